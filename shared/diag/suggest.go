@@ -1,0 +1,21 @@
+package diag
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns the choice that word is most likely a slip for, if one is near enough.
+// Letter case is free, and among equals the first choice wins.
+func Nearest(word string, choices []string) (string, bool) {
+	// Two swapped letters are two edits, which short words cannot afford.
+	best, limit := "", min(3, max(1, (len(word)+2)/3))
+	for _, choice := range choices {
+		distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice))
+		if distance <= limit && distance < len(word) {
+			best, limit = choice, distance-1
+		}
+	}
+	return best, best != ""
+}

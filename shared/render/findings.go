@@ -1,0 +1,91 @@
+package render
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// excerptWidth is how much of a long line is shown on each side of the caret.
+const excerptWidth = 100
+
+// MaskFindings returns the findings in order and masked, as a JSON report needs them.
+func (p *Printer) MaskFindings(findings diag.List) diag.List {
+	masked := findings.Sorted()
+	for i, finding := range masked {
+		f := *finding
+		f.Message, f.Hint, f.Related = p.Secrets.Text(f.Message), p.Secrets.Text(f.Hint), slices.Clone(f.Related)
+		for j := range f.Related {
+			f.Related[j].Message = p.Secrets.Text(f.Related[j].Message)
+		}
+		if f.Origin.Kind == "" {
+			f.Origin.Kind = diag.Unknown
+		}
+		masked[i] = &f
+	}
+	return masked
+}
+
+// Findings prints each finding as its place, what is wrong, the source line with a caret, and the fix.
+func (p *Printer) Findings(findings diag.List) {
+	styles := map[diag.Severity]Style{diag.Error: Red, diag.Warning: Yellow, diag.Info: Cyan}
+	for _, f := range p.MaskFindings(findings) {
+		head := ""
+		if f.Origin.Source != "" {
+			head = p.paint(Bold, Escape(f.Origin.Position())+":") + " "
+		}
+		style := styles[f.Severity]
+		if f.Severity != diag.Error || head == "" {
+			head += p.paint(style, string(f.Severity)+":") + " "
+		}
+		p.write(head + paragraph(f.Message) + "\n")
+		p.excerpt(f.Origin, style, f.Rule == diag.RuleSyntax)
+		for _, related := range f.Related {
+			p.write("  " + Escape(related.Origin.Position()) + ": " + paragraph(related.Message) + "\n")
+		}
+		if f.Hint != "" {
+			p.write("  " + p.paint(Green, "fix:") + " " + paragraph(f.Hint) + "\n")
+		}
+	}
+}
+
+// paragraph indents the later lines of a message, so that none can pose as a finding of its own.
+func paragraph(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n  | ")
+}
+
+func (p *Printer) excerpt(at diag.Origin, style Style, broken bool) {
+	file := p.Files.Lookup(at.Source)
+	if file == nil {
+		return
+	}
+	line, ok := p.Secrets.Line(file, at.Line, broken)
+	if !ok || strings.TrimSpace(line) == "" {
+		return
+	}
+	// Past the first mask the columns no longer hold, so the caret stops there.
+	runes, original := []rune(line), []rune(file.Lines()[at.Line-1])
+	caret := 0
+	for caret < at.Column-1 && caret < min(len(runes), len(original)) && runes[caret] == original[caret] {
+		caret++
+	}
+	before, after := string(runes[max(0, caret-excerptWidth):caret]), string(runes[caret:])
+	if caret > excerptWidth {
+		before = "…" + before
+	}
+	before, after = Escape(before), runewidth.Truncate(Escape(after), excerptWidth, "…")
+	number := strconv.Itoa(at.Line)
+	p.write("  " + p.paint(Faint, number+" |") + " " + before + after + "\n")
+	if at.Column > 0 {
+		margin := p.paint(Faint, strings.Repeat(" ", len(number))+" |")
+		p.write("  " + margin + " " + strings.Repeat(" ", runewidth.StringWidth(before)) + p.paint(style, "^") + "\n")
+	}
+}

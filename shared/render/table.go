@@ -1,0 +1,153 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+)
+
+const (
+	gap = 2
+	// An elastic column is not squeezed below minElastic.
+	minElastic = 12
+	// A cell past maxAligned overflows its column in a pipe, or one certificate would pad every row.
+	maxAligned = 72
+)
+
+// Table is rows of text under titles.
+type Table struct {
+	Columns []Column
+	Rows    [][]Cell
+}
+
+// Column is one column. On a terminal an elastic one may be cut short; keys and places must stay usable.
+type Column struct {
+	Title   string
+	Elastic bool
+}
+
+// Cell is one piece of text, already masked.
+type Cell struct {
+	Text  string
+	Style Style
+}
+
+// Add appends a row, with one cell for each column.
+func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
+
+// Table prints a table. It fits a terminal, and is never cut in a pipe.
+func (p *Printer) Table(t Table) {
+	rows := [][]Cell{make([]Cell, len(t.Columns))}
+	for i, column := range t.Columns {
+		rows[0][i] = Cell{Text: column.Title, Style: Faint}
+	}
+	for _, row := range t.Rows {
+		row = slices.Clone(row)
+		for i := range row {
+			row[i].Text = Escape(row[i].Text)
+		}
+		rows = append(rows, row)
+	}
+	var out strings.Builder
+	widths := p.measure(rows)
+	if p.Width == 0 || squeeze(t.Columns, widths, p.Width) {
+		for _, row := range rows {
+			out.WriteString(p.row(row, widths))
+		}
+	} else {
+		p.stack(&out, t.Columns, rows)
+	}
+	p.write(out.String())
+}
+
+func (p *Printer) measure(rows [][]Cell) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			if width := runewidth.StringWidth(cell.Text); p.Width > 0 || width <= maxAligned {
+				widths[i] = max(widths[i], width)
+			}
+		}
+	}
+	return widths
+}
+
+// squeeze narrows the widest elastic column until the table fits, and reports whether it does.
+func squeeze(columns []Column, widths []int, room int) bool {
+	room -= gap * (len(widths) - 1)
+	for i := range widths {
+		if columns[i].Elastic {
+			widths[i] = min(widths[i], max(room, minElastic))
+		}
+	}
+	for sum(widths) > room {
+		widest := -1
+		for i, width := range widths {
+			if columns[i].Elastic && width > minElastic && (widest < 0 || width > widths[widest]) {
+				widest = i
+			}
+		}
+		if widest < 0 {
+			return false
+		}
+		widths[widest]--
+	}
+	return true
+}
+
+func sum(widths []int) int {
+	total := 0
+	for _, width := range widths {
+		total += width
+	}
+	return total
+}
+
+func (p *Printer) row(row []Cell, widths []int) string {
+	var line strings.Builder
+	pad := 0
+	for i, cell := range row {
+		if p.Width > 0 {
+			cell.Text = runewidth.Truncate(cell.Text, widths[i], "…")
+		}
+		if cell.Text != "" {
+			line.WriteString(strings.Repeat(" ", pad) + p.paint(cell.Style, cell.Text))
+			pad = 0
+		}
+		pad += max(0, widths[i]-runewidth.StringWidth(cell.Text)) + gap
+	}
+	return line.String() + "\n"
+}
+
+// stack gives each cell a line of its own, for a terminal that is too narrow for the columns.
+func (p *Printer) stack(out *strings.Builder, columns []Column, rows [][]Cell) {
+	// The columns up to the first one with a title head the row.
+	head := slices.IndexFunc(columns, func(c Column) bool { return c.Title != "" }) + 1
+	label := 0
+	for _, column := range columns[head:] {
+		label = max(label, len(column.Title)+gap)
+	}
+	room := max(minElastic, p.Width-gap-label)
+	for _, row := range rows[1:] {
+		var names []string
+		for _, cell := range row[:head] {
+			names = append(names, p.paint(cell.Style, cell.Text))
+		}
+		out.WriteString(strings.TrimSpace(strings.Join(names, " ")) + "\n")
+		for i := head; i < len(row); i++ {
+			text := row[i].Text
+			if text == "" {
+				continue
+			}
+			if columns[i].Elastic {
+				text = runewidth.Truncate(text, room, "…")
+			}
+			title := p.paint(Faint, runewidth.FillRight(strings.ToLower(columns[i].Title), label))
+			for line := range strings.SplitSeq(runewidth.Wrap(text, room), "\n") {
+				out.WriteString("  " + title + p.paint(row[i].Style, line) + "\n")
+				title = strings.Repeat(" ", label)
+			}
+		}
+	}
+}

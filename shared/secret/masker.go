@@ -1,0 +1,207 @@
+// Package secret decides what is secret, and masks it in values, messages and source lines.
+package secret
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"kustz-valtrace/shared/values"
+)
+
+// Mask stands in for a secret.
+const Mask = "<masked>"
+
+// Masked is a value in a tree that has been hidden, whole or in part.
+type Masked string
+
+// Masker learns the secrets of a run and then hides them. Teach it all inputs before masking any:
+// a password found in one place is masked in every other. The zero Masker is ready, and safe for concurrent use.
+type Masker struct {
+	// Off lets everything through, for --show-secrets.
+	Off bool
+
+	mu    sync.Mutex
+	known dictionary
+	// keys holds the keys that are secret because of their neighbours, as in a Secret's data.
+	keys map[string]bool
+}
+
+// Add records text that is secret wherever it turns up.
+func (m *Masker) Add(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.known.add(text)
+}
+
+// Learn records the secrets in the value at path.
+func (m *Masker) Learn(path values.Path, value any) {
+	if m.Off {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.keys == nil {
+		m.keys = map[string]bool{}
+	}
+	rewrite(placeOf(path), value, func(at place, scalar any) any {
+		text, isText := scalar.(string)
+		switch {
+		case at.sensitive && isText:
+			m.known.add(text)
+			if plain, err := base64.StdEncoding.DecodeString(text); err == nil && utf8.Valid(plain) {
+				m.known.add(string(plain))
+			}
+		case at.sensitive:
+			m.known.add(numberText(scalar))
+		case isText:
+			for _, found := range embedded(text, true) {
+				m.known.add(text[found.start:found.end])
+			}
+		}
+		if at.sensitive && !at.inList {
+			m.keys[at.path.String()] = true
+		}
+		return scalar
+	})
+}
+
+// Value returns a copy of the value at path with its secrets masked, and whether there were any.
+func (m *Masker) Value(path values.Path, value any) (any, bool) {
+	if m.Off {
+		return value, false
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	hidden := false
+	masked := rewrite(placeOf(path), value, func(at place, scalar any) any {
+		text, isText := scalar.(string)
+		if at.sensitive || len(m.keys) > 0 && m.keys[at.path.String()] {
+			hidden = true
+			return Masked(Mask)
+		}
+		if !isText {
+			// A short number equals a port or a size by chance too often.
+			if text = numberText(scalar); len(text) < 6 {
+				return scalar
+			}
+		}
+		if spans := append(embedded(text, true), m.known.find(text)...); len(spans) > 0 {
+			hidden = true
+			return Masked(cover(text, spans))
+		}
+		return scalar
+	})
+	return masked, hidden
+}
+
+// Tree is Value for a whole tree.
+func (m *Masker) Tree(tree map[string]any) map[string]any {
+	masked, _ := m.Value(nil, tree)
+	return masked.(map[string]any)
+}
+
+// Text masks a message: known secrets, their base64 forms, passwords in URLs, and password=value.
+func (m *Masker) Text(text string) string {
+	if m.Off {
+		return text
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return cover(text, append(embedded(text, false), m.known.find(text)...))
+}
+
+// Hidden reports whether a value that came from the Masker has a mask in it.
+func Hidden(value any) bool {
+	hidden := false
+	rewrite(place{}, value, func(_ place, scalar any) any {
+		_, masked := scalar.(Masked)
+		hidden = hidden || masked
+		return scalar
+	})
+	return hidden
+}
+
+func numberText(number any) string {
+	if float, ok := number.(float64); ok {
+		return strconv.FormatFloat(float, 'f', -1, 64)
+	}
+	return fmt.Sprint(number)
+}
+
+// place is a position in a tree, and what the way there says about secrecy.
+type place struct {
+	path      values.Path
+	sensitive bool
+	inside    bool // below a container of secrets
+	inList    bool
+	data      bool // in a Secret's data, where even "name" is secret
+}
+
+func placeOf(path values.Path) place {
+	at := place{path: path}
+	for _, name := range path {
+		at.sensitive, at.inside = step(name, at.inside)
+	}
+	return at
+}
+
+// rewrite copies a value, passing each scalar that could be a secret through change.
+// Nulls, booleans and empty strings give nothing away, and are what one needs to see when a password is missing.
+func rewrite(at place, value any, change func(place, any) any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(value))
+		for name, field := range value {
+			below := place{path: at.path.Child(name), inList: at.inList, data: at.data || secretByNeighbour(value, name)}
+			below.sensitive, below.inside = step(name, at.inside)
+			below.sensitive = below.sensitive || below.data
+			copied[name] = rewrite(below, field, change)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, item := range value {
+			below := at
+			below.inList = true
+			below.sensitive = at.sensitive || i > 0 && isCredentialFlag(value[i-1]) && !isFlag(item)
+			copied[i] = rewrite(below, item, change)
+		}
+		return copied
+	case nil, bool:
+		return value
+	}
+	if value == "" {
+		return value
+	}
+	return change(at, value)
+}
+
+// secretByNeighbour spots {name: DB_PASSWORD, value: …} and the data of a Secret.
+func secretByNeighbour(parent map[string]any, name string) bool {
+	switch name {
+	case "value":
+		variable, _ := parent["name"].(string)
+		key, _ := parent["key"].(string)
+		return IsCredential(variable) || IsCredential(key)
+	case "data", "stringData":
+		return parent["kind"] == "Secret"
+	case "kubectl.kubernetes.io/last-applied-configuration":
+		return true // repeats the whole object
+	}
+	return false
+}
+
+func isFlag(item any) bool {
+	text, _ := item.(string)
+	return strings.HasPrefix(text, "--")
+}
+
+// isCredentialFlag spots the first half of [--password, …].
+func isCredentialFlag(item any) bool {
+	text, _ := item.(string)
+	return strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ") && IsCredential(text)
+}

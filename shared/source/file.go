@@ -1,0 +1,119 @@
+// Package source reads the user's files within the size limits, and parses YAML with positions.
+package source
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// The limits on one file.
+const (
+	MaxBytes = 32 << 20
+	MaxDepth = 200
+	MaxNodes = 2_000_000
+)
+
+// File is one input, under the name that the user knows it by.
+type File struct {
+	Name string
+	Data []byte
+
+	secret atomic.Bool
+	split  sync.Once
+	lines  []string
+}
+
+// MarkSecret says that no line of the file may be quoted in a message.
+func (f *File) MarkSecret() { f.secret.Store(true) }
+
+// IsSecret reports whether MarkSecret was called.
+func (f *File) IsSecret() bool { return f.secret.Load() }
+
+// Text is the content as UTF-8, without a byte order mark.
+func (f *File) Text() string {
+	// These decoders pass or replace what they cannot read, and do not fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
+	return string(text)
+}
+
+// Lines is Text cut into lines, without their ends.
+func (f *File) Lines() []string {
+	f.split.Do(func() { f.lines = strings.Split(strings.ReplaceAll(f.Text(), "\r\n", "\n"), "\n") })
+	return f.lines
+}
+
+// Set remembers the files of one run, so that a finding can be shown with its line.
+// The zero Set is ready, and safe for concurrent use.
+type Set struct {
+	mu    sync.Mutex
+	files map[string]*File
+}
+
+// Lookup returns the file of that name, or nil.
+func (s *Set) Lookup(name string) *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.files[name]
+}
+
+// Add records content that was read elsewhere. A name that was marked secret stays so.
+func (s *Set) Add(name string, data []byte) *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.files == nil {
+		s.files = map[string]*File{}
+	}
+	file := &File{Name: name, Data: data}
+	if earlier := s.files[name]; earlier != nil && earlier.IsSecret() {
+		file.MarkSecret()
+	}
+	s.files[name] = file
+	return file
+}
+
+// Read reads a file from disk, once in a run: a pipe has nothing to give the second time.
+func (s *Set) Read(path string) (*File, error) {
+	if file := s.Lookup(path); file != nil {
+		return file, nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	defer f.Close()
+	return s.ReadStream(path, f)
+}
+
+// ReadStream reads r as the file called name.
+func (s *Set) ReadStream(name string, r io.Reader) (*File, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	if len(data) > MaxBytes {
+		return nil, diag.Errorf(diag.InFile(name), "the file is over the limit of %d MiB", MaxBytes>>20).
+			Under("limit", "").Fix("check that this is the file you meant, or split it")
+	}
+	return s.Add(name, data), nil
+}
+
+func unreadable(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	finding := diag.Errorf(diag.InFile(name), "cannot read the file: %v", err).Under("unreadable", "")
+	if errors.Is(err, fs.ErrNotExist) {
+		return finding.Fix("check the path")
+	}
+	return finding.Fix("name a file that you may read")
+}

@@ -1,0 +1,67 @@
+package source
+
+import (
+	"errors"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// syntaxError turns the parser's complaint into the place that the user must edit, and the fix.
+func (s Span) syntaxError(err error) error {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return diag.Errorf(s.Origin.At(0, 0), "invalid YAML: %v", err).Under(diag.RuleSyntax, "")
+	}
+	lines := (&File{Data: s.Data}).Lines()
+	mark, message := load.Mark, load.Message
+	hint := "check the indentation, and quote a value that holds YAML's own signs, such as : # [ {"
+	// The parser has one error type, so its message is the only way to tell the causes apart.
+	switch {
+	case load.Stage == yaml.ReaderStage:
+		mark = firstUnreadable(lines)
+		message, hint = "the file holds a byte that is not printable UTF-8", "save the file as UTF-8 text"
+	case strings.HasPrefix(message, "exceeded max depth"):
+		return s.tooDeep(s.Origin.At(s.Origin.Line+mark.Line, 0)).Under("limit", "")
+	case strings.HasPrefix(message, "unknown anchor"):
+		// The name is left out: it may be a password that starts with a star.
+		message = "this alias names no anchor"
+		hint = "quote a value that starts with *; where a report printed *masked, put the real value back"
+	case mark.Line >= 1 && mark.Line <= len(lines) && indentedWithTab(lines[mark.Line-1]):
+		message, hint = "a tab is used to indent", "indent with spaces"
+	case strings.Contains(load.ContextMsg, "quoted scalar") && strings.Contains(message, "unexpected"):
+		mark, message, hint = load.ContextMark, "this quote is never closed", "close the quote"
+	case strings.Contains(message, "escape"):
+		hint = `inside double quotes, write a backslash as \\, or use single quotes`
+	case strings.Contains(load.ContextMsg, "flow sequence"), strings.Contains(load.ContextMsg, "flow mapping"):
+		mark, hint = load.ContextMark, "close this bracket, or quote the value if it is text"
+	case strings.Contains(load.ContextMsg, "simple key"):
+		mark, hint = load.ContextMark, "write key: value, with a space after the colon"
+	}
+	at := s.Origin.At(0, 0)
+	if mark.Line > 0 {
+		at = at.At(s.Origin.Line+mark.Line, mark.Column)
+	}
+	return diag.Errorf(at, "invalid YAML: %s", message).Under(diag.RuleSyntax, "").Fix("%s", hint)
+}
+
+func indentedWithTab(line string) bool {
+	return strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
+}
+
+// firstUnreadable finds what the parser refused without saying where.
+func firstUnreadable(lines []string) yaml.Mark {
+	for i, line := range lines {
+		at := strings.IndexFunc(line, func(r rune) bool {
+			return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r)
+		})
+		if at >= 0 {
+			return yaml.Mark{Line: i + 1, Column: utf8.RuneCountInString(line[:at]) + 1}
+		}
+	}
+	return yaml.Mark{}
+}

@@ -1,0 +1,117 @@
+package values
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// Kind is the shape of a value.
+type Kind int
+
+// The shapes.
+const (
+	Null Kind = iota
+	Scalar
+	List
+	Map
+)
+
+func (k Kind) String() string {
+	return [...]string{"nothing", "a single value", "a list", "a map"}[k]
+}
+
+// KindOf returns the shape of a plain value.
+func KindOf(value any) Kind {
+	switch value.(type) {
+	case nil:
+		return Null
+	case []any:
+		return List
+	case map[string]any:
+		return Map
+	}
+	return Scalar
+}
+
+// Node is a value that knows where it came from. Trees share nodes, so a finished node is never changed.
+type Node struct {
+	Kind   Kind
+	Value  any              // of a Scalar
+	Text   string           // of a Scalar or Null, as it was typed: 1.10 where Value is 1.1
+	Quoted bool             // Text stood in quotes or in a block
+	Tag    string           // a YAML tag that was written out, such as !!str
+	Items  []*Node          // of a List
+	Fields map[string]*Node // of a Map
+
+	// Origin is the place of the value's key, or of the item in a list.
+	Origin diag.Origin
+	// ValueAt is the place of the value itself.
+	ValueAt diag.Origin
+	// Replaced holds the values that lost to this one, strongest first.
+	Replaced []*Node
+}
+
+// FromPlain copies a plain value, and gives all its parts one origin.
+func FromPlain(value any, origin diag.Origin) *Node {
+	node := &Node{Kind: KindOf(value), Origin: origin, ValueAt: origin}
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		node.Fields = make(map[string]*Node, len(value))
+		for name, field := range value {
+			node.Fields[name] = FromPlain(field, origin)
+		}
+	case []any:
+		for _, item := range value {
+			node.Items = append(node.Items, FromPlain(item, origin))
+		}
+	default:
+		node.Value, node.Text = value, fmt.Sprint(value)
+	}
+	return node
+}
+
+// Plain returns the value without its origins, as a new tree.
+func (n *Node) Plain() any {
+	switch n.Kind {
+	case Map:
+		return n.Tree()
+	case List:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Plain()
+		}
+		return items
+	default:
+		return n.Value
+	}
+}
+
+// Tree is Plain for a map.
+func (n *Node) Tree() map[string]any {
+	tree := make(map[string]any, len(n.Fields))
+	for name, field := range n.Fields {
+		tree[name] = field.Plain()
+	}
+	return tree
+}
+
+// Names lists a map's keys in order.
+func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
+
+// IsLeaf reports whether the node is a key: anything but a map with something in it.
+func (n *Node) IsLeaf() bool { return len(n.Fields) == 0 }
+
+// Find returns the node at path, or nil. It may be called on nil.
+func (n *Node) Find(path ...string) *Node {
+	for _, name := range path {
+		if n == nil {
+			break
+		}
+		n = n.Fields[name]
+	}
+	return n
+}

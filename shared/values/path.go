@@ -1,0 +1,80 @@
+// Package values holds configuration trees: key paths, layers that keep their origins, and tree diffs.
+//
+// A plain tree is made of map[string]any, []any and scalars, as Helm holds it. A tree of Nodes is the same
+// with an origin on every value. A key is a leaf: a scalar, a null, a whole list or an empty map.
+package values
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Path leads from the root of a tree to a value, one map key at a time.
+type Path []string
+
+// ParsePath reads a key as --set spells it: dots part the names, and a backslash protects the next character.
+func ParsePath(key string) Path {
+	var path Path
+	var name []byte
+	for i := 0; i < len(key); i++ {
+		switch {
+		case key[i] == '\\' && i+1 < len(key):
+			i++
+			name = append(name, key[i])
+		case key[i] == '.':
+			path, name = append(path, string(name)), nil
+		default:
+			name = append(name, key[i])
+		}
+	}
+	return append(path, string(name))
+}
+
+// String spells the path as --set takes it.
+func (p Path) String() string {
+	var key strings.Builder
+	for i, name := range p {
+		if i > 0 {
+			key.WriteByte('.')
+		}
+		for j := range len(name) {
+			if strings.IndexByte(`\.,=[`, name[j]) >= 0 {
+				key.WriteByte('\\')
+			}
+			key.WriteByte(name[j])
+		}
+	}
+	return key.String()
+}
+
+// Child returns a longer path that shares no memory with p.
+func (p Path) Child(names ...string) Path { return slices.Concat(p, Path(names)) }
+
+// HasPrefix reports whether p is prefix or lies below it.
+func (p Path) HasPrefix(prefix Path) bool {
+	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
+}
+
+// Glob selects keys. In its pattern, * is any text, dots included, and ? is one character.
+type Glob struct{ pattern *regexp.Regexp }
+
+// NewGlob matches the keys that fit any of the patterns, and all below them. With no pattern it matches all.
+func NewGlob(patterns ...string) Glob {
+	if len(patterns) == 0 {
+		return Glob{}
+	}
+	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
+	choices := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		// Escapes are dropped on both sides, because a shell eats them unless they are quoted.
+		names := strings.ToValidUTF8(strings.Join(ParsePath(pattern), "."), "?")
+		choices[i] = wildcards.Replace(regexp.QuoteMeta(names))
+	}
+	return Glob{regexp.MustCompile(`(?s)^(?:` + strings.Join(choices, "|") + `)(?:\.|$)`)}
+}
+
+// Match reports whether the glob selects path.
+func (g Glob) Match(path Path) bool {
+	return g.pattern == nil || g.pattern.MatchString(strings.Join(path, "."))
+}

@@ -1,0 +1,146 @@
+package values
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v4"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+)
+
+// Dialect holds the points on which YAML readers differ. The zero Dialect takes keys as they are typed.
+type Dialect struct {
+	// Key spells a map key.
+	Key func(key *yaml.Node) string
+	// MergeInPlace lets a << overwrite the keys above it, as Helm's reader does, against the YAML spec.
+	MergeInPlace bool
+}
+
+// Read turns a document of span into nodes. The document must have passed CheckLimits, or another
+// reader. The findings are keys that are given twice, of which the last one counts, and keys that are not text.
+func (d Dialect) Read(span source.Span, root *yaml.Node) (*Node, diag.List) {
+	r := &reader{Dialect: d, span: span}
+	return r.node(root, root, nil, ""), r.findings
+}
+
+type reader struct {
+	Dialect
+	span     source.Span
+	findings diag.List
+}
+
+func (r *reader) node(key, value *yaml.Node, path Path, via diag.Via) *Node {
+	if value.Kind == yaml.AliasNode {
+		value, via = value.Alias, diag.ViaAnchor
+	}
+	node := &Node{Origin: r.span.At(key), ValueAt: r.span.At(value)}
+	node.Origin.Via = via
+	if value.Style&yaml.TaggedStyle != 0 {
+		node.Tag = value.Tag
+	}
+	switch value.Kind {
+	case yaml.MappingNode:
+		node.Kind, node.Fields = Map, r.fields(value, path, via)
+	case yaml.SequenceNode:
+		node.Kind = List
+		for _, item := range value.Content {
+			node.Items = append(node.Items, r.node(item, item, path, via))
+		}
+	default:
+		node.Text, node.Quoted = value.Value, value.Style&^yaml.TaggedStyle != 0
+		node.Value = scalar(value)
+		node.Kind = KindOf(node.Value)
+	}
+	return node
+}
+
+// scalar types a value by YAML 1.2. What JSON has no type for stays text.
+func scalar(node *yaml.Node) any {
+	switch node.Tag {
+	case "!!null":
+		return nil
+	case "!!bool":
+		return decodeAs[bool](node)
+	case "!!int":
+		return decodeAs[int64](node)
+	case "!!float":
+		return decodeAs[float64](node)
+	}
+	return node.Value
+}
+
+func decodeAs[T bool | int64 | float64](node *yaml.Node) any {
+	var value T
+	if node.Decode(&value) != nil {
+		return node.Value
+	}
+	return value
+}
+
+func (r *reader) fields(mapping *yaml.Node, path Path, via diag.Via) map[string]*Node {
+	fields := make(map[string]*Node, len(mapping.Content)/2)
+	written := make(map[string]*Node, len(mapping.Content)/2)
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key, value := pair[0], pair[1]
+		if key.Tag == "!!merge" {
+			for name, field := range r.merged(key, value, path) {
+				if r.MergeInPlace || written[name] == nil {
+					fields[name] = field
+				}
+			}
+			continue
+		}
+		name, ok := r.name(key, path)
+		if !ok {
+			continue
+		}
+		at := path.Child(name)
+		field := r.node(key, value, at, via)
+		if earlier := written[name]; earlier != nil {
+			r.findings.Add(diag.Errorf(field.Origin, "%s is given twice", at).Under("duplicate-key", at.String()).
+				See(earlier.Origin, "first given here").Fix("keep one of them, or join them into one"))
+			field = replace(earlier, field)
+		}
+		fields[name], written[name] = field, field
+	}
+	return fields
+}
+
+// merged returns the fields that a << brings in. In a list of maps, the first one wins.
+func (r *reader) merged(key, value *yaml.Node, path Path) map[string]*Node {
+	from := r.node(key, value, path, diag.ViaAnchor)
+	sources := []*Node{from}
+	if from.Kind == List {
+		sources = from.Items
+	}
+	fields := map[string]*Node{}
+	for _, mapping := range sources {
+		if mapping.Kind != Map {
+			r.findings.Add(diag.Errorf(r.span.At(key), "<< takes a map, and this is %s", mapping.Kind).
+				Under(diag.RuleSyntax, path.String()).Fix("write <<: *anchor, with the anchor on a map"))
+		}
+		for name, field := range mapping.Fields {
+			if fields[name] == nil {
+				fields[name] = field
+			}
+		}
+	}
+	return fields
+}
+
+func (r *reader) name(key *yaml.Node, path Path) (string, bool) {
+	at := r.span.At(key)
+	if key.Kind == yaml.AliasNode {
+		key = key.Alias
+	}
+	switch {
+	case key.Kind != yaml.ScalarNode:
+		r.findings.Add(diag.Errorf(at, "a map or a list is used as a key").Under(diag.RuleSyntax, path.String()).
+			Fix("quote a value that starts with {{"))
+		return "", false
+	case r.Key != nil:
+		return r.Key(key), true
+	}
+	return key.Value, true
+}
