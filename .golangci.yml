@@ -1,0 +1,38 @@
+version: "2"
+run:
+  tests: true
+  timeout: 30m
+  allow-parallel-runners: true
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - forbidigo
+    - gochecknoinits
+    - gocritic
+    - gocyclo
+    - misspell
+    - nilerr
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        - (*os.File).Close # where a write depends on it, the code checks it
+    forbidigo:
+      forbid:
+        - pattern: ^(os\.Exit|log\.(Fatal|Panic).*)$
+          msg: only main exits
+        - pattern: ^(fmt\.Print.*|print|println)$
+          msg: print through shared/render, which masks secrets
+    gocyclo:
+      min-complexity: 22
+  exclusions:
+    rules:
+      - path: /main\.go$
+        linters: [forbidigo]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,103 @@
+// Package cli is the command-line frame of both plugins: the common flags, errors and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/source"
+)
+
+// ErrCheckFailed makes the exit code 1. The command has already printed its report.
+var ErrCheckFailed = errors.New("a check did not hold")
+
+// cleanupTime is how long an interrupted command gets to tidy up. Some of Helm's calls cannot be cancelled.
+const cleanupTime = time.Second
+
+// App is what all the commands of one run share.
+type App struct {
+	Streams genericiooptions.IOStreams
+	Files   source.Set
+	Secrets secret.Masker
+
+	color render.ColorMode
+}
+
+// NewApp returns an App on the streams of this process.
+func NewApp() *App {
+	return &App{Streams: genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr}}
+}
+
+// Stdout returns a printer for a report. Check its Err when the report is done.
+func (a *App) Stdout() *render.Printer {
+	return render.New(a.Streams.Out, a.color, &a.Secrets, &a.Files)
+}
+
+// Stderr returns a printer for all that is not a report.
+func (a *App) Stderr() *render.Printer {
+	return render.New(a.Streams.ErrOut, a.color, &a.Secrets, &a.Files)
+}
+
+// Root returns the top command of the plugin that users call as "host name".
+func (a *App) Root(host, name, short string) *cobra.Command {
+	root := &cobra.Command{
+		Use:           host + "-" + name,
+		Short:         short,
+		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: host + " " + name},
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.Streams.In)
+	root.SetOut(a.Streams.Out)
+	root.SetErr(a.Streams.ErrOut)
+	root.SetFlagErrorFunc(flagError)
+	Choice(root, root.PersistentFlags(), &a.color, "color", "", "when to use colour", render.ColorAuto, render.ColorAlways, render.ColorNever)
+	root.PersistentFlags().BoolVar(&a.Secrets.Off, "show-secrets", false, "print secrets in reports and errors, in place of masks")
+	return root
+}
+
+// Run runs a command line, and returns the exit code: 0 done, 1 a check did not hold, 2 could not run.
+func (a *App) Run(root *cobra.Command, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	root.SetArgs(args)
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- diag.Errorf(diag.Origin{}, "internal fault: %v", cause).Fix("this is a bug in %s; please report it", root.DisplayName())
+			}
+		}()
+		done <- root.ExecuteContext(ctx)
+	}()
+
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		select {
+		case err = <-done:
+		case <-time.After(cleanupTime):
+			err = fmt.Errorf("interrupted: %w", context.Cause(ctx))
+		}
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, ErrCheckFailed):
+		return 1
+	}
+	a.Stderr().Findings(diag.From(err))
+	return 2
+}
