@@ -2,21 +2,21 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
 
-// KeyTable prints who set each key, and what that overrode.
-func (p *Printer) KeyTable(keys []values.Key) {
+// KeyTable prints who set each key, and what that overrode. The deleted keys come last.
+func (p *Printer) KeyTable(keys []values.Key, deleted ...values.Key) {
 	table := Table{Columns: []Column{{Title: "KEY"}, {Title: "VALUE", Elastic: true}, {Title: "SET BY"}, {Title: "OVERRIDES", Elastic: true}}}
-	for _, key := range keys {
-		table.Add(
-			Cell{Text: key.Key},
-			Cell{Text: p.Value(key.Path, key.Value), Style: Bold},
-			PlaceCell(key.Origin),
-			Cell{Text: p.Overrides(key), Style: Faint},
-		)
+	for i, key := range slices.Concat(keys, deleted) {
+		value := Cell{Text: "(deleted)", Style: Red}
+		if i < len(keys) {
+			value = Cell{Text: p.Value(key.Path, key.Value), Style: Bold}
+		}
+		table.Add(Cell{Text: key.Key}, value, PlaceCell(key.Origin), Cell{Text: p.Overrides(key), Style: Faint})
 	}
 	p.Table(table)
 }
@@ -51,4 +51,18 @@ func (p *Printer) Overrides(key values.Key) string {
 		text += fmt.Sprintf(", %d more", more)
 	}
 	return text
+}
+
+// Sides shows the old and the new value of a change. Two lists that would look alike are spelled out.
+func (p *Printer) Sides(change values.Change) (from, to Cell) {
+	from, to = Cell{Text: p.Value(change.Path, change.From)}, Cell{Text: p.Value(change.Path, change.To), Style: Bold}
+	switch none := (Cell{Text: "(none)", Style: Faint}); {
+	case change.Change == values.Added:
+		from = none
+	case change.Change == values.Removed:
+		to = none
+	case from.Text == to.Text:
+		from.Text, to.Text = p.Whole(change.Path, change.From), p.Whole(change.Path, change.To)
+	}
+	return from, to
 }

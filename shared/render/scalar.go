@@ -43,8 +43,7 @@ const inlineWidth = 40
 
 // Value spells the value at path for a table or a sentence, masked.
 func (p *Printer) Value(path values.Path, value any) string {
-	masked, _ := p.Secrets.Value(path, value)
-	text := inline(masked)
+	text := p.Whole(path, value)
 	if len(text) > inlineWidth {
 		switch value := value.(type) {
 		case []any:
@@ -54,6 +53,12 @@ func (p *Printer) Value(path values.Path, value any) string {
 		}
 	}
 	return text
+}
+
+// Whole is Value for a list or a map of any length.
+func (p *Printer) Whole(path values.Path, value any) string {
+	masked, _ := p.Secrets.Value(path, value)
+	return inline(masked)
 }
 
 func inline(value any) string {

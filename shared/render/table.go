@@ -25,6 +25,8 @@ type Table struct {
 type Column struct {
 	Title   string
 	Elastic bool
+	// Optional leaves the column out when it is empty in every row.
+	Optional bool
 }
 
 // Cell is one piece of text, already masked.
@@ -38,12 +40,12 @@ func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 
 // Table prints a table. It fits a terminal, and is never cut in a pipe.
 func (p *Printer) Table(t Table) {
+	t = t.withoutEmptyColumns()
 	rows := [][]Cell{make([]Cell, len(t.Columns))}
 	for i, column := range t.Columns {
 		rows[0][i] = Cell{Text: column.Title, Style: Faint}
 	}
 	for _, row := range t.Rows {
-		row = slices.Clone(row)
 		for i := range row {
 			row[i].Text = Escape(row[i].Text)
 		}
@@ -59,6 +61,20 @@ func (p *Printer) Table(t Table) {
 		p.stack(&out, t.Columns, rows)
 	}
 	p.write(out.String())
+}
+
+func (t Table) withoutEmptyColumns() Table {
+	kept := Table{Rows: make([][]Cell, len(t.Rows))}
+	for i, column := range t.Columns {
+		if column.Optional && !slices.ContainsFunc(t.Rows, func(row []Cell) bool { return row[i].Text != "" }) {
+			continue
+		}
+		kept.Columns = append(kept.Columns, column)
+		for j, row := range t.Rows {
+			kept.Rows[j] = append(kept.Rows[j], row[i])
+		}
+	}
+	return kept
 }
 
 func (p *Printer) measure(rows [][]Cell) []int {

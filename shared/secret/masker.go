@@ -69,6 +69,24 @@ func (m *Masker) Learn(path values.Path, value any) {
 	})
 }
 
+// LearnNode records the secrets of a whole input: its values, those that lost within it,
+// and numbers as they were typed, because 0123 is read as 83.
+func (m *Masker) LearnNode(root *values.Node) {
+	m.Learn(nil, root.Tree())
+	root.Walk(func(path values.Path, field *values.Node) bool {
+		for _, loser := range field.Replaced {
+			m.Learn(path, loser.Plain())
+		}
+		switch field.Value.(type) {
+		case float64, int64:
+			if len(field.Text) >= minLength {
+				m.Learn(path, field.Text)
+			}
+		}
+		return true
+	})
+}
+
 // Value returns a copy of the value at path with its secrets masked, and whether there were any.
 func (m *Masker) Value(path values.Path, value any) (any, bool) {
 	if m.Off {

@@ -43,6 +43,7 @@ type Node struct {
 	Text   string           // of a Scalar or Null, as it was typed: 1.10 where Value is 1.1
 	Quoted bool             // Text stood in quotes or in a block
 	Tag    string           // a YAML tag that was written out, such as !!str
+	Anchor string           // the name of its YAML anchor, here where it is defined
 	Items  []*Node          // of a List
 	Fields map[string]*Node // of a Map
 
@@ -104,6 +105,17 @@ func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
 
 // IsLeaf reports whether the node is a key: anything but a map with something in it.
 func (n *Node) IsLeaf() bool { return len(n.Fields) == 0 }
+
+// Walk calls visit for every field below a map, in order, and goes into those for which it returns true.
+func (n *Node) Walk(visit func(path Path, field *Node) bool) { n.walk(nil, visit) }
+
+func (n *Node) walk(path Path, visit func(Path, *Node) bool) {
+	for _, name := range n.Names() {
+		if field, at := n.Fields[name], path.Child(name); visit(at, field) {
+			field.walk(at, visit)
+		}
+	}
+}
 
 // Find returns the node at path, or nil. It may be called on nil.
 func (n *Node) Find(path ...string) *Node {

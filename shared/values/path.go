@@ -78,3 +78,19 @@ func NewGlob(patterns ...string) Glob {
 func (g Glob) Match(path Path) bool {
 	return g.pattern == nil || g.pattern.MatchString(strings.Join(path, "."))
 }
+
+// Select returns the part of a plain tree that the glob selects.
+func (g Glob) Select(tree map[string]any) map[string]any { return g.selectBelow(nil, tree) }
+
+func (g Glob) selectBelow(path Path, tree map[string]any) map[string]any {
+	selected := map[string]any{}
+	for name, value := range tree {
+		branch, _ := value.(map[string]any)
+		if at := path.Child(name); g.Match(at) {
+			selected[name] = value
+		} else if below := g.selectBelow(at, branch); len(below) > 0 {
+			selected[name] = below
+		}
+	}
+	return selected
+}

@@ -19,6 +19,52 @@ func Lookup(tree map[string]any, path Path) (any, bool) {
 	return value, true
 }
 
+// Clone copies a plain tree in depth. The copy of nil is an empty tree.
+func Clone(tree map[string]any) map[string]any {
+	copied := make(map[string]any, len(tree))
+	for name, value := range tree {
+		copied[name] = cloneValue(value)
+	}
+	return copied
+}
+
+func cloneValue(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return Clone(value)
+	case []any:
+		copied := make([]any, len(value))
+		for i, item := range value {
+			copied[i] = cloneValue(item)
+		}
+		return copied
+	}
+	return value
+}
+
+// Put returns a plain tree with value at path. It copies the maps on the way, and shares the rest with tree.
+func Put(tree map[string]any, path Path, value any) map[string]any {
+	copied := make(map[string]any, len(tree)+1)
+	maps.Copy(copied, tree)
+	if len(path) > 1 {
+		branch, _ := tree[path[0]].(map[string]any)
+		value = Put(branch, path[1:], value)
+	}
+	copied[path[0]] = value
+	return copied
+}
+
+// Without returns a plain tree that lacks the key at path. It shares what it does not change with tree.
+func Without(tree map[string]any, path Path) map[string]any {
+	copied := maps.Clone(tree)
+	if len(path) == 1 {
+		delete(copied, path[0])
+	} else if branch, ok := tree[path[0]].(map[string]any); ok {
+		copied[path[0]] = Without(branch, path[1:])
+	}
+	return copied
+}
+
 // Walk calls visit for every key of a plain tree, in order.
 func Walk(tree map[string]any, visit func(path Path, value any)) { walk(nil, tree, visit) }
 

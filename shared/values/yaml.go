@@ -35,6 +35,9 @@ func (r *reader) node(key, value *yaml.Node, path Path, via diag.Via) *Node {
 		value, via = value.Alias, diag.ViaAnchor
 	}
 	node := &Node{Origin: r.span.At(key), ValueAt: r.span.At(value)}
+	if via == "" {
+		node.Anchor = value.Anchor
+	}
 	node.Origin.Via = via
 	if value.Style&yaml.TaggedStyle != 0 {
 		node.Tag = value.Tag

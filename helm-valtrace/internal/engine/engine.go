@@ -1,0 +1,77 @@
+// Package engine puts Helm 3 and Helm 4 behind one interface. Every value that valtrace shows is computed here,
+// by Helm's own code.
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+
+	"kustz-valtrace/shared/source"
+)
+
+// Engine is one major version of Helm. It holds only what differs between them, and no method changes its input.
+type Engine interface {
+	// Major is 3 or 4.
+	Major() int
+	// Module is the path of the SDK.
+	Module() string
+	// Parse reads a values file.
+	Parse(data []byte) (map[string]any, error)
+	// Compute processes a chart's dependencies, and lays the user's values over its defaults.
+	Compute(chart *Chart, user map[string]any) (*Result, error)
+	// Coalesce is Compute without the dependencies' aliases, conditions and imports, as in helm get values --all.
+	Coalesce(chart *Chart, user map[string]any) (map[string]any, error)
+	// Reuse lays new values over those of a release, as the reuse flags of helm upgrade do.
+	Reuse(newer, older map[string]any) map[string]any
+	// Render runs the templates as helm template does, without the schema check. It returns the text by file name.
+	Render(chart *Chart, user map[string]any, options RenderOptions) (map[string]string, error)
+
+	// load reads a folder or an archive. With an error it returns what was read so far, or nil.
+	load(path string) (*Chart, error)
+	// documents cuts a values file into the parts that are read. Only the first document of each part counts.
+	documents(file source.Span) []source.Span
+}
+
+// New returns Helm 3 for 3, and otherwise Helm 4.
+func New(major int) Engine {
+	if major == 3 {
+		return helm3{}
+	}
+	return helm4{}
+}
+
+// Result is what templates are given.
+type Result struct {
+	Values map[string]any
+	// Mounts are the subcharts that are switched on.
+	Mounts []Mount
+}
+
+// Mount is a subchart under the name that its parent knows it by.
+type Mount struct {
+	Name   string
+	Chart  *Chart
+	Mounts []Mount
+}
+
+// RenderOptions are the flags of helm template that templates can see.
+type RenderOptions struct {
+	Name, Namespace, KubeVersion string
+	APIVersions                  []string
+}
+
+// kubeVersion defaults to that of client-go, as in Helm's released binaries. The Helm 3 SDK alone would say 1.20.
+func (o RenderOptions) kubeVersion() string {
+	return cmp.Or(o.KubeVersion, common.DefaultCapabilities.KubeVersion.Version)
+}
+
+// convert copies a struct into its twin in the other SDK. Both come from the same YAML, so it cannot fail.
+func convert[To, From any](from *From) *To {
+	var to *To
+	if data, err := json.Marshal(from); err == nil {
+		_ = json.Unmarshal(data, &to)
+	}
+	return to
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"bufio"
+	"bytes"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	templates "helm.sh/helm/v4/pkg/engine"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+type helm4 struct{}
+
+func (helm4) Major() int     { return 4 }
+func (helm4) Module() string { return "helm.sh/helm/v4" }
+
+func (helm4) Parse(data []byte) (map[string]any, error) {
+	return loader.LoadValues(bytes.NewReader(data))
+}
+
+func (helm4) documents(file source.Span) []source.Span {
+	var parts []source.Span
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(append(slices.Clip(file.Data), '\n'))))
+	for {
+		data, err := reader.Read()
+		if err != nil {
+			return parts
+		}
+		parts = append(parts, source.Span{Data: data, Origin: file.Origin})
+		file.Origin.Line += bytes.Count(data, []byte("\n")) + 1 // and the separator
+	}
+}
+
+func (helm4) load(path string) (*Chart, error) {
+	loaded, err := loader.Load(path)
+	if loaded == nil {
+		return nil, err
+	}
+	return FromSDK(loaded), err
+}
+
+// FromSDK takes over a chart from the Helm 4 SDK, which also reads the releases of both majors.
+func FromSDK(from *chartv2.Chart) *Chart {
+	chart := &Chart{Metadata: from.Metadata, Lock: from.Lock, Values: from.Values, Schema: from.Schema,
+		Templates: from.Templates, Files: from.Files, Raw: from.Raw}
+	for _, sub := range from.Dependencies() {
+		chart.Subcharts = append(chart.Subcharts, FromSDK(sub))
+	}
+	return chart
+}
+
+// build makes a chart for the SDK. Its copies share Raw, which is how they are traced back.
+func (h helm4) build(from *Chart, index map[*File]*Chart) *chartv2.Chart {
+	tag := &File{}
+	index[tag] = from
+	chart := &chartv2.Chart{Metadata: CopyMetadata(from.Metadata), Values: from.Values,
+		Templates: from.Templates, Files: from.Files, Raw: []*File{tag}}
+	for _, sub := range from.Subcharts {
+		chart.AddDependency(h.build(sub, index))
+	}
+	return chart
+}
+
+func (h helm4) mounts(chart *chartv2.Chart, index map[*File]*Chart) []Mount {
+	var mounts []Mount
+	for _, sub := range chart.Dependencies() {
+		mounts = append(mounts, Mount{Name: sub.Name(), Chart: index[sub.Raw[0]], Mounts: h.mounts(sub, index)})
+	}
+	return mounts
+}
+
+func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
+	index := map[*File]*Chart{}
+	chart := h.build(from, index)
+	if err := chartutil.ProcessDependencies(chart, user); err != nil {
+		return nil, err
+	}
+	tree, err := commonutil.CoalesceValues(chart, user)
+	return &Result{Values: tree, Mounts: h.mounts(chart, index)}, err
+}
+
+func (h helm4) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
+	return commonutil.CoalesceValues(h.build(from, map[*File]*Chart{}), user)
+}
+
+func (helm4) Reuse(newer, older map[string]any) map[string]any {
+	return commonutil.CoalesceTables(values.Clone(newer), values.Clone(older))
+}
+
+func (h helm4) Render(from *Chart, user map[string]any, options RenderOptions) (map[string]string, error) {
+	chart := h.build(from, map[*File]*Chart{})
+	if err := chartutil.ProcessDependencies(chart, user); err != nil {
+		return nil, err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, options.APIVersions)
+	version, err := common.ParseKubeVersion(options.kubeVersion())
+	if err != nil {
+		return nil, err
+	}
+	capabilities.KubeVersion = *version
+	if err := checkKubeVersion(from, version.String()); err != nil {
+		return nil, err
+	}
+	release := common.ReleaseOptions{Name: options.Name, Namespace: options.Namespace, Revision: 1, IsInstall: true}
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(chart, user, release, capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	return templates.Render(chart, top)
+}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Load reads the chart at path, which the user knows as name, and records its YAML files for excerpts.
+func Load(e Engine, path, name string, files *source.Set) (*Chart, error) {
+	prefix := prefixOf(path, name)
+	chart, err := e.load(path)
+	if err != nil {
+		if chart != nil {
+			if cause := findBroken(e, folder{prefix, chart.Raw}, files); cause != nil {
+				return nil, cause
+			}
+		}
+		return nil, diag.Errorf(diag.InFile(name), "Helm %d cannot load the chart: %v", e.Major(), err).
+			Fix("name a folder with a valid Chart.yaml, or an archive from helm package")
+	}
+	if version := chart.Metadata.APIVersion; e.Major() == 4 && version != "v1" && version != "v2" {
+		return nil, diag.Errorf(diag.InFile(prefix+"Chart.yaml"), "Helm 4 does not install charts with apiVersion %q", version).Fix("write apiVersion: v2")
+	}
+	locate(chart, prefix)
+	for _, part := range chart.All() {
+		for _, name := range []string{"Chart.yaml", "requirements.yaml", "values.yaml"} {
+			files.Add(part.Prefix+name, part.File(name))
+		}
+	}
+	return chart, nil
+}
+
+func prefixOf(path, name string) string {
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		if top := topFolder(file); top != "" {
+			return name + "!" + top + "/"
+		}
+	}
+	return strings.TrimPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "./")
+}
+
+// topFolder names the folder in which an archive holds its chart, or returns "" if it is no archive.
+func topFolder(r io.Reader) string {
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return ""
+	}
+	for entries := tar.NewReader(unzipped); ; {
+		header, err := entries.Next()
+		if err != nil {
+			return ""
+		}
+		if top, _, ok := strings.Cut(header.Name, "/"); ok {
+			return top
+		}
+	}
+}
+
+// folder is the files of one chart, before Helm has read them.
+type folder struct {
+	prefix string
+	files  []*File
+}
+
+// subfolders returns the entries of charts/ in order, with archives unpacked.
+func (f folder) subfolders() []folder {
+	byName := map[string][]*File{}
+	var subs []folder
+	for _, file := range f.files {
+		path, ok := strings.CutPrefix(file.Name, "charts/")
+		name, rest, isFolder := strings.Cut(path, "/")
+		switch {
+		case !ok || strings.IndexAny(name, "_.") == 0:
+		case isFolder:
+			byName[name] = append(byName[name], &File{Name: rest, Data: file.Data})
+		case filepath.Ext(name) == ".tgz":
+			sub := folder{prefix: f.prefix + file.Name + "!" + topFolder(bytes.NewReader(file.Data)) + "/"}
+			unpacked, _ := archive.LoadArchiveFiles(bytes.NewReader(file.Data)) // the loader reports a broken one
+			for _, file := range unpacked {
+				sub.files = append(sub.files, &File{Name: file.Name, Data: file.Data})
+			}
+			subs = append(subs, sub)
+		}
+	}
+	for name, files := range byName {
+		subs = append(subs, folder{f.prefix + "charts/" + name + "/", files})
+	}
+	slices.SortFunc(subs, func(a, b folder) int { return strings.Compare(a.prefix, b.prefix) })
+	return subs
+}
+
+// locate finds where each subchart lies, by its content: Helm's loader forgets that, and returns them in random order.
+func locate(chart *Chart, prefix string) {
+	chart.Prefix = prefix
+	unplaced := slices.Clone(chart.Subcharts)
+	chart.Subcharts = nil
+	for _, place := range (folder{prefix, chart.Raw}).subfolders() {
+		i := slices.IndexFunc(unplaced, func(sub *Chart) bool {
+			return slices.EqualFunc(sub.Raw, place.files, func(a, b *File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) })
+		})
+		if i >= 0 {
+			locate(unplaced[i], place.prefix)
+			chart.Subcharts = append(chart.Subcharts, unplaced[i])
+			unplaced = slices.Delete(unplaced, i, i+1)
+		}
+	}
+	for _, sub := range unplaced {
+		locate(sub, prefix+"charts/"+sub.Metadata.Name+"/")
+		chart.Subcharts = append(chart.Subcharts, sub)
+	}
+}
+
+// findBroken looks for the YAML that made the loader fail, whose own message has no file and may quote a secret.
+func findBroken(e Engine, f folder, files *source.Set) error {
+	var broken diag.List
+	for _, file := range f.files {
+		span := source.Span{Data: file.Data, Origin: diag.Origin{Kind: diag.Chart, Source: f.prefix + file.Name}}
+		var err error
+		switch file.Name {
+		case "values.yaml":
+			if _, err = e.Parse(file.Data); err != nil {
+				err = explainRefusal(e, span, err)
+			}
+		case "Chart.yaml", "Chart.lock", "requirements.yaml":
+			_, err = span.Documents(1)
+		}
+		if err != nil {
+			files.Add(span.Origin.Source, file.Data)
+			broken.Add(err)
+		}
+	}
+	for _, sub := range f.subfolders() {
+		broken.Add(findBroken(e, sub, files))
+	}
+	return broken.Err()
+}
+
+// DependencyOrigin is the place of a field of a dependency, or of the dependency if it has no such field.
+func (c *Chart) DependencyOrigin(dependency *Dependency, field string) diag.Origin {
+	name := "Chart.yaml"
+	if c.File("requirements.yaml") != nil {
+		name = "requirements.yaml"
+	}
+	span := source.Span{Data: c.File(name), Origin: c.Origin(name)}
+	roots, err := span.Documents(1)
+	if err != nil || len(roots) == 0 {
+		return span.Origin
+	}
+	root, _ := values.Dialect{}.Read(span, roots[0])
+	list, i := root.Find("dependencies"), slices.Index(c.Metadata.Dependencies, dependency)
+	if list == nil || i < 0 || i >= len(list.Items) {
+		return span.Origin
+	}
+	if node := list.Items[i].Find(field); node != nil {
+		return node.Origin
+	}
+	return list.Items[i].Origin
+}
+
+// Missing reports the dependencies for want of which Helm refuses the chart.
+func (c *Chart) Missing() diag.List {
+	var missing diag.List
+	for _, dependency := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Subcharts, func(sub *Chart) bool { return sub.Metadata.Name == dependency.Name }) {
+			missing.Add(diag.Errorf(c.DependencyOrigin(dependency, "name"), "the dependency %s is not in charts/", dependency.Name).
+				Under("stale-dependency", "").Fix("run helm dependency build, or add --dependency-update"))
+		}
+	}
+	return missing
+}
+
+func checkKubeVersion(chart *Chart, version string) error {
+	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
+		return diag.Errorf(chart.Origin("Chart.yaml"), "the chart needs Kubernetes %s, and is rendered for %s", wanted, version).
+			Fix("give your cluster's version with --kube-version")
+	}
+	return nil
+}
+
+// Ambiguities warns of copies of a subchart between which Helm chooses at random.
+func (c *Chart) Ambiguities() diag.List {
+	var found diag.List
+	for _, parent := range c.All() {
+		for i, sub := range parent.Subcharts {
+			for _, other := range parent.Subcharts[:i] {
+				alike := func(d *Dependency) bool { return sub.Satisfies(d) && other.Satisfies(d) }
+				declared := func(d *Dependency) bool { return sub.Satisfies(d) || other.Satisfies(d) }
+				dependencies := parent.Metadata.Dependencies
+				if sub.Metadata.Name == other.Metadata.Name && !values.Equal(sub.Values, other.Values) &&
+					(slices.ContainsFunc(dependencies, alike) || !slices.ContainsFunc(dependencies, declared)) {
+					found.Add(diag.Warnf(sub.Origin("Chart.yaml"), "charts/ holds %s twice, and Helm picks one at random on each run", sub.Metadata.Name).
+						See(other.Origin("Chart.yaml"), "this one is traced").Under("stale-dependency", "").Fix("delete one of them"))
+				}
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+	helmyaml "sigs.k8s.io/yaml"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Read parses a values file of the user's. The values are Helm's, and the positions ours.
+// The findings are keys that are given twice.
+func Read(e Engine, file source.Span) (*values.Node, diag.List, error) {
+	// Ours goes first, because it enforces the limits.
+	placed, findings, err := positions(e, file)
+	if finding, ok := errors.AsType[*diag.Finding](err); ok && finding.Rule != diag.RuleSyntax {
+		return nil, nil, err
+	}
+	tree, err := e.Parse(file.Data)
+	if err != nil {
+		return nil, nil, explainRefusal(e, file, err)
+	}
+	return values.Bind(tree, placed, file.Origin), findings, nil
+}
+
+// Defaults returns a chart's values with their positions, and the keys that are given twice.
+func Defaults(e Engine, chart *Chart) (*values.Node, diag.List) {
+	file := source.Span{Data: chart.File("values.yaml"), Origin: chart.Origin("values.yaml")}
+	placed, findings, _ := positions(e, file) // Helm has read it, so at worst there are no line numbers
+	return values.Bind(chart.Values, placed, file.Origin), findings
+}
+
+func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
+	var merged *values.Node
+	var findings diag.List
+	for _, part := range e.documents(file) {
+		roots, err := part.Documents(1)
+		if err == nil {
+			err = part.CheckLimits(roots...)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, root := range roots {
+			node, found := values.Dialect{Key: keyName, MergeInPlace: true}.Read(part, root)
+			findings = append(findings, found...)
+			switch node.Kind {
+			case values.Map:
+				merged = values.Merge(merged, node)
+			case values.Scalar, values.List:
+				return nil, nil, diag.Errorf(node.Origin, "a values file holds a map, and this is %s", node.Kind).
+					Under(diag.RuleSyntax, "").Fix("write key: value lines, with a space after the colon")
+			}
+		}
+	}
+	return merged, findings, nil
+}
+
+// keyName spells a key as Helm's YAML 1.1 reader does, to which on is true and 1.10 is 1.1.
+func keyName(key *yaml.Node) string {
+	if key.Style != 0 || key.Tag == "!!str" && !IsBoolWord(key.Value) {
+		return key.Value
+	}
+	var parsed map[string]any
+	if helmyaml.Unmarshal([]byte(key.Value+": 0"), &parsed) == nil {
+		for name := range parsed {
+			return name
+		}
+	}
+	return key.Value
+}
+
+// IsBoolWord reports whether a bare word may be a boolean to Helm, although YAML 1.2 takes it for text.
+func IsBoolWord(word string) bool {
+	return len(word) <= 3 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(word))
+}
+
+// explainRefusal finds the place and the cause of an error of Helm's reader, whose text may quote a secret.
+func explainRefusal(e Engine, file source.Span, refusal error) error {
+	if e.Major() == 4 && (bytes.HasPrefix(file.Data, []byte("\xff\xfe")) || bytes.HasPrefix(file.Data, []byte("\xfe\xff"))) {
+		return diag.Errorf(file.Origin, "the file is saved as UTF-16, which Helm 4 cannot read").
+			Under(diag.RuleSyntax, "").Fix("save it as UTF-8")
+	}
+	root, findings, err := positions(e, file)
+	if err != nil {
+		return err
+	}
+	if findings = slices.DeleteFunc(findings, func(f *diag.Finding) bool { return f.Rule != diag.RuleSyntax }); len(findings) > 0 {
+		return findings
+	}
+	if finding := unreadableValue(e, root); finding != nil {
+		return finding.Under(diag.RuleSyntax, "")
+	}
+	// The libraries put the user's text in quotes or after "key:", so the message is cut there.
+	cause, _, _ := strings.Cut(refusal.Error(), ", key:")
+	if at := strings.IndexAny(cause, "`'\""); at >= 0 {
+		cause = cause[:at]
+	}
+	if at := strings.Index(cause, "separator"); at >= 0 {
+		cause = "text follows a --- on the same line"
+	}
+	return diag.Errorf(file.Origin, "Helm %d cannot read the file: %s", e.Major(), cause).
+		Under(diag.RuleSyntax, "").Fix("quote keys and values that are meant as text")
+}
+
+// unreadableValue finds a scalar that is good YAML and that Helm refuses, such as .inf or !!int x.
+func unreadableValue(e Engine, node *values.Node) *diag.Finding {
+	if node == nil {
+		return nil
+	}
+	if node.Kind == values.Scalar && (node.Tag != "" || !node.Quoted && strings.Contains(node.Text, ".")) && !strings.ContainsAny(node.Text, "\n:#") {
+		if _, err := e.Parse([]byte("key: " + node.Tag + " " + node.Text)); err != nil {
+			return diag.Errorf(node.ValueAt, "Helm cannot turn this value into JSON").Fix("quote it, and remove its tag if it has one")
+		}
+	}
+	children := slices.Clone(node.Items)
+	for _, name := range node.Names() {
+		children = append(children, node.Fields[name])
+	}
+	for _, child := range children {
+		if finding := unreadableValue(e, child); finding != nil {
+			return finding
+		}
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package layer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/strvals"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+type setFlag struct {
+	kind      diag.Kind
+	arguments []string
+}
+
+func (f Flags) setFlags() []setFlag {
+	return []setFlag{{diag.SetJSON, f.SetJSON}, {diag.Set, f.Set}, {diag.SetString, f.SetString}, {diag.SetFile, f.SetFile}, {diag.SetLiteral, f.SetLiteral}}
+}
+
+// setter applies the --set flags. Helm's parser, which is the same in both majors, takes each whole flag
+// for the values, and then its single assignments in scratch for the origins.
+type setter struct {
+	*Reader
+	engine  engine.Engine
+	stack   *Stack
+	scratch map[string]any
+}
+
+// apply takes the nth flag of a kind. Its errors never quote the flag, which may be half a password.
+func (s *setter) apply(kind diag.Kind, n int, argument string) error {
+	place := diag.Origin{Kind: kind, Source: fmt.Sprintf("--%s number %d", kind, n)}
+	if kind == diag.SetJSON && strings.HasPrefix(strings.TrimSpace(argument), "{") && s.engine.Major() == 4 {
+		return s.mergeJSON(place, argument)
+	}
+	trial := values.Clone(s.stack.Values)
+	refusal := s.parse(kind, argument, trial)
+	for _, one := range split(kind, argument) {
+		if one.key != "" {
+			place.Source = fmt.Sprintf("--%s %s", kind, one.key)
+		}
+		if err := s.parse(kind, one.text, s.scratch); err != nil && refusal != nil {
+			return s.explain(place, one, err)
+		}
+		s.record(place, one)
+	}
+	if refusal != nil {
+		return s.explain(place, assignment{text: argument}, refusal)
+	}
+	s.stack.Values = trial
+	return nil
+}
+
+func (s *setter) mergeJSON(place diag.Origin, argument string) error {
+	var tree map[string]any
+	if json.Unmarshal([]byte(argument), &tree) != nil {
+		return diag.Errorf(place, "this is not valid JSON").Fix("put keys and text in double quotes, and the whole in single quotes")
+	}
+	root := values.FromPlain(tree, place)
+	root.Walk(func(path values.Path, field *values.Node) bool {
+		field.Origin.Source = "--set-json " + path.String()
+		return true
+	})
+	s.merge(s.stack, Layer{Root: root})
+	s.scratch = values.Clone(s.stack.Values)
+	return nil
+}
+
+func (s *setter) parse(kind diag.Kind, text string, tree map[string]any) error {
+	switch kind {
+	case diag.SetJSON:
+		return strvals.ParseJSON(text, tree)
+	case diag.SetString:
+		return strvals.ParseIntoString(text, tree)
+	case diag.SetLiteral:
+		return strvals.ParseLiteralInto(text, tree)
+	case diag.SetFile:
+		return strvals.ParseIntoFile(text, tree, func(path []rune) (any, error) {
+			file, err := s.Open(string(path))
+			if err != nil {
+				return nil, err
+			}
+			return string(file.Data), nil
+		})
+	default:
+		return strvals.ParseInto(text, tree)
+	}
+}
+
+// record gives the value that an assignment has just made its origin.
+func (s *setter) record(place diag.Origin, one assignment) {
+	value, ok := values.Lookup(s.scratch, one.path)
+	if !ok || len(one.path) == 0 {
+		return
+	}
+	s.Secrets.Learn(one.path, value)
+	node := values.FromPlain(value, place)
+	if old := s.stack.Root.Find(one.path...); one.index >= 0 && old != nil && len(old.Items) <= len(node.Items) {
+		// An index edits the list of an earlier layer, and leaves the other items as they are.
+		for i, item := range old.Items {
+			if i == one.index {
+				node.Items[i].Replaced = slices.Concat([]*values.Node{item}, item.Replaced)
+			} else {
+				node.Items[i] = item
+			}
+		}
+	}
+	s.stack.Root = s.stack.Root.With(one.path, node)
+	s.stack.Layers = append(s.stack.Layers, Layer{Root: (*values.Node)(nil).With(one.path, node)})
+}
+
+func (s *setter) explain(place diag.Origin, one assignment, err error) error {
+	if finding, ok := errors.AsType[*diag.Finding](err); ok {
+		if place.Kind == diag.SetFile && !s.Secrets.Off && secretKey(one) {
+			// The likeliest slip is the secret itself in place of a path.
+			return diag.Errorf(place, "%s", finding.Message).Fix("give the path of a file that holds the value")
+		}
+		return finding
+	}
+	for i := range one.path {
+		want := values.Map
+		if i == len(one.path)-1 {
+			want = values.List
+		}
+		if node := s.stack.Root.Find(one.path[:i+1]...); node != nil && node.Kind != want && (want == values.Map || one.index >= 0) {
+			return diag.Errorf(place, "%s is %s, where this flag needs %s", one.path[:i+1], node.Kind, want).
+				See(node.Origin, "set here").Fix("remove that value, or give the whole of %s with --set-json", one.path[:i+1])
+		}
+	}
+	switch {
+	case place.Kind == diag.SetJSON && strings.HasPrefix(strings.TrimSpace(one.text), "{"):
+		return diag.Errorf(place, "Helm 3 does not take a bare JSON object").Fix("write KEY=JSON")
+	case one.key == "":
+		return diag.Errorf(place, "a part of this flag is not KEY=VALUE").Fix(`write a comma inside a value as \, or use --set-literal`)
+	case place.Kind == diag.SetJSON:
+		return diag.Errorf(place, "the value is not valid JSON").Fix("put text in double quotes, and the whole in single quotes")
+	case strings.Contains(one.text, "={") && !strings.Contains(one.text, "}"):
+		return diag.Errorf(place, "a value that starts with { is a list, and this one has no }").Fix("close it, or use --set-literal for text")
+	}
+	return diag.Errorf(place, "Helm cannot read this key").
+		Fix("write it as a.b[0].c, with indexes up to %d and at most %d levels", strvals.MaxIndex, strvals.MaxNestedNameLevel)
+}

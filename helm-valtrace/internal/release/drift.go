@@ -1,0 +1,89 @@
+package release
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// Drift is one key on which a release and the files that should describe it disagree.
+type Drift struct {
+	Key  string      `json:"key"`
+	Path values.Path `json:"path"`
+	// In is "release" or "files" for a key that only one side has, and otherwise "both".
+	In       string `json:"in"`
+	Deployed any    `json:"deployed"`
+	Files    any    `json:"files"`
+	// Origin is the place in the files, or the release if they do not have the key.
+	Origin diag.Origin `json:"origin"`
+}
+
+// planned is the state that a trace describes.
+func planned(t *trace.Trace) state {
+	s := state{user: t.User.Values, rendered: t.Values}
+	for _, sub := range t.Subcharts {
+		if sub.Enabled {
+			s.subcharts = append(s.subcharts, sub.Path)
+		}
+	}
+	return s
+}
+
+// against returns the release's state, with what the chart of a trace tells about subcharts that left no sign in it.
+func (r *Release) against(t *trace.Trace) state {
+	to := planned(t)
+	from := r.state(to.subcharts...)
+	for _, sub := range t.Subcharts {
+		// An undeclared subchart has no switch: it was on if its parent was.
+		parentOn := len(sub.Path) == 1 || within(sub.Path, from.subcharts)
+		if sub.Dependency == nil && parentOn && !r.stores(sub.Path) {
+			from.subcharts, from.unstored = append(from.subcharts, sub.Path), append(from.unstored, sub.Path)
+		}
+	}
+	return from
+}
+
+// Drift compares the release with a chart and its values files: the user's values, and the defaults beneath them.
+func (r *Release) Drift(t *trace.Trace) []Drift {
+	sides := map[values.ChangeKind]string{values.Removed: "release", values.Added: "files", values.Changed: "both"}
+	drift := []Drift{}
+	add := func(change values.Change, node *values.Node) {
+		one := Drift{Key: change.Key, Path: change.Path, In: sides[change.Change], Deployed: change.From, Files: change.To, Origin: r.Origin()}
+		if node != nil && change.Change != values.Removed {
+			one.Origin = node.Origin
+		}
+		drift = append(drift, one)
+	}
+	for _, change := range values.Diff(r.User, t.User.Values) {
+		add(change, t.User.Root.Find(change.Path...))
+	}
+	for _, change := range changes(r.against(t), planned(t)) {
+		if change.Cause == ByDefault {
+			add(change.Change, t.Find(change.Path))
+		}
+	}
+	slices.SortStableFunc(drift, func(a, b Drift) int { return slices.Compare(a.Path, b.Path) })
+	return drift
+}
+
+// RenderedWith is Rendered, helped by the chart's list of subcharts.
+func (r *Release) RenderedWith(t *trace.Trace) map[string]any { return r.against(t).rendered }
+
+// Place gives each key the file and line that hold its deployed value, or the release itself if none does.
+func (r *Release) Place(keys []Key, t *trace.Trace) {
+	for i, key := range keys {
+		deployed, node := key.Value, t.Find(key.Path)
+		if key.Rendered != nil {
+			deployed = *key.Rendered
+		} else if key.Status != Default {
+			deployed, _ = values.Lookup(r.User, key.Path)
+			node = t.User.Root.Find(key.Path...)
+		}
+		keys[i].Origin = new(r.Origin())
+		if node != nil && values.Equal(node.Plain(), deployed) {
+			keys[i].Origin = &node.Origin
+		}
+	}
+}

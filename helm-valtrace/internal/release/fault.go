@@ -1,0 +1,60 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// where ends every message about the cluster: the wrong context is the likeliest cause.
+func (s *Store) where(namespace string) string {
+	if namespace == "" {
+		return fmt.Sprintf("in all namespaces (context %s)", s.Context)
+	}
+	return fmt.Sprintf("in namespace %s (context %s)", namespace, s.Context)
+}
+
+func (s *Store) fault(ctx context.Context, namespace string, err error) error {
+	where, nowhere := s.where(namespace), diag.Origin{}
+	switch {
+	case ctx.Err() != nil:
+		return diag.Errorf(nowhere, "interrupted while reading releases %s", where)
+	case apierrors.IsForbidden(err):
+		return diag.Errorf(nowhere, "no permission to read releases %s: %v", where, err).
+			Fix("Helm keeps releases in %s; you need to list and get them there", s.resource)
+	case apierrors.IsUnauthorized(err):
+		return diag.Errorf(nowhere, "the cluster does not accept your credentials %s", where).Fix("log in again, or check --kube-context")
+	}
+	return diag.Errorf(nowhere, "cannot reach the cluster to read releases %s: %v", where, err).Fix("check the connection, --kube-context and --kubeconfig")
+}
+
+func (s *Store) unknownRelease(ctx context.Context, name string) error {
+	finding := diag.Errorf(diag.Origin{}, "there is no release %s %s", name, s.where(s.Namespace)).
+		Fix("check -n and HELM_DRIVER; helm list -A shows every release")
+	refs, _ := s.Latest(ctx, s.Namespace) // only for the hint
+	var names []string
+	for _, ref := range refs {
+		names = append(names, ref.Name)
+	}
+	if near, ok := diag.Nearest(name, names); ok {
+		return finding.Fix("did you mean %s?", near)
+	}
+	return finding
+}
+
+func (h *History) unknownRevision(revision int) error {
+	first, last := h.Refs[0], h.Refs[len(h.Refs)-1]
+	finding := diag.Errorf(diag.Origin{}, "release %s has no revision %d %s", first.Name, revision, h.store.where(first.Namespace))
+	if len(h.Refs) <= 10 {
+		var stored []int
+		for ref := range slices.Values(h.Refs) {
+			stored = append(stored, ref.Revision)
+		}
+		return finding.Fix("the stored revisions are %v", stored)
+	}
+	return finding.Fix("the stored revisions run from %d to %d", first.Revision, last.Revision)
+}

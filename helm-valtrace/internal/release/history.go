@@ -1,0 +1,120 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// workers is how many revisions are read at a time.
+const workers = 8
+
+// History is the stored revisions of one release, which it reads when they are asked for.
+type History struct {
+	// Refs are in order, and never empty.
+	Refs []Ref
+
+	store *Store
+	read  map[int]*Release
+}
+
+// History finds a release.
+func (s *Store) History(ctx context.Context, name string) (*History, error) {
+	if len(validation.IsValidLabelValue(name)) > 0 || name == "" {
+		return nil, diag.Errorf(diag.Origin{}, "%s is not a release's name", name).Fix("the release comes first; helm list shows them")
+	}
+	refs, err := s.list(ctx, s.Namespace, labels.Set{"owner": "helm", "name": name})
+	if err != nil {
+		return nil, err
+	}
+	if len(refs) == 0 {
+		return nil, s.unknownRelease(ctx, name)
+	}
+	return &History{Refs: refs, store: s, read: map[int]*Release{}}, nil
+}
+
+func (h *History) index(revision int) int {
+	return slices.IndexFunc(h.Refs, func(ref Ref) bool { return ref.Revision == revision })
+}
+
+// Get reads a revision, or the latest for 0.
+func (h *History) Get(ctx context.Context, revision int) (*Release, error) {
+	if revision == 0 {
+		revision = h.Refs[len(h.Refs)-1].Revision
+	}
+	i := h.index(revision)
+	if i < 0 {
+		return nil, h.unknownRevision(revision)
+	}
+	if h.read[revision] == nil {
+		release, err := h.store.Get(ctx, h.Refs[i])
+		if err != nil {
+			return nil, err
+		}
+		h.read[revision] = release
+	}
+	return h.read[revision], nil
+}
+
+// Each reads revisions in parallel, and calls visit with the index of each. A corrupt one comes as an error for visit;
+// any other fault stops the work.
+func (s *Store) Each(ctx context.Context, refs []Ref, visit func(i int, release *Release, corrupt error)) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for i, ref := range refs {
+		group.Go(func() error {
+			release, err := s.Get(running, ref)
+			if _, corrupt := errors.AsType[corruptError](err); err != nil && !corrupt {
+				return err
+			}
+			visit(i, release, err)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (r Ref) pending() bool { return strings.HasPrefix(r.Status, "pending-") }
+
+// tookEffect reports whether the revision was ever the deployed one.
+func (r Ref) tookEffect() bool { return r.Status != "failed" && !r.pending() }
+
+// baseOf returns the revision that an upgrade to this one started from, or 0 if it is not stored:
+// the last that took effect, or else the one before.
+func (h *History) baseOf(revision int) int {
+	earlier := h.Refs[:h.index(revision)]
+	for _, ref := range slices.Backward(earlier) {
+		if ref.tookEffect() {
+			return ref.Revision
+		}
+	}
+	if len(earlier) == 0 {
+		return 0
+	}
+	return earlier[len(earlier)-1].Revision
+}
+
+// UpgradeBase returns the revision that helm upgrade would start from.
+func (h *History) UpgradeBase(ctx context.Context) (*Release, error) {
+	last, where := h.Refs[len(h.Refs)-1], h.store.where(h.store.Namespace)
+	if last.pending() {
+		return nil, diag.Errorf(diag.Origin{}, "Helm would refuse this upgrade: revision %d of %s is %s %s", last.Revision, last.Name, last.Status, where).
+			Fix("wait for that operation; if it is stuck, helm rollback ends it")
+	}
+	for _, ref := range slices.Backward(h.Refs) {
+		if ref.Status == "deployed" {
+			return h.Get(ctx, ref.Revision)
+		}
+	}
+	if last.Status != "failed" && last.Status != "superseded" {
+		return nil, diag.Errorf(diag.Origin{}, "Helm would refuse this upgrade: %s is %s %s", last.Name, last.Status, where).Fix("install it again, or roll it back")
+	}
+	return h.Get(ctx, last.Revision)
+}

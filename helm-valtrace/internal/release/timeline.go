@@ -1,0 +1,70 @@
+package release
+
+import (
+	"context"
+	"time"
+
+	"kustz-valtrace/shared/values"
+)
+
+// Revision is one step in a release's history.
+type Revision struct {
+	Revision int       `json:"revision"`
+	Chart    string    `json:"chart"`
+	Status   string    `json:"status"`
+	Updated  time.Time `json:"updated,omitzero"`
+	// Base is the revision that the changes are counted from. It is 0 for the first, whose changes are the user's values,
+	// and where the earlier ones are gone.
+	Base       int      `json:"base"`
+	RollbackTo int      `json:"rollbackTo,omitempty"`
+	Changes    []Change `json:"changes"`
+	// Error says why the revision cannot be read.
+	Error string `json:"error,omitempty"`
+}
+
+// Timeline lists what each revision changed. An upgrade is compared with the revision that it started from,
+// which passes over failed ones, and a rollback with the revision that it undid.
+func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
+	releases, revisions := make([]*Release, len(h.Refs)), make([]Revision, len(h.Refs))
+	err := h.store.Each(ctx, h.Refs, func(i int, release *Release, corrupt error) {
+		releases[i], revisions[i] = release, Revision{Revision: h.Refs[i].Revision, Status: h.Refs[i].Status, Changes: []Change{}}
+		if corrupt != nil {
+			revisions[i].Error = corrupt.Error()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, release := range releases {
+		if release == nil {
+			continue
+		}
+		revision := &revisions[i]
+		revision.Chart, revision.Updated, revision.RollbackTo = release.Chart.Label(), release.Deployed.UTC(), release.RollbackTo
+		base := h.index(h.baseOf(release.Revision))
+		if release.RollbackTo > 0 {
+			base = i - 1
+		}
+		for base >= 0 && releases[base] == nil {
+			base--
+		}
+		switch {
+		case base >= 0:
+			revision.Base, revision.Changes = releases[base].Revision, Changes(releases[base], release)
+		case release.Revision == 1:
+			revision.Changes = release.installed()
+		}
+	}
+	return revisions, nil
+}
+
+// installed lists what the user changed in the chart's defaults.
+func (r *Release) installed() []Change {
+	bare := *r
+	bare.User = map[string]any{}
+	var err error
+	if bare.All, err = r.engine.Coalesce(r.Chart, bare.User); err != nil {
+		bare.All = values.Clone(r.Chart.Values)
+	}
+	return Changes(&bare, r)
+}

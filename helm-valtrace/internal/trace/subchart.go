@@ -1,0 +1,190 @@
+package trace
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/shared/values"
+)
+
+// Subchart is a subchart at one path. An alias can put the same chart at several.
+type Subchart struct {
+	Path          values.Path
+	Chart, Parent *engine.Chart
+	// Dependency is nil for a chart that merely lies in charts/.
+	Dependency *engine.Dependency
+	Enabled    bool
+	// DecidedBy is the condition or tag that switched it on or off, if one did.
+	DecidedBy *values.Key
+	// Ignored are the conditions and tags that Helm passed over, because they are not booleans.
+	Ignored []values.Key
+}
+
+// Switches lists the keys that can switch the subchart on or off.
+func (s *Subchart) Switches() []values.Path {
+	if s.Dependency == nil {
+		return nil
+	}
+	var paths []values.Path
+	for _, condition := range conditions(s.Dependency) {
+		paths = append(paths, s.Path[:len(s.Path)-1].Child(condition...))
+	}
+	for _, tag := range s.Dependency.Tags {
+		paths = append(paths, values.Path{"tags", tag})
+	}
+	return paths
+}
+
+// Owner returns the innermost subchart whose values hold path, or nil for the root chart.
+func (t *Trace) Owner(path values.Path) *Subchart {
+	var owner *Subchart
+	for _, sub := range t.Subcharts {
+		if path.HasPrefix(sub.Path) && (owner == nil || len(sub.Path) > len(owner.Path)) {
+			owner = sub
+		}
+	}
+	return owner
+}
+
+// slot is a name under which a chart may have a subchart.
+type slot struct {
+	name       string
+	chart      *engine.Chart
+	dependency *engine.Dependency
+}
+
+// slots lists the subcharts in Helm's order: those that answer to no dependency, then the dependencies.
+func slots(parent *engine.Chart) []slot {
+	var loose, declared []slot
+	for _, dependency := range parent.Metadata.Dependencies {
+		declared = append(declared, slot{engine.KeyOf(dependency), parent.Resolve(dependency), dependency})
+	}
+	for _, sub := range parent.Subcharts {
+		if !slices.ContainsFunc(parent.Metadata.Dependencies, sub.Satisfies) {
+			one := slot{name: sub.Metadata.Name, chart: sub}
+			// Helm switches charts off by name, whatever their version.
+			if i := slices.IndexFunc(declared, func(s slot) bool { return s.name == one.name }); i >= 0 {
+				one.dependency = declared[i].dependency
+			}
+			loose = append(loose, one)
+		}
+	}
+	return append(loose, declared...)
+}
+
+// judge finds the values that switched subcharts on and off. Helm decides that level by level, on values
+// that it then throws away, so the judge repeats those merges on the few keys that matter.
+type judge struct {
+	chart *Chart
+	// names are those on the way to a condition or a tag.
+	names map[string]bool
+	nodes []*values.Node
+}
+
+func subcharts(chart *Chart, user *layer.Stack, mounts []engine.Mount) []*Subchart {
+	j := &judge{chart: chart, names: map[string]bool{"tags": true, "global": true}}
+	for _, part := range chart.All() {
+		for _, slot := range slots(part) {
+			for _, path := range append((&Subchart{Path: values.Path{slot.name}, Dependency: slot.dependency}).Switches(), values.Path{slot.name}) {
+				for _, name := range path {
+					j.names[name] = true
+				}
+			}
+		}
+		j.names[part.Metadata.Name] = true
+	}
+	found := j.level(chart.Chart, nil, j.tokens(user.Root), mounts)
+	slices.SortStableFunc(found, func(a, b *Subchart) int { return slices.Compare(a.Path, b.Path) })
+	return found
+}
+
+func (j *judge) tokens(node *values.Node) map[string]any {
+	tree := map[string]any{}
+	for name, field := range node.Fields {
+		switch {
+		case !j.names[name]:
+		case field.Kind == values.Map:
+			tree[name] = j.tokens(field)
+		case field.Kind == values.Null:
+			tree[name] = nil
+		default:
+			tree[name], j.nodes = token(len(j.nodes)), append(j.nodes, field)
+		}
+	}
+	return tree
+}
+
+// level judges the subcharts of one chart. above is the values on which its parent judged.
+func (j *judge) level(parent *engine.Chart, at values.Path, above map[string]any, mounts []engine.Mount) []*Subchart {
+	if parent.Metadata.Dependencies == nil {
+		return asMounted(parent, at, mounts)
+	}
+	all := slices.DeleteFunc(slots(parent), func(s slot) bool { return s.chart == nil })
+	aliased := *parent
+	aliased.Subcharts = nil
+	for _, slot := range all {
+		sub := *slot.chart
+		sub.Metadata = engine.CopyMetadata(sub.Metadata)
+		sub.Metadata.Name = slot.name
+		aliased.Subcharts = append(aliased.Subcharts, &sub)
+	}
+	small := aliased.Map(func(original, copied *engine.Chart) {
+		copied.Values, copied.Templates, copied.Files = j.tokens(j.chart.Defaults[original.Prefix]), nil, nil
+	})
+	seen, _ := j.chart.Engine.Coalesce(small, above) // without values, no key is named as the cause
+
+	// Helm 3 can lose a nested alias, and then has a chart under a name that no dependency gives it.
+	for _, mount := range mounts {
+		if !slices.ContainsFunc(all, func(s slot) bool { return s.name == mount.Name && s.chart == mount.Chart }) {
+			all = append(all, slot{name: mount.Name, chart: mount.Chart})
+		}
+	}
+	var found []*Subchart
+	for _, slot := range all {
+		sub := &Subchart{Path: at.Child(slot.name), Chart: slot.chart, Parent: parent, Dependency: slot.dependency}
+		i := slices.IndexFunc(mounts, func(m engine.Mount) bool { return m.Name == slot.name && m.Chart == slot.chart })
+		sub.Enabled = i >= 0
+		j.decide(sub, seen)
+		if found = append(found, sub); sub.Enabled {
+			found = append(found, j.level(slot.chart, sub.Path, seen, mounts[i].Mounts)...)
+		}
+	}
+	return found
+}
+
+// asMounted lists the subcharts below a chart without dependencies, where Helm reads no alias, condition or tag at any depth.
+func asMounted(parent *engine.Chart, at values.Path, mounts []engine.Mount) []*Subchart {
+	var found []*Subchart
+	for _, mount := range mounts {
+		sub := &Subchart{Path: at.Child(mount.Name), Chart: mount.Chart, Parent: parent, Enabled: true}
+		found = append(append(found, sub), asMounted(mount.Chart, sub.Path, mount.Mounts)...)
+	}
+	return found
+}
+
+// decide follows Helm's rule: the first boolean condition, or else any true tag, or else a false one.
+func (j *judge) decide(sub *Subchart, seen map[string]any) {
+	var verdict *values.Key
+	for i, path := range sub.Switches() {
+		landed, _ := values.Lookup(seen, path)
+		index, ok := landed.(token)
+		if !ok {
+			continue
+		}
+		key := j.nodes[index].AsKey(path)
+		if _, isBool := key.Value.(bool); !isBool {
+			sub.Ignored = append(sub.Ignored, key)
+			continue
+		}
+		if verdict == nil || verdict.Value == false && key.Value == true {
+			verdict = &key
+		}
+		if i < len(conditions(sub.Dependency)) {
+			break
+		}
+	}
+	if verdict != nil && verdict.Value == sub.Enabled {
+		sub.DecidedBy = verdict
+	}
+}

@@ -1,0 +1,148 @@
+// Package trace finds the origin of every value that a chart's templates see.
+//
+// Helm's merge has many quirks, so it is not rewritten here. It runs twice: on the real values, and on a copy
+// that holds tokens in their place. Each token lands where its value did. Where the two runs disagree,
+// the origin is unknown.
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// Chart is a chart whose defaults know their positions.
+type Chart struct {
+	*engine.Chart
+	Engine engine.Engine
+	// Defaults holds each chart's values.yaml by the chart's Prefix, which copies of a chart share.
+	Defaults map[string]*values.Node
+	// Findings are keys that are given twice in those files.
+	Findings diag.List
+}
+
+// Place reads the positions of the defaults of a chart and its subcharts.
+func Place(e engine.Engine, chart *engine.Chart) *Chart {
+	placed := &Chart{Chart: chart, Engine: e, Defaults: map[string]*values.Node{}}
+	var mu sync.Mutex
+	var reading sync.WaitGroup
+	for _, part := range chart.All() {
+		reading.Go(func() {
+			root, findings := engine.Defaults(e, part)
+			mu.Lock()
+			defer mu.Unlock()
+			placed.Defaults[part.Prefix], placed.Findings = root, append(placed.Findings, findings...)
+		})
+	}
+	reading.Wait()
+	return placed
+}
+
+// Trace is the values of one chart under one stack of layers.
+type Trace struct {
+	Chart *Chart
+	User  *layer.Stack
+	// Values is what the root chart's templates see. Root is the same, with origins and with the values that lost.
+	Values map[string]any
+	Root   *values.Node
+	// Nulls are the keys that a null has removed, in order.
+	Nulls []Null
+	// Subcharts are in order, parents first, whether on or off.
+	Subcharts []*Subchart
+
+	merged map[*values.Node][]*values.Node
+}
+
+// Null is a null that is not in the values, because it has removed its key.
+type Null struct {
+	Path values.Path
+	Node *values.Node
+}
+
+// Run traces a chart's values.
+func Run(chart *Chart, user *layer.Stack) (*Trace, error) {
+	var tokenRun *engine.Result
+	var tokenErr error
+	var running sync.WaitGroup
+	table := newTable(chart.Chart)
+	running.Go(func() { tokenRun, tokenErr = chart.Engine.Compute(table.inputs(chart, user.Root)) })
+	result, err := chart.Engine.Compute(chart.Chart, user.Values)
+	running.Wait()
+	if err != nil {
+		return nil, explainRefusal(chart, user, err)
+	}
+	if tokenErr != nil {
+		return nil, fmt.Errorf("tracing: %w", tokenErr)
+	}
+	t := &Trace{Chart: chart, User: user, Values: result.Values, merged: map[*values.Node][]*values.Node{}}
+	r := newResolver(t, table, result.Mounts)
+	t.Root = r.branch(result.Values, tokenRun.Values, nil, 0)
+	slices.SortFunc(t.Nulls, func(a, b Null) int { return slices.Compare(a.Path, b.Path) })
+	t.Subcharts = subcharts(chart, user, result.Mounts)
+	return t, nil
+}
+
+// Merged returns the maps that went into a map of Root, strongest first. The user's layers count as one.
+func (t *Trace) Merged(branch *values.Node) []*values.Node { return t.merged[branch] }
+
+// Deleted lists the nulls that matter: the user's, and those of a chart that removed a value.
+func (t *Trace) Deleted() []values.Key {
+	keys := []values.Key{}
+	for _, null := range t.Nulls {
+		key := null.Node.AsKey(null.Path)
+		if key.IsUser() || slices.ContainsFunc(key.Overrides, func(o values.Override) bool { return o.Value != nil }) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Find returns the node at path, which for a removed key is its null, or nil.
+func (t *Trace) Find(path values.Path) *values.Node {
+	if i, ok := slices.BinarySearchFunc(t.Nulls, path, func(n Null, p values.Path) int { return slices.Compare(n.Path, p) }); ok {
+		return t.Nulls[i].Node
+	}
+	return t.Root.Find(path...)
+}
+
+// Cause returns the origin of the value at path or, if there is none, of what stands in its way.
+func (t *Trace) Cause(path values.Path) diag.Origin {
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		if node := t.Find(path); node != nil {
+			return node.Origin
+		}
+	}
+	return t.Chart.Origin("values.yaml")
+}
+
+// explainRefusal places the one error of Helm's merge, whose own text quotes the value.
+func explainRefusal(chart *Chart, user *layer.Stack, refusal error) error {
+	var problems diag.List
+	var visit func(parent *engine.Chart, layers []*values.Node)
+	visit = func(parent *engine.Chart, layers []*values.Node) {
+		layers = append(slices.Clip(layers), chart.Defaults[parent.Prefix])
+		for _, slot := range slots(parent) {
+			var below []*values.Node
+			for _, from := range layers {
+				if node := from.Find(slot.name); node != nil && node.Kind != values.Map {
+					problems.Add(diag.Errorf(node.Origin, "%s is a subchart, so Helm needs a map here, and this is %s", slot.name, node.Kind).
+						Under("type-clash", slot.name).Fix("remove the key, or put the subchart's values under it"))
+				} else if node != nil {
+					below = append(below, node)
+				}
+			}
+			if slot.chart != nil {
+				visit(slot.chart, below)
+			}
+		}
+	}
+	if visit(chart.Chart, []*values.Node{user.Root}); len(problems) > 0 {
+		return problems
+	}
+	return diag.Errorf(chart.Origin("values.yaml"), "Helm cannot merge the values: %v", refusal).Fix("a subchart's key must hold a map")
+}
