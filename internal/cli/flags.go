@@ -17,11 +17,13 @@ type Format string
 
 // The formats. Each command takes some of them.
 const (
-	Text  Format = "text"
-	Table Format = "table"
-	JSON  Format = "json"
-	YAML  Format = "yaml"
-	Diff  Format = "diff"
+	Text   Format = "text"
+	Table  Format = "table"
+	JSON   Format = "json"
+	YAML   Format = "yaml"
+	Diff   Format = "diff"
+	SARIF  Format = "sarif"
+	GitHub Format = "github"
 )
 
 // Output adds -o to a command. The first format is the default.

@@ -23,6 +23,9 @@ const (
 // RuleSyntax marks a file that could not be parsed, so that its secrets are not known.
 const RuleSyntax = "syntax"
 
+// Rule is one kind of finding.
+type Rule struct{ Name, Finds string }
+
 // Finding is one problem. A *Finding is an error.
 type Finding struct {
 	Rule     string    `json:"rule"`

@@ -32,25 +32,67 @@ func (p *Printer) MaskFindings(findings diag.List) diag.List {
 
 // Findings prints each finding as its place, what is wrong, the source line with a caret, and the fix.
 func (p *Printer) Findings(findings diag.List) {
-	styles := map[diag.Severity]Style{diag.Error: Red, diag.Warning: Yellow, diag.Info: Cyan}
 	for _, f := range p.MaskFindings(findings) {
-		head := ""
-		if f.Origin.Source != "" {
-			head = p.paint(Bold, Escape(f.Origin.Position())+":") + " "
-		}
-		style := styles[f.Severity]
-		if f.Severity != diag.Error || head == "" {
-			head += p.paint(style, string(f.Severity)+":") + " "
-		}
-		p.write(head + paragraph(f.Message) + "\n")
-		p.excerpt(f.Origin, style, f.Rule == diag.RuleSyntax)
-		for _, related := range f.Related {
-			p.write("  " + Escape(related.Origin.Position()) + ": " + paragraph(related.Message) + "\n")
-		}
-		if f.Hint != "" {
-			p.write("  " + p.paint(Green, "fix:") + " " + paragraph(f.Hint) + "\n")
+		p.write(p.headline(f, f.Severity != diag.Error || f.Origin.Source == "") + "\n")
+		p.details(f)
+	}
+}
+
+// Lint prints a linter's findings with their rules, and a count. The informational ones come last, one line each.
+func (p *Printer) Lint(findings diag.List) {
+	masked := p.MaskFindings(findings)
+	line := func(f *diag.Finding) { p.write(p.headline(f, true) + " " + p.paint(Faint, "["+f.Rule+"]") + "\n") }
+	for _, f := range masked {
+		if f.Severity != diag.Info {
+			line(f)
+			p.details(f)
+			p.Blank()
 		}
 	}
+	for _, f := range masked {
+		if f.Severity == diag.Info {
+			line(f)
+		}
+	}
+	if masked.Count(diag.Info) > 0 {
+		p.Blank()
+	}
+	p.Linef(Bold, "%s, %s, %d informational.", Count(masked.Count(diag.Error), "error"), Count(masked.Count(diag.Warning), "warning"), masked.Count(diag.Info))
+}
+
+func severityStyle(severity diag.Severity) Style {
+	return map[diag.Severity]Style{diag.Error: Red, diag.Warning: Yellow, diag.Info: Cyan}[severity]
+}
+
+func (p *Printer) headline(f *diag.Finding, withSeverity bool) string {
+	head := ""
+	if f.Origin.Source != "" {
+		head = p.paint(Bold, Escape(f.Origin.Position())+":") + " "
+	}
+	if withSeverity {
+		head += p.paint(severityStyle(f.Severity), string(f.Severity)+":") + " "
+	}
+	return head + paragraph(f.Message)
+}
+
+func (p *Printer) details(f *diag.Finding) {
+	p.excerpt(f.Origin, severityStyle(f.Severity), f.Rule == diag.RuleSyntax)
+	for _, related := range f.Related {
+		p.write("  " + Escape(related.Origin.Position()) + ": " + paragraph(related.Message) + "\n")
+	}
+	if f.Hint != "" {
+		p.write("  " + p.paint(Green, "fix:") + " " + paragraph(f.Hint) + "\n")
+	}
+}
+
+// SourceLine returns the line at an origin without its indentation, masked, or "" if it cannot be shown.
+func (p *Printer) SourceLine(at diag.Origin) string {
+	file := p.Files.Lookup(at.Source)
+	if file == nil {
+		return ""
+	}
+	line, _ := p.Secrets.Line(file, at.Line, false)
+	return strings.TrimSpace(line)
 }
 
 // paragraph indents the later lines of a message, so that none can pose as a finding of its own.

@@ -52,6 +52,14 @@ func (f *File) Lines() []string {
 	return f.lines
 }
 
+// Line returns line n, counted from 1, or "" if there is none.
+func (f *File) Line(n int) string {
+	if lines := f.Lines(); n >= 1 && n <= len(lines) {
+		return lines[n-1]
+	}
+	return ""
+}
+
 // Set remembers the files of one run, so that a finding can be shown with its line.
 // The zero Set is ready, and safe for concurrent use.
 type Set struct {
@@ -64,6 +72,14 @@ func (s *Set) Lookup(name string) *File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.files[name]
+}
+
+// Line returns the line at an origin, unmasked, or "" if there is none.
+func (s *Set) Line(at diag.Origin) string {
+	if file := s.Lookup(at.Source); file != nil {
+		return file.Line(at.Line)
+	}
+	return ""
 }
 
 // Add records content that was read elsewhere. A name that was marked secret stays so.

@@ -36,17 +36,6 @@ func (s *Subchart) Switches() []values.Path {
 	return paths
 }
 
-// Owner returns the innermost subchart whose values hold path, or nil for the root chart.
-func (t *Trace) Owner(path values.Path) *Subchart {
-	var owner *Subchart
-	for _, sub := range t.Subcharts {
-		if path.HasPrefix(sub.Path) && (owner == nil || len(sub.Path) > len(owner.Path)) {
-			owner = sub
-		}
-	}
-	return owner
-}
-
 // slot is a name under which a chart may have a subchart.
 type slot struct {
 	name       string

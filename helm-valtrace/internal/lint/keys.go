@@ -1,0 +1,194 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/reads"
+	"kustz-valtrace/helm-valtrace/internal/schema"
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// Vocabulary knows which keys a chart has a use for.
+type Vocabulary struct {
+	Trace   *trace.Trace
+	Reads   *reads.Index
+	Schemas *schema.Set
+}
+
+// Stray is a key of the user's that the chart has no use for.
+type Stray struct {
+	Path values.Path
+	Node *values.Node
+	// Sure is false if the chart passes all its values somewhere, or has no templates to learn from.
+	Sure bool
+}
+
+// Strays returns the topmost keys of a layer that no default, comment, schema, condition or template knows.
+func (v Vocabulary) Strays(root *values.Node) []Stray {
+	var strays []Stray
+	root.Walk(func(path values.Path, node *values.Node) bool {
+		owner := v.Trace.Owner(path)
+		if owner != nil && !owner.Enabled {
+			return false
+		}
+		if defaults := v.defaults(path); len(defaults) > 0 || owner != nil && len(path) == len(owner.Path) || v.leadsToSwitch(path) {
+			// An empty default invites any keys.
+			return len(defaults) == 0 || slices.ContainsFunc(defaults, func(n *values.Node) bool { return !n.IsLeaf() }) || path[len(path)-1] == "global"
+		}
+		if path[len(path)-1] == "global" {
+			return true
+		}
+		if verdict := v.Reads.Of(path); verdict <= reads.Maybe && !definesAnchor(node) && !v.described(path) {
+			// One file of globals often serves many charts.
+			strays = append(strays, Stray{path, node, verdict == reads.Unread && !slices.Contains(path, "global")})
+		}
+		return false
+	})
+	return strays
+}
+
+// defaults returns what the charts have at a path. A global counts for every chart that it is handed down to.
+func (v Vocabulary) defaults(path values.Path) []*values.Node {
+	var found []*values.Node
+	for _, place := range v.Trace.Reach(path) {
+		for _, part := range v.Trace.Merged(v.Trace.Root.Find(place[:len(place)-1]...)) {
+			if node := part.Fields[place[len(place)-1]]; node != nil && part.Origin.Kind == diag.Chart {
+				found = append(found, node)
+			}
+		}
+		for _, view := range v.Trace.Views(place) {
+			if node := v.Trace.Chart.Defaults[view.Chart.Prefix].Find(view.Path...); node != nil {
+				found = append(found, node)
+			}
+		}
+	}
+	return found
+}
+
+func (v Vocabulary) leadsToSwitch(path values.Path) bool {
+	return slices.ContainsFunc(v.Trace.Subcharts, func(sub *trace.Subchart) bool {
+		return slices.ContainsFunc(sub.Switches(), func(condition values.Path) bool { return condition.HasPrefix(path) })
+	})
+}
+
+// described reports whether a schema declares the key, or a values.yaml has it commented out.
+func (v Vocabulary) described(path values.Path) bool {
+	for _, place := range v.Trace.Reach(path) {
+		for _, view := range v.Trace.Views(place) {
+			if len(view.Path) > 0 && (v.Schemas.Knows(view.Chart, view.Path) || v.Trace.Chart.CommentedOut(view.Chart, view.Path)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func definesAnchor(node *values.Node) bool {
+	found := node.Anchor != "" || slices.ContainsFunc(node.Items, definesAnchor)
+	for _, field := range node.Fields {
+		found = found || definesAnchor(field)
+	}
+	return found
+}
+
+// siblings lists the names that the charts know in the map at path.
+func (v Vocabulary) siblings(path values.Path) []string {
+	var names []string
+	for _, place := range v.Trace.Reach(path) {
+		for _, view := range v.Trace.Views(place) {
+			if defaults := v.Trace.Chart.Defaults[view.Chart.Prefix].Find(view.Path...); defaults != nil {
+				names = append(names, defaults.Names()...)
+			}
+			names = append(names, v.Schemas.Names(view.Chart, view.Path)...)
+		}
+	}
+	for _, sub := range v.Trace.Subcharts {
+		for _, key := range append(sub.Switches(), sub.Path) {
+			if len(key) > len(path) && key.HasPrefix(path) {
+				names = append(names, key[len(path)])
+			}
+		}
+	}
+	return append(names, v.Reads.Names(path)...)
+}
+
+// unknownKeys applies unknown-key and misplaced-key.
+func (l *linter) unknownKeys() {
+	v := Vocabulary{Trace: l.trace, Reads: l.reads, Schemas: &l.schemas}
+	for _, layer := range l.User.Layers {
+		for _, stray := range v.Strays(layer.Root) {
+			parent, name := stray.Path[:len(stray.Path)-1], stray.Path[len(stray.Path)-1]
+			near, isNear := diag.Nearest(name, v.siblings(parent))
+			switch {
+			case l.misplaced(v, stray):
+			case isNear:
+				l.report(diag.Warning, "unknown-key", stray.Path, stray.Node.Origin, "no default, schema or template knows %s", stray.Path).
+					Fix("did you mean %s?", parent.Child(near))
+			case stray.Sure || l.reads.Of(stray.Path) == reads.Unread || len(parent) == 0 || len(v.defaults(parent)) > 0:
+				l.report(warnIf(stray.Sure), "unknown-key", stray.Path, stray.Node.Origin, "no default, schema or template knows %s", stray.Path).
+					Fix("%s", l.elsewhere(stray))
+			}
+		}
+	}
+}
+
+// elsewhere looks for the key one level up or down: a slip in the indentation.
+func (l *linter) elsewhere(stray Stray) string {
+	parent, name := stray.Path[:len(stray.Path)-1], stray.Path[len(stray.Path)-1]
+	var places []values.Path
+	if len(parent) > 0 {
+		places = append(places, parent[:len(parent)-1].Child(name))
+	}
+	if node := l.trace.Root.Find(parent...); node != nil {
+		for _, sibling := range node.Names() {
+			places = append(places, parent.Child(sibling, name))
+		}
+	}
+	places = slices.DeleteFunc(places, func(place values.Path) bool { return l.trace.Find(place) == nil || place.HasPrefix(stray.Path) })
+	if len(places) == 1 {
+		return "did you mean " + places[0].String() + "?"
+	}
+	return "remove it, or look up the chart's name for it in its values.yaml"
+}
+
+// misplaced reports a stray key that the chart knows in another place.
+func (l *linter) misplaced(v Vocabulary, stray Stray) bool {
+	parent, name := stray.Path[:len(stray.Path)-1], stray.Path[len(stray.Path)-1]
+	warn := func(format string, args ...any) *diag.Finding {
+		return l.report(diag.Warning, "misplaced-key", stray.Path, stray.Node.Origin, format, args...)
+	}
+	if meant := parent.Child(strings.Split(name, ".")...); len(meant) > len(stray.Path) && slices.Contains(v.siblings(parent), meant[len(parent)]) {
+		warn("%s is one key with dots in its name; only --set cuts keys at dots", name).Fix("nest it: %s", strings.Join(meant[len(parent):], ": {")+": …"+strings.Repeat("}", len(meant)-len(stray.Path)))
+		return true
+	}
+	var aliases, homes []string
+	for _, sub := range l.trace.Subcharts {
+		above := sub.Path[:len(sub.Path)-1]
+		if slices.Equal(above, parent) && sub.Chart.Metadata.Name == name {
+			aliases = append(aliases, sub.Path.String())
+		}
+		if owner := l.trace.Owner(stray.Path); stray.Path.HasPrefix(above) && (owner == nil || len(owner.Path) <= len(above)) {
+			if inside := stray.Path[len(above):]; fits(stray.Node, l.Chart.Defaults[sub.Chart.Prefix].Find(inside...)) {
+				homes = append(homes, sub.Path.Child(inside...).String())
+			}
+		}
+	}
+	switch {
+	case len(aliases) > 0:
+		warn("the subchart %s has an alias, so values under its real name do not reach it", name).Fix("put them under %s", strings.Join(aliases, " or "))
+	case len(homes) > 0:
+		warn("%s is a subchart's key, and does not reach it from here", stray.Path).Fix("move it to %s", strings.Join(homes, " or "))
+	}
+	return len(aliases)+len(homes) > 0
+}
+
+// fits reports whether a value looks meant for a default: for two maps, whether they share a key.
+func fits(given, known *values.Node) bool {
+	if known == nil || given.IsLeaf() || known.IsLeaf() {
+		return known != nil
+	}
+	return slices.ContainsFunc(given.Names(), func(name string) bool { return known.Fields[name] != nil })
+}

@@ -1,0 +1,155 @@
+package lint
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// layers applies the rules on how one layer stands to the next.
+func (l *linter) layers() {
+	visit := func(key values.Path, winner *values.Node) bool {
+		if winner.Origin.Via == diag.ViaGlobal {
+			l.globalShadowed(key, winner)
+			return true
+		}
+		chain := slices.Concat([]*values.Node{winner}, winner.Replaced)
+		for i, node := range chain {
+			if !node.Origin.IsUser() {
+				continue
+			}
+			if i+1 < len(chain) && l.against(key, node, chain[i+1]) {
+				continue
+			}
+			// A list has a rule of its own, and so has a key that is given twice in one file.
+			if i > 0 && winner.Origin.IsUser() && winner.Kind != values.Map && node.Kind != values.List && !sameFile(chain[i-1], node) && !values.Equal(winner.Plain(), node.Plain()) {
+				l.report(diag.Info, "shadowed", key, node.Origin, "%s is overridden by %s", key, winner.Origin).Fix("remove it, unless this layer is also used without that one")
+			}
+		}
+		if winner.Kind == values.List && winner.Origin.IsUser() {
+			l.listReplaced(key, winner)
+		}
+		return true
+	}
+	l.trace.Root.Walk(visit)
+	for _, null := range l.trace.Nulls {
+		visit(null.Path, null.Node)
+	}
+}
+
+func sameFile(a, b *values.Node) bool { return a.Origin.Line > 0 && a.Origin.Source == b.Origin.Source }
+
+// against compares a value of the user's with the one beneath it, and reports whether that says it all.
+func (l *linter) against(key values.Path, node, beneath *values.Node) bool {
+	switch {
+	case node.Kind == values.Null || beneath.Kind == values.Null || sameFile(node, beneath):
+		return false
+	case (node.Kind == values.Map) != (beneath.Kind == values.Map):
+		// Charts write {} or "" where they take either.
+		l.report(warnIf(!isEmpty(beneath) && !isEmpty(node)), "type-clash", key, node.Origin, "%s is %s here, and takes the place of %s", key, node.Kind, beneath.Kind).
+			See(beneath.Origin, "that is set here").Fix("give it the shape that the templates expect")
+		return true
+	case node.IsLeaf() && values.Equal(node.Plain(), beneath.Plain()):
+		l.report(diag.Info, "redundant", key, node.Origin, "%s repeats the value at %s", key, beneath.Origin).Fix("remove it, unless it is meant to pin the value")
+		return true
+	}
+	return false
+}
+
+func isEmpty(node *values.Node) bool {
+	return len(node.Fields)+len(node.Items) == 0 && (node.Value == nil || node.Value == "")
+}
+
+func (l *linter) globalShadowed(key values.Path, winner *values.Node) {
+	for _, loser := range winner.Replaced {
+		if loser.Origin.IsUser() && loser.Origin.Via != diag.ViaGlobal && !values.Equal(loser.Plain(), winner.Plain()) {
+			l.report(diag.Warning, "global-shadowed", key, loser.Origin, "%s loses to the global of a parent chart, so the subchart sees %s", key, l.Show(key, winner.Plain())).
+				See(winner.Origin, "that global is set here").Fix("change the global itself, or use a key of the subchart's own")
+		}
+	}
+}
+
+// listReplaced names the items that earlier layers had and the winning list lacks.
+func (l *linter) listReplaced(key values.Path, winner *values.Node) {
+	kept := slices.Clone(winner.Items)
+	for _, item := range winner.Items {
+		kept = append(kept, item.Replaced...) // edited through an index
+	}
+	indexed := strings.HasSuffix(winner.Origin.Source, "]") || strings.Contains(winner.Origin.Source, "].")
+	for _, loser := range winner.Replaced {
+		var lost []string
+		for i, item := range loser.Items {
+			if !slices.ContainsFunc(kept, func(other *values.Node) bool { return sameItem(item, other) }) {
+				lost, kept = append(lost, l.itemName(key, i, item)), append(kept, item)
+			}
+		}
+		if len(lost) == 0 || sameFile(winner, loser) {
+			continue
+		}
+		// Replacing a chart's own list is mostly meant. Losing it to an index never is.
+		finding := l.report(warnIf(loser.Origin.IsUser() || indexed && winner.Origin.Line == 0), "list-replaced", key, winner.Origin,
+			"this list replaces %s whole, and discards %s", key, strings.Join(lost, ", ")).
+			See(loser.Origin, "they are listed here").Fix("Helm never merges lists: repeat the items that you want to keep")
+		if indexed && winner.Origin.Line == 0 && !loser.Origin.IsUser() {
+			finding.Fix("an index does not edit a chart's default list: copy the list into a values file first")
+		}
+	}
+}
+
+// nameOf returns the field that identifies an item, or nil.
+func nameOf(item *values.Node) (string, *values.Node) {
+	for _, field := range []string{"name", "key", "host", "job_name", "mountPath", "path"} {
+		if name := item.Fields[field]; name != nil && name.Kind == values.Scalar {
+			return field, name
+		}
+	}
+	return "", nil
+}
+
+func sameItem(a, b *values.Node) bool {
+	if field, name := nameOf(a); name != nil && b.Fields[field] != nil {
+		return values.Equal(name.Value, b.Fields[field].Value)
+	}
+	return values.Equal(a.Plain(), b.Plain())
+}
+
+func (l *linter) itemName(key values.Path, index int, item *values.Node) string {
+	if field, name := nameOf(item); name != nil {
+		return l.Show(key.Child(field), name.Value)
+	}
+	if item.Kind == values.Scalar {
+		return l.Show(key, item.Value)
+	}
+	return fmt.Sprintf("item %d", index)
+}
+
+// deniedSources applies denied-source. A glob is tried on a file's whole path, and on each end of it.
+func (l *linter) deniedSources() {
+	if len(l.DenySources) == 0 {
+		return
+	}
+	for _, key := range append(l.trace.Root.Keys(), l.trace.Deleted()...) {
+		for _, glob := range l.DenySources {
+			if key.Origin.Line > 0 && key.Origin.Via != diag.ViaGlobal && matchesTail(glob, key.Origin.Source) {
+				l.report(diag.Error, "denied-source", key.Path, key.Origin, "%s wins from a file that matches %s", key.Key, glob).
+					Fix("set it in a later layer, or leave this file out")
+				break
+			}
+		}
+	}
+}
+
+func matchesTail(glob, name string) bool {
+	glob = strings.TrimPrefix(path.Clean(glob), "**/")
+	for name, more := path.Clean(filepath.ToSlash(name)), true; more; _, name, more = strings.Cut(name, "/") {
+		if matched, _ := path.Match(glob, name); matched { // the flag has checked the glob
+			return true
+		}
+	}
+	return false
+}

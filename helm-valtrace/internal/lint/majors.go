@@ -1,0 +1,105 @@
+package lint
+
+import (
+	"bytes"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+const majorRule = "helm-major-differs"
+
+// majors computes the values with the other major version of Helm, and reports what differs.
+func (l *linter) majors() {
+	this := l.Chart.Engine
+	other := engine.New(3 + 4 - this.Major())
+	theirs, changes, err := l.traceWith(other)
+	for _, refusal := range diag.From(err) {
+		l.report(diag.Warning, majorRule, nil, refusal.Origin, "Helm %d refuses this: %s", other.Major(), refusal.Message).Fix("%s", refusal.Hint)
+	}
+	reported := map[diag.Origin]bool{}
+	for _, change := range changes {
+		origin := l.culprit(change.Path, l.trace, theirs)
+		if origin.Via = ""; reported[origin] {
+			continue
+		}
+		reported[origin] = true
+		from, to := l.Show(change.Path, change.From), l.Show(change.Path, change.To)
+		switch change.Change {
+		case values.Added:
+			from = "absent"
+		case values.Removed:
+			to = "absent"
+		}
+		// Few templates can tell a null from no key.
+		l.report(warnIf(!blank(change.From) || !blank(change.To)), majorRule, change.Path, origin, "%s is %s in Helm %d, and %s in Helm %d",
+			change.Key, from, this.Major(), to, other.Major()).Fix("if both are in use, state the value outright, in a file with one document")
+	}
+}
+
+// traceWith returns the differences that matter, and the other trace if there are any.
+func (l *linter) traceWith(other engine.Engine) (*trace.Trace, []values.Change, error) {
+	user, err := l.Reread(other)
+	if err != nil {
+		return nil, nil, err
+	}
+	var problems diag.List
+	chart := l.Chart.Map(func(original, copied *engine.Chart) {
+		// The majors read a file alike unless it has several documents.
+		if data := original.File("values.yaml"); bytes.Contains(data, []byte("\n---")) {
+			if copied.Values, err = other.Parse(data); err != nil {
+				problems.Add(diag.Errorf(original.Origin("values.yaml"), "it cannot read the file").Fix("keep to one document"))
+			}
+		}
+	})
+	result, err := other.Compute(chart, user.Values)
+	if err == nil && len(problems) == 0 {
+		// Helm 4 drops a chart's own nulls. Every chart has those, and nobody can act on them.
+		changes := slices.DeleteFunc(values.Diff(l.trace.Values, result.Values), func(change values.Change) bool {
+			return blank(change.From) && blank(change.To) && user.Root.Find(change.Path...) == nil
+		})
+		if len(changes) == 0 {
+			return nil, nil, nil
+		}
+		theirs, err := trace.Run(trace.Place(other, chart), user)
+		return theirs, changes, err
+	}
+	if len(problems) == 0 {
+		_, err = trace.Run(trace.Place(other, chart), user) // which places the error
+	}
+	problems.Add(err)
+	return nil, nil, problems
+}
+
+func blank(value any) bool {
+	tree, isMap := value.(map[string]any)
+	return value == nil || isMap && len(tree) == 0
+}
+
+// culprit picks the line to look at: the user's, or else a null, or else whatever has the key.
+func (l *linter) culprit(key values.Path, traces ...*trace.Trace) diag.Origin {
+	var nodes []*values.Node
+	for _, t := range traces {
+		path := key
+		for len(path) > 1 && t.Find(path) == nil {
+			path = path[:len(path)-1]
+		}
+		if node := t.Find(path); node != nil && (len(path) == len(key) || node.Kind != values.Map) {
+			nodes = append(append(nodes, node), node.Replaced...)
+		}
+	}
+	for _, wanted := range []func(*values.Node) bool{
+		func(n *values.Node) bool { return n.Origin.IsUser() && n.Origin != l.trace.Cause(key) },
+		func(n *values.Node) bool { return n.Origin.IsUser() },
+		func(n *values.Node) bool { return n.Kind == values.Null },
+		func(n *values.Node) bool { return n.Origin.Source != "" },
+	} {
+		if i := slices.IndexFunc(nodes, wanted); i >= 0 {
+			return nodes[i].Origin
+		}
+	}
+	return l.Chart.Origin("values.yaml")
+}

@@ -1,0 +1,98 @@
+package lint
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/reads"
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// subcharts applies the rules on subcharts and their switches.
+func (l *linter) subcharts() {
+	for _, sub := range l.trace.Subcharts {
+		for _, key := range sub.Ignored {
+			l.report(diag.Warning, "condition-not-bool", key.Path, key.Origin, "%s is %s and not a boolean, so Helm ignores it for subchart %s, which is %s",
+				key.Key, l.Show(key.Path, key.Value), sub.Path, onOrOff(sub.Enabled)).Fix("write true or false, without quotes and not through --set-string")
+		}
+		if !sub.Enabled {
+			l.valuesInVain(sub)
+			l.schemaWhenOn(sub)
+		}
+	}
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}
+
+// valuesInVain reports each layer's values for a subchart that is off, unless the charts that are on read them too.
+func (l *linter) valuesInVain(sub *trace.Subchart) {
+	for i, layer := range l.User.Layers {
+		var first *values.Key
+		count := 0
+		for _, key := range layer.Root.Keys() {
+			isSwitch := slices.ContainsFunc(sub.Switches(), func(p values.Path) bool { return slices.Equal(p, key.Path) })
+			if len(key.Path) > len(sub.Path) && key.Path.HasPrefix(sub.Path) && !isSwitch && l.reads.Of(key.Path) <= reads.Maybe {
+				if count++; first == nil || key.Origin.Line < first.Origin.Line {
+					first = &key
+				}
+			}
+		}
+		if first == nil {
+			continue
+		}
+		// Values in a base file, for a subchart that one environment switches off, are how layers are meant to be used.
+		offLater := sub.DecidedBy != nil && l.layerOf(sub.DecidedBy.Origin) > i
+		finding := l.report(warnIf(!offLater), "disabled-subchart", first.Path, first.Origin, "subchart %s is off, so %s%s no effect",
+			sub.Path, first.Key, map[bool]string{true: " has", false: " and the other values for it here have"}[count == 1]).Fix("switch the subchart on, or remove its values")
+		if sub.DecidedBy != nil {
+			finding.See(sub.DecidedBy.Origin, sub.DecidedBy.Key+" switches it off")
+		}
+	}
+}
+
+// layerOf returns the index of the last layer from an origin's source, or -1.
+func (l *linter) layerOf(origin diag.Origin) int {
+	for i, layer := range slices.Backward(l.User.Layers) {
+		if layer.Root.Origin.Source == origin.Source {
+			return i
+		}
+	}
+	return -1
+}
+
+// schemaWhenOn traces again with a subchart switched on, and checks the schemas that Helm now skips.
+func (l *linter) schemaWhenOn(off *trace.Subchart) {
+	if off.Dependency == nil || !slices.ContainsFunc(off.Chart.All(), func(c *engine.Chart) bool { return c.Schema != nil }) {
+		return
+	}
+	chart := *l.Chart
+	chart.Chart = l.Chart.Map(func(original, copied *engine.Chart) {
+		if i := slices.Index(original.Metadata.Dependencies, off.Dependency); i >= 0 {
+			copied.Metadata = engine.CopyMetadata(original.Metadata)
+			copied.Metadata.Dependencies[i].Condition, copied.Metadata.Dependencies[i].Tags = "", nil
+		}
+	})
+	on, err := trace.Run(&chart, l.User)
+	if err != nil {
+		return // Helm merges a subchart before it switches it off, so the first trace would have failed too
+	}
+	for _, sub := range on.Subcharts {
+		if !sub.Enabled || !sub.Path.HasPrefix(off.Path) {
+			continue
+		}
+		for _, finding := range l.schemas.CheckChart(on, sub.Chart, sub.Path, l.Show) {
+			// What is merely not set yet is no mistake while the subchart is off.
+			isSet := on.Find(values.ParsePath(finding.Key)) != nil
+			finding.Rule, finding.Severity = "disabled-subchart-schema", warnIf(isSet || finding.Origin.IsUser() && on.Root.Find(sub.Path...).Origin != finding.Origin)
+			finding.Message = "once subchart " + off.Path.String() + " is switched on: " + finding.Message
+			l.findings.Add(finding)
+		}
+	}
+}

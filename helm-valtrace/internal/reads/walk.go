@@ -1,0 +1,153 @@
+package reads
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+const (
+	// basePath stands for .Template.BasePath.
+	basePath = "\xfftemplates"
+	// maxCalls bounds templates that call themselves with ever deeper values.
+	maxCalls = 12
+)
+
+// walker runs templates on values that stand for keys, through both branches of every condition.
+type walker struct {
+	defined map[string][]*parse.Tree
+	done    map[string]bool
+	// calls are the named templates that are being walked.
+	calls []string
+}
+
+// frame holds the variables in scope. Inner frames share the cells, so that = reaches outwards.
+type frame struct {
+	dot       *value
+	variables map[string]**value
+}
+
+func (f frame) inner() frame { return frame{f.dot, maps.Clone(f.variables)} }
+
+func (w *walker) template(tree *parse.Tree, dot *value) {
+	w.list(tree.Root, frame{dot, map[string]**value{"$": &dot}})
+}
+
+// include walks a named template. If the name is computed, it may be any of them.
+func (w *walker) include(name, argument *value) {
+	names := []string{name.name()}
+	if names[0] == anyName {
+		names = slices.Sorted(maps.Keys(w.defined))
+	}
+	var identity strings.Builder
+	argument.identify(&identity, 0)
+	for _, name := range names {
+		call := name + "\xff" + identity.String()
+		if w.done[call] {
+			continue
+		}
+		if len(w.calls) > maxCalls || slices.Contains(w.calls, name) || w.defined[name] == nil {
+			argument.escape()
+			continue
+		}
+		w.done[call], w.calls = true, append(w.calls, name)
+		for _, tree := range w.defined[name] {
+			w.template(tree, argument)
+		}
+		w.calls = w.calls[:len(w.calls)-1]
+	}
+}
+
+func (w *walker) list(list *parse.ListNode, f frame) {
+	if list == nil {
+		return
+	}
+	for _, item := range list.Nodes {
+		switch item := item.(type) {
+		case *parse.ActionNode:
+			if result := w.pipe(item.Pipe, f); len(item.Pipe.Decl) == 0 {
+				result.print()
+			}
+		case *parse.TemplateNode:
+			w.include(&value{text: &item.Name}, w.pipe(item.Pipe, f))
+		case *parse.IfNode:
+			w.branch(&item.BranchNode, f.inner())
+		case *parse.WithNode:
+			w.branch(&item.BranchNode, f.inner())
+		case *parse.RangeNode:
+			w.branch(&item.BranchNode, f.inner())
+		}
+	}
+}
+
+func (w *walker) branch(branch *parse.BranchNode, f frame) {
+	subject := w.pipe(branch.Pipe, f)
+	body := f.inner()
+	switch branch.NodeType {
+	case parse.NodeWith:
+		body.dot = subject
+	case parse.NodeRange:
+		body.dot = subject.field(anyName)
+		for i, variable := range branch.Pipe.Decl {
+			body.variables[variable.Ident[0]] = new(*value)
+			if i == len(branch.Pipe.Decl)-1 {
+				*body.variables[variable.Ident[0]] = body.dot
+			}
+		}
+	}
+	w.list(branch.List, body)
+	w.list(branch.ElseList, f)
+}
+
+func (w *walker) pipe(pipe *parse.PipeNode, f frame) *value {
+	if pipe == nil {
+		return nil
+	}
+	var result *value
+	for i, command := range pipe.Cmds {
+		var arguments []*value
+		for _, argument := range command.Args[1:] {
+			arguments = append(arguments, w.operand(argument, f))
+		}
+		if i > 0 {
+			arguments = append(arguments, result)
+		}
+		if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
+			result = w.call(function.Ident, arguments)
+		} else {
+			result = w.operand(command.Args[0], f)
+			either(arguments...).escape() // those of a method
+		}
+	}
+	for _, variable := range pipe.Decl {
+		if cell := f.variables[variable.Ident[0]]; pipe.IsAssign && cell != nil {
+			*cell = either(*cell, result, &value{}) // no longer one known text
+		} else {
+			f.variables[variable.Ident[0]] = new(result)
+		}
+	}
+	return result
+}
+
+func (w *walker) operand(operand parse.Node, f frame) *value {
+	switch operand := operand.(type) {
+	case *parse.DotNode:
+		return f.dot
+	case *parse.FieldNode:
+		return f.dot.path(operand.Ident)
+	case *parse.VariableNode:
+		if cell := f.variables[operand.Ident[0]]; cell != nil {
+			return (*cell).path(operand.Ident[1:])
+		}
+	case *parse.ChainNode:
+		return w.operand(operand.Node, f).path(operand.Field)
+	case *parse.PipeNode:
+		return w.pipe(operand, f)
+	case *parse.StringNode:
+		return &value{text: &operand.Text}
+	case *parse.IdentifierNode:
+		return w.call(operand.Ident, nil)
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+// Package schema checks values against values.schema.json, and says what a schema knows about a key.
+//
+// It uses the validator of both Helm majors, set up as they do. Helm's own function returns only text, without the keys.
+package schema
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	helmutil "helm.sh/helm/v4/pkg/chart/common/util"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+const fileName = "values.schema.json"
+
+// Set compiles each chart's schema once. The zero Set is ready.
+type Set struct{ compiled map[string]compiled }
+
+type compiled struct {
+	schema *jsonschema.Schema
+	err    error
+}
+
+// anything is what Helm takes a urn: reference for.
+type anything struct{}
+
+func (anything) Load(string) (any, error) { return true, nil }
+
+// of returns nil for a chart without a schema.
+func (s *Set) of(chart *engine.Chart) (*jsonschema.Schema, error) {
+	if chart.Schema == nil {
+		return nil, nil
+	}
+	if s.compiled == nil {
+		s.compiled = map[string]compiled{}
+	}
+	result, ok := s.compiled[chart.Prefix]
+	if !ok {
+		if result.schema, result.err = compile(chart.Schema); result.err != nil {
+			result.err = diag.Errorf(chart.Origin(fileName), "Helm cannot use this schema: %v", result.err).Fix("repair it; until then Helm refuses every install")
+		}
+		s.compiled[chart.Prefix] = result
+	}
+	return result.schema, result.err
+}
+
+func compile(data []byte) (*jsonschema.Schema, error) {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	web := (*helmutil.HTTPURLLoader)(&http.Client{Timeout: 15 * time.Second})
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{"file": jsonschema.FileLoader{}, "http": web, "https": web, "urn": anything{}})
+	if err := compiler.AddResource("file:///"+fileName, document); err != nil {
+		return nil, err
+	}
+	return compiler.Compile("file:///" + fileName)
+}
+
+// at returns the parts of a chart's schema that describe the key at path, which is relative to the chart.
+func (s *Set) at(chart *engine.Chart, path values.Path) []*jsonschema.Schema {
+	root, _ := s.of(chart) // Check reports a broken one
+	parts := expand(nil, root)
+	for _, name := range path {
+		var below []*jsonschema.Schema
+		for _, part := range parts {
+			if property := part.Properties[name]; property != nil {
+				below = expand(below, property)
+			} else if others, ok := part.AdditionalProperties.(*jsonschema.Schema); ok {
+				below = expand(below, others)
+			}
+			for pattern, property := range part.PatternProperties {
+				if pattern.MatchString(name) {
+					below = expand(below, property)
+				}
+			}
+		}
+		parts = below
+	}
+	return parts
+}
+
+// expand adds a schema, and those that it refers to or is combined from.
+func expand(parts []*jsonschema.Schema, schema *jsonschema.Schema) []*jsonschema.Schema {
+	if schema == nil || slices.Contains(parts, schema) {
+		return parts
+	}
+	parts = append(parts, schema)
+	for _, other := range slices.Concat([]*jsonschema.Schema{schema.Ref, schema.Then, schema.Else}, schema.AllOf, schema.AnyOf, schema.OneOf) {
+		parts = expand(parts, other)
+	}
+	return parts
+}
+
+// Knows reports whether a chart's schema describes a key.
+func (s *Set) Knows(chart *engine.Chart, path values.Path) bool { return len(s.at(chart, path)) > 0 }
+
+// Names lists the keys that a chart's schema declares in the map at path.
+func (s *Set) Names(chart *engine.Chart, path values.Path) []string {
+	var names []string
+	for _, part := range s.at(chart, path) {
+		for name := range part.Properties {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Constraint spells what a chart's schema asks of a key, or returns "".
+func (s *Set) Constraint(chart *engine.Chart, path values.Path) string {
+	var asks []string
+	parts := s.at(chart, path)
+	for _, part := range parts {
+		if ask := strings.Join(keywords(part), ", "); ask != "" && !slices.Contains(asks, ask) {
+			asks = append(asks, ask)
+		}
+	}
+	joint := "; "
+	if slices.ContainsFunc(parts, func(p *jsonschema.Schema) bool { return len(p.AnyOf)+len(p.OneOf) > 0 }) {
+		joint = "; or "
+	}
+	text := strings.Join(asks, joint)
+	if len(path) > 0 && slices.ContainsFunc(s.at(chart, path[:len(path)-1]), func(p *jsonschema.Schema) bool { return slices.Contains(p.Required, path[len(path)-1]) }) {
+		return strings.TrimSuffix("required, "+text, ", ")
+	}
+	return text
+}
+
+func keywords(s *jsonschema.Schema) []string {
+	var words []string
+	if s.Types != nil {
+		words = append(words, strings.Join(s.Types.ToStrings(), " or "))
+	}
+	if s.Enum != nil {
+		words = append(words, "one of "+choices(s.Enum.Values))
+	}
+	if s.Const != nil {
+		words = append(words, fmt.Sprint("exactly ", *s.Const))
+	}
+	if s.Pattern != nil {
+		words = append(words, "matching "+s.Pattern.String())
+	}
+	words = append(words, numberBounds(s)...)
+	for label, limit := range map[string]*int{"minLength": s.MinLength, "maxLength": s.MaxLength, "minItems": s.MinItems, "maxItems": s.MaxItems} {
+		if limit != nil {
+			words = append(words, fmt.Sprintf("%s %d", label, *limit))
+		}
+	}
+	slices.Sort(words[min(1, len(words)):])
+	return words
+}

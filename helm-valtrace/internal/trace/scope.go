@@ -1,0 +1,57 @@
+package trace
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/shared/values"
+)
+
+// Owner returns the innermost subchart whose values hold path, or nil for the root chart.
+func (t *Trace) Owner(path values.Path) *Subchart {
+	var owner *Subchart
+	for _, sub := range t.Subcharts {
+		if path.HasPrefix(sub.Path) && (owner == nil || len(sub.Path) > len(owner.Path)) {
+			owner = sub
+		}
+	}
+	return owner
+}
+
+// View is a key as one chart knows it.
+type View struct {
+	Chart *engine.Chart
+	// Scope is the path of the chart, and Path that of the key inside it.
+	Scope, Path values.Path
+	Enabled     bool
+}
+
+// Views lists the charts whose values hold path, from the root inwards.
+func (t *Trace) Views(path values.Path) []View {
+	views := []View{{Chart: t.Chart.Chart, Path: path, Enabled: true}}
+	for _, sub := range t.Subcharts {
+		if path.HasPrefix(sub.Path) {
+			views = append(views, View{Chart: sub.Chart, Scope: sub.Path, Path: path[len(sub.Path):], Enabled: sub.Enabled})
+		}
+	}
+	return views
+}
+
+// Reach returns path and, if it is a global, its places in the subcharts that it is handed down to.
+func (t *Trace) Reach(path values.Path) []values.Path {
+	places := []values.Path{path}
+	var scope values.Path
+	if owner := t.Owner(path); owner != nil {
+		scope = owner.Path
+	}
+	if len(path) == len(scope) || path[len(scope)] != "global" {
+		return places
+	}
+	for _, sub := range t.Subcharts {
+		place := sub.Path.Child(path[len(scope):]...)
+		if len(sub.Path) > len(scope) && sub.Path.HasPrefix(scope) && !slices.ContainsFunc(places, func(p values.Path) bool { return slices.Equal(p, place) }) {
+			places = append(places, place)
+		}
+	}
+	return places
+}
