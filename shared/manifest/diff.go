@@ -3,7 +3,6 @@ package manifest
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"kustz-valtrace/shared/values"
 )
@@ -23,6 +22,21 @@ type FieldChange struct {
 	Change values.ChangeKind `json:"change"`
 	From   any               `json:"from"`
 	To     any               `json:"to"`
+	// FromField and ToField lead to the value on each side, and are nil where there is none.
+	FromField, ToField Field `json:"-"`
+}
+
+// Reordered is the change of a list whose named items moved. From and To list their names.
+const Reordered values.ChangeKind = "reordered"
+
+// DiffByName lists the fields that differ between two objects. It pairs list items by their names,
+// so that one new variable is one change and not a shift of all the others. It is never nil.
+func DiffByName(from, to Object) []FieldChange { return diffFields(from, to, true) }
+
+func diffFields(from, to map[string]any, byName bool) []FieldChange {
+	d := differ{byName: byName, changes: []FieldChange{}}
+	d.compare(part{value: from}, part{value: to})
+	return d.changes
 }
 
 // Diff pairs objects by identity and lists those that differ, in order. It is never nil.
@@ -39,7 +53,7 @@ func Diff(from, to []Object) []Change {
 		case after[id] == nil:
 			change.Change = values.Removed
 		default:
-			if change.Fields = diffFields(nil, "", map[string]any(before[id]), map[string]any(after[id])); change.Fields == nil {
+			if change.Fields = diffFields(before[id], after[id], false); len(change.Fields) == 0 {
 				continue
 			}
 		}
@@ -56,52 +70,68 @@ func byID(objects []Object) map[ID]Object {
 	return index
 }
 
-// diffFields goes into lists by position, unlike values.Diff, where a list is one key.
-func diffFields(changes []FieldChange, field string, from, to any) []FieldChange {
-	if values.Equal(from, to) {
-		return changes
-	}
-	kind := values.KindOf(from)
-	if kind != values.KindOf(to) || kind == values.Scalar {
-		return append(changes, FieldChange{Field: field, Change: values.Changed, From: from, To: to})
-	}
-	before, after := parts(field, from), parts(field, to)
-	for _, name := range union(before, after) {
-		old, had := before[name]
-		now, has := after[name]
-		switch {
-		case !had:
-			changes = append(changes, FieldChange{Field: name, Change: values.Added, To: now})
-		case !has:
-			changes = append(changes, FieldChange{Field: name, Change: values.Removed, From: old})
-		default:
-			changes = diffFields(changes, name, old, now)
-		}
-	}
-	return changes
+// differ collects the fields that differ. It goes into lists, unlike values.Diff, where a list is one key.
+type differ struct {
+	byName  bool
+	changes []FieldChange
 }
 
-// parts returns the children of a map or a list under their field names.
-func parts(field string, value any) map[string]any {
-	children := map[string]any{}
-	switch value := value.(type) {
-	case map[string]any:
-		if field != "" {
-			field += "."
-		}
-		for name, child := range value {
-			children[field+values.Path{name}.String()] = child
-		}
-	case []any:
-		for i, child := range value {
-			children[field+"["+strconv.Itoa(i)+"]"] = child
-		}
+func (d *differ) add(kind values.ChangeKind, from, to part) {
+	field := to.field
+	if kind == values.Removed {
+		field = from.field
 	}
-	return children
+	d.changes = append(d.changes, FieldChange{
+		Field: field.String(), Change: kind, From: from.value, To: to.value, FromField: from.field, ToField: to.field,
+	})
 }
 
-func union(a, b map[string]any) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(names)
-	return slices.Compact(names)
+func (d *differ) compare(from, to part) {
+	if values.Equal(from.value, to.value) {
+		return
+	}
+	if kind := values.KindOf(from.value); kind != values.KindOf(to.value) || kind == values.Scalar {
+		d.add(values.Changed, from, to)
+		return
+	}
+	before, after := from.parts(), to.parts()
+	key := func(p part) Step { return Step{Index: p.last().Index} }
+	if values.KindOf(to.value) == values.Map || d.byName && named(before) && named(after) {
+		key = func(p part) Step { return Step{Name: p.last().Name} }
+	}
+	unmatched := map[Step]part{}
+	for _, old := range before {
+		unmatched[key(old)] = old
+	}
+	reordered, position := false, 0
+	for _, now := range after {
+		old, had := unmatched[key(now)]
+		if !had {
+			d.add(values.Added, part{}, now)
+			continue
+		}
+		delete(unmatched, key(now))
+		reordered, position = reordered || old.last().Index >= 0 && old.last().Index < position, old.last().Index
+		d.compare(old, now)
+	}
+	for _, old := range before {
+		if _, gone := unmatched[key(old)]; gone {
+			d.add(values.Removed, old, part{})
+		}
+	}
+	if reordered {
+		d.changes = append(d.changes, FieldChange{Field: to.field.String(), Change: Reordered, From: names(before), To: names(after), ToField: to.field})
+	}
+}
+
+func named(items []part) bool {
+	return !slices.ContainsFunc(items, func(item part) bool { return item.last().Name == "" })
+}
+
+func names(items []part) []any {
+	all := make([]any, len(items))
+	for i, item := range items {
+		all[i] = item.last().Name
+	}
+	return all
 }

@@ -4,11 +4,13 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"kustz-valtrace/shared/values"
@@ -31,14 +33,42 @@ func (id ID) Compare(other ID) int {
 
 // ID returns the object's identity.
 func (o Object) ID() ID {
-	id := ID{Kind: o.text("kind"), Namespace: o.text("metadata", "namespace"), Name: o.text("metadata", "name")}
-	if group, _, ok := strings.Cut(o.text("apiVersion"), "/"); ok {
+	id := ID{Kind: o.Text("kind"), Namespace: o.Text("metadata", "namespace"), Name: o.Text("metadata", "name")}
+	if group, _, ok := strings.Cut(o.Text("apiVersion"), "/"); ok {
 		id.Group = group
 	}
 	return id
 }
 
-func (o Object) text(path ...string) string {
+// Map returns the map at a path of map keys, or nil.
+func (o Object) Map(path ...string) Object {
+	value, _ := values.Lookup(o, path)
+	tree, _ := value.(map[string]any)
+	return tree
+}
+
+// Items returns the maps in the list at a path of map keys.
+func (o Object) Items(path ...string) []Object {
+	value, _ := values.Lookup(o, path)
+	list, _ := value.([]any)
+	var items []Object
+	for _, item := range list {
+		if tree, ok := item.(map[string]any); ok {
+			items = append(items, tree)
+		}
+	}
+	return items
+}
+
+// Int returns the whole number at a path of map keys, or 0.
+func (o Object) Int(path ...string) int64 {
+	value, _ := values.Lookup(o, path)
+	number, _ := value.(int64)
+	return number
+}
+
+// Text returns the string at a path of map keys, or "".
+func (o Object) Text(path ...string) string {
 	value, _ := values.Lookup(o, path)
 	text, _ := value.(string)
 	return text
@@ -49,8 +79,13 @@ func Parse(data []byte) ([]Object, error) {
 	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data))
 	var objects []Object
 	for n := 1; ; n++ {
-		var object Object
-		switch err := decoder.Decode(&object); {
+		var document json.RawMessage
+		var object map[string]any
+		err := decoder.Decode(&document)
+		if err == nil && len(document) > 0 {
+			err = kjson.Unmarshal(document, &object) // keeps whole numbers whole
+		}
+		switch {
 		case errors.Is(err, io.EOF):
 			return objects, nil
 		case err != nil:

@@ -1,0 +1,100 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"kustz-valtrace/shared/values"
+)
+
+// Field leads from the root of an object to a value.
+type Field []Step
+
+// Step goes into a map by Name, where Index is -1, or into a list by Index.
+// In a list whose items all have names of their own, Name is the item's.
+type Step struct {
+	Name  string
+	Index int
+}
+
+// String spells the field as spec.containers[0].image.
+func (f Field) String() string {
+	return f.spell(func(step Step) string { return strconv.Itoa(step.Index) })
+}
+
+// Named spells the field as spec.containers[web].image, for people to read.
+func (f Field) Named() string {
+	return f.spell(func(step Step) string { return cmp.Or(step.Name, strconv.Itoa(step.Index)) })
+}
+
+func (f Field) spell(item func(Step) string) string {
+	var text strings.Builder
+	for _, step := range f {
+		if step.Index >= 0 {
+			text.WriteString("[" + item(step) + "]")
+		} else {
+			text.WriteString("." + values.Path{step.Name}.String())
+		}
+	}
+	return strings.TrimPrefix(text.String(), ".")
+}
+
+// In returns the field's value in an object of the same shape, such as a masked copy. It is nil if there is none.
+func (f Field) In(object map[string]any) any {
+	if f == nil {
+		return nil
+	}
+	var value any = object
+	for _, step := range f {
+		tree, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		if value = tree[step.Name]; step.Index >= 0 && step.Index < len(list) {
+			value = list[step.Index]
+		}
+	}
+	return value
+}
+
+// ItemName is what tells a list item from the others, or "". One volume can be mounted twice, so there it is the path.
+func ItemName(item any) string {
+	fields, _ := item.(map[string]any)
+	return cmp.Or(Object(fields).Text("mountPath"), Object(fields).Text("name"))
+}
+
+// part is a value and the way to it.
+type part struct {
+	field Field
+	value any
+}
+
+func (p part) last() Step { return p.field[len(p.field)-1] }
+
+// parts returns the children of a map or a list, in order.
+func (p part) parts() []part {
+	var children []part
+	add := func(step Step, value any) {
+		children = append(children, part{append(slices.Clip(p.field), step), value})
+	}
+	switch value := p.value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			add(Step{Name: name, Index: -1}, value[name])
+		}
+	case []any:
+		uses := map[string]int{}
+		for _, item := range value {
+			uses[ItemName(item)]++
+		}
+		for i, item := range value {
+			step := Step{Index: i}
+			if len(uses) == len(value) {
+				step.Name = ItemName(item)
+			}
+			add(step, item)
+		}
+	}
+	return children
+}

@@ -1,0 +1,85 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+)
+
+// diffIndent sets the lines of a diff below the line that names what differs.
+const diffIndent = "    "
+
+// Line prints cells side by side, each in its own style. Their text must be masked already.
+func (p *Printer) Line(cells ...Cell) {
+	var line strings.Builder
+	for _, cell := range cells {
+		line.WriteString(p.paint(cell.Style, Escape(cell.Text)))
+	}
+	p.write(line.String() + "\n")
+}
+
+// TextDiff masks two texts, and prints the lines that differ with a little context.
+func (p *Printer) TextDiff(from, to string) {
+	mask := func(text string) string {
+		masked, _ := p.Secrets.Value(nil, text)
+		return fmt.Sprint(masked)
+	}
+	plain, shown := changedLines(from, to), changedLines(mask(from), mask(to))
+	for _, line := range shown {
+		p.diffLine(line[0], line[1:])
+	}
+	if edits(shown) < edits(plain) {
+		p.Line(Cell{Text: diffIndent + "~ a masked value changed", Style: Yellow})
+	}
+}
+
+// changedLines is a unified diff without its file names. Each line starts with its sign.
+func changedLines(from, to string) []string {
+	lines := strings.Split(udiff.Unified("", "", from, to), "\n")
+	return lines[min(2, len(lines)-1) : len(lines)-1]
+}
+
+func edits(lines []string) int {
+	n := 0
+	for _, line := range lines {
+		if line[0] == '+' || line[0] == '-' {
+			n++
+		}
+	}
+	return n
+}
+
+// ValueDiff prints the old and the new value of a field as YAML. They must be masked already; a nil is left out.
+func (p *Printer) ValueDiff(from, to any) {
+	for i, value := range []any{from, to} {
+		var w yamlWriter
+		text, isText := value.(string)
+		masked, isMasked := value.(secret.Masked)
+		switch kind := values.KindOf(value); {
+		case isText && strings.Contains(text, "\n"), isMasked:
+			w.out.WriteString(text + string(masked))
+		case kind == values.Map:
+			w.fields(value.(map[string]any), nil, "", "")
+		case kind == values.List:
+			w.items(value.([]any), "")
+		}
+		if w.out.Len() == 0 && value != nil {
+			w.out.WriteString(scalarYAML(value))
+		}
+		for line := range strings.Lines(w.out.String()) {
+			p.diffLine("-+"[i], strings.TrimSuffix(line, "\n"))
+		}
+	}
+}
+
+func (p *Printer) diffLine(sign byte, text string) {
+	if sign != '@' && sign != '\\' && text != "" {
+		text = " " + text
+	}
+	style := map[byte]Style{'+': Green, '-': Red, '@': Faint, '\\': Faint}[sign]
+	p.Line(Cell{Text: diffIndent + string(sign) + text, Style: style})
+}
