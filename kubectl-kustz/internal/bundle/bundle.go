@@ -1,0 +1,227 @@
+// Package bundle lays an app out as a folder that plain kustomize builds, and keeps that folder up to date.
+package bundle
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"kustz-valtrace/kubectl-kustz/internal/generate"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+)
+
+const (
+	kustomizationFile = "kustomization.yml"
+	header            = "# Written by kubectl kustz render. Edit its input, and render again.\n"
+)
+
+// Bundle is the content of a folder.
+type Bundle struct {
+	// Files are the files to write, by their paths in the folder.
+	Files map[string]File
+
+	dir string
+	// inPlace holds the user's own files that lie in the folder already.
+	inPlace       map[string]bool
+	taken         map[string]bool
+	kustomization types.Kustomization
+}
+
+// File is one file to write.
+type File struct {
+	Data []byte
+	// SecretFrom is the place that puts secret data into the file, if one does.
+	SecretFrom *diag.Origin
+}
+
+// New lays out an app for the folder dir. Sources inside dir are used where they are, and the others
+// are copied, because kustomize reads nothing outside its folder. With no dir, all are copied.
+func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundle, error) {
+	b := &Bundle{dir: dir, Files: map[string]File{}, inPlace: map[string]bool{}, taken: map[string]bool{}}
+	k := &b.kustomization
+	k.APIVersion, k.Kind, k.Namespace, k.CommonAnnotations = types.KustomizationVersion, types.KustomizationKind, s.Namespace.Value, app.Annotations
+	if len(app.Labels) > 0 {
+		k.Labels = []types.Label{{Pairs: app.Labels, IncludeTemplates: true}}
+	}
+	if len(in.Generators) > 0 && !s.GeneratorOptions.HashSuffix.Value {
+		k.GeneratorOptions = &types.GeneratorOptions{DisableNameSuffixHash: true}
+	}
+	for _, file := range app.Files {
+		data, err := encode(file.Objects...)
+		if err != nil {
+			return nil, err
+		}
+		b.Files[file.Name], k.Resources = File{Data: data}, append(k.Resources, file.Name)
+	}
+	var inline *diag.Origin // what puts secret data into the kustomization itself
+	for _, g := range in.Generators {
+		if b.addGenerator(g); g.Kind == inputs.Secret && g.Mode == inputs.Literals && len(g.Entries) > 0 {
+			inline = cmp.Or(inline, &g.Origin)
+		}
+	}
+	for _, resource := range in.Resources {
+		k.Resources = append(k.Resources, b.addResource(resource))
+	}
+	for _, p := range in.Patches {
+		patch := types.Patch{Patch: p.Patch.Patch.Value, Target: p.Target.Value, Options: p.Options.Value}
+		if p.Source != nil {
+			patch.Path = b.addSource("patches", *p.Source, secretFrom(p.Secret, p.Place))
+		} else {
+			inline = cmp.Or(inline, secretFrom(p.Secret, p.Place))
+		}
+		k.Patches = append(k.Patches, patch)
+	}
+	data, err := encode(k)
+	b.Files[kustomizationFile] = File{Data: data, SecretFrom: inline}
+	return b, err
+}
+
+func secretFrom(isSecret bool, at spec.Place) *diag.Origin {
+	if isSecret {
+		return &at.Origin
+	}
+	return nil
+}
+
+// encode writes with the library that kustomize reads with, so that both agree on what needs quotes.
+func encode[T any](documents ...T) ([]byte, error) {
+	text := bytes.NewBufferString(header)
+	encoder := kyaml.NewEncoder(text)
+	for _, document := range documents {
+		if err := encoder.Encode(document); err != nil {
+			return nil, err
+		}
+	}
+	err := encoder.Close()
+	return text.Bytes(), err
+}
+
+func (b *Bundle) addGenerator(g *inputs.Generator) {
+	args := types.GeneratorArgs{Name: g.Name.Value}
+	for _, source := range g.Sources {
+		name := b.addSource(path.Join(strings.ToLower(g.Kind)+"s", g.Name.Value), source, secretFrom(g.Kind == inputs.Secret, g.Place))
+		switch {
+		case g.Mode == inputs.Envs:
+			args.EnvSources = append(args.EnvSources, name)
+		case path.Base(name) == source.Name:
+			args.FileSources = append(args.FileSources, name)
+		default:
+			args.FileSources = append(args.FileSources, source.Name+"="+name)
+		}
+	}
+	if g.Mode == inputs.Literals {
+		for _, key := range slices.Sorted(maps.Keys(g.Entries)) {
+			args.LiteralSources = append(args.LiteralSources, key+"="+protectQuotes(g.Entries[key].Text))
+		}
+	}
+	if k := &b.kustomization; g.Kind == inputs.Secret {
+		k.SecretGenerator = append(k.SecretGenerator, types.SecretArgs{GeneratorArgs: args, Type: cmp.Or(g.Type.Value, "Opaque")})
+	} else {
+		k.ConfigMapGenerator = append(k.ConfigMapGenerator, types.ConfigMapArgs{GeneratorArgs: args})
+	}
+}
+
+// protectQuotes adds the pair of quotes that kustomize takes off a literal.
+func protectQuotes(value string) string {
+	if len(value) > 1 && value[0] == value[len(value)-1] && (value[0] == '"' || value[0] == '\'') {
+		return `"` + value + `"`
+	}
+	return value
+}
+
+func (b *Bundle) addResource(resource inputs.Resource) string {
+	secret := secretFrom(resource.Secret, resource.Entry.Place)
+	if resource.Within == "" {
+		return b.addSource("resources", resource.Sources[0], secret)
+	}
+	// A kustomization names its files by their paths, so they stay or move together.
+	folder, inPlace := b.within(resource.Path)
+	var names []string
+	for _, source := range resource.Sources {
+		name, ok := b.within(source.Path)
+		names, inPlace = append(names, name), inPlace && ok
+	}
+	if inPlace && folder != "." {
+		for _, name := range names {
+			b.inPlace[name] = true
+		}
+		return folder
+	}
+	root := b.freeName("resources", filepath.Base(resource.Path))
+	for _, source := range resource.Sources {
+		b.Files[path.Join(root, source.Name)] = File{Data: source.Data, SecretFrom: secret}
+	}
+	return path.Join(root, resource.Within)
+}
+
+// addSource returns the path by which the kustomization names a file.
+func (b *Bundle) addSource(folder string, source inputs.Source, secret *diag.Origin) string {
+	if name, ok := b.within(source.Path); ok && !source.Converted {
+		b.inPlace[name] = true
+		return name
+	}
+	name := b.freeName(folder, source.Name)
+	b.Files[name] = File{Data: source.Data, SecretFrom: secret}
+	return name
+}
+
+// freeName names a copy so that git does not hide it, and no file system mistakes it for another.
+func (b *Bundle) freeName(folder, base string) string {
+	if base = strings.NewReplacer("=", "_", ":", "_").Replace(base); base[0] == '.' {
+		base = "_" + base
+	}
+	name := path.Join("sources", folder, base)
+	for n := 2; b.taken[strings.ToLower(name)]; n++ {
+		name = path.Join("sources", folder, fmt.Sprintf("%d-%s", n, base))
+	}
+	b.taken[strings.ToLower(name)] = true
+	return name
+}
+
+// within returns a file's path in the folder, if kustomize can read it there.
+// It follows symlinks, and takes an = for the end of a key.
+func (b *Bundle) within(file string) (string, bool) {
+	if b.dir == "" {
+		return "", false
+	}
+	name, err := filepath.Rel(absolute(b.dir), absolute(file))
+	ok := err == nil && filepath.IsLocal(name) && !strings.ContainsAny(name, "=:") && resolved(file) == filepath.Join(resolved(b.dir), name)
+	return filepath.ToSlash(name), ok
+}
+
+func absolute(file string) string {
+	full, _ := filepath.Abs(file) // fails only without a current folder, where nothing could have been read
+	return full
+}
+
+// resolved is a path without symlinks, as far as it exists.
+func resolved(file string) string {
+	if target, err := filepath.EvalSymlinks(absolute(file)); err == nil {
+		return target
+	}
+	return absolute(file)
+}
+
+// Contents returns the files for a build in memory, with only the first so many patches.
+func (b *Bundle) Contents(patches int) (map[string][]byte, error) {
+	contents := make(map[string][]byte, len(b.Files))
+	for name, file := range b.Files {
+		contents[name] = file.Data
+	}
+	var err error
+	if k := b.kustomization; patches < len(k.Patches) {
+		k.Patches = k.Patches[:patches]
+		contents[kustomizationFile], err = encode(k)
+	}
+	return contents, err
+}

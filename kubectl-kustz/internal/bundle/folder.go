@@ -1,0 +1,156 @@
+package bundle
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/internal/atomicfile"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// Unchanged is the change of a file that is up to date.
+const Unchanged values.ChangeKind = "unchanged"
+
+// Change is what rendering does to one file.
+type Change struct {
+	Path     string            `json:"path"`
+	Change   values.ChangeKind `json:"change"`
+	Old, New []byte            `json:"-"`
+	// Secret says that the old or the new content may hold secret data.
+	Secret bool `json:"-"`
+
+	name string
+	// foreign says that the old content is not what we wrote.
+	foreign bool
+}
+
+// Plan is how a folder differs from a bundle.
+type Plan struct {
+	Changes []Change
+
+	bundle *Bundle
+	record record
+	force  bool
+}
+
+// Nothing says what an old file holds, so any mention counts.
+var mentionsSecrets = regexp.MustCompile(`secretGenerator|kind\W+Secret\b|stringData|/data\b`)
+
+// Plan compares the bundle with its folder. isInput says which paths the app was read from.
+func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error) {
+	old, err := readRecord(b.dir, force)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{bundle: b, record: old, force: force}
+	var findings diag.List
+	for _, rival := range []string{"kustomization.yaml", "Kustomization"} {
+		if info, err := os.Stat(filepath.Join(b.dir, rival)); err == nil && !info.IsDir() {
+			findings.Add(diag.Errorf(diag.InFile(filepath.Join(b.dir, rival)), "kustomize refuses a folder with both this and our %s", kustomizationFile).
+				Under("output", "").Fix("remove it, or render elsewhere with --output-dir"))
+		}
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(b.Files)), maps.Keys(old.Files))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		file, wanted := b.Files[name]
+		change := Change{name: name, Path: filepath.Join(b.dir, name), Change: values.Changed, New: file.Data}
+		change.Old, err = os.ReadFile(change.Path)
+		switch used := b.inPlace[name] || isInput(change.Path); {
+		case used && wanted:
+			findings.Add(diag.Errorf(diag.InFile(change.Path), "render would write over this file, which is part of its input").
+				Under("output", "").Fix("rename it, or render elsewhere with --output-dir"))
+		case used, errors.Is(err, fs.ErrNotExist) && !wanted:
+			continue
+		case errors.Is(err, fs.ErrNotExist):
+			change.Change = values.Added
+		case err != nil:
+			findings.Add(unusable(change.Path, err))
+		case !wanted:
+			change.Change = values.Removed
+		case bytes.Equal(change.Old, file.Data), path.Dir(name) == "." && bytes.Equal(withLF(change.Old), file.Data):
+			change.Change = Unchanged
+		}
+		change.foreign = (change.Change == values.Changed || change.Change == values.Removed) && !old.owns(name, change.Old)
+		change.Secret = file.SecretFrom != nil || mentionsSecrets.Match(change.Old) ||
+			strings.HasPrefix(name, "sources/secrets/") || !wanted && strings.HasPrefix(name, "sources/")
+		p.Changes = append(p.Changes, change)
+	}
+	return p, findings.Err()
+}
+
+// Stale reports whether rendering would change a file.
+func (p *Plan) Stale() bool {
+	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Change != Unchanged })
+}
+
+// Write brings the folder up to date, all at once or not at all.
+func (p *Plan) Write() error {
+	var files []atomicfile.File
+	var findings diag.List
+	for _, change := range p.Changes {
+		if change.foreign && !p.force {
+			findings.Add(p.refusal(change))
+		}
+		file := atomicfile.File{Path: change.Path, Data: change.New, Mode: 0o644, Remove: change.Change == values.Removed}
+		if p.bundle.Files[change.name].SecretFrom != nil {
+			file.Mode = 0o600
+		}
+		if info, err := os.Stat(change.Path); change.Change != Unchanged || err == nil && file.Mode == 0o600 && info.Mode().Perm() != file.Mode {
+			files = append(files, file)
+		}
+	}
+	if findings != nil {
+		return findings
+	}
+	// The record goes last: after a killed run each file is then either in the old record or already right.
+	record := atomicfile.File{Path: filepath.Join(p.bundle.dir, recordFile), Data: p.bundle.record(), Mode: 0o644}
+	if old, _ := os.ReadFile(record.Path); !bytes.Equal(withLF(old), record.Data) {
+		files = append(files, record)
+	}
+	if err := atomicfile.Write(files...); err != nil {
+		return err
+	}
+	for _, change := range p.Changes {
+		// Removing fails, as it should, on a folder that is not empty.
+		for dir := path.Dir(change.name); change.Change == values.Removed && dir != "."; dir = path.Dir(dir) {
+			_ = os.Remove(filepath.Join(p.bundle.dir, dir))
+		}
+	}
+	return nil
+}
+
+func (p *Plan) refusal(change Change) *diag.Finding {
+	at := diag.InFile(change.Path)
+	if p.record.Files[change.name] != "" {
+		return diag.Errorf(at, "this file was edited after it was rendered").Under("output", "").
+			Fix("move the edit into kustz.yml or a patch, then render with --force")
+	}
+	return diag.Errorf(at, "this file is not one that render wrote").Under("output", "").
+		Fix("render with --force to replace it; a folder from tangx/kustz needs that once")
+}
+
+// CheckSecrets warns of secret data in the current folder, and refuses it for any other unless that is allowed.
+func (b *Bundle) CheckSecrets(allowed bool) diag.List {
+	var findings diag.List
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		switch from, file := b.Files[name].SecretFrom, filepath.Join(b.dir, name); {
+		case from == nil:
+		case allowed || resolved(b.dir) == resolved("."):
+			findings.Add(diag.Warnf(diag.InFile(file), "this file holds secret data").Under("secret-output", "").Fix("do not commit it"))
+		default:
+			findings.Add(diag.Errorf(*from, "this would write secret data into %s, a folder that gets committed", b.dir).Under("secret-output", "").
+				Fix("use build or apply, which write no file, or refer to a Secret made elsewhere; --include-secrets writes it anyway"))
+		}
+	}
+	return findings
+}

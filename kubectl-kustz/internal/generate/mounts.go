@@ -1,0 +1,114 @@
+package generate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"kustz-valtrace/kubectl-kustz/internal/grammar"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+)
+
+type mount struct {
+	grammar.Mount
+	at spec.Place
+}
+
+// addMounts lets a later layer take over a path from an earlier one.
+func (p *pod) addMounts(container *corev1.Container, layers []spec.Process, origins *Origins) {
+	var mounts []mount
+	for _, layer := range layers {
+		own := map[string]spec.Place{}
+		for _, text := range layer.Mounts {
+			m, err := grammar.ParseMount(text.Value)
+			if !p.g.ok(text.Place, "mount", err) {
+				continue
+			}
+			target := path.Clean(m.Path)
+			if earlier, ok := own[target]; ok {
+				p.g.findings.Add(text.Errorf("mount", "two mounts have the path %s", m.Path).See(earlier.Origin, "the other is here").Fix("give each a path of its own"))
+			}
+			own[target] = text.Place
+			mounts = append(slices.DeleteFunc(mounts, func(old mount) bool { return path.Clean(old.Path) == target }), mount{m, text.Place})
+		}
+		origins.note(layer.Below("mounts"), "volumeMounts")
+		p.origins.note(layer.Below("mounts"), "volumes")
+	}
+	for _, m := range mounts {
+		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{Name: p.volume(m), MountPath: m.Path, SubPath: m.Key, ReadOnly: m.ReadOnly})
+		origins.note(m.at, "volumeMounts", m.Path)
+		switch m.Scheme {
+		case grammar.ConfigMap:
+			p.g.refer(reference{m.at, inputs.ConfigMap, m.Name, m.Key, m.Optional})
+		case grammar.Secret:
+			p.g.refer(reference{m.at, inputs.Secret, m.Name, m.Key, m.Optional})
+		case grammar.Claim:
+			p.g.claim(m)
+		}
+	}
+}
+
+// volume returns the name of the mount's volume, which it shares with other mounts of the same source.
+func (p *pod) volume(m mount) string {
+	names := []string{m.Volume}
+	if m.Volume == "" {
+		sum := sha256.Sum256([]byte(m.Scheme + m.Name))
+		names = []string{m.Name, m.Scheme + "-" + m.Name, fmt.Sprintf("%s-%x", m.Scheme, sum[:4])}
+	}
+	var other mount
+	for _, name := range names {
+		name = strings.ReplaceAll(name, ".", "-")
+		var taken bool
+		if other, taken = p.volumes[name]; !taken && len(name) <= 63 {
+			p.volumes[name] = m
+			p.Volumes = append(p.Volumes, corev1.Volume{Name: name, VolumeSource: m.Source()})
+			p.origins.note(m.at, "volumes", name)
+			return name
+		}
+		if other.Scheme != m.Scheme || other.Name != m.Name {
+			continue
+		}
+		// A mount without options takes the volume as it is.
+		if bare := (grammar.Mount{Scheme: m.Scheme, Name: m.Name}); reflect.DeepEqual(m.Source(), other.Source()) || reflect.DeepEqual(m.Source(), bare.Source()) {
+			return name
+		}
+		break
+	}
+	p.g.findings.Add(m.at.Errorf("mount", "another mount has made this volume, with other options").See(other.at.Origin, "it is here").
+		Fix("put the options on the first mount, or make a second volume with ?volume=NAME"))
+	return ""
+}
+
+func (g *generator) claim(m mount) {
+	earlier, ok := g.claims[m.Name]
+	switch {
+	case m.Size == nil:
+	case !ok:
+		g.claims[m.Name] = m
+	case !earlier.Size.Equal(*m.Size) || earlier.Class != m.Class || earlier.Access != m.Access:
+		g.findings.Add(m.at.Errorf("mount", "the claim %s is described twice, in different ways", m.Name).
+			See(earlier.at.Origin, "first described here").Fix("give the size on one mount only"))
+	}
+}
+
+func (g *generator) volumeClaims() {
+	for _, name := range slices.Sorted(maps.Keys(g.claims)) {
+		m := g.claims[name]
+		meta, _ := g.meta("PersistentVolumeClaim", name, m.at)
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: meta}
+		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{cmp.Or(m.Access, corev1.ReadWriteOnce)}
+		claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: *m.Size}
+		if m.Class != "" {
+			claim.Spec.StorageClassName = &m.Class
+		}
+		emit(g, "pvc.yml", "v1", "PersistentVolumeClaim", claim)
+	}
+}

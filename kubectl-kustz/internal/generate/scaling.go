@@ -1,0 +1,109 @@
+package generate
+
+import (
+	"strconv"
+	"strings"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kustz-valtrace/kubectl-kustz/internal/grammar"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+)
+
+func (g *generator) autoscaler() {
+	s := g.spec.Service.Autoscale
+	if !s.Given() || !g.require(s.Replicas, "add MIN/MAX, as in replicas: 2/10") {
+		return
+	}
+	least, most, err := grammar.ParseRange(s.Replicas.Value)
+	g.ok(s.Replicas.Place, "autoscale", err)
+	meta, origins := g.meta("HorizontalPodAutoscaler", g.name, s.Place)
+	origins.note(s.Replicas.Place, "spec", "minReplicas")
+	origins.note(s.Replicas.Place, "spec", "maxReplicas")
+	scaler := &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: meta, Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+		ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: g.name},
+		MinReplicas:    &least,
+		MaxReplicas:    most,
+	}}
+	add := func(name corev1.ResourceName, text spec.Text) {
+		if text.Given() {
+			origins.note(text.Place, "spec", "metrics", position(len(scaler.Spec.Metrics)))
+			scaler.Spec.Metrics = append(scaler.Spec.Metrics, autoscalingv2.MetricSpec{
+				Type:     autoscalingv2.ResourceMetricSourceType,
+				Resource: &autoscalingv2.ResourceMetricSource{Name: name, Target: g.metricTarget(string(name), text)},
+			})
+		}
+	}
+	add(corev1.ResourceCPU, s.CPU)
+	add(corev1.ResourceMemory, s.Memory)
+	if scaler.Spec.Metrics == nil && !g.patched("HorizontalPodAutoscaler", g.name) {
+		g.checkRequests("cpu", s.Place) // Kubernetes then aims for 80% of it
+	}
+	emit(g, "hpa.yml", "autoscaling/v2", "HorizontalPodAutoscaler", scaler)
+}
+
+func (g *generator) metricTarget(name string, text spec.Text) autoscalingv2.MetricTarget {
+	digits, isShare := strings.CutSuffix(text.Value, "%")
+	share, err := strconv.ParseInt(digits, 10, 32)
+	if isShare && err == nil && share > 0 {
+		g.checkRequests(name, text.Place)
+		return autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(share))}
+	}
+	// A bare 70 would be seventy cores.
+	amount, notQuantity := grammar.ParseQuantity(text.Value)
+	if err == nil || notQuantity != nil || amount.IsZero() {
+		g.findings.Add(text.Errorf("autoscale", "%q is not a target", text.Value).Fix("write a share of the request such as 70%%, or an amount with its unit such as 500m"))
+	}
+	return autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: amount}
+}
+
+// checkRequests wants a request on every container, or the autoscaler cannot work out a share. A limit implies one.
+func (g *generator) checkRequests(resource string, at spec.Place) {
+	main := g.spec.Service.Container
+	main.Name = g.mainName()
+	for i, c := range append([]spec.Container{main}, g.spec.Sidecars...) {
+		if c.Resources[resource].Given() {
+			continue
+		}
+		finding := at.Warnf("autoscale-request", "autoscaling on %s needs a request, and the container %s has none", resource, c.Name.Value).
+			Fix("add %s.resources.%s", c.Key, resource)
+		if i == 0 && !g.patched("Deployment", g.name) {
+			finding.Severity = diag.Error
+		}
+		g.findings.Add(finding)
+	}
+}
+
+func (g *generator) disruptionBudget() {
+	s := g.spec.Service.Disruption
+	if !s.Given() {
+		return
+	}
+	if s.MinAvailable.Given() == s.MaxUnavailable.Given() {
+		g.findings.Add(s.Errorf("disruption", "disruption takes either minAvailable or maxUnavailable").Fix("give one, and set an inherited other to null"))
+	}
+	for _, field := range []spec.Kube[*intstr.IntOrString]{s.MinAvailable, s.MaxUnavailable} {
+		if field.Value != nil && !isCountOrShare(*field.Value) {
+			g.findings.Add(field.Errorf("disruption", "this is not a number of pods or a share of them").Fix("write 1 or 50%%, say"))
+		}
+	}
+	meta, origins := g.meta("PodDisruptionBudget", g.name, s.Place)
+	origins.in("spec").noteTree(s.Node)
+	emit(g, "pdb.yml", "policy/v1", "PodDisruptionBudget", &policyv1.PodDisruptionBudget{ObjectMeta: meta, Spec: policyv1.PodDisruptionBudgetSpec{
+		MinAvailable: s.MinAvailable.Value, MaxUnavailable: s.MaxUnavailable.Value, Selector: &metav1.LabelSelector{MatchLabels: g.selector},
+	}})
+}
+
+func isCountOrShare(value intstr.IntOrString) bool {
+	if value.Type == intstr.Int {
+		return value.IntVal >= 0
+	}
+	share, err := strconv.Atoi(strings.TrimSuffix(value.StrVal, "%"))
+	return validation.IsValidPercent(value.StrVal) == nil && err == nil && share <= 100
+}

@@ -1,0 +1,111 @@
+package generate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"kustz-valtrace/kubectl-kustz/internal/grammar"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+)
+
+type servicePort struct {
+	grammar.Port
+	at spec.Place
+}
+
+// addPorts lists a container's ports on it, and keeps for the Service those that it exposes.
+func (p *pod) addPorts(container *corev1.Container, c spec.Container, origins *Origins) {
+	origins = origins.note(c.Below("containerPorts"), "ports").note(c.Below("ports"))
+	for i, text := range slices.Concat(c.Ports, c.ContainerPorts) {
+		port, err := grammar.ParsePort(text.Value)
+		if !p.g.ok(text.Place, "port", err) {
+			continue
+		}
+		if i < len(c.Ports) {
+			p.g.expose(servicePort{port, text.Place})
+		} else if port.OnNodes || port.Port != port.Target {
+			p.g.findings.Add(text.Errorf("port", "a container's port is one number").Fix("move it to ports, which the Service exposes"))
+		}
+		same := slices.IndexFunc(container.Ports, func(old corev1.ContainerPort) bool {
+			return old.ContainerPort == port.Target && old.Protocol == port.Protocol
+		})
+		if same < 0 {
+			same = len(container.Ports)
+			container.Ports = append(container.Ports, corev1.ContainerPort{ContainerPort: port.Target, Protocol: port.Protocol})
+			origins.note(text.Place, position(same))
+		}
+		if named := slices.IndexFunc(container.Ports, func(old corev1.ContainerPort) bool { return old.Name == port.Name }); port.Name != "" && named >= 0 && named != same {
+			p.g.findings.Add(text.Errorf("port", "two ports are named %s", port.Name).Fix("rename one of them"))
+		}
+		container.Ports[same].Name = cmp.Or(container.Ports[same].Name, port.Name)
+	}
+}
+
+func (g *generator) expose(port servicePort) {
+	for _, old := range g.ports {
+		clash := ""
+		switch {
+		case old.Port.Port == port.Port.Port && old.Protocol == port.Protocol:
+			clash = fmt.Sprintf("are %s port %d", port.Protocol, port.Port.Port)
+		case port.NodePort != 0 && old.NodePort == port.NodePort && (old.Protocol == port.Protocol || old.Port.Port != port.Port.Port):
+			clash = fmt.Sprintf("have the node port %d", port.NodePort)
+		case port.Name != "" && old.Name == port.Name:
+			clash = "are named " + port.Name
+		default:
+			continue
+		}
+		g.findings.Add(port.at.Errorf("port", "two ports %s", clash).See(old.at.Origin, "the other is here").Fix("change or remove one of them"))
+		return
+	}
+	if port.NodePort != 0 && (port.NodePort < 30000 || port.NodePort > 32767) {
+		g.findings.Add(port.at.Warnf("port", "most clusters take node ports from 30000 to 32767 only").Fix("choose one of those, or leave it to the cluster"))
+	}
+	g.ports = append(g.ports, port)
+}
+
+// portName is PORT-TARGET. Where TCP has the same numbers, another protocol adds its own name.
+func (g *generator) portName(port servicePort) string {
+	name := fmt.Sprintf("%d-%d", port.Port.Port, port.Target)
+	if port.Protocol != corev1.ProtocolTCP && slices.ContainsFunc(g.ports, func(other servicePort) bool {
+		return other.Protocol != port.Protocol && other.Port.Port == port.Port.Port && other.Target == port.Target
+	}) {
+		name += "-" + strings.ToLower(string(port.Protocol))
+	}
+	return cmp.Or(port.Name, name)
+}
+
+func (g *generator) service() {
+	if g.ports == nil {
+		return
+	}
+	if grammar.ObjectName(g.name) == nil {
+		g.ok(g.spec.Name.Place, "name", grammar.ServiceName(g.name))
+	}
+	chosen := g.spec.Service.Type
+	meta, origins := g.meta("Service", g.name, g.spec.Service.Below("ports"))
+	service := &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Selector: g.selector, Type: corev1.ServiceTypeClusterIP}}
+	for _, port := range g.ports {
+		name := g.portName(port)
+		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{
+			Name: name, Protocol: port.Protocol, Port: port.Port.Port, TargetPort: intstr.FromInt32(port.Target), NodePort: port.NodePort,
+		})
+		origins.note(port.at, "spec", "ports", name)
+		if !port.OnNodes {
+			continue
+		}
+		service.Spec.Type = corev1.ServiceTypeNodePort
+		origins.note(port.at, "spec", "type")
+		if chosen.Value == string(corev1.ServiceTypeClusterIP) {
+			g.findings.Add(port.at.Errorf("port", "a ClusterIP Service has no node ports").See(chosen.Origin, "the type is set here").Fix("remove the !, or the type"))
+		}
+	}
+	service.Spec.Type = cmp.Or(corev1.ServiceType(chosen.Value), service.Spec.Type)
+	origins.note(chosen.Place, "spec", "type")
+	origins.note(g.spec.Name.Place, "spec", "selector").noteEach(g.spec.Selector)
+	emit(g, "service.yml", "v1", "Service", service)
+}

@@ -1,0 +1,141 @@
+package generate
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kustz-valtrace/kubectl-kustz/internal/grammar"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// Container is where one container's variables come from.
+type Container struct {
+	Name      string
+	Variables inputs.Entries
+	// Refs holds the variables whose text is a reference.
+	Refs map[string]*corev1.EnvVarSource
+	// From holds the envFrom sources that this app generates, weakest first.
+	From []*inputs.Generator
+}
+
+// maxVariables keeps a pod template well within what etcd stores.
+const maxVariables = 1 << 20
+
+func (g *generator) addVariables(container *corev1.Container, layers []spec.Process, origins *Origins) {
+	c := Container{Name: container.Name, Variables: inputs.Entries{}, Refs: map[string]*corev1.EnvVarSource{}}
+	var envs spec.Envs
+	for _, layer := range layers {
+		envs = layer.Envs
+		for name, node := range g.inputs.Variables(envs) {
+			c.Variables[name] = values.Merge(c.Variables[name], node)
+			delete(c.Refs, name)
+		}
+		g.addRefs(&c, envs)
+		g.addEnvFrom(container, &c, envs, origins.note(envs.Place, "envFrom"))
+		origins.note(envs.Place, "env")
+	}
+	size := 0
+	for name, node := range c.Variables {
+		origins.in("env", name).at = node.Origin
+		size += len(name) + len(node.Text)
+	}
+	if size > maxVariables {
+		g.findings.Add(envs.Errorf("limit", "the variables of %s are over the limit of 1 MiB", c.Name).Fix("mount the data as files"))
+		clear(c.Variables)
+	}
+	g.findings = append(g.findings, c.Variables.DropDeleted(envs.Place)...)
+	for _, name := range g.inOrder(c.Variables, envs.Place) {
+		variable := corev1.EnvVar{Name: name, ValueFrom: c.Refs[name]}
+		if variable.ValueFrom == nil {
+			variable.Value = c.Variables[name].Text
+		}
+		if container.Env = append(container.Env, variable); validation.IsEnvVarName(name) != nil {
+			g.findings.Add(diag.Errorf(c.Variables[name].Origin, "this is not a valid name for a variable").Under("key", envs.Key.String()).
+				Fix("write NAME: value, with letters, digits and underscores in the name and no digit first"))
+		}
+	}
+	g.Containers = append(g.Containers, c)
+}
+
+func (g *generator) addRefs(c *Container, envs spec.Envs) {
+	for name, text := range envs.Refs {
+		if !text.Given() {
+			if c.Refs[name] != nil { // a cron job drops one of the service's
+				delete(c.Variables, name)
+			}
+			continue
+		}
+		if pair := envs.Pairs[name]; pair.Given() {
+			g.findings.Add(text.Errorf("duplicate-key", "%s is under both refs and pairs", name).
+				See(pair.Origin, "the pair is here").Fix("remove one, or set it to null"))
+		}
+		from, err := grammar.ParseRef(text.Value)
+		if !g.ok(text.Place, "ref", err) {
+			continue
+		}
+		c.Variables[name], c.Refs[name] = values.Merge(c.Variables[name], text.Node), from
+		if ref := from.SecretKeyRef; ref != nil {
+			g.refer(reference{text.Place, inputs.Secret, ref.Name, ref.Key, ref.Optional != nil && *ref.Optional})
+		} else if ref := from.ConfigMapKeyRef; ref != nil {
+			g.refer(reference{text.Place, inputs.ConfigMap, ref.Name, ref.Key, ref.Optional != nil && *ref.Optional})
+		}
+	}
+}
+
+func (g *generator) addEnvFrom(container *corev1.Container, c *Container, envs spec.Envs, origins *Origins) {
+	for i, text := range slices.Concat(envs.Secrets, envs.ConfigMaps) {
+		name, optional, err := grammar.ParseEnvFrom(text.Value)
+		if !g.ok(text.Place, "name", err) {
+			continue
+		}
+		object := corev1.LocalObjectReference{Name: name}
+		kind, from := inputs.Secret, corev1.EnvFromSource{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: object, Optional: optional}}
+		if i >= len(envs.Secrets) {
+			kind, from = inputs.ConfigMap, corev1.EnvFromSource{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: object, Optional: optional}}
+		}
+		origins.note(text.Place, position(len(container.EnvFrom)))
+		container.EnvFrom = append(container.EnvFrom, from)
+		g.refer(reference{at: text.Place, kind: kind, name: name})
+		if generated := g.inputs.Generator(kind, name); generated != nil {
+			c.From = append(c.From, generated)
+		}
+	}
+}
+
+// $$ is an escaped dollar, so $$(A) uses nothing.
+var variableUse = regexp.MustCompile(`\$\$|\$\(([^)$]+)\)`)
+
+// inOrder sorts the names, and moves each variable behind those that it uses:
+// the kubelet expands $(A) only if A came earlier.
+func (g *generator) inOrder(variables inputs.Entries, section spec.Place) []string {
+	var order []string
+	done := map[string]bool{} // false while a name's uses are being placed
+	var place func(name string)
+	place = func(name string) {
+		done[name] = false
+		for _, use := range variableUse.FindAllStringSubmatch(variables[name].Text, -1) {
+			switch placed, seen := done[use[1]]; {
+			case variables[use[1]] == nil || use[1] == name || placed:
+			case seen:
+				g.findings.Add(diag.Warnf(variables[name].Origin, "%s and %s use each other, so one stays unexpanded", name, use[1]).
+					Under("variable-cycle", section.Key.String()).Fix("break the circle"))
+			default:
+				place(use[1])
+			}
+		}
+		done[name], order = true, append(order, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if !done[name] {
+			place(name)
+		}
+	}
+	return order
+}

@@ -1,0 +1,101 @@
+// Package inputs reads the files that a spec names: variables, generator sources, resources and patches.
+// It refuses at its line whatever kustomize would alter, drop or fail on.
+package inputs
+
+import (
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Inputs is the content of all the files.
+type Inputs struct {
+	Generators []*Generator
+	Resources  []Resource
+	Patches    []Patch
+
+	// variables holds each container's, under the key of its envs section.
+	variables map[string]Entries
+}
+
+// Entries maps keys to scalars, whose Text is the value and which remember what they overrode.
+type Entries map[string]*values.Node
+
+// Source is a file that kustomize will read.
+type Source struct {
+	// Name is a generator's key, or the name that a copy of the file should get.
+	Name string
+	Path string
+	Data []byte
+	// Converted says that Data is no longer what the file holds.
+	Converted bool
+}
+
+// Variables returns what the files and the pairs of a container set.
+func (in *Inputs) Variables(envs spec.Envs) Entries { return in.variables[envs.Key.String()] }
+
+// Generator returns the generator of a ConfigMap or a Secret, or nil.
+func (in *Inputs) Generator(kind, name string) *Generator {
+	for _, g := range in.Generators {
+		if g.Kind == kind && g.Name.Value == name {
+			return g
+		}
+	}
+	return nil
+}
+
+// LearnFiles teaches the masker the passwords inside ConfigMaps' files. Read leaves that out,
+// because it is slow, and only a report that shows their content needs it.
+func (in *Inputs) LearnFiles(secrets *secret.Masker) {
+	for _, g := range in.Generators {
+		for key, node := range g.Entries {
+			if g.Kind == ConfigMap && g.Mode == Files {
+				secrets.Learn(values.Path{key}, node.Text)
+			}
+		}
+	}
+}
+
+type reader struct {
+	Inputs
+	files    *source.Set
+	secrets  *secret.Masker
+	findings diag.List
+}
+
+// Read reads all that it can, and teaches the masker the secrets that it meets.
+func Read(s *spec.Spec, files *source.Set, secrets *secret.Masker) (*Inputs, diag.List) {
+	r := &reader{files: files, secrets: secrets, Inputs: Inputs{variables: map[string]Entries{}}}
+	r.generators(Secret, s.Secrets)
+	r.generators(ConfigMap, s.ConfigMaps)
+	r.containerVariables(s.Service.Envs)
+	for _, c := range s.Sidecars {
+		r.containerVariables(c.Envs)
+	}
+	for _, c := range s.InitContainers {
+		r.containerVariables(c.Envs)
+	}
+	for _, job := range s.CronJobs {
+		r.containerVariables(job.Envs)
+	}
+	for _, entry := range s.Resources {
+		r.resource(entry)
+	}
+	for _, patch := range s.Patches {
+		r.patch(patch)
+	}
+	return &r.Inputs, r.findings
+}
+
+// textSource is a text file as kustomize can read it, which is not in UTF-16.
+func textSource(name string, file *source.File) Source {
+	text := file.Text()
+	if strings.HasSuffix(string(file.Data), text) {
+		return Source{Name: name, Path: file.Name, Data: file.Data}
+	}
+	return Source{Name: name, Path: file.Name, Data: []byte(text), Converted: true}
+}

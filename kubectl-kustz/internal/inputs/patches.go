@@ -1,0 +1,116 @@
+package inputs
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Patch is a patch with its content.
+type Patch struct {
+	spec.Patch
+	// Source is nil for a patch that is written inline.
+	Source    *Source
+	Documents []*values.Node
+	Secret    bool
+}
+
+func (r *reader) patch(declared spec.Patch) {
+	patch := Patch{Patch: declared}
+	var file *source.File
+	var span source.Span
+	switch {
+	case declared.Path.Given() == declared.Patch.Given():
+		r.findings.Add(declared.Errorf("patch", "a patch takes either path or patch").Fix("give one of the two"))
+		return
+	case declared.Patch.Given():
+		span = source.Span{Data: []byte(declared.Patch.Value), Origin: declared.Patch.Node.ValueAt}
+		file = r.files.Lookup(span.Origin.Source)
+	default:
+		files := r.openAll([]spec.Text{declared.Path}, false)
+		if len(files) > 1 {
+			r.findings.Add(declared.Path.Errorf("patch", "a patch takes one file").Fix("give each file an entry of its own"))
+		}
+		if len(files) != 1 {
+			return
+		}
+		file, span, patch.Source = files[0], files[0].Span(), new(textSource(filepath.Base(files[0].Name), files[0]))
+	}
+	documents, findings := spec.ReadDocuments(span)
+	if patch.Source == nil {
+		placeInline(declared.Patch, documents, findings)
+	}
+	r.findings, patch.Documents = append(r.findings, findings...), documents
+	patch.Secret = patch.carriesSecretData() || len(findings) > 0 && (patch.targets(Secret) || strings.Contains(string(span.Data), Secret))
+	for _, document := range documents {
+		r.learnObject(document, patch.Secret)
+	}
+	if patch.Secret && file != nil {
+		file.MarkSecret()
+	}
+	r.Patches = append(r.Patches, patch)
+}
+
+// placeInline corrects the places inside an inline patch. Only a block keeps its lines, and none keeps its columns.
+func placeInline(text spec.Text, documents []*values.Node, findings diag.List) {
+	place := func(at diag.Origin) diag.Origin {
+		if text.Origin.Line == 0 || !strings.Contains(text.Value, "\n") {
+			return text.Origin
+		}
+		return at.At(at.Line, 0)
+	}
+	for _, finding := range findings {
+		finding.Origin = place(finding.Origin)
+	}
+	var visit func(node *values.Node)
+	visit = func(node *values.Node) {
+		node.Origin = place(node.Origin)
+		for _, child := range node.Items {
+			visit(child)
+		}
+		for _, child := range node.Fields {
+			visit(child)
+		}
+	}
+	for _, document := range documents {
+		visit(document)
+	}
+}
+
+func (p Patch) targets(kind string) bool {
+	return p.Target.Value != nil && (p.Target.Value.Kind == "" || matchesWhole(p.Target.Value.Kind, kind))
+}
+
+// MayChange reports whether the patch can apply to objects of a kind.
+func (p Patch) MayChange(kind string) bool {
+	if p.Target.Value != nil {
+		return p.targets(kind)
+	}
+	return slices.ContainsFunc(p.Documents, func(document *values.Node) bool { return TextAt(document, "kind") == kind })
+}
+
+// MayName reports whether the patch's target lets in an object of that name.
+func (p Patch) MayName(name string) bool {
+	return p.Target.Value == nil || p.Target.Value.Name == "" || matchesWhole(p.Target.Value.Name, name)
+}
+
+func (p Patch) carriesSecretData() bool {
+	return p.MayChange(Secret) && slices.ContainsFunc(p.Documents, func(document *values.Node) bool {
+		return document.Find("data") != nil || document.Find("stringData") != nil || slices.ContainsFunc(document.Items, func(operation *values.Node) bool {
+			path := TextAt(operation, "path")
+			return operation.Find("value") != nil && (strings.HasPrefix(path, "/data") || strings.HasPrefix(path, "/stringData"))
+		})
+	})
+}
+
+// matchesWhole reads a target's field as kustomize does: as a pattern for the whole text.
+func matchesWhole(pattern, text string) bool {
+	matched, _ := regexp.MatchString("^(?:"+pattern+")$", text) // kustomize reports a bad pattern
+	return matched
+}

@@ -1,0 +1,105 @@
+package inputs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Resource is a file of objects, or a folder with a kustomization.
+type Resource struct {
+	Entry spec.Text
+	Path  string
+	// Within is where the kustomization lies among the names of Sources. It is "" for a file.
+	Within  string
+	Sources []Source
+	Objects []*values.Node
+	// Secret says that it holds a Secret's data.
+	Secret bool
+}
+
+func (r *reader) resource(entry spec.Text) {
+	for _, match := range r.locate(entry, entry.Value) {
+		paths := []string{match}
+		if isDir(match) && slices.ContainsFunc(namesIn(match), isKustomization) {
+			r.kustomization(entry, match)
+			continue
+		} else if isDir(match) {
+			paths = slices.DeleteFunc(r.filesIn(entry, match), func(path string) bool {
+				return !slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(path))
+			})
+		}
+		for _, path := range paths {
+			if file := r.open(entry, path, false); file != nil {
+				r.resourceFile(entry, file)
+			}
+		}
+	}
+}
+
+func (r *reader) resourceFile(entry spec.Text, file *source.File) {
+	objects, holdsSecret, findings := ReadObjects(file)
+	r.findings = append(r.findings, findings...)
+	for _, object := range objects {
+		r.learnObject(object, false)
+	}
+	r.Resources = append(r.Resources, Resource{
+		Entry: entry, Path: file.Name, Sources: []Source{textSource(filepath.Base(file.Name), file)}, Objects: objects, Secret: holdsSecret,
+	})
+}
+
+// ReadObjects parses a file of Kubernetes objects, and opens the Lists in it.
+// A file that holds a Secret, or is broken and may, is never quoted from then on.
+func ReadObjects(file *source.File) (objects []*values.Node, holdsSecret bool, findings diag.List) {
+	documents, findings := spec.ReadDocuments(file.Span())
+	for len(documents) > 0 {
+		object, kind := documents[0], TextAt(documents[0], "kind")
+		documents = documents[1:]
+		if items := object.Find("items"); items != nil && strings.HasSuffix(kind, "List") {
+			documents = slices.Concat(items.Items, documents)
+		} else if kind == "" || TextAt(object, "apiVersion") == "" || TextAt(object, "metadata", "name") == "" {
+			findings.Add(diag.Errorf(object.Origin, "this is not a Kubernetes object").Under("resource", "").Fix("give it an apiVersion, a kind and a metadata.name"))
+		} else {
+			objects, holdsSecret = append(objects, object), holdsSecret || hasSecretData(object)
+		}
+	}
+	if holdsSecret || len(findings) > 0 && strings.Contains(file.Text(), Secret) {
+		file.MarkSecret()
+	}
+	return objects, holdsSecret, findings
+}
+
+// TextAt returns the scalar at a path, or "".
+func TextAt(node *values.Node, path ...string) string {
+	if node = node.Find(path...); node == nil {
+		return ""
+	}
+	return node.Text
+}
+
+func hasSecretData(object *values.Node) bool {
+	return TextAt(object, "kind") == Secret && (object.Find("data") != nil || object.Find("stringData") != nil)
+}
+
+// learnObject teaches the masker an object or a patch. A patch for a Secret need not look like one.
+func (r *reader) learnObject(object *values.Node, forSecret bool) {
+	tree := spec.AsTyped(object)
+	if forSecret {
+		data := []any{}
+		for _, part := range append([]*values.Node{object}, object.Items...) {
+			for _, name := range []string{"data", "stringData", "value"} {
+				if field := part.Find(name); field != nil {
+					data = append(data, spec.AsTyped(field))
+				}
+			}
+		}
+		tree = map[string]any{"kind": Secret, "data": data}
+	}
+	// In a list, the masker learns the values and not their keys, which other objects share.
+	r.secrets.Learn(nil, []any{tree})
+}

@@ -1,0 +1,144 @@
+// Package project runs the stages from kustz.yml to built objects: merge, read, generate, lay out, build.
+package project
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/build"
+	"kustz-valtrace/kubectl-kustz/internal/bundle"
+	"kustz-valtrace/kubectl-kustz/internal/generate"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/source"
+)
+
+// Project is one app in one environment.
+type Project struct {
+	Env    string
+	Spec   *spec.Spec
+	Inputs *inputs.Inputs
+	App    *generate.App
+	// Findings holds all that is wrong so far.
+	Findings diag.List
+
+	secrets *secret.Masker
+}
+
+// Load does all but the build. Its error is for a config that cannot be read at all.
+func Load(layers spec.Layers, files *source.Set, secrets *secret.Masker) (*Project, error) {
+	config, err := spec.Load(layers, files, secrets)
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Env: layers.Env, Spec: &config.Spec, secrets: secrets}
+	var read, generated diag.List
+	p.Inputs, read = inputs.Read(p.Spec, files, secrets)
+	p.App, generated = generate.Generate(p.Spec, p.Inputs)
+	generated = slices.DeleteFunc(generated, func(f *diag.Finding) bool { return config.Refused(f.Key) })
+	p.Findings = slices.Concat(config.Findings, read, generated).Sorted()
+	return p, nil
+}
+
+// Bundle lays the app out for a folder.
+func (p *Project) Bundle(dir string) (*bundle.Bundle, error) {
+	if err := p.Findings.Err(); err != nil {
+		return nil, err
+	}
+	return bundle.New(p.Spec, p.Inputs, p.App, dir)
+}
+
+// Build returns what kustomize build prints for the rendered folder.
+func (p *Project) Build() ([]byte, error) {
+	b, err := p.Bundle("")
+	if err != nil {
+		return nil, err
+	}
+	run := func(patches int) ([]byte, error) {
+		contents, err := b.Contents(patches)
+		if err != nil {
+			return nil, err
+		}
+		return build.Memory(contents)
+	}
+	yaml, err := run(len(p.Inputs.Patches))
+	if err == nil {
+		return yaml, nil
+	}
+	// kustomize's errors have no place, so the patches are taken back until the build passes.
+	for n, patch := range slices.Backward(p.Inputs.Patches) {
+		_, without := run(n)
+		if without == nil {
+			return nil, append(p.Findings, patch.Errorf("kustomize", "kustomize cannot apply this patch: %s", p.explain(err, patch.Secret)).
+				Fix("compare its target and its fields with what kubectl kustz build prints without it"))
+		}
+		err = without
+	}
+	return nil, append(p.Findings, p.resourceError(err))
+}
+
+// resourceError points at the resource that an error of kustomize's names, or else at them all.
+func (p *Project) resourceError(err error) *diag.Finding {
+	at, holdsSecret := p.Spec.Below("resources"), false
+	for _, resource := range p.Inputs.Resources {
+		if holdsSecret = holdsSecret || resource.Secret; strings.Contains(err.Error(), resource.Sources[0].Name) {
+			at = resource.Entry.Place
+		}
+	}
+	return at.Errorf("kustomize", "kustomize cannot build the app: %s", p.explain(err, holdsSecret)).
+		Fix("check that each object is well formed, and that no two have the same kind and name")
+}
+
+// What kustomize wraps around a cause, and the dump of a whole object that it puts before one.
+var noise = regexp.MustCompile(`(?s)^(?:accumulating resources: |accumulation err='|merging from generator &\{.*\}: |map\[string\]interface \{\}.*\}: )+|': must build at directory.*`)
+
+// explain withholds an error that may quote a Secret in a spelling that the masker does not know.
+func (p *Project) explain(err error, holdsSecret bool) string {
+	if holdsSecret && !p.secrets.Off {
+		return "its message may quote a Secret, and --show-secrets prints it"
+	}
+	return noise.ReplaceAllString(err.Error(), "")
+}
+
+// Parse returns the objects of a build as the API server would read them.
+func Parse(yaml []byte) ([]manifest.Object, error) {
+	objects, err := manifest.Parse(yaml)
+	for _, object := range objects {
+		unfoldBase64(object)
+	}
+	return objects, err
+}
+
+// unfoldBase64 takes out the line breaks that kustomize puts into base64, as the API server does.
+func unfoldBase64(object manifest.Object) {
+	field := map[string]string{inputs.Secret: "data", inputs.ConfigMap: "binaryData"}[object.Text("kind")]
+	data := object.Map(field)
+	for key, value := range data {
+		if text, ok := value.(string); ok {
+			data[key] = strings.ReplaceAll(text, "\n", "")
+		}
+	}
+}
+
+// hashed matches the suffix that kustomize gives a generated name.
+var hashed = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
+
+// Stem returns the name of a ConfigMap or a Secret without its hash, and any other name as it is.
+func Stem(id manifest.ID) string {
+	if id.Group == "" && (id.Kind == inputs.ConfigMap || id.Kind == inputs.Secret) {
+		return hashed.ReplaceAllString(id.Name, "")
+	}
+	return id.Name
+}
+
+// Cause returns the line behind a field of a built object. A nil field stands for the object itself.
+func (p *Project) Cause(id manifest.ID, field manifest.Field) diag.Origin {
+	if origin := p.App.Origins.Of(id.Kind, id.Name, field); origin.Kind != diag.Unknown {
+		return origin
+	}
+	return p.App.Origins.Of(id.Kind, Stem(id), field)
+}

@@ -1,0 +1,68 @@
+package spec
+
+import "kustz-valtrace/shared/values"
+
+// IsSecretValue reports whether a key of the merged file holds a Secret's data.
+func IsSecretValue(key values.Path) bool {
+	return len(key) > 3 && key[0] == "secrets" && key[3] == "pairs"
+}
+
+// NamesSecrets reports whether a key holds names, paths or references. Some of those keys sound
+// like credentials, and masking their values would hide the very names that reports are about.
+func NamesSecrets(key values.Path) bool {
+	for i, name := range key {
+		if i > 0 && key[i-1] == "envs" && (name == "secrets" || name == "refs") {
+			return true
+		}
+	}
+	return len(key) > 0 && key[0] == "secrets" && !IsSecretValue(key)
+}
+
+// MaskingKey is the part of a key that says whether its value is secret. The name of an entry is no
+// part of it: a sidecar called token-refresher has no secret image.
+func MaskingKey(key values.Path) values.Path {
+	switch {
+	case len(key) > 3 && key[0] == "configmaps":
+		return key[3:]
+	case len(key) > 2 && (key[0] == "sidecars" || key[0] == "initContainers" || key[0] == "cronjobs"):
+		return key[2:]
+	}
+	return key
+}
+
+// learn teaches the masker one layer, so that it also knows the values that a later one overrides.
+func (l *loader) learn(key values.Path, node *values.Node) {
+	for name, field := range node.Fields {
+		l.learn(key.Child(name), field)
+	}
+	switch {
+	case !node.IsLeaf() || node.Kind == values.Null || NamesSecrets(key):
+	case IsSecretValue(key):
+		l.secrets.Add(node.Text)
+	default:
+		l.secrets.Learn(MaskingKey(key), AsTyped(node))
+	}
+}
+
+// AsTyped is a node's plain value, with scalars as text where their type would change their spelling.
+func AsTyped(node *values.Node) any {
+	switch node.Kind {
+	case values.Map:
+		tree := map[string]any{}
+		for name, field := range node.Fields {
+			tree[name] = AsTyped(field)
+		}
+		return tree
+	case values.List:
+		items := []any{}
+		for _, item := range node.Items {
+			items = append(items, AsTyped(item))
+		}
+		return items
+	case values.Scalar:
+		if _, isFloat := node.Value.(float64); isFloat || values.FromPlain(node.Value, node.Origin).Text != node.Text {
+			return node.Text
+		}
+	}
+	return node.Value
+}
