@@ -1,0 +1,4 @@
+LOG_LEVEL: info
+DB_HOST: db
+DATABASE_URL: postgres://shop:$(DB_PASSWORD)@$(DB_HOST)/shop
+API_VERSION: 1.10

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"kustz-valtrace/kubectl-kustz/internal/compare"
+	"kustz-valtrace/shared/manifest"
+)
+
+// Pairs returns every object as it is and as it would be, the pruned ones last.
+func (p *Plan) Pairs() []compare.Pair {
+	var pairs []compare.Pair
+	replaced := map[manifest.ID]bool{}
+	for _, s := range p.Steps {
+		pair := compare.Pair{From: s.Live, To: s.Result}
+		if s.Previous != nil {
+			pair.From, replaced[s.Previous.ID()] = s.Previous, true
+		} else if s.Live == nil {
+			pair.To = s.Desired // without the server's defaults
+		}
+		pairs = append(pairs, compare.Pair{From: Intent(pair.From), To: Intent(pair.To)})
+	}
+	for _, s := range p.Stale {
+		if s.Keep == "" && !replaced[s.ID] {
+			pairs = append(pairs, compare.Pair{From: Intent(s.Live)})
+		}
+	}
+	return pairs
+}
+
+// Intent is an object without its status, and without the bookkeeping of the server, kubectl and kustz.
+func Intent(object manifest.Object) manifest.Object {
+	if object == nil {
+		return nil
+	}
+	object = wrapped(object).DeepCopy().Object
+	delete(object, "status")
+	metadata := object.Map("metadata")
+	for _, name := range []string{"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp", "selfLink"} {
+		delete(metadata, name)
+	}
+	annotations := metadata.Map("annotations")
+	maps.DeleteFunc(annotations, func(key string, _ any) bool {
+		return key == ownerAnnotation || key == corev1.LastAppliedConfigAnnotation || key == "deployment.kubernetes.io/revision"
+	})
+	if len(annotations) == 0 {
+		delete(metadata, "annotations")
+	}
+	return object
+}

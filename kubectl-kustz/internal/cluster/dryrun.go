@@ -1,0 +1,73 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"kustz-valtrace/shared/manifest"
+)
+
+// fieldManager is our name in an object's managedFields.
+const fieldManager = "kustz"
+
+func applyOptions(force, dryRun bool) metav1.PatchOptions {
+	return metav1.PatchOptions{FieldManager: fieldManager, FieldValidation: metav1.FieldValidationStrict, Force: &force, DryRun: dryRunOption(dryRun)}
+}
+
+func dryRunOption(dryRun bool) []string {
+	if dryRun {
+		return []string{metav1.DryRunAll}
+	}
+	return nil
+}
+
+func apply(ctx context.Context, resource dynamic.ResourceInterface, object manifest.Object, options metav1.PatchOptions) (manifest.Object, error) {
+	body, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	return plain(resource.Patch(ctx, object.ID().Name, types.ApplyPatchType, body, options))
+}
+
+// dryRun finds the step's result. Where fields conflict, that is the result of taking them over.
+func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
+	resource := p.client.in(s.kind, s.ID.Namespace)
+	s.Result, err = apply(ctx, resource, s.Desired, applyOptions(false, true))
+	s.conflicts = conflictsIn(err)
+	switch predecessor := predecessorOf(s.Live); {
+	case predecessor != "" && (err == nil || s.conflicts != nil || apierrors.IsInvalid(err)):
+		s.conflicts = slices.DeleteFunc(s.conflicts, func(c conflict) bool { return isKubectlApply(c.manager) })
+		s.Result, err = predictTakeover(ctx, resource, s, predecessor)
+	case s.conflicts != nil:
+		s.Result, err = apply(ctx, resource, s.Desired, applyOptions(true, true))
+	case apierrors.IsNotFound(err): // it needs something that an earlier step makes
+		details := statusOf(err).Details
+		s.Result, s.homeless, err = s.Desired, details != nil && details.Kind == "namespaces", nil
+		if s.homeless {
+			err = p.checkElsewhere(ctx, s)
+		}
+	}
+	if err != nil {
+		return p.rejection(s, err)
+	}
+	return nil
+}
+
+// checkElsewhere has the server validate an object whose namespace is missing, by a dry run in the default one.
+// Only a verdict on the object itself counts, and none on that namespace's names, quotas or permissions.
+func (p *Plan) checkElsewhere(ctx context.Context, s *Step) error {
+	object := wrapped(s.Desired).DeepCopy()
+	object.SetNamespace(metav1.NamespaceDefault)
+	options := metav1.CreateOptions{DryRun: dryRunOption(true), FieldValidation: metav1.FieldValidationStrict}
+	_, err := p.client.in(s.kind, metav1.NamespaceDefault).Create(ctx, object, options)
+	if err != nil && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || unanswered(err)) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+)
+
+const ruleUnreachable = "unreachable"
+
+// explain puts a failed request in words, with the fix. doing is like "read Deployment/shop".
+func (c *Client) explain(err error, doing string) error {
+	if err == nil {
+		return nil
+	}
+	finding := diag.Errorf(diag.Origin{}, "cannot %s: %v", doing, err).Under("cluster", "")
+	switch {
+	case errors.Is(err, context.Canceled):
+		finding.Rule, finding.Message = ruleUnreachable, "interrupted"
+	case unanswered(err):
+		if failure, ok := errors.AsType[*url.Error](err); ok {
+			err = failure.Err
+		}
+		finding.Rule, finding.Message = ruleUnreachable, "cannot reach the cluster at "+c.host+": "+err.Error()
+		finding.Hint = "check the network, and the context that kubectl config current-context names"
+	case apierrors.IsUnauthorized(err):
+		finding.Message, finding.Hint = "the cluster at "+c.host+" does not accept your login", "log in again, or choose another --context"
+	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "cannot "):
+		finding.Rule, finding.Hint = "forbidden", "ask for that permission; kubectl auth can-i --list shows yours"
+	default:
+		finding.Hint = "put right what the server names, and run the command again"
+	}
+	return finding
+}
+
+// unanswered reports whether the request got no verdict, so that a write may or may not have happened.
+func unanswered(err error) bool {
+	status := statusOf(err)
+	return status.Code == 0 || status.Code > 500
+}
+
+func statusOf(err error) metav1.Status {
+	if failure, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		return failure.Status()
+	}
+	return metav1.Status{}
+}
+
+func causesOf(err error) []metav1.StatusCause {
+	return cmp.Or(statusOf(err).Details, &metav1.StatusDetails{}).Causes
+}
+
+var (
+	managerInMessage = regexp.MustCompile(`^conflict with "([^"]*)"`)
+	// The server repeats the value that it refuses, which can be a whole pod template.
+	repeatedValue = regexp.MustCompile(`(?s)^Invalid value: (?:[\w.]*\{.*\}|\[.*\]|null): `)
+)
+
+// conflict is a field that another manager has set to another value.
+type conflict struct{ manager, field string }
+
+func conflictsIn(err error) []conflict {
+	var conflicts []conflict
+	for _, cause := range causesOf(err) {
+		if manager := managerInMessage.FindStringSubmatch(cause.Message); cause.Type == metav1.CauseTypeFieldManagerConflict && manager != nil {
+			conflicts = append(conflicts, conflict{manager[1], strings.TrimPrefix(cause.Field, ".")})
+		}
+	}
+	return conflicts
+}
+
+func (p *Plan) conflictFinding(s *Step, c conflict) *diag.Finding {
+	return diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, c.field)), "%s: %s is managed by %s, which set another value", s.ID, c.field, c.manager).
+		Under("conflict", "").Fix("apply with --force-conflicts to take the field over, or give it the value that diff shows as live")
+}
+
+// rejection explains why the server refused an object, at the lines behind the fields that it names.
+func (p *Plan) rejection(s *Step, err error) error {
+	var findings diag.List
+	for _, c := range conflictsIn(err) {
+		findings.Add(p.conflictFinding(s, c))
+	}
+	for _, cause := range causesOf(err) {
+		if !apierrors.IsInvalid(err) {
+			break
+		}
+		finding := diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, cause.Field)), "the cluster refuses %s: %s: %s", s.ID, cause.Field, repeatedValue.ReplaceAllString(cause.Message, "")).
+			Under("rejected", "").Fix("correct that field")
+		// Only the words tell this cause from the others.
+		if strings.Contains(cause.Message, "immutable") || strings.Contains(cause.Message, "may not change") {
+			finding.Under("immutable", "").Fix("put the old value back, or delete %s and apply again", s.ID)
+		}
+		findings.Add(finding)
+	}
+	if findings == nil {
+		findings.Add(p.client.explain(err, "apply "+s.ID.String()))
+		if !unanswered(err) && !apierrors.IsUnauthorized(err) {
+			findings[0].Origin = p.project.Cause(s.ID, nil)
+		}
+	}
+	return findings
+}
+
+var fieldStep = regexp.MustCompile(`\[(\d+)\]|\[\w+="([^"]*)"\]|\[([^\]]*)\]|([^.\[]+)`)
+
+// locate reads a field as the server spells it: containers[0].image, or containers[name="web"].image.
+func locate(object manifest.Object, path string) manifest.Field {
+	field := manifest.Field{}
+	for _, parts := range fieldStep.FindAllStringSubmatch(path, -1) {
+		step := manifest.Step{Name: parts[3] + parts[4], Index: -1}
+		if items, isList := field.In(object).([]any); isList {
+			step.Index = slices.IndexFunc(items, func(item any) bool { return parts[2] != "" && manifest.ItemName(item) == parts[2] })
+			if index, err := strconv.Atoi(parts[1]); err == nil && index < len(items) {
+				step.Index = index
+			}
+			if step.Index < 0 {
+				break
+			}
+			step.Name = manifest.ItemName(items[step.Index])
+		}
+		field = append(field, step)
+	}
+	return field
+}

@@ -1,0 +1,107 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+)
+
+const (
+	// ownerAnnotation names the app and environment that applied an object last. Only they prune it.
+	ownerAnnotation  = "kustz/owner"
+	inventoryVersion = 1
+)
+
+// inventory lists what one app in one environment has applied, oldest first. It is kept in a ConfigMap.
+type inventory []entry
+
+type entry struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+}
+
+func entryOf(object manifest.Object) entry {
+	id := object.ID()
+	return entry{object.Text("apiVersion"), id.Kind, id.Namespace, id.Name}
+}
+
+func (e entry) id() manifest.ID {
+	return manifest.ID{Group: schema.FromAPIVersionAndKind(e.APIVersion, e.Kind).Group, Kind: e.Kind, Namespace: e.Namespace, Name: e.Name}
+}
+
+func configMaps() *kind { return builtIn("", "v1", "configmaps") }
+
+// owner is APP or APP/ENV.
+func (p *Plan) owner() string {
+	if p.project.Env == "" {
+		return p.project.Spec.Name.Value
+	}
+	return p.project.Spec.Name.Value + "/" + p.project.Env
+}
+
+// inventoryName is kustz.APP or kustz-ENV.APP. An app's name may hold dots, and an environment's may not.
+func (p *Plan) inventoryName() string {
+	if p.project.Env == "" {
+		return "kustz." + p.project.Spec.Name.Value
+	}
+	return "kustz-" + p.project.Env + "." + p.project.Spec.Name.Value
+}
+
+func (p *Plan) readInventory(ctx context.Context) error {
+	name := "the inventory ConfigMap/" + p.inventoryName()
+	object, err := p.client.get(ctx, configMaps(), p.Namespace, p.inventoryName())
+	if object == nil {
+		return p.client.explain(err, "read "+name)
+	}
+	switch version, _ := strconv.Atoi(object.Text("data", "version")); {
+	case version > inventoryVersion:
+		return diag.Errorf(diag.Origin{}, "a newer release wrote %s: it has version %d, and this release reads %d", name, version, inventoryVersion).
+			Under("version", "").Fix("upgrade kubectl kustz")
+	case version < 1 || json.Unmarshal([]byte(object.Text("data", "objects")), &p.recorded) != nil:
+		return diag.Errorf(diag.Origin{}, "%s is damaged", name).Under("inventory", "").
+			Fix("delete it and apply again; what only it listed is then never pruned")
+	}
+	return nil
+}
+
+// inventoryWith lists the app's objects, after those of the stale ones that still exist.
+func (p *Plan) inventoryWith(stale []*Stale) inventory {
+	var entries inventory
+	for _, s := range stale {
+		entries = append(entries, entryOf(s.Live))
+	}
+	for _, s := range p.Steps {
+		if !s.implied {
+			entries = append(entries, entryOf(s.Desired))
+		}
+	}
+	return entries
+}
+
+func (p *Plan) writeInventory(ctx context.Context, entries inventory, dryRun bool) error {
+	if slices.Equal(entries, p.recorded) {
+		return nil
+	}
+	objects, _ := json.MarshalIndent(entries, "", "  ") // strings only
+	options := applyOptions(true, dryRun)
+	_, err := apply(ctx, p.client.in(configMaps(), p.Namespace), manifest.Object{
+		"apiVersion": "v1",
+		"kind":       "ConfigMap",
+		"metadata":   map[string]any{"name": p.inventoryName(), "labels": map[string]any{"app.kubernetes.io/managed-by": "kustz"}},
+		"data":       map[string]any{"version": strconv.Itoa(inventoryVersion), "owner": p.owner(), "objects": string(objects) + "\n"},
+	}, options)
+	if dryRun {
+		err = ignoreNotFound(err) // its namespace is yet to be made
+	} else if err == nil {
+		p.recorded = entries
+	}
+	return p.client.explain(err, "write the inventory ConfigMap/"+p.inventoryName())
+}

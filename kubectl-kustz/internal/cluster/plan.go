@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+)
+
+// Plan is what applying an app would do, as the server's dry runs have it.
+type Plan struct {
+	Namespace string
+	// Steps has one for each object, in the order in which they are applied.
+	Steps []*Step
+	// Stale holds what the app applied earlier and has no more.
+	Stale []*Stale
+
+	client   *Client
+	project  *project.Project
+	recorded inventory
+	prune    bool
+	// definitions holds the specs of the app's own CustomResourceDefinitions.
+	definitions []manifest.Object
+}
+
+// Step is one object on its way.
+type Step struct {
+	ID manifest.ID
+	// Live is nil for a new object. Result is what the dry run made of Desired.
+	Desired, Live, Result manifest.Object
+	// Previous is the generated object whose place this one takes, under a new hash.
+	Previous manifest.Object
+
+	kind      *kind
+	conflicts []conflict
+	// implied marks a namespace that the app names but does not describe.
+	implied bool
+	// homeless marks an object whose namespace does not exist.
+	homeless bool
+}
+
+// Plan reads the cluster and dry-runs every object. It changes nothing.
+// With prune, it counts on the stale objects going away.
+func (c *Client) Plan(ctx context.Context, app *project.Project, objects []manifest.Object, prune bool) (*Plan, error) {
+	declared := app.Spec.Namespace
+	p := &Plan{client: c, project: app, prune: prune, Namespace: cmp.Or(declared.Value, c.Namespace)}
+	if c.namespaceChosen && p.Namespace != c.Namespace {
+		return nil, declared.Errorf("namespace", "the file says namespace %s, and -n says %s", p.Namespace, c.Namespace).
+			Fix("leave out -n, or override the file with --set namespace=%s", c.Namespace)
+	}
+	for _, object := range objects {
+		if p.Steps = append(p.Steps, &Step{Desired: object}); object.Text("kind") == "CustomResourceDefinition" {
+			p.definitions = append(p.definitions, object.Map("spec"))
+		}
+	}
+	slices.SortStableFunc(p.Steps, func(a, b *Step) int { return cmp.Compare(stage(a.Desired), stage(b.Desired)) })
+	var scalers []manifest.Object
+	reads := []func() error{
+		func() error { return parallel(p.Steps, func(s *Step) error { return p.read(ctx, s) }) },
+		func() error { return p.readInventory(ctx) },
+		func() error {
+			// Someone who may not list autoscalers still gets a conflict over replicas.
+			scalers, _ = c.list(ctx, autoscalers(), p.Namespace, "")
+			return nil
+		},
+	}
+	if err := parallel(reads, func(read func() error) error { return read() }); err != nil {
+		return nil, firstOfAKind(err)
+	}
+	if err := p.findStale(ctx); err != nil {
+		return nil, firstOfAKind(err)
+	}
+	p.leaveReplicas(scalers)
+	if err := parallel(p.Steps, func(s *Step) error { return cmp.Or(p.dryRun(ctx, s), p.findPrevious(ctx, s)) }); err != nil {
+		return nil, firstOfAKind(err)
+	}
+	p.addNamespace()
+	return p, nil
+}
+
+// firstOfAKind keeps one of the errors that parallel requests get from a server that is gone.
+func firstOfAKind(err error) error {
+	return slices.CompactFunc(diag.From(err), func(a, b *diag.Finding) bool { return a.Rule == ruleUnreachable && b.Rule == ruleUnreachable })
+}
+
+// stage orders objects so that each finds what it needs: config comes before the workloads that read it.
+func stage(object manifest.Object) int {
+	switch object.Text("kind") {
+	case "Namespace", "CustomResourceDefinition":
+		return 0
+	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Pod", "Job", "CronJob":
+		return 2
+	case "HorizontalPodAutoscaler", "PodDisruptionBudget", "Ingress", "HTTPRoute", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		return 3
+	}
+	return 1
+}
+
+// read gives an object its namespace and its owner, and fetches its live state.
+func (p *Plan) read(ctx context.Context, s *Step) (err error) {
+	s.ID = s.Desired.ID()
+	if s.kind, err = p.client.lookUp(ctx, s.Desired.Text("apiVersion"), s.ID.Kind); err != nil {
+		return p.client.explain(err, "look up the kind "+s.ID.Kind)
+	}
+	if s.kind == nil {
+		if s.kind = p.definedKind(s.Desired); s.kind == nil {
+			return diag.Errorf(p.project.Cause(s.ID, nil), "the cluster has no kind %s in %s", s.ID.Kind, s.Desired.Text("apiVersion")).
+				Under("cluster", "").Fix("install its CustomResourceDefinition, or correct the apiVersion")
+		}
+	}
+	switch own := s.ID.Namespace; {
+	case !s.kind.namespaced:
+		s.ID.Namespace = ""
+	case own == "":
+		s.ID.Namespace = p.Namespace
+	case p.client.namespaceChosen && own != p.Namespace:
+		return diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, "metadata.namespace")), "%s is in the namespace %s, and -n says %s", s.ID, own, p.Namespace).
+			Under("namespace", "").Fix("leave out -n, or take the namespace off the object")
+	}
+	wrapped(s.Desired).SetNamespace(s.ID.Namespace)
+	if err := unstructured.SetNestedField(s.Desired, p.owner(), "metadata", "annotations", ownerAnnotation); err != nil {
+		return p.client.explain(err, "annotate "+s.ID.String())
+	}
+	s.Live, err = p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+	if other := s.Live.Text("metadata", "annotations", ownerAnnotation); other != "" && other != p.owner() {
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s", s.ID, other, p.owner()).
+			Under("owner", "").Fix("check --env and the namespace"))
+	}
+	return p.client.explain(err, "read "+s.ID.String())
+}
+
+// definedKind returns a kind that one of the app's own CustomResourceDefinitions will add.
+func (p *Plan) definedKind(object manifest.Object) *kind {
+	wanted := schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind"))
+	for _, definition := range p.definitions {
+		if definition.Text("group") == wanted.Group && definition.Text("names", "kind") == wanted.Kind {
+			return &kind{wanted.GroupVersion().WithResource(definition.Text("names", "plural")), definition.Text("scope") == "Namespaced"}
+		}
+	}
+	return nil
+}
+
+// addNamespace makes the namespace that the file names, if it is missing. One from -n may be a slip.
+func (p *Plan) addNamespace() {
+	if p.project.Spec.Namespace.Value == "" || p.missingNamespace() != p.Namespace {
+		return
+	}
+	object := manifest.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": p.Namespace}}
+	namespaces := &kind{resource: schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}}
+	p.Steps = slices.Insert(p.Steps, 0, &Step{ID: object.ID(), Desired: object, Result: object, kind: namespaces, implied: true})
+}
+
+// missingNamespace names a namespace that objects need, and that no step makes.
+func (p *Plan) missingNamespace() string {
+	for _, s := range p.Steps {
+		if s.homeless && p.step(manifest.ID{Kind: "Namespace", Name: s.ID.Namespace}) == nil {
+			return s.ID.Namespace
+		}
+	}
+	return ""
+}
+
+func (p *Plan) step(id manifest.ID) *Step {
+	if i := slices.IndexFunc(p.Steps, func(s *Step) bool { return s.ID == id }); i >= 0 {
+		return p.Steps[i]
+	}
+	return nil
+}
+
+// Obstacles lists what stops an apply that the dry runs let through.
+func (p *Plan) Obstacles(force bool) diag.List {
+	var findings diag.List
+	if name := p.missingNamespace(); name != "" {
+		findings.Add(diag.Errorf(diag.Origin{}, "the namespace %s does not exist", name).Under("namespace", "").
+			Fix("create it, or name it under namespace: in kustz.yml and apply will"))
+	}
+	for _, s := range p.Steps {
+		for _, c := range s.conflicts {
+			if !force {
+				findings.Add(p.conflictFinding(s, c))
+			}
+		}
+	}
+	return findings
+}

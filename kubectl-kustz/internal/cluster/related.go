@@ -1,0 +1,77 @@
+package cluster
+
+import (
+	"slices"
+
+	"kustz-valtrace/shared/manifest"
+)
+
+// Related returns a Deployment with those of the others that select its pods, scale it or route to it.
+func Related(deployment manifest.Object, others []manifest.Object) []manifest.Object {
+	related, services := []manifest.Object{deployment}, map[string]bool{}
+	selects := func(selector manifest.Object) bool {
+		for key, value := range selector {
+			if deployment.Map("spec", "template", "metadata", "labels")[key] != value {
+				return false
+			}
+		}
+		return len(selector) > 0
+	}
+	for _, object := range others {
+		kind, spec := object.Text("kind"), object.Map("spec")
+		if kind == "Service" && selects(spec.Map("selector")) {
+			related, services[object.ID().Name] = append(related, object), true
+		}
+		if kind == "PodDisruptionBudget" && selects(spec.Map("selector", "matchLabels")) ||
+			spec.Text("scaleTargetRef", "kind") == "Deployment" && spec.Text("scaleTargetRef", "name") == deployment.ID().Name {
+			related = append(related, object)
+		}
+	}
+	for _, object := range others {
+		if slices.ContainsFunc(backends(object.Map("spec")), func(name string) bool { return services[name] }) {
+			related = append(related, object)
+		}
+	}
+	return related
+}
+
+// backends names the Services in the spec of an Ingress or an HTTPRoute.
+func backends(spec manifest.Object) []string {
+	names := []string{spec.Text("defaultBackend", "service", "name")}
+	for _, rule := range spec.Items("rules") {
+		for _, path := range rule.Items("http", "paths") {
+			names = append(names, path.Text("backend", "service", "name"))
+		}
+		for _, backend := range rule.Items("backendRefs") {
+			names = append(names, backend.Text("name"))
+		}
+	}
+	return names
+}
+
+// ConfigUsedBy lists the ConfigMaps and Secrets that a workload or an Ingress names, without their namespace.
+func ConfigUsedBy(object manifest.Object) []manifest.ID {
+	var ids []manifest.ID
+	var visit func(field string, value any)
+	visit = func(field string, value any) {
+		switch value := value.(type) {
+		case []any:
+			for _, item := range value {
+				visit(field, item)
+			}
+		case map[string]any:
+			switch reference := manifest.Object(value); field {
+			case "configMap", "configMapRef", "configMapKeyRef":
+				ids = append(ids, manifest.ID{Kind: "ConfigMap", Name: reference.Text("name")})
+			case "secret", "secretRef", "secretKeyRef", "imagePullSecrets", "nodePublishSecretRef", "tls":
+				ids = append(ids, manifest.ID{Kind: "Secret", Name: reference.Text("name") + reference.Text("secretName")})
+			}
+			for name, below := range value {
+				visit(name, below)
+			}
+		}
+	}
+	visit("", object["spec"])
+	slices.SortFunc(ids, manifest.ID.Compare)
+	return slices.Compact(ids)
+}

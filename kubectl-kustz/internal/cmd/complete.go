@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/kubectl-kustz/internal/trace"
+)
+
+func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, completion) // fails only for a flag that does not exist
+}
+
+func startingWith(prefix string, words []string) []string {
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !strings.HasPrefix(word, prefix) })
+}
+
+func (c *config) completeEnv(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return startingWith(typed, spec.Environments(c.Files[0])), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeSet offers the format's fields, and the app's own variables, labels and named entries.
+func (c *config) completeSet(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	keys := spec.Keys()
+	for _, key := range c.tracedKeys() {
+		if key.IsField() {
+			keys = append(keys, key.Key.Key)
+		}
+	}
+	for i := range keys {
+		keys[i] += "="
+	}
+	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func (c *config) completeKey(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var keys []string
+	for _, key := range c.tracedKeys() {
+		keys = append(keys, key.Key.Key)
+	}
+	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp
+}
+
+// tracedKeys is empty for an app with errors, which a completion has no place to show.
+func (c *config) tracedKeys() []trace.Key {
+	if p, err := c.load(); err == nil && p.Findings.Err() == nil {
+		return trace.Keys(p)
+	}
+	return nil
+}

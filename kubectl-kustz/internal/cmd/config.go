@@ -1,0 +1,61 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/manifest"
+)
+
+// config is the flags that say which app a command is about.
+type config struct {
+	spec.Layers
+	app *cli.App
+	// quiet leaves out the warnings.
+	quiet bool
+}
+
+func addConfig(app *cli.App, cmd *cobra.Command) *config {
+	c := &config{app: app}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&c.Files, "config", "c", []string{spec.DefaultFile}, "read this `file`; repeat it to lay later ones over earlier ones")
+	flags.StringVar(&c.Env, "env", "", "lay kustz.`NAME`.yml over the config")
+	flags.StringArrayVar(&c.Sets, "set", nil, "set one field, as `PATH=VALUE`; null deletes it")
+	flags.StringVar(&c.Image, "image", "", "set service.image to this `image`")
+	flags.StringVar(&c.Replicas, "replicas", "", "set service.replicas to this `number`")
+	complete(cmd, "config", cobra.FixedCompletions([]string{"yml", "yaml"}, cobra.ShellCompDirectiveFilterFileExt))
+	complete(cmd, "env", c.completeEnv)
+	complete(cmd, "set", c.completeSet)
+	cmd.Args, cmd.ValidArgsFunction = cli.Args(0, 0), cobra.NoFileCompletions
+	return c
+}
+
+func (c *config) load() (*project.Project, error) {
+	return project.Load(c.Layers, &c.app.Files, &c.app.Secrets)
+}
+
+// built loads and builds the app, and prints its warnings.
+func (c *config) built() (*project.Project, []byte, error) {
+	stop := c.app.Stderr().Progress("Building")
+	defer stop()
+	p, err := c.load()
+	if err != nil {
+		return nil, nil, err
+	}
+	yaml, err := p.Build()
+	if stop(); err == nil && !c.quiet {
+		c.app.Stderr().Findings(p.Findings)
+	}
+	return p, yaml, err
+}
+
+func (c *config) objects() (*project.Project, []manifest.Object, error) {
+	p, yaml, err := c.built()
+	if err != nil {
+		return nil, nil, err
+	}
+	objects, err := project.Parse(yaml)
+	return p, objects, err
+}

@@ -1,0 +1,44 @@
+package cmd
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/klog/v2"
+
+	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/cluster"
+)
+
+// connection is kubectl's flags for choosing a cluster.
+type connection struct {
+	flags *genericclioptions.ConfigFlags
+	app   *cli.App
+}
+
+func addConnection(app *cli.App, cmd *cobra.Command) connection {
+	c := connection{genericclioptions.NewConfigFlags(true), app}
+	kubectl := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	c.flags.AddFlags(kubectl)
+	// All of them work, but the rare ones would bury the command's own in its help.
+	kubectl.VisitAll(func(flag *pflag.Flag) {
+		flag.Hidden = !slices.Contains([]string{"kubeconfig", "context", "namespace"}, flag.Name)
+	})
+	cmd.Flags().AddFlagSet(kubectl)
+	cmd.Long += "\n\nIt takes all the connection flags that kubectl options lists."
+	complete(cmd, "context", func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		config, _ := c.flags.ToRawKubeConfigLoader().RawConfig() // a broken one has no contexts to offer
+		return startingWith(typed, slices.Collect(maps.Keys(config.Contexts))), cobra.ShellCompDirectiveNoFileComp
+	})
+	return c
+}
+
+func (c connection) connect() (*cluster.Client, error) {
+	klog.SetLogger(logr.Discard()) // client-go would log errors unmasked, and then return them too
+	c.app.Secrets.Add(*c.flags.BearerToken)
+	return cluster.Connect(c.flags)
+}

@@ -1,0 +1,120 @@
+# Every field of kustz.yml. Only name and service.image are required.
+# Paths are relative to the file that names them.
+apiVersion: kustz/v1
+name: shop                        # names the Deployment, Service and Ingress
+namespace: shop
+selector: {app: shop}             # this is the default; fixed once deployed
+labels: {team: checkout}          # on everything, but never in selectors
+annotations: {}                   # on everything
+generatorOptions:
+  hashSuffix: true                # changed config rolls the pods
+
+service:
+  name: web                       # the container; the default is the app's name
+  image: registry.example.com/shop:1.0
+  imagePullPolicy: IfNotPresent
+  imagePullSecrets: [registry-login]
+  command: [shop]
+  args: [serve]
+  # replicas: 2                   # the default is 1; autoscale takes its place
+  autoscale:
+    replicas: 2/10                # MIN/MAX
+    cpu: 70%                      # of the request, or an amount such as 500m
+    memory: 80%
+  disruption:
+    minAvailable: 1               # or maxUnavailable: 25%
+  type: ClusterIP                 # or NodePort, LoadBalancer
+  ports:                          # [NAME=][udp://][!][NODEPORT:]PORT[:TARGET]
+    - http=80:8080
+    - udp://5353:53
+  containerPorts: [metrics=9090]  # on the container, and not on the Service
+  envs:
+    files: []                     # flat YAML files, later over earlier
+    pairs:                        # over the files; values are kept as typed
+      LOG_LEVEL: info
+    refs:                         # also configmap://NAME/KEY, resource://NAME
+      DB_PASSWORD: secret://shop-db/password
+      POD_IP: field://status.podIP
+    secrets: ["shop-extra:true"]  # every key of each; :true makes it optional
+    configmaps: [shop-flags]
+  mounts:                         # KIND://NAME[/KEY]:/PATH[?OPTIONS]
+    - configmap://shop-flags:/etc/shop
+    - emptydir://scratch:/tmp
+    - pvc://uploads:/data?size=10Gi&access=ReadWriteMany
+  resources:                      # REQUEST/LIMIT; one quantity is both
+    cpu: 100m/500m
+    memory: 256Mi
+  probes:                         # http(s)://, tcp://, grpc://, or a command
+    liveness:
+      action: http://:http/healthz
+      headers: {X-Probe: kubelet}
+      initialDelaySeconds: 5
+      timeoutSeconds: 1
+      periodSeconds: 10
+      successThreshold: 1
+      failureThreshold: 3
+      terminationGracePeriodSeconds: 30
+    readiness:
+      action: tcp://:8080
+    startup:
+      action: sh -c "test -f /tmp/ready"
+  serviceAccount: default
+  security: restricted            # meets that Pod Security Standard
+  # The rest is as in Kubernetes.
+  securityContext: {runAsUser: 1000, fsGroup: 1000}
+  nodeSelector: {kubernetes.io/os: linux}
+  tolerations: []
+  affinity: null
+  topologySpreadConstraints: []
+  strategy: {type: RollingUpdate}
+  podLabels: {}
+  podAnnotations: {prometheus.io/scrape: "true"}
+
+sidecars:                         # with the container fields of service
+  - name: proxy
+    image: registry.example.com/proxy:1.0
+    resources: {cpu: 50m/, memory: 64Mi}
+initContainers:                   # the same, without ports and probes
+  - name: migrate
+    image: registry.example.com/shop:1.0
+    command: [shop, migrate]
+cronjobs:                         # inherit the image, variables and mounts
+  - name: cleanup
+    schedule: "0 3 * * *"
+    timeZone: Etc/UTC
+    concurrencyPolicy: Forbid
+    suspend: false
+    args: [cleanup]
+
+dns:
+  policy: ClusterFirst            # with nameservers, the default is None
+  config:
+    nameservers: []
+    searches: []
+    options: ["ndots:2"]
+
+ingress:
+  className: nginx
+  annotations: {}
+  rules:                          # a final * matches a prefix
+    - https://shop.example.com/*?tls=shop-tls
+    - http://status.example.com/healthz?svc=shop:80
+gateway:                          # HTTPRoutes, from the same kind of rules
+  parent: infra/public            # [NAMESPACE/]NAME[:LISTENER]
+  rules: []
+
+configmaps:
+  envs: []                        # {name, files}: files of KEY=value lines
+  files: []                       # {name, files}: [KEY=]PATH, globs and folders
+  literals:                       # flat YAML files, then pairs over them
+    - name: shop-flags
+      files: []
+      pairs: {CHECKOUT: "on"}
+secrets:                          # the same three lists, and a type
+  files: []
+  # - name: shop-tls
+  #   type: kubernetes.io/tls
+  #   files: [tls.crt=server.crt, tls.key=server.key]
+
+resources: []                     # more objects: files, globs or folders
+patches: []                       # as in kustomize: path, patch, target, options

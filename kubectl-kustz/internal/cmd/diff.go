@@ -1,0 +1,104 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/compare"
+	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/values"
+)
+
+type diffOptions struct {
+	*config
+	connection connection
+	against    string
+	brief      bool
+	format     cli.Format
+}
+
+func newDiff(app *cli.App) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff",
+		Short: "Show what apply would change, or how two environments differ",
+		Long: `Show what apply --prune would create, change and prune, by a server-side dry
+run, with the line that causes each change. The exit code is 0 for no
+difference, 1 for a difference and 2 for an error.`,
+		Example: `  kubectl kustz diff --env prod
+  kubectl kustz diff --env prod --against-env staging   # needs no cluster`,
+	}
+	o := &diffOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd)}
+	cmd.Flags().StringVar(&o.against, "against-env", "", "compare with the environment `NAME`, in place of the cluster")
+	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
+	complete(cmd, "against-env", o.completeEnv)
+	cli.Output(cmd, &o.format, cli.Text, cli.JSON)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if o.against == "" && cmd.Flags().Changed("against-env") {
+			return diag.Errorf(diag.Origin{}, "--against-env is empty").Fix("name an environment")
+		}
+		return o.run(cmd.Context())
+	}
+	return cmd
+}
+
+func (o *diffOptions) run(ctx context.Context) error {
+	p, objects, err := o.objects()
+	if err != nil {
+		return err
+	}
+	var pairs []compare.Pair
+	var warnings diag.List
+	if o.against != "" {
+		pairs, err = o.withEnvironment(objects)
+	} else {
+		pairs, warnings, err = o.withCluster(ctx, p, objects)
+	}
+	if err != nil {
+		return err
+	}
+	out := o.app.Stdout()
+	report := compare.New(pairs, p, out.Secrets)
+	added, changed, removed := report.Count(values.Added), report.Count(values.Changed), report.Count(values.Removed)
+	if o.format == cli.JSON {
+		render.JSON(out, report)
+	} else if report.Print(out, o.brief); len(report.Objects) == 0 {
+		out.Linef(render.Green, "No differences.")
+	} else if o.against != "" {
+		out.Linef(render.Bold, "From %s to %s: %d added, %d changed, %d removed.", o.against, cmp.Or(o.Env, "the base"), added, changed, removed)
+	} else {
+		out.Linef(render.Bold, "%d to create, %d to change, %d to prune.", added, changed, removed)
+	}
+	o.app.Stderr().Findings(warnings)
+	return verdict(out, len(report.Objects) == 0)
+}
+
+func (o *diffOptions) withEnvironment(objects []manifest.Object) ([]compare.Pair, error) {
+	other := *o.config
+	other.Env, other.quiet = o.against, true
+	_, theirs, err := other.objects()
+	return compare.Environments(theirs, objects), err
+}
+
+// withCluster also returns warnings, among them all that would stop an apply.
+func (o *diffOptions) withCluster(ctx context.Context, p *project.Project, objects []manifest.Object) ([]compare.Pair, diag.List, error) {
+	client, err := o.connection.connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer o.app.Stderr().Progress("Asking the cluster")()
+	plan, err := client.Plan(ctx, p, objects, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	obstacles := plan.Obstacles(false)
+	for _, finding := range obstacles {
+		finding.Severity = diag.Warning
+	}
+	return plan.Pairs(), append(client.Warnings(), obstacles...), nil
+}

@@ -1,0 +1,17 @@
+// Command kubectl-kustz turns one short file into an app's Kubernetes objects, through kustomize.
+package main
+
+import (
+	"os"
+
+	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/cmd"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	app := cli.NewApp()
+	os.Exit(app.Run(cmd.New(app, version), cmd.Arguments(os.Args)))
+}
