@@ -135,7 +135,7 @@ func (p *Plan) write(ctx context.Context, s *Step, force bool) error {
 	// A kind is served a moment after its definition is written.
 	defined := func(err error) bool { return apierrors.IsNotFound(err) && p.definedKind(s.Desired) != nil }
 	for tries := 0; ; tries++ {
-		if _, err := apply(ctx, resource, s.Desired, applyOptions(force, false)); !defined(err) || tries == 50 {
+		if _, err := apply(ctx, resource, s.Desired, applyOptions(force || s.shares, false)); !defined(err) || tries == 50 {
 			return err
 		}
 		time.Sleep(200 * time.Millisecond)

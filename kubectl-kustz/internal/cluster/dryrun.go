@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/values"
 )
 
 // fieldManager is our name in an object's managedFields.
@@ -56,7 +57,16 @@ func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
 	if err != nil {
 		return p.rejection(s, err)
 	}
+	// The server looks for conflicts before it fills in defaults, so it finds some where no value would change.
+	if harmful := slices.DeleteFunc(slices.Clone(s.conflicts), s.keeps); len(harmful) < len(s.conflicts) {
+		s.conflicts, s.shares = harmful, true
+	}
 	return nil
+}
+
+func (s *Step) keeps(c conflict) bool {
+	now := locate(s.Live, c.field).In(s.Live)
+	return now != nil && values.Equal(now, locate(s.Result, c.field).In(s.Result))
 }
 
 // checkElsewhere has the server validate an object whose namespace is missing, by a dry run in the default one.

@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 )
@@ -31,7 +32,11 @@ func (c *Client) Fetch(ctx context.Context, name string, withSecrets bool) ([]ma
 		}
 		others = append(others, found...)
 	}
-	objects := Related(deployment, others)
+	// What a controller made, such as KEDA's autoscaler, stays that controller's.
+	objects := Related(deployment, slices.DeleteFunc(others, func(other manifest.Object) bool { return other.Items("metadata", "ownerReferences") != nil }))
+	if objects, err = c.withRecorded(ctx, objects); err != nil {
+		return nil, err
+	}
 	var used []manifest.ID
 	for _, object := range objects {
 		used = append(used, ConfigUsedBy(object)...)
@@ -43,7 +48,7 @@ func (c *Client) Fetch(ctx context.Context, name string, withSecrets bool) ([]ma
 			k = builtIn("", "v1", "secrets")
 		}
 		// The cluster puts its own certificate into every namespace.
-		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" {
+		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" || holds(objects, id) {
 			continue
 		}
 		config, err := c.get(ctx, k, c.Namespace, id.Name)
@@ -54,6 +59,32 @@ func (c *Client) Fetch(ctx context.Context, name string, withSecrets bool) ([]ma
 		}
 	}
 	return objects, nil
+}
+
+func holds(objects []manifest.Object, id manifest.ID) bool {
+	return slices.ContainsFunc(objects, func(object manifest.Object) bool { return object.ID().String() == id.String() })
+}
+
+// withRecorded adds the rest of an app that kustz has applied, or its next apply --prune would delete that.
+// Generated config is left to the objects that use it, because the inventory also lists its older versions.
+func (c *Client) withRecorded(ctx context.Context, objects []manifest.Object) ([]manifest.Object, error) {
+	owner := owner(objects[0].Text("metadata", "annotations", ownerAnnotation))
+	if owner == "" {
+		return objects, nil
+	}
+	recorded, err := c.readInventory(ctx, c.Namespace, owner)
+	for _, e := range recorded {
+		if id := e.id(); holds(objects, id) || project.Stem(id) != id.Name || id.Kind == "Secret" || id.Kind == "PersistentVolumeClaim" {
+			continue
+		}
+		_, object, err := c.getRecorded(ctx, e)
+		if err != nil {
+			return nil, err
+		} else if owner.owns(object) {
+			objects = append(objects, object)
+		}
+	}
+	return objects, err
 }
 
 // optional turns a denied request into a warning.

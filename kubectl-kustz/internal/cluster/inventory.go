@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 )
@@ -40,36 +42,48 @@ func (e entry) id() manifest.ID {
 func configMaps() *kind { return builtIn("", "v1", "configmaps") }
 
 // owner is APP or APP/ENV.
-func (p *Plan) owner() string {
-	if p.project.Env == "" {
-		return p.project.Spec.Name.Value
-	}
-	return p.project.Spec.Name.Value + "/" + p.project.Env
+type owner string
+
+func ownerOf(app *project.Project) owner {
+	return owner(strings.TrimSuffix(app.Spec.Name.Value+"/"+app.Env, "/"))
 }
 
 // inventoryName is kustz.APP or kustz-ENV.APP. An app's name may hold dots, and an environment's may not.
-func (p *Plan) inventoryName() string {
-	if p.project.Env == "" {
-		return "kustz." + p.project.Spec.Name.Value
+func (o owner) inventoryName() string {
+	if app, env, ok := strings.Cut(string(o), "/"); ok {
+		return "kustz-" + env + "." + app
 	}
-	return "kustz-" + p.project.Env + "." + p.project.Spec.Name.Value
+	return "kustz." + string(o)
 }
 
-func (p *Plan) readInventory(ctx context.Context) error {
-	name := "the inventory ConfigMap/" + p.inventoryName()
-	object, err := p.client.get(ctx, configMaps(), p.Namespace, p.inventoryName())
+// owns reports whether an object exists, is not on its way out, and has not passed to another owner.
+func (o owner) owns(live manifest.Object) bool {
+	return live.Text("metadata", "annotations", ownerAnnotation) == string(o) && live.Text("metadata", "deletionTimestamp") == ""
+}
+
+func (c *Client) readInventory(ctx context.Context, namespace string, o owner) (recorded inventory, err error) {
+	name := "the inventory ConfigMap/" + o.inventoryName()
+	object, err := c.get(ctx, configMaps(), namespace, o.inventoryName())
 	if object == nil {
-		return p.client.explain(err, "read "+name)
+		return nil, c.explain(err, "read "+name)
 	}
 	switch version, _ := strconv.Atoi(object.Text("data", "version")); {
 	case version > inventoryVersion:
-		return diag.Errorf(diag.Origin{}, "a newer release wrote %s: it has version %d, and this release reads %d", name, version, inventoryVersion).
+		return nil, diag.Errorf(diag.Origin{}, "a newer release wrote %s: it has version %d, and this release reads %d", name, version, inventoryVersion).
 			Under("version", "").Fix("upgrade kubectl kustz")
-	case version < 1 || json.Unmarshal([]byte(object.Text("data", "objects")), &p.recorded) != nil:
-		return diag.Errorf(diag.Origin{}, "%s is damaged", name).Under("inventory", "").
+	case version < 1 || json.Unmarshal([]byte(object.Text("data", "objects")), &recorded) != nil:
+		return nil, diag.Errorf(diag.Origin{}, "%s is damaged", name).Under("inventory", "").
 			Fix("delete it and apply again; what only it listed is then never pruned")
 	}
-	return nil
+	return recorded, nil
+}
+
+// getRecorded returns nil for an object that is gone, or whose kind is.
+func (c *Client) getRecorded(ctx context.Context, e entry) (k *kind, live manifest.Object, err error) {
+	if k, err = c.lookUp(ctx, e.APIVersion, e.Kind); k != nil {
+		live, err = c.get(ctx, k, e.Namespace, e.Name)
+	}
+	return k, live, c.explain(err, "read "+e.id().String())
 }
 
 // inventoryWith lists the app's objects, after those of the stale ones that still exist.
@@ -95,13 +109,13 @@ func (p *Plan) writeInventory(ctx context.Context, entries inventory, dryRun boo
 	_, err := apply(ctx, p.client.in(configMaps(), p.Namespace), manifest.Object{
 		"apiVersion": "v1",
 		"kind":       "ConfigMap",
-		"metadata":   map[string]any{"name": p.inventoryName(), "labels": map[string]any{"app.kubernetes.io/managed-by": "kustz"}},
-		"data":       map[string]any{"version": strconv.Itoa(inventoryVersion), "owner": p.owner(), "objects": string(objects) + "\n"},
+		"metadata":   map[string]any{"name": p.owner.inventoryName(), "labels": map[string]any{"app.kubernetes.io/managed-by": "kustz"}},
+		"data":       map[string]any{"version": strconv.Itoa(inventoryVersion), "owner": p.owner, "objects": string(objects) + "\n"},
 	}, options)
 	if dryRun {
 		err = ignoreNotFound(err) // its namespace is yet to be made
 	} else if err == nil {
 		p.recorded = entries
 	}
-	return p.client.explain(err, "write the inventory ConfigMap/"+p.inventoryName())
+	return p.client.explain(err, "write the inventory ConfigMap/"+p.owner.inventoryName())
 }

@@ -23,6 +23,7 @@ type Plan struct {
 
 	client   *Client
 	project  *project.Project
+	owner    owner
 	recorded inventory
 	prune    bool
 	// definitions holds the specs of the app's own CustomResourceDefinitions.
@@ -39,6 +40,8 @@ type Step struct {
 
 	kind      *kind
 	conflicts []conflict
+	// shares says that the write must be forced, only to set fields to the values that they have.
+	shares bool
 	// implied marks a namespace that the app names but does not describe.
 	implied bool
 	// homeless marks an object whose namespace does not exist.
@@ -49,7 +52,7 @@ type Step struct {
 // With prune, it counts on the stale objects going away.
 func (c *Client) Plan(ctx context.Context, app *project.Project, objects []manifest.Object, prune bool) (*Plan, error) {
 	declared := app.Spec.Namespace
-	p := &Plan{client: c, project: app, prune: prune, Namespace: cmp.Or(declared.Value, c.Namespace)}
+	p := &Plan{client: c, project: app, owner: ownerOf(app), prune: prune, Namespace: cmp.Or(declared.Value, c.Namespace)}
 	if c.namespaceChosen && p.Namespace != c.Namespace {
 		return nil, declared.Errorf("namespace", "the file says namespace %s, and -n says %s", p.Namespace, c.Namespace).
 			Fix("leave out -n, or override the file with --set namespace=%s", c.Namespace)
@@ -63,7 +66,10 @@ func (c *Client) Plan(ctx context.Context, app *project.Project, objects []manif
 	var scalers []manifest.Object
 	reads := []func() error{
 		func() error { return parallel(p.Steps, func(s *Step) error { return p.read(ctx, s) }) },
-		func() error { return p.readInventory(ctx) },
+		func() (err error) {
+			p.recorded, err = c.readInventory(ctx, p.Namespace, p.owner)
+			return err
+		},
 		func() error {
 			// Someone who may not list autoscalers still gets a conflict over replicas.
 			scalers, _ = c.list(ctx, autoscalers(), p.Namespace, "")
@@ -124,12 +130,12 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 			Under("namespace", "").Fix("leave out -n, or take the namespace off the object")
 	}
 	wrapped(s.Desired).SetNamespace(s.ID.Namespace)
-	if err := unstructured.SetNestedField(s.Desired, p.owner(), "metadata", "annotations", ownerAnnotation); err != nil {
+	if err := unstructured.SetNestedField(s.Desired, string(p.owner), "metadata", "annotations", ownerAnnotation); err != nil {
 		return p.client.explain(err, "annotate "+s.ID.String())
 	}
 	s.Live, err = p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
-	if other := s.Live.Text("metadata", "annotations", ownerAnnotation); other != "" && other != p.owner() {
-		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s", s.ID, other, p.owner()).
+	if other := s.Live.Text("metadata", "annotations", ownerAnnotation); other != "" && owner(other) != p.owner {
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s", s.ID, other, p.owner).
 			Under("owner", "").Fix("check --env and the namespace"))
 	}
 	return p.client.explain(err, "read "+s.ID.String())

@@ -15,7 +15,8 @@ type Stale struct {
 	// Keep says why it is not to be pruned, or is "".
 	Keep string
 
-	kind *kind
+	entry entry
+	kind  *kind
 }
 
 func (p *Plan) stale(id manifest.ID) *Stale {
@@ -27,21 +28,16 @@ func (p *Plan) stale(id manifest.ID) *Stale {
 
 // findStale goes by the inventory, and forgets what is gone or has passed to another owner.
 func (p *Plan) findStale(ctx context.Context) error {
-	apiVersions := map[manifest.ID]string{}
 	for _, e := range p.recorded {
 		if p.step(e.id()) == nil {
-			p.Stale, apiVersions[e.id()] = append(p.Stale, &Stale{ID: e.id()}), e.APIVersion
+			p.Stale = append(p.Stale, &Stale{ID: e.id(), entry: e})
 		}
 	}
 	err := parallel(p.Stale, func(s *Stale) (err error) {
-		if s.kind, err = p.client.lookUp(ctx, apiVersions[s.ID], s.ID.Kind); s.kind != nil {
-			s.Live, err = p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
-		}
-		return p.client.explain(err, "read "+s.ID.String())
+		s.kind, s.Live, err = p.client.getRecorded(ctx, s.entry)
+		return err
 	})
-	p.Stale = slices.DeleteFunc(p.Stale, func(s *Stale) bool {
-		return s.Live.Text("metadata", "annotations", ownerAnnotation) != p.owner() || s.Live.Text("metadata", "deletionTimestamp") != ""
-	})
+	p.Stale = slices.DeleteFunc(p.Stale, func(s *Stale) bool { return !p.owner.owns(s.Live) })
 	users := map[string]*configUsers{}
 	for _, s := range p.Stale {
 		switch s.ID.Kind {

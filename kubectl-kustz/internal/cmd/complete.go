@@ -3,12 +3,16 @@ package cmd
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/kubectl-kustz/internal/trace"
 )
+
+// completionTime is how long a shell may wait for the cluster.
+const completionTime = 3 * time.Second
 
 func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, completion) // fails only for a flag that does not exist

@@ -6,6 +6,7 @@ import (
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 )
 
@@ -29,6 +30,16 @@ func addConfig(app *cli.App, cmd *cobra.Command) *config {
 	complete(cmd, "env", c.completeEnv)
 	complete(cmd, "set", c.completeSet)
 	cmd.Args, cmd.ValidArgsFunction = cli.Args(0, 0), cobra.NoFileCompletions
+	// An unset shell variable must not deploy the base file, or its image, in silence.
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		var findings diag.List
+		for _, name := range []string{"env", "against-env", "image", "replicas"} {
+			if flag := flags.Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
+				findings.Add(diag.Errorf(diag.Origin{}, "--%s is empty", name).Fix("give it a value, or leave it out; a shell variable may be unset"))
+			}
+		}
+		return findings.Err()
+	}
 	return c
 }
 

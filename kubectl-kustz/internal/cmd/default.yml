@@ -35,6 +35,7 @@ service:
     refs:                         # also configmap://NAME/KEY, resource://NAME
       DB_PASSWORD: secret://shop-db/password
       POD_IP: field://status.podIP
+    order: []                     # names that come first; the rest are sorted
     secrets: ["shop-extra:true"]  # every key of each; :true makes it optional
     configmaps: [shop-flags]
   mounts:                         # KIND://NAME[/KEY]:/PATH[?OPTIONS]

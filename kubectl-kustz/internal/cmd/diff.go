@@ -38,12 +38,7 @@ difference, 1 for a difference and 2 for an error.`,
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
 	complete(cmd, "against-env", o.completeEnv)
 	cli.Output(cmd, &o.format, cli.Text, cli.JSON)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if o.against == "" && cmd.Flags().Changed("against-env") {
-			return diag.Errorf(diag.Origin{}, "--against-env is empty").Fix("name an environment")
-		}
-		return o.run(cmd.Context())
-	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
 	return cmd
 }
 

@@ -51,7 +51,7 @@ func (g *generator) addVariables(container *corev1.Container, layers []spec.Proc
 		clear(c.Variables)
 	}
 	g.findings = append(g.findings, c.Variables.DropDeleted(envs.Place)...)
-	for _, name := range g.inOrder(c.Variables, envs.Place) {
+	for _, name := range g.inOrder(c.Variables, envs) {
 		variable := corev1.EnvVar{Name: name, ValueFrom: c.Refs[name]}
 		if variable.ValueFrom == nil {
 			variable.Value = c.Variables[name].Text
@@ -112,30 +112,40 @@ func (g *generator) addEnvFrom(container *corev1.Container, c *Container, envs s
 // $$ is an escaped dollar, so $$(A) uses nothing.
 var variableUse = regexp.MustCompile(`\$\$|\$\(([^)$]+)\)`)
 
-// inOrder sorts the names, and moves each variable behind those that it uses:
-// the kubelet expands $(A) only if A came earlier.
-func (g *generator) inOrder(variables inputs.Entries, section spec.Place) []string {
-	var order []string
+func (g *generator) inOrder(variables inputs.Entries, envs spec.Envs) []string {
+	texts := make(map[string]string, len(variables))
+	for name, node := range variables {
+		texts[name] = node.Text
+	}
+	order, circles := VariableOrder(texts, spec.Strings(envs.Order))
+	for _, pair := range circles {
+		g.findings.Add(diag.Warnf(variables[pair[0]].Origin, "%s and %s use each other, so one stays unexpanded", pair[0], pair[1]).
+			Under("variable-cycle", envs.Key.String()).Fix("break the circle"))
+	}
+	return order
+}
+
+// VariableOrder lists the names in first and then the others by the alphabet. It moves each variable
+// behind those that it uses, because the kubelet expands $(A) only if A came earlier.
+func VariableOrder(texts map[string]string, first []string) (order []string, circles [][2]string) {
 	done := map[string]bool{} // false while a name's uses are being placed
 	var place func(name string)
 	place = func(name string) {
+		if _, exists := texts[name]; !exists || done[name] {
+			return
+		}
 		done[name] = false
-		for _, use := range variableUse.FindAllStringSubmatch(variables[name].Text, -1) {
-			switch placed, seen := done[use[1]]; {
-			case variables[use[1]] == nil || use[1] == name || placed:
-			case seen:
-				g.findings.Add(diag.Warnf(variables[name].Origin, "%s and %s use each other, so one stays unexpanded", name, use[1]).
-					Under("variable-cycle", section.Key.String()).Fix("break the circle"))
-			default:
+		for _, use := range variableUse.FindAllStringSubmatch(texts[name], -1) {
+			if placed, seen := done[use[1]]; !seen || placed {
 				place(use[1])
+			} else if use[1] != name {
+				circles = append(circles, [2]string{name, use[1]})
 			}
 		}
 		done[name], order = true, append(order, name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if !done[name] {
-			place(name)
-		}
+	for _, name := range slices.Concat(first, slices.Sorted(maps.Keys(texts))) {
+		place(name)
 	}
-	return order
+	return order, circles
 }

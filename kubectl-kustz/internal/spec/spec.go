@@ -94,6 +94,7 @@ type Envs struct {
 	Files      []Text          `json:"files" doc:"Flat YAML files of variables. Later files override earlier ones."`
 	Pairs      map[string]Text `json:"pairs" doc:"Variables, over those from files."`
 	Refs       map[string]Text `json:"refs" doc:"Variables that the cluster fills in: secret://NAME/KEY, configmap://NAME/KEY, field://PATH or resource://NAME."`
+	Order      []Text          `json:"order" doc:"Names of variables that come first, in this order. The others are sorted."`
 	Secrets    []Text          `json:"secrets" doc:"Secrets whose keys all become variables: NAME[:OPTIONAL]"`
 	ConfigMaps []Text          `json:"configmaps" doc:"ConfigMaps whose keys all become variables, over those of Secrets: NAME[:OPTIONAL]"`
 }

@@ -1,0 +1,150 @@
+package importer
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// built holds the objects of a build.
+type built map[manifest.ID]manifest.Object
+
+// of returns the counterpart of a wanted object, or nil. One that lacks its namespace yet still counts.
+func (b built) of(wanted manifest.Object) manifest.Object {
+	id := wanted.ID()
+	if b[id] == nil {
+		id.Namespace = ""
+	}
+	return b[id]
+}
+
+// build writes kustz.yml, and builds the app from memory.
+func (d *draft) build() (built, error) {
+	d.files[spec.DefaultFile] = encode(d.tree, formatOrder(spec.Keys()))
+	var files source.Set
+	for name, data := range d.files {
+		files.Add(filepath.FromSlash(name), data)
+	}
+	p, err := project.Load(spec.Layers{Files: []string{spec.DefaultFile}}, &files, d.secrets)
+	if err != nil {
+		return nil, err
+	}
+	yaml, err := p.Build()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := project.Parse(yaml)
+	objects := built{}
+	for _, object := range parsed {
+		object = d.comparable(object)
+		objects[object.ID()] = object
+	}
+	return objects, err
+}
+
+// finish adds what the format left unsaid, and proves the result by a build.
+func (d *draft) finish() error {
+	base, err := d.settle()
+	if err != nil {
+		return unbuildable(err)
+	}
+	var resources []any
+	for _, object := range d.wanted {
+		placement := Placement{object.ID().String(), Described, append([]string{spec.DefaultFile}, d.sources[object.ID()]...)}
+		if base.of(object) == nil {
+			name := d.addObject("resources", object)
+			placement.As, placement.Files, resources = Resource, []string{name}, append(resources, name)
+		}
+		d.placements = append(d.placements, placement)
+	}
+	put(d.tree, "resources", resources)
+	d.addPatches(base)
+	if d.hashed {
+		d.tree["generatorOptions"] = section{"hashSuffix": true}
+	}
+	objects, err := d.build()
+	if err != nil {
+		return unbuildable(err)
+	}
+	for _, object := range d.final {
+		if changes := manifest.DiffByName(objects.of(object), object); len(changes) > 0 {
+			return failure("cannot import %s: kustomize would not keep its field %s as it is", object.ID(), changes[0].Field).
+				Fix("import the objects with -f, after changing or removing that field")
+		}
+	}
+	return nil
+}
+
+// unbuildable takes off the places, which lie in files that were never written.
+func unbuildable(err error) error {
+	var findings diag.List
+	for _, cause := range diag.From(err) {
+		if cause.Severity == diag.Error {
+			findings.Add(failure("cannot import the objects: %s", cause.Message).Fix("import them with -f, after putting that right"))
+		}
+	}
+	return findings
+}
+
+// settle takes out of the draft what kustz refuses, and what a patch would overrule wholly: lines that
+// have no effect would mislead whoever edits them.
+func (d *draft) settle() (built, error) {
+	for {
+		objects, err := d.build()
+		var keys []values.Path
+		for _, finding := range diag.From(err) {
+			if finding.Severity == diag.Error {
+				keys = append(keys, values.ParsePath(finding.Key))
+			}
+		}
+		for _, object := range d.wanted {
+			if key, made := d.madeBy[object.ID()], objects.of(object); key != nil && made != nil && !sameCore(made, object) {
+				keys = append(keys, key)
+			}
+		}
+		// One at a time, because the next may follow from it.
+		if !slices.ContainsFunc(keys, d.drop) {
+			return objects, err
+		}
+	}
+}
+
+func sameCore(a, b manifest.Object) bool {
+	return !slices.ContainsFunc([]values.Path{{"apiVersion"}, {"data"}, {"binaryData"}, {"spec", "rules"}, {"spec", "tls"}, {"spec", "metrics"}}, func(path values.Path) bool {
+		first, _ := values.Lookup(a, path)
+		second, _ := values.Lookup(b, path)
+		return !values.Equal(first, second)
+	})
+}
+
+// addPatches prefers strategic merge patches, which read well and survive edits.
+// Where kustomize's merge does not give the object, a JSON patch takes over.
+func (d *draft) addPatches(base built) {
+	entries := map[int]section{}
+	for i, object := range d.wanted {
+		if made := base.of(object); made != nil && !values.Equal(section(made), section(object)) {
+			name := d.addFile(fileFor("patches", object.ID()), encode(strategicPatch(made, object), objectOrder))
+			d.placements[i].As, d.placements[i].Files, entries[i] = Patched, append(d.placements[i].Files, name), section{"path": name}
+		}
+	}
+	var patches []any
+	for _, i := range slices.Sorted(maps.Keys(entries)) {
+		object, entry := d.wanted[i], entries[i]
+		d.tree["patches"] = []any{entry}
+		if objects, err := d.build(); err != nil || !values.Equal(section(objects.of(object)), section(object)) {
+			id := object.ID()
+			entry["target"] = section{"kind": id.Kind, "name": regexp.QuoteMeta(id.Name)}
+			d.files[entry["path"].(string)] = encode(jsonPatch("", section(base.of(object)), section(object)), objectOrder)
+		}
+		patches = append(patches, entry)
+	}
+	put(d.tree, "patches", patches)
+}

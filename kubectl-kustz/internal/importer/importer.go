@@ -1,0 +1,176 @@
+// Package importer writes a kustz.yml for objects that exist already.
+//
+// It drafts what the format can say, builds that, and turns what is still missing into patches and resources.
+// Nothing is returned until a last build has given back every object, so the draft is free to be incomplete.
+package importer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/internal/atomicfile"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/secret"
+)
+
+// Options says what to make of the objects.
+type Options struct {
+	// Deployment may be "" where there is only one.
+	Deployment string
+	// Namespace is for objects that name none. Without it, the choice is left to diff and apply.
+	Namespace   string
+	WithSecrets bool
+}
+
+// Form is what became of an object.
+type Form string
+
+// The forms.
+const (
+	Described Form = "described"
+	Patched   Form = "patched"
+	Resource  Form = "resource"
+	// Hook is written to a file that the app does not list.
+	Hook Form = "hook"
+	// Reference is a Secret that was left out.
+	Reference Form = "reference"
+)
+
+// Placement says where an object went.
+type Placement struct {
+	Object string   `json:"object"`
+	As     Form     `json:"as"`
+	Files  []string `json:"files"`
+}
+
+// Result is a new app. Its paths start from the folder of kustz.yml.
+type Result struct {
+	Files    []atomicfile.File
+	Objects  []Placement
+	Warnings diag.List
+}
+
+// Import describes a Deployment and the objects that come with it.
+func Import(objects []manifest.Object, options Options, secrets *secret.Masker) (*Result, error) {
+	var kept, hooks []manifest.Object
+	var references []Placement
+	for _, object := range objects {
+		secrets.Learn(nil, []any{map[string]any(object)})
+		switch object = clean(object); {
+		case holdsSecret(object) && !options.WithSecrets:
+			references = append(references, Placement{object.ID().String(), Reference, []string{}})
+		case object.Text("metadata", "annotations", "helm.sh/hook") != "":
+			hooks = append(hooks, object)
+		default:
+			kept = append(kept, object)
+		}
+	}
+	if err := deploymentFirst(kept, options); err != nil {
+		return nil, err
+	}
+	d, err := neatest(kept, options.Namespace, secrets)
+	if err != nil {
+		return nil, err
+	}
+	for _, hook := range hooks {
+		d.placements = append(d.placements, Placement{hook.ID().String(), Hook, []string{d.addObject("hooks", hook)}})
+	}
+	result := d.result()
+	result.Objects = append(result.Objects, references...)
+	return result, nil
+}
+
+// neatest returns the shortest description that builds to the objects.
+func neatest(objects []manifest.Object, namespace string, secrets *secret.Masker) (d *draft, err error) {
+	for _, style := range []style{{shared: true, hashed: true}, {shared: true}, {}} {
+		if style.hashed && len(stems(objects)) == 0 {
+			continue
+		}
+		d = newDraft(objects, namespace, style, secrets)
+		if err = d.finish(); err == nil {
+			return d, nil
+		}
+	}
+	return nil, err
+}
+
+func holdsSecret(object manifest.Object) bool {
+	return object.Text("kind") == inputs.Secret && (object["data"] != nil || object["stringData"] != nil)
+}
+
+// deploymentFirst moves the app's Deployment to the front.
+func deploymentFirst(objects []manifest.Object, options Options) error {
+	var names []string
+	seen, at := map[manifest.ID]bool{}, -1
+	for i, object := range objects {
+		id := object.ID()
+		if seen[id] {
+			return failure("%s is given twice", id).Fix("keep one of them")
+		}
+		if seen[id] = true; id.Group == "apps" && id.Kind == "Deployment" {
+			if names = append(names, id.Name); id.Name == options.Deployment || options.Deployment == "" {
+				at = i
+			}
+		}
+	}
+	choices := "deployment/" + strings.Join(names, ", deployment/")
+	switch {
+	case names == nil:
+		return failure("there is no Deployment among the objects").Fix("kustz describes one Deployment; list other workloads under the resources of an app")
+	case at < 0:
+		return failure("there is no Deployment %s among the objects", options.Deployment).Fix("choose one of %s", choices)
+	case options.Deployment == "" && len(names) > 1:
+		return failure("there are %d Deployments, and kustz.yml describes one", len(names)).Fix("name one of %s; the others become resources", choices)
+	}
+	if own := objects[at].ID(); own.Namespace != "" && options.Namespace != "" && own.Namespace != options.Namespace {
+		return failure("%s is in the namespace %s, and -n says %s", own, own.Namespace, options.Namespace).Fix("leave out -n")
+	}
+	deployment := objects[at]
+	copy(objects[1:], objects[:at])
+	objects[0] = deployment
+	return nil
+}
+
+func failure(format string, args ...any) *diag.Finding {
+	return diag.Errorf(diag.Origin{}, format, args...).Under("import", "")
+}
+
+// result keeps the files that an object ended up in, and warns of those with secrets.
+func (d *draft) result() *Result {
+	result := &Result{Objects: d.placements}
+	used := map[string]bool{spec.DefaultFile: true}
+	for _, placement := range d.placements {
+		for _, name := range placement.Files {
+			used[name] = true
+		}
+	}
+	hasSecrets := false
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		file := atomicfile.File{Path: name, Data: d.files[name]}
+		if strings.HasPrefix(name, secretsFolder+"/") {
+			file.Mode, hasSecrets = 0o600, true
+		} else if _, sensitive := new(secret.Masker).Value(nil, withoutNames(file.Data)); sensitive {
+			result.Warnings.Add(diag.Warnf(diag.InFile(name), "this file seems to hold a password or a key, which the objects had in plain text").
+				Under("secret-output", "").Fix("move it into a Secret before you commit the file"))
+		}
+		result.Files = append(result.Files, file)
+	}
+	if hasSecrets {
+		result.Files = append(result.Files, atomicfile.File{Path: secretsFolder + "/.gitignore", Data: []byte("*\n")})
+		result.Warnings.Add(diag.Warnf(diag.InFile(secretsFolder), "this folder holds secret data").Under("secret-output", "").
+			Fix("do not commit it; its .gitignore keeps git from adding it"))
+	}
+	return result
+}
+
+// withoutNames drops the lines that only name a Secret, which sound as if they held one.
+func withoutNames(data []byte) string {
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		return key == "secrets" || strings.Contains(value, "secret://") || strings.Contains(value, "configmap://")
+	}), "")
+}
