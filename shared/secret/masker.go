@@ -132,6 +132,16 @@ func (m *Masker) Text(text string) string {
 	return cover(text, append(embedded(text, false), m.known.find(text)...))
 }
 
+// Known masks only the secrets that have been learned, for a line whose values have been judged already.
+func (m *Masker) Known(text string) string {
+	if m.Off {
+		return text
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return cover(text, m.known.find(text))
+}
+
 // Hidden reports whether a value that came from the Masker has a mask in it.
 func Hidden(value any) bool {
 	hidden := false

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -95,6 +96,17 @@ func (s *Set) Add(name string, data []byte) *File {
 	}
 	s.files[name] = file
 	return file
+}
+
+// With returns a copy of the set in which some files have other content.
+func (s *Set) With(content map[string][]byte) *Set {
+	s.mu.Lock()
+	copied := &Set{files: maps.Clone(s.files)}
+	s.mu.Unlock()
+	for name, data := range content {
+		copied.Add(name, data)
+	}
+	return copied
 }
 
 // Read reads a file from disk, once in a run: a pipe has nothing to give the second time.

@@ -106,6 +106,15 @@ func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
 // IsLeaf reports whether the node is a key: anything but a map with something in it.
 func (n *Node) IsLeaf() bool { return len(n.Fields) == 0 }
 
+// DefinesAnchor reports whether the node, or any below it, has a YAML anchor.
+func (n *Node) DefinesAnchor() bool {
+	found := n.Anchor != "" || slices.ContainsFunc(n.Items, (*Node).DefinesAnchor)
+	for _, field := range n.Fields {
+		found = found || field.DefinesAnchor()
+	}
+	return found
+}
+
 // Walk calls visit for every field below a map, in order, and goes into those for which it returns true.
 func (n *Node) Walk(visit func(path Path, field *Node) bool) { n.walk(nil, visit) }
 

@@ -2,12 +2,15 @@ package cmd
 
 import (
 	"context"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/release"
 	"kustz-valtrace/shared/values"
 )
@@ -38,15 +41,63 @@ func (p *plugin) completeReleaseAndKey(cmd *cobra.Command, args []string, typed 
 	if len(args) != 1 {
 		return p.completeRelease(cmd, args, typed)
 	}
-	return p.releaseKeys(cmd.Context(), args[0], typed)
+	return p.releaseKeys(cmd.Context(), args[0], typed, "")
 }
 
-func (p *plugin) releaseKeys(ctx context.Context, name, typed string) ([]string, cobra.ShellCompDirective) {
+// completeReleaseAndChart leaves the chart to the shell, which knows the files.
+func (p *plugin) completeReleaseAndChart(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return p.completeRelease(cmd, args, typed)
+}
+
+// completeKeyAndChart completes KEY CHART. The key comes first, so it is taken from a chart in the current folder.
+func (in *input) completeKeyAndChart(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	charts, _ := filepath.Glob("*/Chart.yaml") // the pattern is valid
+	tree := map[string]any{}
+	for _, file := range append(charts, "Chart.yaml") {
+		maps.Copy(tree, in.localValues(cmd.Context(), filepath.Dir(file)))
+	}
+	return completeKey(tree, typed, "")
+}
+
+// localValues returns the defaults of a chart on disk. A Tab downloads nothing.
+func (in *input) localValues(ctx context.Context, path string) map[string]any {
+	e := in.engine(ctx)
+	if chart, err := engine.Load(e, path, path, &in.Files); err == nil {
+		if result, err := e.Compute(chart, nil); err == nil {
+			return result.Values
+		}
+	}
+	return nil
+}
+
+// addCompletions completes keys in --key and the --set flags, from the chart or else the release on the command line.
+func (in *input) addCompletions(cmd *cobra.Command) {
+	for flag, suffix := range map[string]string{"key": "", "set": "=", "set-string": "=", "set-json": "=", "set-file": "=", "set-literal": "="} {
+		// This fails for a command without --key.
+		_ = cmd.RegisterFlagCompletionFunc(flag, func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 || strings.Contains(typed, "=") {
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			if cmd.Name() == "diff" {
+				return in.releaseKeys(cmd.Context(), args[0], typed, suffix)
+			}
+			return completeKey(in.localValues(cmd.Context(), args[len(args)-1]), typed, suffix)
+		})
+	}
+}
+
+func (p *plugin) releaseKeys(ctx context.Context, name, typed, suffix string) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(ctx, completionTime)
 	defer cancel()
 	if history, err := p.history(ctx, name); err == nil {
 		if latest, err := history.Get(ctx, 0); err == nil {
-			return completeKey(latest.All, typed, "")
+			return completeKey(latest.All, typed, suffix)
 		}
 	}
 	return nil, cobra.ShellCompDirectiveNoFileComp

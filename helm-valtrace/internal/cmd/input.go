@@ -52,13 +52,17 @@ func (p *plugin) newInput(cmd *cobra.Command) *input {
 	flags.StringVar(&chart.KeyFile, "key-file", "", "key of that certificate")
 	flags.BoolVar(&chart.InsecureSkipTLSVerify, "insecure-skip-tls-verify", false, "do not check the repository's certificate")
 	flags.BoolVar(&chart.PlainHTTP, "plain-http", false, "reach a registry over HTTP")
+	in.addCompletions(cmd)
 	return in
 }
+
+// defaultName is the release's name in helm template.
+const defaultName = "release-name"
 
 // nameAndChart reads the arguments [NAME] CHART.
 func nameAndChart(args []string) (name, chart string) {
 	if len(args) == 1 {
-		return "release-name", args[0]
+		return defaultName, args[0]
 	}
 	return args[0], args[1]
 }

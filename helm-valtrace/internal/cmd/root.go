@@ -31,8 +31,8 @@ func New(app *cli.App, version string) *cobra.Command {
 	cli.Choice(root, root.PersistentFlags(), &p.major, "helm-major", "",
 		"compute as this major version of Helm (default: the one that runs the plugin, or else 4)", "", "3", "4")
 	p.addHelmFlags(root.PersistentFlags())
-	root.AddCommand(p.traceCommand(), p.diffCommand(), p.historyCommand(),
-		app.Version(version, engine.New(3).Module(), engine.New(4).Module()))
+	root.AddCommand(p.traceCommand(), p.explainCommand(), p.lintCommand(), p.compareCommand(), p.blameCommand(), p.tidyCommand(),
+		p.diffCommand(), p.historyCommand(), p.planCommand(), app.Version(version, engine.New(3).Module(), engine.New(4).Module()))
 	return root
 }
 

@@ -3,10 +3,7 @@
 package engine
 
 import (
-	"cmp"
 	"encoding/json"
-
-	"helm.sh/helm/v4/pkg/chart/common"
 
 	"kustz-valtrace/shared/source"
 )
@@ -25,8 +22,8 @@ type Engine interface {
 	Coalesce(chart *Chart, user map[string]any) (map[string]any, error)
 	// Reuse lays new values over those of a release, as the reuse flags of helm upgrade do.
 	Reuse(newer, older map[string]any) map[string]any
-	// Render runs the templates as helm template does, without the schema check. It returns the text by file name.
-	Render(chart *Chart, user map[string]any, options RenderOptions) (map[string]string, error)
+	// Template returns what helm template prints, in its order. It leaves out the schema check.
+	Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error)
 
 	// load reads a folder or an archive. With an error it returns what was read so far, or nil.
 	load(path string) (*Chart, error)
@@ -47,6 +44,9 @@ type Result struct {
 	Values map[string]any
 	// Mounts are the subcharts that are switched on.
 	Mounts []Mount
+
+	// metadata is the root chart's, after Helm has dropped the dependencies that are off.
+	metadata *Metadata
 }
 
 // Mount is a subchart under the name that its parent knows it by.
@@ -54,17 +54,8 @@ type Mount struct {
 	Name   string
 	Chart  *Chart
 	Mounts []Mount
-}
 
-// RenderOptions are the flags of helm template that templates can see.
-type RenderOptions struct {
-	Name, Namespace, KubeVersion string
-	APIVersions                  []string
-}
-
-// kubeVersion defaults to that of client-go, as in Helm's released binaries. The Helm 3 SDK alone would say 1.20.
-func (o RenderOptions) kubeVersion() string {
-	return cmp.Or(o.KubeVersion, common.DefaultCapabilities.KubeVersion.Version)
+	metadata *Metadata
 }
 
 // convert copies a struct into its twin in the other SDK. Both come from the same YAML, so it cannot fail.

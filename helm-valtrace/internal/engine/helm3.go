@@ -7,6 +7,7 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	templates "helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v3/pkg/releaseutil"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
 
@@ -78,7 +79,7 @@ func (h helm3) build(from *Chart, index map[*chartv3.File]*Chart) *chartv3.Chart
 func (h helm3) mounts(chart *chartv3.Chart, index map[*chartv3.File]*Chart) []Mount {
 	var mounts []Mount
 	for _, sub := range chart.Dependencies() {
-		mounts = append(mounts, Mount{Name: sub.Name(), Chart: index[sub.Raw[0]], Mounts: h.mounts(sub, index)})
+		mounts = append(mounts, Mount{Name: sub.Name(), Chart: index[sub.Raw[0]], Mounts: h.mounts(sub, index), metadata: convert[Metadata](sub.Metadata)})
 	}
 	return mounts
 }
@@ -90,7 +91,7 @@ func (h helm3) Compute(from *Chart, user map[string]any) (*Result, error) {
 		return nil, err
 	}
 	tree, err := chartutil.CoalesceValues(chart, user)
-	return &Result{Values: tree, Mounts: h.mounts(chart, index)}, err
+	return &Result{Values: tree, Mounts: h.mounts(chart, index), metadata: convert[Metadata](chart.Metadata)}, err
 }
 
 func (h helm3) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
@@ -101,7 +102,7 @@ func (helm3) Reuse(newer, older map[string]any) map[string]any {
 	return chartutil.CoalesceTables(values.Clone(newer), values.Clone(older))
 }
 
-func (h helm3) Render(from *Chart, user map[string]any, options RenderOptions) (map[string]string, error) {
+func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
 	chart := h.build(from, map[*chartv3.File]*Chart{})
 	if err := chartutil.ProcessDependenciesWithMerge(chart, user); err != nil {
 		return nil, err
@@ -121,5 +122,18 @@ func (h helm3) Render(from *Chart, user map[string]any, options RenderOptions) (
 	if err != nil {
 		return nil, err
 	}
-	return templates.Render(chart, top)
+	files, err := templates.Render(chart, top)
+	if err != nil {
+		return nil, err
+	}
+	hooks, sorted, err := releaseutil.SortManifests(withoutNotes(files), nil, releaseutil.InstallOrder)
+	var manifests []Manifest
+	for _, one := range sorted {
+		manifests = append(manifests, Manifest{File: one.Name, Text: one.Content})
+	}
+	trimLast(manifests)
+	for _, hook := range hooks {
+		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
+	}
+	return manifests, err
 }

@@ -5,12 +5,12 @@ import (
 	"bytes"
 	"slices"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	templates "helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"kustz-valtrace/shared/source"
@@ -72,7 +72,7 @@ func (h helm4) build(from *Chart, index map[*File]*Chart) *chartv2.Chart {
 func (h helm4) mounts(chart *chartv2.Chart, index map[*File]*Chart) []Mount {
 	var mounts []Mount
 	for _, sub := range chart.Dependencies() {
-		mounts = append(mounts, Mount{Name: sub.Name(), Chart: index[sub.Raw[0]], Mounts: h.mounts(sub, index)})
+		mounts = append(mounts, Mount{Name: sub.Name(), Chart: index[sub.Raw[0]], Mounts: h.mounts(sub, index), metadata: sub.Metadata})
 	}
 	return mounts
 }
@@ -84,7 +84,7 @@ func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
 		return nil, err
 	}
 	tree, err := commonutil.CoalesceValues(chart, user)
-	return &Result{Values: tree, Mounts: h.mounts(chart, index)}, err
+	return &Result{Values: tree, Mounts: h.mounts(chart, index), metadata: chart.Metadata}, err
 }
 
 func (h helm4) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
@@ -95,25 +95,23 @@ func (helm4) Reuse(newer, older map[string]any) map[string]any {
 	return commonutil.CoalesceTables(values.Clone(newer), values.Clone(older))
 }
 
-func (h helm4) Render(from *Chart, user map[string]any, options RenderOptions) (map[string]string, error) {
-	chart := h.build(from, map[*File]*Chart{})
-	if err := chartutil.ProcessDependencies(chart, user); err != nil {
-		return nil, err
-	}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, options.APIVersions)
-	version, err := common.ParseKubeVersion(options.kubeVersion())
+func (h helm4) Template(from *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
+	result, err := h.Compute(from, user)
 	if err != nil {
 		return nil, err
 	}
-	capabilities.KubeVersion = *version
-	if err := checkKubeVersion(from, version.String()); err != nil {
-		return nil, err
-	}
-	release := common.ReleaseOptions{Name: options.Name, Namespace: options.Namespace, Revision: 1, IsInstall: true}
-	top, err := commonutil.ToRenderValuesWithSchemaValidation(chart, user, release, capabilities, true)
+	files, err := run(templates.Engine{}, from, result, options)
 	if err != nil {
 		return nil, err
 	}
-	return templates.Render(chart, top)
+	hooks, sorted, err := releaseutil.SortManifests(withoutNotes(files), nil, releaseutil.InstallOrder)
+	var manifests []Manifest
+	for _, one := range sorted {
+		manifests = append(manifests, Manifest{File: one.Name, Text: one.Content})
+	}
+	trimLast(manifests)
+	for _, hook := range hooks {
+		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
+	}
+	return manifests, err
 }

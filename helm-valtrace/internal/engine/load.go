@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -181,14 +180,6 @@ func (c *Chart) Missing() diag.List {
 		}
 	}
 	return missing
-}
-
-func checkKubeVersion(chart *Chart, version string) error {
-	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
-		return diag.Errorf(chart.Origin("Chart.yaml"), "the chart needs Kubernetes %s, and is rendered for %s", wanted, version).
-			Fix("give your cluster's version with --kube-version")
-	}
-	return nil
 }
 
 // Ambiguities warns of copies of a subchart between which Helm chooses at random.

@@ -34,14 +34,14 @@ func (v Vocabulary) Strays(root *values.Node) []Stray {
 		if owner != nil && !owner.Enabled {
 			return false
 		}
-		if defaults := v.defaults(path); len(defaults) > 0 || owner != nil && len(path) == len(owner.Path) || v.leadsToSwitch(path) {
+		if defaults := v.defaults(path); len(defaults) > 0 || owner != nil && len(path) == len(owner.Path) || v.Trace.IsSwitch(path) {
 			// An empty default invites any keys.
 			return len(defaults) == 0 || slices.ContainsFunc(defaults, func(n *values.Node) bool { return !n.IsLeaf() }) || path[len(path)-1] == "global"
 		}
 		if path[len(path)-1] == "global" {
 			return true
 		}
-		if verdict := v.Reads.Of(path); verdict <= reads.Maybe && !definesAnchor(node) && !v.described(path) {
+		if verdict := v.Reads.Of(path); verdict <= reads.Maybe && !node.DefinesAnchor() && !v.described(path) {
 			// One file of globals often serves many charts.
 			strays = append(strays, Stray{path, node, verdict == reads.Unread && !slices.Contains(path, "global")})
 		}
@@ -68,12 +68,6 @@ func (v Vocabulary) defaults(path values.Path) []*values.Node {
 	return found
 }
 
-func (v Vocabulary) leadsToSwitch(path values.Path) bool {
-	return slices.ContainsFunc(v.Trace.Subcharts, func(sub *trace.Subchart) bool {
-		return slices.ContainsFunc(sub.Switches(), func(condition values.Path) bool { return condition.HasPrefix(path) })
-	})
-}
-
 // described reports whether a schema declares the key, or a values.yaml has it commented out.
 func (v Vocabulary) described(path values.Path) bool {
 	for _, place := range v.Trace.Reach(path) {
@@ -84,14 +78,6 @@ func (v Vocabulary) described(path values.Path) bool {
 		}
 	}
 	return false
-}
-
-func definesAnchor(node *values.Node) bool {
-	found := node.Anchor != "" || slices.ContainsFunc(node.Items, definesAnchor)
-	for _, field := range node.Fields {
-		found = found || definesAnchor(field)
-	}
-	return found
 }
 
 // siblings lists the names that the charts know in the map at path.

@@ -117,14 +117,22 @@ func duplicates(in Input) diag.List {
 
 var ignoreComment = regexp.MustCompile(`#.*\bvaltrace:ignore\b[ =]*([a-z-]+(?:, *[a-z-]+)*)?`)
 
-// Filter drops the findings of the disabled rules, and those that a comment on their line, or alone above it, waves through.
-func Filter(findings diag.List, disabled []string, files *source.Set) diag.List {
-	ignores := func(line, rule string) bool {
+// Ignored reports whether a comment on a line, or alone above it, switches a rule off there.
+func Ignored(files *source.Set, at diag.Origin, rule string) bool {
+	ignores := func(line string) bool {
+		if !strings.Contains(line, "valtrace:") {
+			return false
+		}
 		match := ignoreComment.FindStringSubmatch(line)
 		return match != nil && (match[1] == "" || slices.Contains(strings.Split(strings.ReplaceAll(match[1], " ", ""), ","), rule))
 	}
+	above := strings.TrimSpace(files.Line(at.At(at.Line-1, 0)))
+	return ignores(files.Line(at)) || strings.HasPrefix(above, "#") && ignores(above)
+}
+
+// Filter drops the findings of the disabled rules, and those that are Ignored.
+func Filter(findings diag.List, disabled []string, files *source.Set) diag.List {
 	return slices.DeleteFunc(findings, func(f *diag.Finding) bool {
-		line, above := files.Line(f.Origin), strings.TrimSpace(files.Line(f.Origin.At(f.Origin.Line-1, 0)))
-		return slices.Contains(disabled, f.Rule) || ignores(line, f.Rule) || strings.HasPrefix(above, "#") && ignores(above, f.Rule)
+		return slices.Contains(disabled, f.Rule) || Ignored(files, f.Origin, f.Rule)
 	})
 }

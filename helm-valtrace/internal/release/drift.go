@@ -68,6 +68,17 @@ func (r *Release) Drift(t *trace.Trace) []Drift {
 	return drift
 }
 
+// ChangesTo lists what an upgrade to the values of a trace would change.
+func (r *Release) ChangesTo(t *trace.Trace) []Change {
+	list := changes(r.against(t), planned(t))
+	for i, change := range list {
+		if node := t.Find(change.Path); node != nil {
+			list[i].Origin = &node.Origin
+		}
+	}
+	return list
+}
+
 // RenderedWith is Rendered, helped by the chart's list of subcharts.
 func (r *Release) RenderedWith(t *trace.Trace) map[string]any { return r.against(t).rendered }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
 
@@ -54,4 +55,26 @@ func (t *Trace) Reach(path values.Path) []values.Path {
 		}
 	}
 	return places
+}
+
+// Source returns the path at which a value was set: for a global that was handed down, that of the chart above.
+func (t *Trace) Source(path values.Path) values.Path {
+	node, at := t.Find(path), slices.Index(path, "global")
+	if node == nil || node.Origin.Via != diag.ViaGlobal {
+		return path
+	}
+	for depth := range at {
+		above := path[:depth].Child(path[at:]...)
+		if source := t.Find(above); source != nil && source.Origin.Position() == node.Origin.Position() {
+			return above
+		}
+	}
+	return path
+}
+
+// IsSwitch reports whether path is a subchart's condition or tag, or leads to one.
+func (t *Trace) IsSwitch(path values.Path) bool {
+	return slices.ContainsFunc(t.Subcharts, func(sub *Subchart) bool {
+		return slices.ContainsFunc(sub.Switches(), func(condition values.Path) bool { return condition.HasPrefix(path) })
+	})
 }

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	templates "helm.sh/helm/v4/pkg/engine"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// Manifest is one YAML document, and the template that made it.
+type Manifest struct{ File, Text string }
+
+// RenderOptions are the flags of helm template that templates can see.
+type RenderOptions struct {
+	Name, Namespace, KubeVersion string
+	APIVersions                  []string
+}
+
+// kubeVersion defaults to that of client-go, as in Helm's released binaries. The Helm 3 SDK alone would say 1.20.
+func (o RenderOptions) kubeVersion() string {
+	return cmp.Or(o.KubeVersion, common.DefaultCapabilities.KubeVersion.Version)
+}
+
+func checkKubeVersion(chart *Chart, version string) error {
+	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
+		return diag.Errorf(chart.Origin("Chart.yaml"), "the chart needs Kubernetes %s, and is rendered for %s", wanted, version).
+			Fix("give your cluster's version with --kube-version")
+	}
+	return nil
+}
+
+// run gives computed values to Helm 4's template engine, which has no cluster to look anything up in.
+func run(engine templates.Engine, from *Chart, result *Result, options RenderOptions) (map[string]string, error) {
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, options.APIVersions)
+	version, err := common.ParseKubeVersion(options.kubeVersion())
+	if err != nil {
+		return nil, diag.Errorf(diag.Origin{}, "cannot read --kube-version: %v", err).Fix("write it as 1.34.0")
+	}
+	capabilities.KubeVersion = *version
+	if err := checkKubeVersion(from, version.String()); err != nil {
+		return nil, err
+	}
+	release := common.ReleaseOptions{Name: options.Name, Namespace: options.Namespace, Revision: 1, IsInstall: true}
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(&chartv2.Chart{Metadata: result.metadata}, nil, release, capabilities, true)
+	if err != nil {
+		return nil, err
+	}
+	top["Values"] = common.Values(result.Values)
+	return engine.RenderWithContext(context.Background(), mounted(Mount{Chart: from, Mounts: result.Mounts, metadata: result.metadata}), top)
+}
+
+func mounted(mount Mount) *chartv2.Chart {
+	chart := &chartv2.Chart{Metadata: mount.metadata, Templates: mount.Chart.Templates, Files: mount.Chart.Files}
+	for _, sub := range mount.Mounts {
+		chart.AddDependency(mounted(sub))
+	}
+	return chart
+}
+
+// IsNotes reports whether a rendered file is text for the user, and not manifests.
+func IsNotes(file string) bool { return strings.HasSuffix(file, "NOTES.txt") }
+
+func withoutNotes(files map[string]string) map[string]string {
+	maps.DeleteFunc(files, func(name, _ string) bool { return IsNotes(name) })
+	return files
+}
+
+// trimLast does what helm template does to the text before the hooks.
+func trimLast(manifests []Manifest) {
+	if last := len(manifests) - 1; last >= 0 {
+		manifests[last].Text = strings.TrimRight(manifests[last].Text, " \t\r\n")
+	}
+}

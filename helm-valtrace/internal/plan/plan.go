@@ -1,0 +1,71 @@
+// Package plan predicts the values that helm upgrade will hand to templates, and what is dangerous about them.
+package plan
+
+import (
+	"maps"
+
+	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/values"
+)
+
+// Mode is what an upgrade does with the release's values.
+type Mode string
+
+// The modes. Without a flag, Helm keeps the old values only if it is given no new ones.
+const (
+	Reset          Mode = "reset-values"
+	Reuse          Mode = "reuse-values"
+	ResetThenReuse Mode = "reset-then-reuse-values"
+	Keep           Mode = "keep"
+	Replace        Mode = "replace"
+)
+
+// Flags are those of helm upgrade.
+type Flags struct{ Reset, Reuse, ResetThenReuse bool }
+
+func (f Flags) mode(given *layer.Stack) Mode {
+	switch {
+	case f.Reset:
+		return Reset
+	case f.Reuse:
+		return Reuse
+	case f.ResetThenReuse:
+		return ResetThenReuse
+	case len(given.Values) == 0:
+		return Keep
+	}
+	return Replace
+}
+
+// Plan is one upgrade.
+type Plan struct {
+	Mode  Mode
+	From  *release.Release
+	Trace *trace.Trace
+
+	given *layer.Stack
+	// fresh is Trace with the new chart's own defaults, which --reuse-values sets aside.
+	fresh *trace.Trace
+}
+
+// New follows the steps of helm upgrade.
+func New(from *release.Release, chart *trace.Chart, given *layer.Stack, flags Flags) (*Plan, error) {
+	p, user := &Plan{Mode: flags.mode(given), From: from, given: given}, given
+	if p.Mode != Reset && p.Mode != Replace {
+		placed := values.Merge(values.FromPlain(from.User, from.Origin()), given.Root)
+		user = layer.Of(values.Bind(chart.Engine.Reuse(given.Values, from.User), placed, from.Origin()))
+	}
+	var err error
+	if p.fresh, err = trace.Run(chart, user); err != nil || p.Mode != Reuse {
+		p.Trace = p.fresh
+		return p, err
+	}
+	reused, root := *chart, *chart.Chart
+	root.Values = from.All
+	reused.Chart, reused.Defaults = &root, maps.Clone(chart.Defaults)
+	reused.Defaults[root.Prefix] = values.FromPlain(from.All, from.Origin())
+	p.Trace, err = trace.Run(&reused, user)
+	return p, err
+}

@@ -1,0 +1,176 @@
+package tidy
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	utf16 "golang.org/x/text/encoding/unicode"
+
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Edit is a file without some of its lines.
+type Edit struct {
+	File *source.File
+	// Gone holds the lines that go, counted from 0.
+	Gone []bool
+
+	lines []string
+	// held are the lines of the values that stay, in which a # or a blank line may be content.
+	held []bool
+	// cut holds the leaves that went, which are fewer than were asked for if a line holds others too.
+	cut map[*values.Node]bool
+}
+
+// newEdit cuts the wanted leaves out of a file, the maps that this empties, and the comments that came with them from the chart.
+func newEdit(file *source.File, root *values.Node, wanted map[*values.Node]bool, copied map[string]bool) *Edit {
+	e := &Edit{File: file, lines: file.Lines(), cut: map[*values.Node]bool{}}
+	e.Gone, e.held = make([]bool, len(e.lines)), make([]bool, len(e.lines))
+	if e.isBlockMap(root) {
+		e.cutBelow(root, wanted)
+	}
+	if len(e.cut) > 0 {
+		e.cutComments(copied)
+		e.cutBlanks()
+	}
+	return e
+}
+
+// from returns the text of a line from a column on, and whether only spaces come before.
+func (e *Edit) from(line, column int) (rest string, first bool) {
+	if line < 1 || line > len(e.lines) || column > len([]rune(e.lines[line-1])) {
+		return "", false
+	}
+	runes := []rune(e.lines[line-1])
+	return string(runes[column-1:]), strings.TrimSpace(string(runes[:column-1])) == ""
+}
+
+var flowStart = regexp.MustCompile(`^(?:!\S*\s+)?\{`)
+
+// isBlockMap leaves out an anchored map too: what is cut from it is missing from its aliases.
+func (e *Edit) isBlockMap(node *values.Node) bool {
+	rest, _ := e.from(node.ValueAt.Line, node.ValueAt.Column)
+	return !node.IsLeaf() && node.Anchor == "" && node.Origin.Via == "" && !flowStart.MatchString(rest)
+}
+
+func (e *Edit) cutBelow(parent *values.Node, wanted map[*values.Node]bool) {
+	for _, node := range parent.Fields {
+		if _, first := e.from(node.Origin.Line, node.Origin.Column); !first {
+			continue
+		}
+		start, whole := node.Origin.Line-1, allWanted(node, wanted)
+		if e.isBlockMap(node) {
+			e.cutBelow(node, wanted)
+			e.Gone[start] = e.Gone[start] || whole
+			continue
+		}
+		for i, end := start, e.end(node); i <= end; i++ {
+			e.Gone[i], e.held[i] = whole, !whole
+		}
+		if whole {
+			e.cut[node] = true
+			node.Walk(func(_ values.Path, below *values.Node) bool { e.cut[below] = true; return true })
+		}
+	}
+}
+
+func allWanted(node *values.Node, wanted map[*values.Node]bool) bool {
+	if node.DefinesAnchor() || node.Origin.Via != "" {
+		return false
+	}
+	for _, field := range node.Fields {
+		if !allWanted(field, wanted) {
+			return false
+		}
+	}
+	return !node.IsLeaf() || wanted[node]
+}
+
+// end returns the last line of an entry: the last that is indented below its key, or is an item or a bracket level with it.
+func (e *Edit) end(node *values.Node) int {
+	last, depth := node.Origin.Line-1, node.Origin.Column-1
+	for i := last + 1; i < len(e.lines); i++ {
+		text := strings.TrimSpace(e.lines[i])
+		indent := len(e.lines[i]) - len(strings.TrimLeft(e.lines[i], " "))
+		switch {
+		case text == "" || text[0] == '#' && (indent <= depth || !holdsText(node, text)):
+		case indent > depth, indent == depth && (text == "-" || strings.HasPrefix(text, "- ") || text[0] == ']' || text[0] == '}'):
+			last = i
+		default:
+			return last
+		}
+	}
+	return last
+}
+
+// holdsText tells a line of a block of text from a comment.
+func holdsText(node *values.Node, line string) bool {
+	found := strings.Contains(node.Text, line) || slices.ContainsFunc(node.Items, func(item *values.Node) bool { return holdsText(item, line) })
+	for _, field := range node.Fields {
+		found = found || holdsText(field, line)
+	}
+	return found
+}
+
+// runs calls visit for each stretch of free lines that pass a test.
+func (e *Edit) runs(test func(text string) bool, visit func(start, end int)) {
+	for start := 0; start < len(e.lines); start++ {
+		end := start
+		for end < len(e.lines) && !e.Gone[end] && !e.held[end] && test(strings.TrimSpace(e.lines[end])) {
+			end++
+		}
+		if end > start {
+			visit(start, end)
+		}
+		start = end
+	}
+}
+
+// cutComments cuts those that are word for word in the chart, unless they stand above a line that stays.
+func (e *Edit) cutComments(copied map[string]bool) {
+	e.runs(func(text string) bool { return strings.HasPrefix(text, "#") }, func(start, end int) {
+		block := e.lines[start:end]
+		attached := end < len(e.lines) && !e.Gone[end] && strings.TrimSpace(e.lines[end]) != ""
+		own := slices.ContainsFunc(block, func(line string) bool { return !copied[strings.TrimSpace(line)] })
+		if !attached && !own && strings.ContainsFunc(strings.Join(block, ""), unicode.IsLetter) {
+			e.cutRange(start, end)
+		}
+	})
+}
+
+func (e *Edit) cutBlanks() {
+	e.runs(func(text string) bool { return text == "" }, func(start, end int) {
+		if start > 0 && e.Gone[start-1] && (end == len(e.lines) || e.Gone[end]) {
+			e.cutRange(start, end)
+		}
+	})
+}
+
+func (e *Edit) cutRange(start, end int) {
+	for i := start; i < end; i++ {
+		e.Gone[i] = true
+	}
+}
+
+// Data is the file without those lines. Every other byte is as it was.
+func (e *Edit) Data() []byte {
+	var text []byte
+	for i, line := range strings.SplitAfter(e.File.Text(), "\n") {
+		if !e.Gone[i] {
+			text = append(text, line...)
+		}
+	}
+	switch original := e.File.Data; {
+	case bytes.HasPrefix(original, []byte("\xef\xbb\xbf")):
+		text = append([]byte("\xef\xbb\xbf"), text...)
+	case bytes.HasPrefix(original, []byte("\xff\xfe")):
+		text, _ = utf16.UTF16(utf16.LittleEndian, utf16.UseBOM).NewEncoder().Bytes(text) // it was UTF-16 before
+	case bytes.HasPrefix(original, []byte("\xfe\xff")):
+		text, _ = utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewEncoder().Bytes(text)
+	}
+	return text
+}

@@ -1,0 +1,193 @@
+// Package tidy finds the lines of values files that can go, and proves it: it cuts them out of the text,
+// and has Helm compute the values again.
+package tidy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// Reason says why a key can go, or why it stays.
+type Reason string
+
+// The reasons.
+const (
+	Redundant Reason = "redundant"
+	Shadowed  Reason = "shadowed"
+	// CopiedNull is a null that the chart has too. From the user it deletes the key, so the values differ.
+	CopiedNull Reason = "copied-null"
+	// Entangled is for a key that shares its line or its anchor with others, or whose removal would change the values.
+	Entangled Reason = "entangled"
+)
+
+// Entry is one key of one file.
+type Entry struct {
+	Key    string      `json:"key"`
+	Origin diag.Origin `json:"origin"`
+	Reason Reason      `json:"reason"`
+
+	node *values.Node
+}
+
+// Input is a chart, and the ways in which the files are used.
+type Input struct {
+	Chart *trace.Chart
+	// Stacks are the environments, or the one list of layers.
+	Stacks []layer.Flags
+	// Complete says that the files are used in no other way, so that a value which always loses can go.
+	Complete bool
+	// Read builds a stack, with other content for some of the files.
+	Read func(flags layer.Flags, edited map[string][]byte) (*layer.Stack, error)
+	// Pinned reports whether the user wants the line at an origin to stay.
+	Pinned func(diag.Origin, Reason) bool
+	// Render is set if copied nulls may go where the manifests stay the same.
+	Render *engine.RenderOptions
+}
+
+// Result is what can go.
+type Result struct {
+	Removable, Kept []Entry
+	Edits           []*Edit
+}
+
+type tidier struct {
+	Input
+	uses []*use
+	// files are in the order in which the layers name them.
+	files    []layer.Layer
+	comments map[string]bool
+	wanted   map[*values.Node]bool
+}
+
+// Run changes no file.
+func Run(in Input) (*Result, error) {
+	t := &tidier{Input: in, comments: map[string]bool{}, wanted: map[*values.Node]bool{}}
+	if err := t.prepare(); err != nil {
+		return nil, err
+	}
+	for _, chart := range in.Chart.All() {
+		for _, line := range (&source.File{Data: chart.File("values.yaml")}).Lines() {
+			t.comments[strings.TrimSpace(line)] = true
+		}
+	}
+	found := map[Reason][]Entry{}
+	for _, file := range t.files {
+		file.Root.Walk(func(path values.Path, node *values.Node) bool {
+			if reason := t.reason(path, node); reason != "" && !in.Pinned(node.Origin, reason) {
+				found[reason] = append(found[reason], Entry{Key: path.String(), Origin: node.Origin, Reason: reason, node: node})
+			}
+			return true
+		})
+	}
+	// Of two lines with one value, the later one goes: then the earlier one no longer loses.
+	t.accept(found[Redundant], t.sameValues)
+	t.accept(found[Shadowed], t.sameValues)
+	if in.Render != nil && len(found[CopiedNull]) > 0 {
+		if err := t.renderOriginals(); err != nil {
+			return nil, err
+		}
+		t.accept(found[CopiedNull], t.sameManifests)
+	}
+	return t.result(slices.Concat(found[Redundant], found[Shadowed], found[CopiedNull])), nil
+}
+
+// reason says why a leaf may be needless in every stack that has its file, or returns "". The proof has the last word.
+func (t *tidier) reason(path values.Path, node *values.Node) Reason {
+	if !node.IsLeaf() {
+		return ""
+	}
+	verdict := Redundant
+	for _, u := range t.uses {
+		if u.trace == nil || !slices.ContainsFunc(u.trace.User.Layers, func(l layer.Layer) bool { return l.Root.Origin.Source == node.Origin.Source }) {
+			continue
+		}
+		beneath, loses := standing(u.trace, path, node)
+		switch repeats := beneath != nil && values.Equal(beneath.Plain(), node.Plain()); {
+		case repeats && node.Kind == values.Null && !beneath.Origin.IsUser():
+			verdict = CopiedNull
+		case repeats:
+		case loses && t.Complete:
+			verdict = Shadowed
+		default:
+			return ""
+		}
+	}
+	return verdict
+}
+
+// standing returns the value beneath a leaf of a file, and whether another has won over the leaf.
+func standing(t *trace.Trace, path values.Path, node *values.Node) (beneath *values.Node, loses bool) {
+	winner := t.Find(path)
+	switch {
+	case winner == nil:
+		return nil, true
+	case node.Kind == values.Map && !winner.IsLeaf():
+		return node, false // {} adds nothing to a map
+	}
+	chain := slices.Concat([]*values.Node{winner}, winner.Replaced)
+	i := slices.IndexFunc(chain, func(n *values.Node) bool { return n.Origin.IsUser() && n.Origin.Position() == node.Origin.Position() })
+	if i >= 0 && i+1 < len(chain) {
+		beneath = chain[i+1]
+	}
+	return beneath, i != 0
+}
+
+// accept takes as many of the entries as pass the proof together with those taken before.
+func (t *tidier) accept(entries []Entry, proof func(map[string][]byte) bool) {
+	if len(entries) == 0 {
+		return
+	}
+	before := maps.Clone(t.wanted)
+	for _, entry := range entries {
+		t.wanted[entry.node] = true
+	}
+	edited := map[string][]byte{}
+	for _, edit := range t.edits() {
+		edited[edit.File.Name] = edit.Data()
+	}
+	if proof(edited) {
+		return
+	}
+	if t.wanted = before; len(entries) > 1 {
+		t.accept(entries[:len(entries)/2], proof)
+		t.accept(entries[len(entries)/2:], proof)
+	}
+}
+
+func (t *tidier) edits() []*Edit {
+	var edits []*Edit
+	for _, file := range t.files {
+		if edit := newEdit(file.File, file.Root, t.wanted, t.comments); len(edit.cut) > 0 {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+func (t *tidier) result(entries []Entry) *Result {
+	result := &Result{Removable: []Entry{}, Kept: []Entry{}, Edits: t.edits()}
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.Origin.Source, b.Origin.Source), cmp.Compare(a.Origin.Line, b.Origin.Line), cmp.Compare(a.Key, b.Key))
+	})
+	for _, entry := range entries {
+		switch {
+		case slices.ContainsFunc(result.Edits, func(edit *Edit) bool { return edit.cut[entry.node] }):
+			result.Removable = append(result.Removable, entry)
+		case entry.Reason == CopiedNull:
+			result.Kept = append(result.Kept, entry)
+		case entry.Reason == Redundant:
+			entry.Reason = Entangled
+			result.Kept = append(result.Kept, entry)
+		}
+	}
+	return result
+}
