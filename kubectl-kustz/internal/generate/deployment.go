@@ -63,6 +63,7 @@ func (g *generator) template(origins *Origins) corev1.PodTemplateSpec {
 	service := g.spec.Service
 	labels := maps.Clone(g.selector)
 	maps.Copy(labels, g.extraLabels(service.PodLabels))
+	origins.noteEach(g.spec.Selector, "metadata", "labels")
 	origins.noteEach(service.PodLabels, "metadata", "labels")
 	origins.noteEach(service.PodAnnotations, "metadata", "annotations")
 

@@ -82,6 +82,7 @@ func (g *generator) identity() {
 func (g *generator) meta(kind, name string, cause spec.Place) (metav1.ObjectMeta, *Origins) {
 	origins := g.Origins.object(kind, name)
 	origins.at = cause.Origin
+	origins.noteEach(g.spec.Selector, "metadata", "labels")
 	return metav1.ObjectMeta{Name: name, Labels: maps.Clone(g.selector)}, origins
 }
 

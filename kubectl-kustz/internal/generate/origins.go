@@ -154,7 +154,6 @@ func (g *generator) noteCommonMetadata() {
 		object.note(g.spec.Namespace.Place, "metadata", "namespace")
 		job := object.in("spec", "jobTemplate")
 		for _, holder := range []*Origins{object, object.in("spec", "template"), job, job.in("spec", "template")} {
-			holder.noteEach(g.spec.Selector, "metadata", "labels")
 			holder.noteEach(g.spec.Labels, "metadata", "labels")
 			holder.noteEach(g.spec.Annotations, "metadata", "annotations")
 		}

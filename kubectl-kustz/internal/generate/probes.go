@@ -81,7 +81,7 @@ func (g *generator) checkAction(action spec.Text, handler corev1.ProbeHandler, p
 			}
 		}
 	}
-	if port.StrVal != "" && !slices.ContainsFunc(ports, func(p corev1.ContainerPort) bool { return p.Name == port.StrVal }) {
+	if port.StrVal != "" && portNamed(ports, port.StrVal) < 0 {
 		g.findings.Add(action.Warnf("missing-port", "the container has no port named %s", port.StrVal).Fix("name one under ports, as in %s=80:8080", port.StrVal))
 	}
 	if host != "" && g.restricted() {

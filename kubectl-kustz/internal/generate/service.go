@@ -21,29 +21,49 @@ type servicePort struct {
 // addPorts lists a container's ports on it, and keeps for the Service those that it exposes.
 func (p *pod) addPorts(container *corev1.Container, c spec.Container, origins *Origins) {
 	origins = origins.note(c.Below("containerPorts"), "ports").note(c.Below("ports"))
+	var toNames []servicePort
 	for i, text := range slices.Concat(c.Ports, c.ContainerPorts) {
 		port, err := grammar.ParsePort(text.Value)
-		if !p.g.ok(text.Place, "port", err) {
+		exposed := i < len(c.Ports)
+		switch {
+		case !p.g.ok(text.Place, "port", err):
+			continue
+		case exposed:
+			p.g.expose(servicePort{port, text.Place})
+		case port.OnNodes || port.Port != port.Target.IntVal:
+			p.g.findings.Add(text.Errorf("port", "a container's port is one number").Fix("move it to ports, which the Service exposes"))
 			continue
 		}
-		if i < len(c.Ports) {
-			p.g.expose(servicePort{port, text.Place})
-		} else if port.OnNodes || port.Port != port.Target {
-			p.g.findings.Add(text.Errorf("port", "a container's port is one number").Fix("move it to ports, which the Service exposes"))
+		if port.Target.Type == intstr.String {
+			toNames = append(toNames, servicePort{port, text.Place})
+			continue
 		}
 		same := slices.IndexFunc(container.Ports, func(old corev1.ContainerPort) bool {
-			return old.ContainerPort == port.Target && old.Protocol == port.Protocol
+			return old.ContainerPort == port.Target.IntVal && old.Protocol == port.Protocol
 		})
 		if same < 0 {
 			same = len(container.Ports)
-			container.Ports = append(container.Ports, corev1.ContainerPort{ContainerPort: port.Target, Protocol: port.Protocol})
+			container.Ports = append(container.Ports, corev1.ContainerPort{ContainerPort: port.Target.IntVal, Protocol: port.Protocol})
 			origins.note(text.Place, position(same))
 		}
-		if named := slices.IndexFunc(container.Ports, func(old corev1.ContainerPort) bool { return old.Name == port.Name }); port.Name != "" && named >= 0 && named != same {
+		if named := portNamed(container.Ports, port.Name); named >= 0 && named != same {
 			p.g.findings.Add(text.Errorf("port", "two ports are named %s", port.Name).Fix("rename one of them"))
 		}
-		container.Ports[same].Name = cmp.Or(container.Ports[same].Name, port.Name)
+		// What containerPorts says of a port's name goes before the name that it has on the Service.
+		if listed := &container.Ports[same]; listed.Name == "" || !exposed {
+			listed.Name = port.Name
+		}
 	}
+	for _, port := range toNames {
+		if name := port.Target.StrVal; portNamed(container.Ports, name) < 0 {
+			p.g.unlessPatched("Deployment", p.g.name, port.at.Errorf("missing-port", "the container has no port named %s", name).
+				Fix("add %s=8080 to containerPorts, say; a protocol goes in front, as in udp://53", name))
+		}
+	}
+}
+
+func portNamed(ports []corev1.ContainerPort, name string) int {
+	return slices.IndexFunc(ports, func(port corev1.ContainerPort) bool { return name != "" && port.Name == name })
 }
 
 func (g *generator) expose(port servicePort) {
@@ -70,7 +90,7 @@ func (g *generator) expose(port servicePort) {
 
 // portName is PORT-TARGET. Where TCP has the same numbers, another protocol adds its own name.
 func (g *generator) portName(port servicePort) string {
-	name := fmt.Sprintf("%d-%d", port.Port.Port, port.Target)
+	name := fmt.Sprintf("%d-%s", port.Port.Port, port.Target.String())
 	if port.Protocol != corev1.ProtocolTCP && slices.ContainsFunc(g.ports, func(other servicePort) bool {
 		return other.Protocol != port.Protocol && other.Port.Port == port.Port.Port && other.Target == port.Target
 	}) {
@@ -92,7 +112,7 @@ func (g *generator) service() {
 	for _, port := range g.ports {
 		name := g.portName(port)
 		service.Spec.Ports = append(service.Spec.Ports, corev1.ServicePort{
-			Name: name, Protocol: port.Protocol, Port: port.Port.Port, TargetPort: intstr.FromInt32(port.Target), NodePort: port.NodePort,
+			Name: name, Protocol: port.Protocol, Port: port.Port.Port, TargetPort: port.Target, NodePort: port.NodePort,
 		})
 		origins.note(port.at, "spec", "ports", name)
 		if !port.OnNodes {

@@ -11,13 +11,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Port is [NAME=][tcp|udp|sctp://][!][NODEPORT:]PORT[:TARGET].
+// Port is [NAME=][tcp|udp|sctp://][!][NODEPORT:]PORT[:TARGET]. The target may be the name of a container's port.
 type Port struct {
 	Name     string
 	Protocol corev1.Protocol
 	// OnNodes is the !. Without a NodePort, the cluster picks one.
-	OnNodes                bool
-	NodePort, Port, Target int32
+	OnNodes        bool
+	NodePort, Port int32
+	Target         intstr.IntOrString
 }
 
 // ParsePort reads a port.
@@ -43,31 +44,27 @@ func ParsePort(text string) (Port, error) {
 		return port, errorf("the protocol goes in front of the port").Fix("write %s://%s", cmp.Or(near, "tcp"), numbers)
 	}
 	rest, port.OnNodes = strings.CutPrefix(rest, "!")
-	var numbers []int32
-	for part := range strings.SplitSeq(rest, ":") {
-		number, err := portNumber(part)
-		if err != nil {
-			return port, err
-		}
-		numbers = append(numbers, number)
-	}
-	switch n := len(numbers); {
+	parts := strings.Split(rest, ":")
+	var errs [3]error
+	switch n := len(parts); {
 	case n > 3:
 		return port, errorf("a port has at most three numbers").Fix(`write PORT, PORT:TARGET or "!NODEPORT:PORT:TARGET"`)
 	case n == 3 && !port.OnNodes:
 		return port, errorf("the first of three numbers is a node port, which needs a !").Fix("write %q", strings.Replace(text, rest, "!"+rest, 1))
 	case n == 3:
-		port.NodePort, numbers = numbers[0], numbers[1:]
+		port.NodePort, errs[0] = portNumber(parts[0])
+		parts = parts[1:]
 	}
-	port.Port, port.Target = numbers[0], numbers[len(numbers)-1]
-	return port, nil
+	port.Port, errs[1] = portNumber(parts[0])
+	port.Target, errs[2] = portOrName(parts[len(parts)-1])
+	return port, cmp.Or(errs[:]...)
 }
 
 // String is the shortest spelling of the port.
 func (p Port) String() string {
 	text := strconv.Itoa(int(p.Port))
-	if p.Target != p.Port || p.NodePort != 0 {
-		text += ":" + strconv.Itoa(int(p.Target))
+	if p.Target != intstr.FromInt32(p.Port) || p.NodePort != 0 {
+		text += ":" + p.Target.String()
 	}
 	if p.NodePort != 0 {
 		text = strconv.Itoa(int(p.NodePort)) + ":" + text

@@ -2,6 +2,8 @@ package grammar
 
 import (
 	"cmp"
+	"fmt"
+	"net"
 	"regexp"
 	"strings"
 
@@ -58,6 +60,27 @@ func ParseProbe(action string) (corev1.ProbeHandler, error) {
 	return handler, nil
 }
 
+// SpellProbe is the reverse of ParseProbe.
+func SpellProbe(handler corev1.ProbeHandler) string {
+	switch {
+	case handler.HTTPGet != nil:
+		get := handler.HTTPGet
+		if get.Path != "" && get.Path[0] != '/' {
+			return "" // the kubelet would add the slash, and the field would no longer be the same
+		}
+		return strings.ToLower(string(cmp.Or(get.Scheme, corev1.URISchemeHTTP))) + "://" + net.JoinHostPort(get.Host, get.Port.String()) + get.Path
+	case handler.TCPSocket != nil:
+		return "tcp://" + net.JoinHostPort(handler.TCPSocket.Host, handler.TCPSocket.Port.String())
+	case handler.GRPC != nil && handler.GRPC.Service != nil:
+		return fmt.Sprintf("grpc://:%d/%s", handler.GRPC.Port, *handler.GRPC.Service)
+	case handler.GRPC != nil:
+		return fmt.Sprintf("grpc://:%d", handler.GRPC.Port)
+	case handler.Exec != nil:
+		return joinCommand(handler.Exec.Command)
+	}
+	return ""
+}
+
 // SplitCommand cuts a command into words by a POSIX shell's quoting rules, and expands nothing.
 // The usual library drops the backslash of "\d" and all that follows a #.
 func SplitCommand(command string) ([]string, error) {
@@ -96,8 +119,7 @@ func SplitCommand(command string) ([]string, error) {
 
 var plainWord = regexp.MustCompile(`^[\w./=,@%+-]+$`)
 
-// JoinCommand is the reverse of SplitCommand.
-func JoinCommand(words []string) string {
+func joinCommand(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
 		if quoted[i] = word; !plainWord.MatchString(word) {

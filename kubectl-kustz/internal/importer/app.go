@@ -39,8 +39,11 @@ func (d *draft) describeApp() {
 	for kind, key := range map[string]values.Path{"HorizontalPodAutoscaler": {"service", "autoscale"}, "Ingress": {"ingress"}} {
 		d.madeBy[own[kind].ID()] = key
 	}
+	used := slices.Concat(cluster.ConfigUsedBy(deployment), cluster.ConfigUsedBy(own["Ingress"]))
 	for _, object := range d.wanted {
-		if id := object.ID(); id.Group == "" && (id.Kind == inputs.ConfigMap || id.Kind == inputs.Secret) && id.Namespace == deployment.ID().Namespace {
+		id := object.ID()
+		isOurs := slices.Contains(used, manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}) && id.Namespace == deployment.ID().Namespace
+		if isOurs || d.hashed && id.Group == "" && (id.Kind == inputs.ConfigMap || id.Kind == inputs.Secret) {
 			d.describeConfig(object)
 		}
 	}

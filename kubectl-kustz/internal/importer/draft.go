@@ -197,9 +197,9 @@ func (d *draft) addObject(folder string, object manifest.Object) string {
 	if holdsSecret(object) {
 		folder = secretsFolder
 	}
-	return d.addFile(fileFor(folder, object.ID()), encode(section(object), objectOrder))
+	return d.addFile(fileFor(folder, object.ID())+".yml", encode(section(object), objectOrder))
 }
 
 func fileFor(folder string, id manifest.ID) string {
-	return folder + "/" + strings.ReplaceAll(strings.ToLower(id.Kind)+"-"+id.Name, "/", "_") + ".yml"
+	return folder + "/" + strings.ReplaceAll(strings.ToLower(id.Kind)+"-"+id.Name, "/", "_")
 }

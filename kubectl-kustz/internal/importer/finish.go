@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -126,25 +125,36 @@ func sameCore(a, b manifest.Object) bool {
 }
 
 // addPatches prefers strategic merge patches, which read well and survive edits.
-// Where kustomize's merge does not give the object, a JSON patch takes over.
+// JSON patches do what kustomize's merge leaves undone.
 func (d *draft) addPatches(base built) {
-	entries := map[int]section{}
-	for i, object := range d.wanted {
-		if made := base.of(object); made != nil && !values.Equal(section(made), section(object)) {
-			name := d.addFile(fileFor("patches", object.ID()), encode(strategicPatch(made, object), objectOrder))
-			d.placements[i].As, d.placements[i].Files, entries[i] = Patched, append(d.placements[i].Files, name), section{"path": name}
+	unpatched := slices.Clone(d.placements)
+	for i, wanted := range d.wanted {
+		if patch := strategicPatch(base.of(wanted), wanted); patch != nil {
+			d.addPatch(i, ".yml", patch, nil)
 		}
 	}
-	var patches []any
-	for _, i := range slices.Sorted(maps.Keys(entries)) {
-		object, entry := d.wanted[i], entries[i]
-		d.tree["patches"] = []any{entry}
-		if objects, err := d.build(); err != nil || !values.Equal(section(objects.of(object)), section(object)) {
-			id := object.ID()
-			entry["target"] = section{"kind": id.Kind, "name": regexp.QuoteMeta(id.Name)}
-			d.files[entry["path"].(string)] = encode(jsonPatch("", section(base.of(object)), section(object)), objectOrder)
-		}
-		patches = append(patches, entry)
+	merged, err := d.build()
+	if err != nil {
+		delete(d.tree, "patches")
+		merged, d.placements = base, unpatched
 	}
-	put(d.tree, "patches", patches)
+	for i, wanted := range d.wanted {
+		if operations := jsonPatch("", section(merged.of(wanted)), section(wanted)); operations != nil {
+			d.addPatch(i, ".ops.yml", operations, section{"kind": wanted.ID().Kind, "name": regexp.QuoteMeta(wanted.ID().Name)})
+		}
+	}
+}
+
+// addPatch adds one for the wanted object i. A resource is whole already.
+func (d *draft) addPatch(i int, extension string, patch any, target section) {
+	placement := &d.placements[i]
+	if placement.As == Resource {
+		return
+	}
+	name := d.addFile(fileFor("patches", d.wanted[i].ID())+extension, encode(patch, objectOrder))
+	placement.As, placement.Files = Patched, slices.Concat(placement.Files, []string{name})
+	entry := section{"path": name}
+	put(entry, "target", target)
+	earlier, _ := d.tree["patches"].([]any)
+	d.tree["patches"] = append(earlier, entry)
 }

@@ -81,6 +81,10 @@ func Import(objects []manifest.Object, options Options, secrets *secret.Masker) 
 	}
 	result := d.result()
 	result.Objects = append(result.Objects, references...)
+	if options.Namespace != "" && !d.shared && kept[0].ID().Namespace == "" {
+		result.Warnings.Add(diag.Warnf(diag.InFile(spec.DefaultFile), "the file names no namespace, because kustomize would also write that into the objects' references").
+			Under("namespace", "").Fix("pass -n %s to diff and apply", options.Namespace))
+	}
 	return result, nil
 }
 
@@ -148,14 +152,17 @@ func (d *draft) result() *Result {
 			used[name] = true
 		}
 	}
+	for i, object := range d.wanted {
+		if !holdsSecret(object) && holdsPassword("", section(object)) {
+			result.Warnings.Add(diag.Warnf(diag.InFile(d.placements[i].Files[0]), "%s seems to have a password or a key in plain text, and so has its description", object.ID()).
+				Under("secret-output", "").Fix("move that into a Secret before you commit the files"))
+		}
+	}
 	hasSecrets := false
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		file := atomicfile.File{Path: name, Data: d.files[name]}
 		if strings.HasPrefix(name, secretsFolder+"/") {
 			file.Mode, hasSecrets = 0o600, true
-		} else if _, sensitive := new(secret.Masker).Value(nil, withoutNames(file.Data)); sensitive {
-			result.Warnings.Add(diag.Warnf(diag.InFile(name), "this file seems to hold a password or a key, which the objects had in plain text").
-				Under("secret-output", "").Fix("move it into a Secret before you commit the file"))
 		}
 		result.Files = append(result.Files, file)
 	}
@@ -167,10 +174,18 @@ func (d *draft) result() *Result {
 	return result
 }
 
-// withoutNames drops the lines that only name a Secret, which sound as if they held one.
-func withoutNames(data []byte) string {
-	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
-		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		return key == "secrets" || strings.Contains(value, "secret://") || strings.Contains(value, "configmap://")
-	}), "")
+// holdsPassword looks where people put one: in variables, in command lines and in ConfigMaps.
+func holdsPassword(field string, value any) bool {
+	if slices.Contains([]string{"env", "command", "args", "data"}, field) {
+		_, hidden := new(secret.Masker).Value(nil, value)
+		return hidden
+	}
+	tree, _ := value.(section)
+	for name, below := range tree {
+		if holdsPassword(name, below) {
+			return true
+		}
+	}
+	list, _ := value.([]any)
+	return slices.ContainsFunc(list, func(item any) bool { return holdsPassword("", item) })
 }

@@ -11,9 +11,14 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// strategicPatch turns from into to. Kubernetes' own library orders lists by directives that kustomize lacks.
+// strategicPatch turns from into to, all but the namespace, by which kustomize finds the object. It is nil
+// if there is nothing to do. Kubernetes' own library orders lists by directives that kustomize lacks.
 func strategicPatch(from, to manifest.Object) section {
-	patch := mergePatch(from, to)
+	namespace := values.Path{"metadata", "namespace"}
+	patch := mergePatch(values.Without(from, namespace), values.Without(to, namespace))
+	if len(patch) == 0 {
+		return nil
+	}
 	patch["apiVersion"], patch["kind"] = from["apiVersion"], from["kind"]
 	return values.Put(patch, values.Path{"metadata", "name"}, from.ID().Name)
 }
@@ -102,7 +107,12 @@ func jsonPatch(pointer string, from, to any) []any {
 			operations = append(operations, jsonPatch(step(name), oldMap[name], newMap[name])...)
 		}
 	case oldList != nil && len(oldList) == len(newList):
-		for i := range oldList {
+		oldList = slices.Clone(oldList)
+		for i, item := range newList {
+			if at := i + slices.IndexFunc(oldList[i:], func(old any) bool { return values.Equal(old, item) }); at > i {
+				operations = append(operations, section{"op": "move", "from": step(strconv.Itoa(at)), "path": step(strconv.Itoa(i))})
+				oldList = slices.Insert(slices.Delete(oldList, at, at+1), i, item)
+			}
 			operations = append(operations, jsonPatch(step(strconv.Itoa(i)), oldList[i], newList[i])...)
 		}
 	case from == nil:

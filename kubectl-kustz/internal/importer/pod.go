@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
 	"kustz-valtrace/kubectl-kustz/internal/grammar"
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/values"
@@ -62,35 +66,37 @@ func dns(pod manifest.Object) section {
 	return s
 }
 
-// describePorts gives container i the Service's ports that lead to it, and then its other ones.
+// describePorts gives container i the Service's ports that lead to it, and those of its own that they do not imply.
 func describePorts(s section, i int, containers []manifest.Object, service manifest.Object) {
-	var exposed, others []any
-	left := containers[i].Items("ports")
+	var exposed, own []any
+	implied := map[grammar.Port]bool{}
 	for _, servicePort := range service.Items("spec", "ports") {
 		port := grammar.Port{Name: servicePort.Text("name"), Protocol: protocolOf(servicePort), Port: int32(servicePort.Int("port")), NodePort: int32(servicePort.Int("nodePort"))}
-		port.OnNodes, port.Target = port.NodePort != 0, cmp.Or(int32(servicePort.Int("targetPort")), port.Port)
-		name := servicePort.Text("targetPort")
-		isTarget := func(own manifest.Object) bool {
-			return protocolOf(own) == port.Protocol && (name != "" && own.Text("name") == name || name == "" && own.Int("containerPort") == int64(port.Target))
+		port.OnNodes, port.Target = port.NodePort != 0, intstr.FromString(servicePort.Text("targetPort"))
+		if port.Target.StrVal == "" {
+			port.Target = intstr.FromInt32(cmp.Or(int32(servicePort.Int("targetPort")), port.Port))
+		}
+		isTarget := func(listed manifest.Object) bool {
+			return protocolOf(listed) == port.Protocol && slices.Contains([]string{listed.Text("name"), fmt.Sprint(listed["containerPort"])}, port.Target.String())
 		}
 		// A port that no container lists is the first one's.
 		if max(0, slices.IndexFunc(containers, func(c manifest.Object) bool { return slices.ContainsFunc(c.Items("ports"), isTarget) })) != i {
 			continue
 		}
-		if at := slices.IndexFunc(left, isTarget); at >= 0 {
-			port.Target, left = int32(left[at].Int("containerPort")), slices.Delete(left, at, at+1)
-		}
-		if _, err := grammar.ParsePort(port.String()); err != nil || strings.HasPrefix(port.Name, fmt.Sprintf("%d-%d", port.Port, port.Target)) {
+		if _, err := grammar.ParsePort(port.String()); err != nil || strings.HasPrefix(port.Name, fmt.Sprintf("%d-%s", port.Port, port.Target.String())) {
 			port.Name = ""
 		}
 		exposed = append(exposed, port.String())
+		implied[grammar.Port{Name: port.Name, Protocol: port.Protocol, Port: port.Target.IntVal, Target: port.Target}] = true
 	}
-	for _, own := range left {
-		number := int32(own.Int("containerPort"))
-		others = append(others, grammar.Port{Name: own.Text("name"), Protocol: protocolOf(own), Port: number, Target: number}.String())
+	for _, listed := range containers[i].Items("ports") {
+		number := int32(listed.Int("containerPort"))
+		if port := (grammar.Port{Name: listed.Text("name"), Protocol: protocolOf(listed), Port: number, Target: intstr.FromInt32(number)}); !implied[port] {
+			own = append(own, port.String())
+		}
 	}
 	put(s, "ports", exposed)
-	put(s, "containerPorts", others)
+	put(s, "containerPorts", own)
 }
 
 func probes(container manifest.Object) section {
@@ -113,25 +119,14 @@ func probes(container manifest.Object) section {
 	return all
 }
 
+// action is "" for a probe that the format cannot spell.
 func action(probe manifest.Object) string {
-	address := func(handler manifest.Object) string {
-		if host := handler.Text("host"); strings.Contains(host, ":") {
-			return fmt.Sprintf("[%s]:%v", host, handler["port"])
-		}
-		return fmt.Sprintf("%s:%v", handler.Text("host"), handler["port"])
+	var handler corev1.ProbeHandler
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(probe, &handler) != nil {
+		return ""
 	}
-	switch http := probe.Map("httpGet"); {
-	case http != nil:
-		return strings.ToLower(cmp.Or(http.Text("scheme"), "http")) + "://" + address(http) + "/" + strings.TrimPrefix(http.Text("path"), "/")
-	case probe["tcpSocket"] != nil:
-		return "tcp://" + address(probe.Map("tcpSocket"))
-	case probe["grpc"] != nil:
-		return strings.TrimSuffix("grpc://"+address(probe.Map("grpc"))+"/"+probe.Text("grpc", "service"), "/")
+	if get := handler.HTTPGet; get != nil {
+		get.Path = cmp.Or(get.Path, "/")
 	}
-	command, _ := probe.Map("exec")["command"].([]any)
-	words := make([]string, len(command))
-	for i, word := range command {
-		words[i] = fmt.Sprint(word)
-	}
-	return grammar.JoinCommand(words)
+	return grammar.SpellProbe(handler)
 }

@@ -16,7 +16,7 @@ import (
 type order func(key values.Path) int
 
 func objectOrder(key values.Path) int {
-	return -1 - slices.Index([]string{"path", "op", "metadata", "mountPath", "port", "containerPort", "name", "kind", "apiVersion"}, key[len(key)-1])
+	return -1 - slices.Index([]string{"path", "from", "op", "metadata", "mountPath", "port", "containerPort", "name", "kind", "apiVersion"}, key[len(key)-1])
 }
 
 // formatOrder follows the fields of the format, as kubectl kustz default does.

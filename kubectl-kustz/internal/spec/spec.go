@@ -54,8 +54,8 @@ type Process struct {
 // Container is a process that keeps running.
 type Container struct {
 	Process
-	Ports          []Text `json:"ports" doc:"Ports of the Service: [NAME=][tcp|udp|sctp://][!][NODEPORT:]PORT[:TARGET]"`
-	ContainerPorts []Text `json:"containerPorts" doc:"Ports that the Service leaves out: [NAME=][tcp|udp|sctp://]PORT"`
+	Ports          []Text `json:"ports" doc:"Ports of the Service: [NAME=][tcp|udp|sctp://][!][NODEPORT:]PORT[:TARGET], where TARGET is a number or a name from containerPorts."`
+	ContainerPorts []Text `json:"containerPorts" doc:"The container's own ports, exposed or not: [NAME=][tcp|udp|sctp://]PORT"`
 	Probes         Probes `json:"probes" doc:"Health checks."`
 }
 
