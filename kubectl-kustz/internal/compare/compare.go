@@ -4,6 +4,7 @@ package compare
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/shared/diag"
@@ -58,7 +59,8 @@ func Environments(from, to []manifest.Object) []Pair {
 				return old.Group == id.Group && old.Kind == id.Kind && project.Stem(old) == project.Stem(id) && (anyNamespace || old.Namespace == id.Namespace)
 			})
 			if pairs[i].To = object; at >= 0 && pairs[i].From == nil {
-				pairs[i].From, unpaired = unpaired[at], slices.Delete(unpaired, at, at+1)
+				pairs[i].From = unpaired[at]
+				unpaired = slices.Delete(unpaired, at, at+1)
 			}
 		}
 	}
@@ -86,7 +88,25 @@ func New(pairs []Pair, p *project.Project, secrets *secret.Masker) Report {
 			}
 		}
 	}
+	report.explainHashes()
 	return report
+}
+
+// explainHashes gives a reference whose hash has moved the line that changed the generated object.
+func (r Report) explainHashes() {
+	for _, generated := range r.Objects {
+		if generated.Replaces == "" || len(generated.Fields) == 0 {
+			continue
+		}
+		_, name, _ := strings.Cut(generated.Object, "/")
+		for _, user := range r.Objects {
+			for i, field := range user.Fields {
+				if field.plain.From == generated.Replaces && field.plain.To == name {
+					user.Fields[i].Origin = generated.Fields[0].Origin
+				}
+			}
+		}
+	}
 }
 
 func compare(pair Pair, p *project.Project, secrets *secret.Masker) Object {

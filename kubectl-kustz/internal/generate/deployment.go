@@ -83,6 +83,8 @@ func (g *generator) template(origins *Origins) corev1.PodTemplateSpec {
 		taken[c.Name.Value] = c.Name.Place
 		return c
 	}
+	p.origins.in("containers").noteEntries(g.spec.Below("sidecars"))
+	p.origins.in("initContainers").noteEntries(g.spec.Below("initContainers"))
 	for i, c := range append([]spec.Container{service.Container}, g.spec.Sidecars...) {
 		at := p.origins.note(c.Place, "containers", c.Name.Value)
 		container := p.container(checked(c.Process), at, i == 0)

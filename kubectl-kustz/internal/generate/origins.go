@@ -77,6 +77,15 @@ func (o *Origins) noteEach(texts map[string]spec.Text, names ...string) {
 	}
 }
 
+// noteEntries is note for the entries of a named list, among them those that a layer has deleted.
+func (o *Origins) noteEntries(list spec.Place) {
+	if list.Given() {
+		for name := range list.Node.Fields {
+			o.note(list.Below(name), name)
+		}
+	}
+}
+
 // earliest picks one of two origins whatever the order in which a map gave them.
 func earliest(a, b diag.Origin) diag.Origin {
 	if a.Kind == "" || cmp.Or(cmp.Compare(b.Source, a.Source), cmp.Compare(b.Line, a.Line), cmp.Compare(b.Column, a.Column)) < 0 {

@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
 
 	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
 )
 
 func isKustomization(name string) bool {
@@ -64,16 +66,42 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 	r.Resources = append(r.Resources, resource)
 }
 
-// checkLocal keeps kustomize from fetching a kustomization's remote resources.
+// checkLocal keeps kustomize from fetching what a kustomization, or the config of a built-in plugin, names.
 func checkLocal(file *source.File) error {
-	var k types.Kustomization
-	if isKustomization(filepath.Base(file.Name)) && k.Unmarshal(file.Data) == nil {
-		k.FixKustomization()
-	}
-	for _, path := range slices.Concat(k.Resources, k.Components) {
-		if _, err := os.Stat(filepath.Join(filepath.Dir(file.Name), path)); err != nil {
-			return fmt.Errorf("%s is no local file or folder", path)
+	var findings diag.List
+	var visit func(field string, node *values.Node)
+	visit = func(field string, node *values.Node) {
+		for name, below := range node.Fields {
+			visit(strings.ToLower(name), below)
+		}
+		for _, item := range node.Items {
+			visit(field, item)
+		}
+		if node.Kind == values.Scalar && isRemote(filepath.Dir(file.Name), field, node.Text) {
+			findings.Add(fmt.Errorf("%s is no local file or folder", node.Text))
 		}
 	}
-	return nil
+	if own := isKustomization(filepath.Base(file.Name)); own || strings.Contains(file.Text(), "builtin") {
+		documents, _ := spec.ReadDocuments(file.Span()) // kustomize reports what cannot be read
+		for _, document := range documents {
+			if own || TextAt(document, "apiVersion") == "builtin" {
+				visit("", document)
+			}
+		}
+	}
+	return findings.Sorted().Err()
+}
+
+var fetched = regexp.MustCompile(`^(?i)(?:[^=\s]*=)?https?://`)
+
+func isRemote(dir, field, text string) bool {
+	switch field {
+	case "resources", "bases", "components", "generators", "transformers", "validators":
+		// A git repository has many spellings. Several lines are a plugin's config, written inline.
+		_, err := os.Stat(filepath.Join(dir, text))
+		return err != nil && !strings.Contains(text, "\n")
+	case "path", "paths", "files", "envs", "env", "crds", "configurations", "patchesstrategicmerge":
+		return fetched.MatchString(text)
+	}
+	return false
 }

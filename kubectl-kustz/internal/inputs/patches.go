@@ -1,6 +1,8 @@
 package inputs
 
 import (
+	"bytes"
+	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,6 +45,10 @@ func (r *reader) patch(declared spec.Patch) {
 		file, span, patch.Source = files[0], files[0].Span(), new(textSource(filepath.Base(files[0].Name), files[0]))
 	}
 	documents, findings := spec.ReadDocuments(span)
+	if text := bytes.TrimSpace(span.Data); documents != nil && bytes.HasPrefix(text, []byte("[")) && !json.Valid(text) {
+		r.findings.Add(declared.Errorf("patch", "kustomize reads a patch that starts with [ as JSON, and this is YAML").
+			Fix("quote its keys and texts, or put each operation on a line of its own after a dash"))
+	}
 	if patch.Source == nil {
 		placeInline(declared.Patch, documents, findings)
 	}

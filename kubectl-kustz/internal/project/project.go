@@ -94,7 +94,7 @@ func (p *Project) resourceError(err error) *diag.Finding {
 }
 
 // What kustomize wraps around a cause, and the dump of a whole object that it puts before one.
-var noise = regexp.MustCompile(`(?s)^(?:accumulating resources: |accumulation err='|merging from generator &\{.*\}: |map\[string\]interface \{\}.*\}: )+|': must build at directory.*`)
+var noise = regexp.MustCompile(`(?s)^(?:accumulating resources: |accumulation err='|merging from generator &\{.*\}: |trouble configuring builtin \w+ with config: \x60.*\x60: |map\[string\]interface \{\}.*\}: )+|': must build at directory.*`)
 
 // explain withholds an error that may quote a Secret in a spelling that the masker does not know.
 func (p *Project) explain(err error, holdsSecret bool) string {

@@ -111,10 +111,12 @@ func (l *loader) entries(entries map[string]*values.Node, t reflect.Type, key va
 }
 
 func (l *loader) items(items []*values.Node, t reflect.Type, key values.Path) []*values.Node {
+	// A refused item does not cover for the others, which share its key.
+	defer func(before []string) { l.refused = before }(l.refused)
 	var clean []*values.Node
 	for _, item := range items {
 		if item = l.canonical(item, t, key); item != nil && item.Kind == values.Null {
-			l.refuse(diag.Errorf(item.Origin, "an item of %s is empty", key).Under("type", key.String()).Fix("remove it, or quote it if it is text"))
+			l.findings.Add(diag.Errorf(item.Origin, "an item of %s is empty", key).Under("type", key.String()).Fix("remove it, or quote it if it is text"))
 		} else if item != nil {
 			clean = append(clean, item)
 		}
