@@ -5,10 +5,19 @@ usage: show which file and line won for every value
 description: Show which file and line won for every value of a chart or a release.
 platformCommand:
   - command: ${HELM_PLUGIN_DIR}/bin/helm-valtrace
+  - os: windows
+    command: ${HELM_PLUGIN_DIR}\bin\helm-valtrace.exe
 platformHooks:
   install:
     - command: sh
       args: ["${HELM_PLUGIN_DIR}/hack/install-plugin.sh"]
+    - os: windows
+      command: cmd
+      args: [/C, if, not, exist, '${HELM_PLUGIN_DIR}\bin\helm-valtrace.exe',
+             go, build, -C, "${HELM_PLUGIN_DIR}", -o, bin/, ./helm-valtrace]
   update:
     - command: sh
-      args: ["${HELM_PLUGIN_DIR}/hack/install-plugin.sh"]
+      args: ["${HELM_PLUGIN_DIR}/hack/install-plugin.sh", update]
+    - os: windows
+      command: go
+      args: [build, -C, "${HELM_PLUGIN_DIR}", -o, bin/, ./helm-valtrace]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the pinned tools that the tests and the linter need into .tools/.
-# Usage: hack/tools.sh test|lint
+# Usage: hack/tools.sh test|lint|dist
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -23,10 +23,28 @@ go_tool() {
   echo "$2" >"$stamp"
 }
 
+# conda FOLDER PACKAGE=VERSION...
+conda() {
+  command -v micromamba >/dev/null &&
+    micromamba create -y -q -p "$tools/$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# ready_made NAME CONDA_PACKAGE GO_PACKAGE VERSION takes conda-forge's build, which saves minutes, or else builds it.
+ready_made() {
+  local stamp=$tools/$1.version
+  [[ -x $tools/bin/$1 && $(cat "$stamp" 2>/dev/null) == "$3@v$4" ]] && return
+  if conda "conda-$1" "$2=$4"; then
+    ln -sf "../conda-$1/bin/${2#kubernetes-}" "$tools/bin/$1"
+    echo "$3@v$4" >"$stamp"
+  else
+    go_tool "$1" "$3@v$4"
+  fi
+}
+
+goreleaser() { ready_made goreleaser goreleaser github.com/goreleaser/goreleaser/v2 2.11.2; }
+
 from_micromamba() {
-  command -v micromamba >/dev/null || return
-  micromamba create -y -q -p "$tools/conda" --override-channels -c conda-forge \
-    "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd=3.4.16 >&2 &&
+  conda conda "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd=3.4.16 &&
     ln -sfn conda/bin "$tools/cluster"
 }
 
@@ -51,13 +69,20 @@ test)
   go_tool helm4 "helm.sh/helm/v4/cmd/helm@$(linked helm.sh/helm/v4)"
   go_tool kustomize sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
   go_tool krew sigs.k8s.io/krew/cmd/krew@v0.4.3
+  # Older hosts for the plugin.
+  ready_made helm3.19 kubernetes-helm helm.sh/helm/v3/cmd/helm 3.19.0
+  ready_made helm4.2 kubernetes-helm helm.sh/helm/v4/cmd/helm 4.2.0
+  goreleaser
   cluster
   ;;
+dist)
+  goreleaser
+  ;;
 lint)
-  go_tool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+  ready_made golangci-lint golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint 2.12.2
   ;;
 *)
-  echo "usage: $0 test|lint" >&2
+  echo "usage: $0 test|lint|dist" >&2
   exit 2
   ;;
 esac

@@ -1,0 +1,30 @@
+version: 2
+project_name: kustz-valtrace
+
+builds:
+  - &build
+    id: kubectl-kustz
+    main: ./kubectl-kustz
+    binary: kubectl-kustz
+    env: [CGO_ENABLED=0]
+    ldflags: ["-s -w -X main.version={{ .Env.VERSION }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+    targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
+  - <<: *build
+    id: helm-valtrace
+    main: ./helm-valtrace
+    binary: bin/helm-valtrace
+
+# Both are flat tar.gz files on every platform: that is the one form that krew, Helm 3 and Helm 4 all install.
+archives:
+  - id: kubectl-kustz
+    ids: [kubectl-kustz]
+    name_template: "kubectl-kustz_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE]
+  - id: helm-valtrace
+    ids: [helm-valtrace]
+    name_template: "helm-valtrace_{{ .Os }}_{{ .Arch }}"
+    files: [LICENSE, plugin.yaml, plugin.complete, hack/install-plugin.sh]
+
+checksum:
+  name_template: checksums.txt
