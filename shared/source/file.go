@@ -17,13 +17,6 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-// The limits on one file.
-const (
-	MaxBytes = 32 << 20
-	MaxDepth = 200
-	MaxNodes = 2_000_000
-)
-
 // File is one input, under the name that the user knows it by.
 type File struct {
 	Name string

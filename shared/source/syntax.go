@@ -26,7 +26,7 @@ func (s Span) syntaxError(err error) error {
 		mark = firstUnreadable(lines)
 		message, hint = "the file holds a byte that is not printable UTF-8", "save the file as UTF-8 text"
 	case strings.HasPrefix(message, "exceeded max depth"):
-		return s.tooDeep(s.Origin.At(s.Origin.Line+mark.Line, 0)).Under("limit", "")
+		return s.tooDeep(s.Origin.At(s.Origin.Line+mark.Line, 0))
 	case strings.HasPrefix(message, "unknown anchor"):
 		// The name is left out: it may be a password that starts with a star.
 		message = "this alias names no anchor"

@@ -27,6 +27,9 @@ func (s Span) At(node *yaml.Node) diag.Origin {
 
 // Documents parses the first limit documents, or all if limit is negative, and returns their root nodes.
 func (s Span) Documents(limit int) ([]*yaml.Node, error) {
+	if err := s.CheckBulk(); err != nil {
+		return nil, err
+	}
 	loader, err := yaml.NewLoader(bytes.NewReader(s.Data))
 	if err != nil {
 		return nil, err
@@ -42,41 +45,4 @@ func (s Span) Documents(limit int) ([]*yaml.Node, error) {
 		roots = append(roots, document.Content[0])
 	}
 	return roots, nil
-}
-
-// CheckLimits refuses documents that are too deep or too big once their aliases are expanded.
-// Call it before anything that follows aliases.
-func (s Span) CheckLimits(roots ...*yaml.Node) error {
-	count := 0
-	var visit func(node *yaml.Node, depth int) *diag.Finding
-	visit = func(node *yaml.Node, depth int) *diag.Finding {
-		if node.Kind == yaml.AliasNode {
-			node = node.Alias
-		}
-		if count++; count > MaxNodes {
-			return diag.Errorf(s.Origin.At(0, 0), "the file is over the limit of 2 million nodes, with its aliases expanded").
-				Fix("split the file, or look for aliases that multiply each other")
-		}
-		if depth > MaxDepth && node.Kind != yaml.ScalarNode {
-			return s.tooDeep(s.At(node))
-		}
-		for _, child := range node.Content {
-			if finding := visit(child, depth+1); finding != nil {
-				return finding
-			}
-		}
-		return nil
-	}
-	for _, root := range roots {
-		if finding := visit(root, 1); finding != nil {
-			return finding.Under("limit", "")
-		}
-	}
-	return nil
-}
-
-// tooDeep points at the file and not the line, which may be megabytes of brackets.
-func (s Span) tooDeep(at diag.Origin) *diag.Finding {
-	return diag.Errorf(s.Origin.At(0, 0), "the nesting at line %d is over the limit of %d levels", at.Line, MaxDepth).
-		Fix("flatten it, or look for an anchor that contains its own alias")
 }

@@ -39,15 +39,12 @@ func Defaults(e Engine, chart *Chart) (*values.Node, diag.List) {
 func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
 	var merged *values.Node
 	var findings diag.List
-	for _, part := range e.documents(file) {
-		roots, err := part.Documents(1)
-		if err == nil {
-			err = part.CheckLimits(roots...)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, root := range roots {
+	parts, roots, err := parse(e, file)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, part := range parts {
+		for _, root := range roots[i] {
 			node, found := values.Dialect{Key: keyName, MergeInPlace: true}.Read(part, root)
 			findings = append(findings, found...)
 			switch node.Kind {
@@ -60,6 +57,26 @@ func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
 		}
 	}
 	return merged, findings, nil
+}
+
+// parse returns the parts of a file that Helm reads, and their documents. The limits are on all of them together.
+func parse(e Engine, file source.Span) ([]source.Span, [][]*yaml.Node, error) {
+	if err := file.CheckBulk(); err != nil {
+		return nil, nil, err
+	}
+	var budget source.Budget
+	parts := e.documents(file)
+	roots := make([][]*yaml.Node, len(parts))
+	for i, part := range parts {
+		var err error
+		if roots[i], err = part.Documents(1); err == nil {
+			err = budget.Spend(part, roots[i]...)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return parts, roots, nil
 }
 
 // keyName spells a key as Helm's YAML 1.1 reader does, to which on is true and 1.10 is 1.1.

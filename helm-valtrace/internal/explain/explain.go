@@ -124,7 +124,7 @@ func (t *teller) addSteps(story *Story) {
 	case last.Rule == ListReplaced && last.Origin.Line == 0 && slices.ContainsFunc(story.Items, func(item Item) bool { return item.Origin.Source != last.Origin.Source }):
 		last.Rule = ListEdited
 	}
-	if story.Rule = last.Rule; last.Rule == First && len(story.Path) > 1 && len(mergedFrom(t.trace, story.Path[:len(story.Path)-1])) > 1 {
+	if story.Rule = last.Rule; last.Rule == First && story.Present && len(story.Path) > 1 && len(mergedFrom(t.trace, story.Path[:len(story.Path)-1])) > 1 {
 		story.Rule = MapMerged
 	}
 }

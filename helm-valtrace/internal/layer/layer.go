@@ -125,7 +125,7 @@ func (r *Reader) Open(path string) (*source.File, error) {
 		if name != path {
 			return nil, diag.Errorf(diag.InFile(name), "this is not a valid URL").Fix("percent-encode the signs in its user name and password")
 		}
-		return nil, diag.Errorf(diag.InFile(name), "Helm reads every path as a URL first, and refuses this one: %v", parsing.Err).Fix("rename the file")
+		return nil, diag.Errorf(diag.InFile(name), "Helm reads every path as a URL first, and refuses this one: %v", parsing.Err).Fix("put ./ before a name with a colon; rename one with a %%")
 	}
 	if address.Scheme == "" {
 		return r.Files.Read(path)

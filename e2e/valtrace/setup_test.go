@@ -1,0 +1,79 @@
+// Package valtrace_test runs helm valtrace under the real Helm 3 and Helm 4, and compares it with them.
+package valtrace_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"kustz-valtrace/internal/testenv"
+)
+
+type tree = map[string]any
+
+type origin struct {
+	Kind, Source, Via string
+	Line, Column      int
+}
+
+func (o origin) String() string { return fmt.Sprintf("%s:%d", o.Source, o.Line) }
+
+type tracedKey struct {
+	Key       string
+	Path      []string
+	Value     any
+	Origin    origin
+	Overrides []origin
+}
+
+type traceReport struct {
+	Helm          struct{ Major int }
+	Values        tree
+	Keys, Deleted []tracedKey
+}
+
+// eachHelm runs a test in parallel as a user of Helm 3 and as one of Helm 4.
+func eachHelm(t *testing.T, test func(t *testing.T, s *testenv.Sandbox, major int)) {
+	t.Helper()
+	for _, major := range []int{3, 4} {
+		t.Run(fmt.Sprint("helm", major), func(t *testing.T) {
+			t.Parallel()
+			test(t, testenv.NewHelmUser(t, major), major)
+		})
+	}
+}
+
+// report runs a command that must succeed, and reads its JSON, with the secrets in it.
+func report[T any](t testing.TB, s *testenv.Sandbox, args ...string) T {
+	t.Helper()
+	return testenv.Decode[T](t, s.Run("helm", append(append([]string{"valtrace"}, args...), "-o", "json", "--show-secrets")...))
+}
+
+func equal[T any](t testing.TB, what string, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// copyLab puts the example charts into the sandbox, ready to install.
+func copyLab(s *testenv.Sandbox) {
+	s.CopyIn(testenv.Path("examples", "helm"), ".")
+	s.Run("helm", "dependency", "update", "platform", "--skip-refresh")
+}
+
+func read(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestScripts(t *testing.T) {
+	testenv.NewHelmUser(t, 4).Scripts(t, "testdata/scripts")
+}

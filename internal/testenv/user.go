@@ -1,0 +1,29 @@
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// NewHelmUser returns a sandbox with valtrace in place as a plugin. Its PATH has helm3, helm4,
+// one of them as helm, and the bare binary as helm-valtrace.
+func NewHelmUser(t testing.TB, major int) *Sandbox {
+	t.Helper()
+	s, plugins := NewSandbox(t), t.TempDir()
+	s.Link("helm-valtrace", Plugin(t, "helm-valtrace"))
+	s.Link("helm3", Tool(t, "helm3"))
+	s.Link("helm4", Tool(t, "helm4"))
+	s.Link("helm", Tool(t, fmt.Sprint("helm", major)))
+	err := os.Mkdir(filepath.Join(plugins, "valtrace"), 0o755)
+	for _, name := range []string{"plugin.yaml", "plugin.complete", "bin"} {
+		err = errors.Join(err, os.Symlink(Path(name), filepath.Join(plugins, "valtrace", name)))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Setenv("HELM_PLUGINS", plugins)
+	return s
+}
