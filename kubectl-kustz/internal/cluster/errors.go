@@ -62,7 +62,7 @@ func causesOf(err error) []metav1.StatusCause {
 }
 
 var (
-	managerInMessage = regexp.MustCompile(`^conflict with "([^"]*)"`)
+	managerInMessage = regexp.MustCompile(`^conflict with "([^"]*)"(?: with subresource "([^"]*)")?`)
 	// The server repeats the value that it refuses, which can be a whole pod template.
 	repeatedValue = regexp.MustCompile(`(?s)^Invalid value: (?:[\w.]*\{.*\}|\[.*\]|null): `)
 )
@@ -74,7 +74,8 @@ func conflictsIn(err error) []conflict {
 	var conflicts []conflict
 	for _, cause := range causesOf(err) {
 		if manager := managerInMessage.FindStringSubmatch(cause.Message); cause.Type == metav1.CauseTypeFieldManagerConflict && manager != nil {
-			conflicts = append(conflicts, conflict{manager[1], strings.TrimPrefix(cause.Field, ".")})
+			// The subresource tells kubectl scale from kubectl apply --server-side, which share a name.
+			conflicts = append(conflicts, conflict{strings.TrimSpace(manager[1] + " " + manager[2]), strings.TrimPrefix(cause.Field, ".")})
 		}
 	}
 	return conflicts

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -34,47 +36,16 @@ func (c *Client) Fetch(ctx context.Context, name string, withSecrets bool) ([]ma
 	}
 	// What a controller made, such as KEDA's autoscaler, stays that controller's.
 	objects := Related(deployment, slices.DeleteFunc(others, func(other manifest.Object) bool { return other.Items("metadata", "ownerReferences") != nil }))
-	if objects, err = c.withRecorded(ctx, objects); err != nil {
-		return nil, err
-	}
-	var used []manifest.ID
-	for _, object := range objects {
-		used = append(used, ConfigUsedBy(object)...)
-	}
-	slices.SortFunc(used, manifest.ID.Compare)
-	for _, id := range slices.Compact(used) {
-		k := configMaps()
-		if id.Kind == "Secret" {
-			k = builtIn("", "v1", "secrets")
-		}
-		// The cluster puts its own certificate into every namespace.
-		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" || holds(objects, id) {
-			continue
-		}
-		config, err := c.get(ctx, k, c.Namespace, id.Name)
-		if err != nil {
-			return nil, c.explain(err, "read "+id.String())
-		} else if config != nil {
-			objects = append(objects, config)
+	owner := owner(deployment.Text("metadata", "annotations", ownerAnnotation))
+	var recorded inventory
+	if owner != "" {
+		if recorded, err = c.readInventory(ctx, c.Namespace, owner); err != nil {
+			return nil, err
 		}
 	}
-	return objects, nil
-}
-
-func holds(objects []manifest.Object, id manifest.ID) bool {
-	return slices.ContainsFunc(objects, func(object manifest.Object) bool { return object.ID().String() == id.String() })
-}
-
-// withRecorded adds the rest of an app that kustz has applied, or its next apply --prune would delete that.
-// Generated config is left to the objects that use it, because the inventory also lists its older versions.
-func (c *Client) withRecorded(ctx context.Context, objects []manifest.Object) ([]manifest.Object, error) {
-	owner := owner(objects[0].Text("metadata", "annotations", ownerAnnotation))
-	if owner == "" {
-		return objects, nil
-	}
-	recorded, err := c.readInventory(ctx, c.Namespace, owner)
+	// The rest of an app that kustz has applied comes along, or the next apply --prune would delete it.
 	for _, e := range recorded {
-		if id := e.id(); holds(objects, id) || project.Stem(id) != id.Name || id.Kind == "Secret" || id.Kind == "PersistentVolumeClaim" {
+		if id := e.id(); holds(objects, id) || isConfig(id) || id.Kind == "PersistentVolumeClaim" {
 			continue
 		}
 		_, object, err := c.getRecorded(ctx, e)
@@ -84,7 +55,43 @@ func (c *Client) withRecorded(ctx context.Context, objects []manifest.Object) ([
 			objects = append(objects, object)
 		}
 	}
-	return objects, err
+	return c.withConfig(ctx, objects, recorded, withSecrets)
+}
+
+func isConfig(id manifest.ID) bool {
+	return id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret")
+}
+
+func holds(objects []manifest.Object, id manifest.ID) bool {
+	return slices.ContainsFunc(objects, func(object manifest.Object) bool { return object.ID().String() == id.String() })
+}
+
+// withConfig adds the config that the objects use, and the newest version of any other that the inventory lists.
+func (c *Client) withConfig(ctx context.Context, objects []manifest.Object, recorded inventory, withSecrets bool) ([]manifest.Object, error) {
+	wanted := ConfigUsedBy(objects...)
+	for _, e := range slices.Backward(recorded) {
+		id := e.id()
+		if !isConfig(id) || slices.ContainsFunc(wanted, func(used manifest.ID) bool { return used.Kind == id.Kind && project.Stem(used) == project.Stem(id) }) {
+			continue
+		}
+		if wanted = append(wanted, id); id.Kind == "Secret" && !withSecrets {
+			c.warn(diag.Warnf(diag.Origin{}, "%s was applied with the app and is left out, so apply --prune would delete it", id).
+				Under("import", "").Fix("import with --with-secrets to keep it"))
+		}
+	}
+	for _, id := range wanted {
+		// The cluster puts its own certificate into every namespace.
+		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" {
+			continue
+		}
+		config, err := c.get(ctx, builtIn("", "v1", strings.ToLower(id.Kind)+"s"), cmp.Or(id.Namespace, c.Namespace), id.Name)
+		if err != nil {
+			return nil, c.explain(err, "read "+id.String())
+		} else if config != nil {
+			objects = append(objects, config)
+		}
+	}
+	return objects, nil
 }
 
 // optional turns a denied request into a warning.

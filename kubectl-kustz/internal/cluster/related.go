@@ -49,8 +49,8 @@ func backends(spec manifest.Object) []string {
 	return names
 }
 
-// ConfigUsedBy lists the ConfigMaps and Secrets that a workload or an Ingress names, without their namespace.
-func ConfigUsedBy(object manifest.Object) []manifest.ID {
+// ConfigUsedBy lists the ConfigMaps and Secrets that workloads and Ingresses name, without their namespace.
+func ConfigUsedBy(objects ...manifest.Object) []manifest.ID {
 	var ids []manifest.ID
 	var visit func(field string, value any)
 	visit = func(field string, value any) {
@@ -71,7 +71,9 @@ func ConfigUsedBy(object manifest.Object) []manifest.ID {
 			}
 		}
 	}
-	visit("", object["spec"])
+	for _, object := range objects {
+		visit("", object["spec"])
+	}
 	slices.SortFunc(ids, manifest.ID.Compare)
 	return slices.Compact(ids)
 }

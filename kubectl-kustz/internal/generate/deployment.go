@@ -16,7 +16,7 @@ func (g *generator) deployment() {
 	service := g.spec.Service
 	meta, origins := g.meta("Deployment", g.name, service.Place)
 	origins = origins.in("spec")
-	origins.note(g.spec.Name.Place, "selector").noteEach(g.spec.Selector, "matchLabels")
+	origins.note(g.spec.Name.Place, "selector").note(g.spec.Below("selector")).noteEach(g.spec.Selector, "matchLabels")
 	origins.in("strategy").noteTree(service.Strategy.Node)
 	emit(g, "deployment.yml", "apps/v1", "Deployment", &appsv1.Deployment{
 		ObjectMeta: meta,
@@ -46,17 +46,6 @@ func (g *generator) replicas(origins *Origins) *int32 {
 	}
 	origins.at = diag.Origin{Kind: diag.Default}
 	return new(int32(1))
-}
-
-func (g *generator) strategy() appsv1.DeploymentStrategy {
-	strategy := g.spec.Service.Strategy
-	switch kind := strategy.Value.Type; {
-	case kind != "" && kind != appsv1.RecreateDeploymentStrategyType && kind != appsv1.RollingUpdateDeploymentStrategyType:
-		g.findings.Add(strategy.Below("type").Errorf("value", "%q is not a strategy", kind).Fix("choose one of RollingUpdate, Recreate"))
-	case kind == appsv1.RecreateDeploymentStrategyType && strategy.Value.RollingUpdate != nil:
-		g.findings.Add(strategy.Below("rollingUpdate").Errorf("value", "the Recreate strategy takes no rollingUpdate").Fix("remove it, or set it to null"))
-	}
-	return strategy.Value
 }
 
 func (g *generator) template(origins *Origins) corev1.PodTemplateSpec {

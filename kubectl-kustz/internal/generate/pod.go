@@ -24,7 +24,7 @@ type pod struct {
 func (g *generator) newPod(origins *Origins, security spec.Kube[spec.SecurityContext]) *pod {
 	service := g.spec.Service
 	p := &pod{g: g, origins: origins, volumes: map[string]mount{}}
-	p.ServiceAccountName, p.NodeSelector, p.Tolerations = service.ServiceAccount.Value, g.labels(service.NodeSelector), service.Tolerations.Value
+	p.ServiceAccountName, p.NodeSelector, p.Tolerations = service.ServiceAccount.Value, g.labels(service.NodeSelector), g.tolerations()
 	if p.ServiceAccountName != "" {
 		g.ok(service.ServiceAccount.Place, "name", grammar.ObjectName(p.ServiceAccountName))
 	}

@@ -8,8 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kustz-valtrace/kubectl-kustz/internal/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
@@ -88,22 +86,11 @@ func (g *generator) disruptionBudget() {
 	if s.MinAvailable.Given() == s.MaxUnavailable.Given() {
 		g.findings.Add(s.Errorf("disruption", "disruption takes either minAvailable or maxUnavailable").Fix("give one, and set an inherited other to null"))
 	}
-	for _, field := range []spec.Kube[*intstr.IntOrString]{s.MinAvailable, s.MaxUnavailable} {
-		if field.Value != nil && !isCountOrShare(*field.Value) {
-			g.findings.Add(field.Errorf("disruption", "this is not a number of pods or a share of them").Fix("write 1 or 50%%, say"))
-		}
-	}
+	g.checkPods(s.MinAvailable.Place, s.MinAvailable.Value, 100)
+	g.checkPods(s.MaxUnavailable.Place, s.MaxUnavailable.Value, 100)
 	meta, origins := g.meta("PodDisruptionBudget", g.name, s.Place)
 	origins.in("spec").noteTree(s.Node)
 	emit(g, "pdb.yml", "policy/v1", "PodDisruptionBudget", &policyv1.PodDisruptionBudget{ObjectMeta: meta, Spec: policyv1.PodDisruptionBudgetSpec{
 		MinAvailable: s.MinAvailable.Value, MaxUnavailable: s.MaxUnavailable.Value, Selector: &metav1.LabelSelector{MatchLabels: g.selector},
 	}})
-}
-
-func isCountOrShare(value intstr.IntOrString) bool {
-	if value.Type == intstr.Int {
-		return value.IntVal >= 0
-	}
-	share, err := strconv.Atoi(strings.TrimSuffix(value.StrVal, "%"))
-	return validation.IsValidPercent(value.StrVal) == nil && err == nil && share <= 100
 }

@@ -25,6 +25,7 @@ func (p *pod) addPodSecurity(given securityContext) {
 }
 
 func (p *pod) containerSecurity(given securityContext, ownsPod bool, origins *Origins) *corev1.SecurityContext {
+	p.g.checkSecurityContext(given)
 	s := given.Value
 	context := corev1.SecurityContext{
 		Capabilities: s.Capabilities.DeepCopy(), Privileged: s.Privileged, ProcMount: s.ProcMount,

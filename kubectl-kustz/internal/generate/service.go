@@ -106,8 +106,11 @@ func (g *generator) service() {
 	if grammar.ObjectName(g.name) == nil {
 		g.ok(g.spec.Name.Place, "name", grammar.ServiceName(g.name))
 	}
-	chosen := g.spec.Service.Type
-	meta, origins := g.meta("Service", g.name, g.spec.Service.Below("ports"))
+	chosen, cause := g.spec.Service.Type, g.spec.Service.Below("ports")
+	if !cause.Given() {
+		cause = g.ports[0].at // a sidecar's
+	}
+	meta, origins := g.meta("Service", g.name, cause)
 	service := &corev1.Service{ObjectMeta: meta, Spec: corev1.ServiceSpec{Selector: g.selector, Type: corev1.ServiceTypeClusterIP}}
 	for _, port := range g.ports {
 		name := g.portName(port)
@@ -126,6 +129,6 @@ func (g *generator) service() {
 	}
 	service.Spec.Type = cmp.Or(corev1.ServiceType(chosen.Value), service.Spec.Type)
 	origins.note(chosen.Place, "spec", "type")
-	origins.note(g.spec.Name.Place, "spec", "selector").noteEach(g.spec.Selector)
+	origins.note(g.spec.Name.Place, "spec", "selector").note(g.spec.Below("selector")).noteEach(g.spec.Selector)
 	emit(g, "service.yml", "v1", "Service", service)
 }

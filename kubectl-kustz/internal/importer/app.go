@@ -39,7 +39,7 @@ func (d *draft) describeApp() {
 	for kind, key := range map[string]values.Path{"HorizontalPodAutoscaler": {"service", "autoscale"}, "Ingress": {"ingress"}} {
 		d.madeBy[own[kind].ID()] = key
 	}
-	used := slices.Concat(cluster.ConfigUsedBy(deployment), cluster.ConfigUsedBy(own["Ingress"]))
+	used := cluster.ConfigUsedBy(deployment, own["Ingress"])
 	for _, object := range d.wanted {
 		id := object.ID()
 		isOurs := slices.Contains(used, manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}) && id.Namespace == deployment.ID().Namespace

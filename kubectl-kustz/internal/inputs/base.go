@@ -1,10 +1,7 @@
 package inputs
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,9 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
-	"kustz-valtrace/shared/values"
 )
 
 func isKustomization(name string) bool {
@@ -64,44 +59,4 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 		r.learnObject(object, false)
 	}
 	r.Resources = append(r.Resources, resource)
-}
-
-// checkLocal keeps kustomize from fetching what a kustomization, or the config of a built-in plugin, names.
-func checkLocal(file *source.File) error {
-	var findings diag.List
-	var visit func(field string, node *values.Node)
-	visit = func(field string, node *values.Node) {
-		for name, below := range node.Fields {
-			visit(strings.ToLower(name), below)
-		}
-		for _, item := range node.Items {
-			visit(field, item)
-		}
-		if node.Kind == values.Scalar && isRemote(filepath.Dir(file.Name), field, node.Text) {
-			findings.Add(fmt.Errorf("%s is no local file or folder", node.Text))
-		}
-	}
-	if own := isKustomization(filepath.Base(file.Name)); own || strings.Contains(file.Text(), "builtin") {
-		documents, _ := spec.ReadDocuments(file.Span()) // kustomize reports what cannot be read
-		for _, document := range documents {
-			if own || TextAt(document, "apiVersion") == "builtin" {
-				visit("", document)
-			}
-		}
-	}
-	return findings.Sorted().Err()
-}
-
-var fetched = regexp.MustCompile(`^(?i)(?:[^=\s]*=)?https?://`)
-
-func isRemote(dir, field, text string) bool {
-	switch field {
-	case "resources", "bases", "components", "generators", "transformers", "validators":
-		// A git repository has many spellings. Several lines are a plugin's config, written inline.
-		_, err := os.Stat(filepath.Join(dir, text))
-		return err != nil && !strings.Contains(text, "\n")
-	case "path", "paths", "files", "envs", "env", "crds", "configurations", "patchesstrategicmerge":
-		return fetched.MatchString(text)
-	}
-	return false
 }

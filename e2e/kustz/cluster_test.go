@@ -1,0 +1,25 @@
+package kustz
+
+import (
+	"testing"
+
+	"kustz-valtrace/internal/testenv"
+)
+
+// TestCluster shares one API server among all that needs one. Each part keeps to namespaces of its own.
+func TestCluster(t *testing.T) {
+	cluster := testenv.StartCluster(t)
+	for name, test := range map[string]func(*testing.T, *testenv.Sandbox){
+		"cases":   casesAreAccepted,
+		"outage":  interruptedApplyIsFinished,
+		"random":  acceptedAppsSurviveTheCluster,
+		"scripts": func(t *testing.T, s *testenv.Sandbox) { s.Scripts(t, "testdata/cluster") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSandbox(t)
+			s.Setenv("KUBECONFIG", cluster.Kubeconfig)
+			test(t, s)
+		})
+	}
+}

@@ -1,0 +1,64 @@
+package inputs
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// checkLocal keeps kustomize from fetching what a kustomization, or the config of a built-in plugin, names.
+func checkLocal(file *source.File) error {
+	if remote := remoteInYAML(filepath.Dir(file.Name), file.Text(), isKustomization(filepath.Base(file.Name))); remote != nil {
+		return fmt.Errorf("%s is no local file or folder", slices.Min(remote))
+	}
+	return nil
+}
+
+func remoteInYAML(dir, text string, isKustomization bool) (remote []string) {
+	if !isKustomization && !strings.Contains(text, "builtin") {
+		return nil
+	}
+	documents, _ := spec.ReadDocuments(source.Span{Data: []byte(text)}) // kustomize reports what cannot be read
+	for _, document := range documents {
+		if isKustomization || TextAt(document, "apiVersion") == "builtin" {
+			remote = append(remote, remoteIn(dir, "", document)...)
+		}
+	}
+	return remote
+}
+
+var fetched = regexp.MustCompile(`^(?i)(?:[^=\s]*=)?https?://`)
+
+func remoteIn(dir, field string, node *values.Node) (remote []string) {
+	for name, below := range node.Fields {
+		remote = append(remote, remoteIn(dir, strings.ToLower(name), below)...)
+	}
+	for _, item := range node.Items {
+		remote = append(remote, remoteIn(dir, field, item)...)
+	}
+	if node.Kind != values.Scalar {
+		return remote
+	}
+	switch field {
+	case "resources", "bases", "components", "generators", "transformers", "validators":
+		if strings.Contains(node.Text, "\n") { // a plugin's config, written inline
+			return remoteInYAML(dir, node.Text, false)
+		}
+		// A git repository has many spellings.
+		if _, err := os.Stat(filepath.Join(dir, node.Text)); err != nil {
+			return []string{node.Text}
+		}
+	case "path", "paths", "files", "envs", "env", "crds", "configurations", "patchesstrategicmerge":
+		if fetched.MatchString(node.Text) {
+			return []string{node.Text}
+		}
+	}
+	return nil
+}
