@@ -13,6 +13,7 @@ func TestCluster(t *testing.T) {
 		"cases":   casesAreAccepted,
 		"outage":  interruptedApplyIsFinished,
 		"random":  acceptedAppsSurviveTheCluster,
+		"secrets": noClusterReportShowsASecret,
 		"scripts": func(t *testing.T, s *testenv.Sandbox) { s.Scripts(t, "testdata/cluster") },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,12 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/internal/atomicfile"
+	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -41,9 +43,6 @@ type Plan struct {
 	record record
 	force  bool
 }
-
-// Nothing says what an old file holds, so any mention counts.
-var mentionsSecrets = regexp.MustCompile(`secretGenerator|kind\W+Secret\b|stringData|/data\b`)
 
 // Plan compares the bundle with its folder. isInput says which paths the app was read from.
 func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error) {
@@ -81,7 +80,7 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 			change.Change = Unchanged
 		}
 		change.foreign = (change.Change == values.Changed || change.Change == values.Removed) && !old.owns(name, change.Old)
-		change.Secret = file.SecretFrom != nil || mentionsSecrets.Match(change.Old) ||
+		change.Secret = file.SecretFrom != nil || spec.MayHoldSecretData(string(change.Old)) ||
 			strings.HasPrefix(name, "sources/secrets/") || !wanted && strings.HasPrefix(name, "sources/")
 		p.Changes = append(p.Changes, change)
 	}
@@ -91,6 +90,16 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 // Stale reports whether rendering would change a file.
 func (p *Plan) Stale() bool {
 	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Change != Unchanged })
+}
+
+// LearnOldFiles teaches the masker the objects that are about to be replaced, whose secrets no input may hold any more.
+func (p *Plan) LearnOldFiles(secrets *secret.Masker) {
+	for _, change := range p.Changes {
+		if change.Change == values.Changed {
+			objects, _ := manifest.Parse(change.Old) // any other file is masked as text
+			manifest.Learn(secrets, objects...)
+		}
+	}
 }
 
 // Write brings the folder up to date, all at once or not at all.

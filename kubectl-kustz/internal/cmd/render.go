@@ -89,6 +89,9 @@ func (o *renderOptions) isInput(path string) bool {
 }
 
 func (o *renderOptions) print(out *render.Printer, plan *bundle.Plan) {
+	if o.check {
+		plan.LearnOldFiles(out.Secrets)
+	}
 	for _, change := range plan.Changes {
 		switch {
 		case change.Change == bundle.Unchanged:

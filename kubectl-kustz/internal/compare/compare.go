@@ -73,8 +73,7 @@ func Environments(from, to []manifest.Object) []Pair {
 // New compares the pairs. The causes are lines of p, which made the To side.
 func New(pairs []Pair, p *project.Project, secrets *secret.Masker) Report {
 	for _, pair := range pairs {
-		// In a list, the masker learns the values and not their keys, which other objects share.
-		secrets.Learn(nil, []any{map[string]any(pair.From), map[string]any(pair.To)})
+		manifest.Learn(secrets, pair.From, pair.To)
 	}
 	report := Report{Objects: []Object{}, Masked: []string{}}
 	for _, pair := range pairs {

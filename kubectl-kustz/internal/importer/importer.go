@@ -58,8 +58,8 @@ type Result struct {
 func Import(objects []manifest.Object, options Options, secrets *secret.Masker) (*Result, error) {
 	var kept, hooks []manifest.Object
 	var references []Placement
+	manifest.Learn(secrets, objects...)
 	for _, object := range objects {
-		secrets.Learn(nil, []any{map[string]any(object)})
 		switch object = clean(object); {
 		case holdsSecret(object) && !options.WithSecrets:
 			references = append(references, Placement{object.ID().String(), Reference, []string{}})

@@ -1,6 +1,7 @@
 package inputs
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 )
 
@@ -25,11 +27,14 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 		return
 	}
 	resource, root := Resource{Entry: entry, Path: path}, dir
-	var refusal error
+	var refusal, lastSyntax error
 	built, err := build.Folder(dir, func(path string) ([]byte, error) {
 		file, err := r.files.Read(path)
 		if err == nil {
-			err = checkLocal(file)
+			// Any file may be YAML to kustomize, which has no limits of its own.
+			if lastSyntax, err = checkYAML(file); err == nil {
+				err = checkLocal(file)
+			}
 		}
 		if err != nil {
 			refusal = err
@@ -43,8 +48,9 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 	})
 	if err != nil {
 		finding := entry.Errorf("kustomize", "kustomize cannot build %s", path).Fix("kubectl kustomize %s says why", path)
-		if refusal != nil { // kustomize's own errors can quote secrets that nobody has learned
-			finding.Message, finding.Hint = finding.Message+": "+refusal.Error(), "keep all that it needs in the repository, within the limits"
+		// kustomize's own errors, and the lines of its files, can hold secrets that nobody has learned.
+		for _, cause := range diag.From(cmp.Or(refusal, lastSyntax)) {
+			finding.Message, finding.Hint = finding.Message+": "+cause.Error(), cause.Hint
 		}
 		r.findings.Add(finding)
 		return
@@ -59,4 +65,18 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 		r.learnObject(object, false)
 	}
 	r.Resources = append(r.Resources, resource)
+}
+
+// checkYAML keeps the two apart, because broken YAML may still be good data for a generator.
+func checkYAML(file *source.File) (syntax, limit error) {
+	roots, err := file.Span().Documents(-1)
+	switch {
+	case err == nil:
+		return nil, file.Span().CheckLimits(roots...)
+	case diag.From(err)[0].Rule != diag.RuleSyntax:
+		return nil, err
+	case isManifest(file.Name):
+		return err, nil
+	}
+	return nil, nil
 }

@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -16,7 +16,7 @@ import (
 // checkLocal keeps kustomize from fetching what a kustomization, or the config of a built-in plugin, names.
 func checkLocal(file *source.File) error {
 	if remote := remoteInYAML(filepath.Dir(file.Name), file.Text(), isKustomization(filepath.Base(file.Name))); remote != nil {
-		return fmt.Errorf("%s is no local file or folder", slices.Min(remote))
+		return diag.Errorf(diag.Origin{}, "%s is no local file or folder", slices.Min(remote)).Fix("download it into the repository")
 	}
 	return nil
 }

@@ -30,9 +30,7 @@ func (r *reader) resource(entry spec.Text) {
 			r.kustomization(entry, match)
 			continue
 		} else if isDir(match) {
-			paths = slices.DeleteFunc(r.filesIn(entry, match), func(path string) bool {
-				return !slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(path))
-			})
+			paths = slices.DeleteFunc(r.filesIn(entry, match), func(path string) bool { return !isManifest(path) })
 		}
 		for _, path := range paths {
 			if file := r.open(entry, path, false); file != nil {
@@ -40,6 +38,10 @@ func (r *reader) resource(entry spec.Text) {
 			}
 		}
 	}
+}
+
+func isManifest(path string) bool {
+	return slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(path))
 }
 
 func (r *reader) resourceFile(entry spec.Text, file *source.File) {

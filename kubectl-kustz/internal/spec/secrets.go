@@ -1,6 +1,15 @@
 package spec
 
-import "kustz-valtrace/shared/values"
+import (
+	"regexp"
+
+	"kustz-valtrace/shared/values"
+)
+
+var secretDataSign = regexp.MustCompile(`secretGenerator|kind\W+Secret\b|stringData|path\W+/data\b`)
+
+// MayHoldSecretData judges YAML whose secrets were never learned, such as an older file or an overridden patch.
+func MayHoldSecretData(text string) bool { return secretDataSign.MatchString(text) }
 
 // IsSecretValue reports whether a key of the merged file holds a Secret's data.
 func IsSecretValue(key values.Path) bool {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"fmt"
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
@@ -19,6 +20,9 @@ func (k Key) Masked(secrets *secret.Masker) (values.Key, bool) {
 			return value
 		}
 		masked, was := secrets.Value(k.name(), value)
+		if k.Path[0] == "patches" && !secrets.Off {
+			was = maskPatches(value, masked) || was
+		}
 		hidden = hidden || was
 		return masked
 	}
@@ -35,4 +39,17 @@ func (k Key) name() values.Path {
 		return k.Path[2:]
 	}
 	return spec.MaskingKey(k.Path)
+}
+
+// maskPatches hides in the copy of a list each inline patch that may write into a Secret.
+// One that a later layer replaced was never read, so the masker does not know its data.
+func maskPatches(plain, copied any) (hidden bool) {
+	patches, _ := plain.([]any)
+	for i, item := range patches {
+		patch, _ := item.(map[string]any)
+		if text, inline := patch["patch"].(string); inline && spec.MayHoldSecretData(fmt.Sprint(patch["target"], text)) {
+			copied.([]any)[i].(map[string]any)["patch"], hidden = secret.Masked(secret.Mask), true
+		}
+	}
+	return hidden
 }
