@@ -13,9 +13,10 @@ builds:
   - <<: *build
     id: helm-valtrace
     main: ./helm-valtrace
-    binary: bin/helm-valtrace
+    binary: valtrace
 
 # Both are flat tar.gz files on every platform: that is the one form that krew, Helm 3 and Helm 4 all install.
+# GoReleaser writes no entries for folders, and Helm 3 cannot unpack a file into a folder without one.
 archives:
   - id: kubectl-kustz
     ids: [kubectl-kustz]
@@ -24,7 +25,7 @@ archives:
   - id: helm-valtrace
     ids: [helm-valtrace]
     name_template: "helm-valtrace_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE, plugin.yaml, plugin.complete, hack/install-plugin.sh]
+    files: [LICENSE, plugin.yaml, plugin.complete, install-plugin.sh]
 
 checksum:
   name_template: checksums.txt

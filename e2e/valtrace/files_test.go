@@ -39,7 +39,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	eachHelm(t, func(t *testing.T, s *testenv.Sandbox, major int) {
 		writeSmallChart(s)
 		outputs := func() (all []string) {
-			for _, command := range []string{"trace -o json", "lint --fail-on never", "tidy", "blame", "explain image"} {
+			for _, command := range []string{"trace -o json", "lint --fail-on never --disable helm-major-differs", "tidy", "blame", "explain image"} {
 				all = append(all, s.Run("helm", append(strings.Fields("valtrace "+command), "./app", "-f", name)...))
 			}
 			return all
@@ -58,7 +58,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			}
 			equal(t, form, want, outputs())
 			s.Run("helm", "valtrace", "tidy", "./app", "-f", name, "--write")
-			equal(t, form+", tidied", tidied[form], read(t, s.Dir, name))
+			equal(t, form+", tidied", tidied[form], testenv.ReadFile(t, s.Dir, name))
 		}
 
 		s.Write(name, "# nothing yet\n")

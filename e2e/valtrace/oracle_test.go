@@ -34,8 +34,8 @@ func TestHelmCases(t *testing.T) {
 			s.Dir = t.TempDir()
 			s.CopyIn(dir, ".")
 			s.Write("chart/templates/probe.yaml", testenv.Probe)
-			args := append([]string{"./chart"}, strings.FieldsFunc(read(t, file), func(r rune) bool { return r == '\n' })...)
-			want := testenv.Decode[map[string]tree](t, read(t, dir, "expected.json"))[fmt.Sprint("helm", major)]
+			args := append([]string{"./chart"}, strings.FieldsFunc(testenv.ReadFile(t, file), func(r rune) bool { return r == '\n' })...)
+			want := testenv.Decode[map[string]tree](t, testenv.ReadFile(t, dir, "expected.json"))[fmt.Sprint("helm", major)]
 			helm := s.Try("helm", append([]string{"template"}, args...)...)
 			if want == nil {
 				ours := s.Try("helm", append([]string{"valtrace", "trace"}, args...)...)
@@ -89,7 +89,7 @@ func copyBare(t testing.TB, chart string) string {
 		switch {
 		case err != nil || entry.IsDir():
 		case strings.HasPrefix(entry.Name(), "Chart."), strings.HasPrefix(entry.Name(), "values."), strings.HasPrefix(name, "ci/"):
-			testenv.WriteFile(t, filepath.Join(bare, name), read(t, chart, name))
+			testenv.WriteFile(t, filepath.Join(bare, name), testenv.ReadFile(t, chart, name))
 		}
 		return err
 	})
@@ -126,7 +126,7 @@ func checkLines(t *testing.T, traced traceReport) {
 	for _, key := range traced.Keys {
 		if at := key.Origin; at.Line > 0 && at.Via != "import" {
 			if files[at.Source] == nil {
-				files[at.Source] = strings.Split(read(t, at.Source), "\n")
+				files[at.Source] = strings.Split(testenv.ReadFile(t, at.Source), "\n")
 			}
 			if line := files[at.Source][at.Line-1]; !strings.Contains(line, key.Path[len(key.Path)-1]) {
 				t.Errorf("%s is not at %s, which reads %s", key.Key, at, line)

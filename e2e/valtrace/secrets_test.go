@@ -48,7 +48,7 @@ extra:
   kind: Secret
   stringData: {innocent: PLANTEDn}
 global: {credentials: {user: PLANTEDo}}
-copy: PLANTEDh
+copy: PLANTEDi
 `)
 	s.Write("prod.yaml", "password: &p PLANTEDp\nalias: *p\nenv:\n  - name: API_TOKEN\n    value: PLANTEDq\nargs: []\nauth: PLANTEDd\n")
 	s.Write("key.pem", "-----BEGIN "+"PRIVATE KEY-----\nPLANTEDr\n-----END "+"PRIVATE KEY-----\n")

@@ -3,8 +3,6 @@ package valtrace_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -63,15 +61,6 @@ func equal[T any](t testing.TB, what string, want, got T) {
 func copyLab(s *testenv.Sandbox) {
 	s.CopyIn(testenv.Path("examples", "helm"), ".")
 	s.Run("helm", "dependency", "update", "platform", "--skip-refresh")
-}
-
-func read(t testing.TB, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }
 
 func TestScripts(t *testing.T) {

@@ -28,7 +28,7 @@ func TestChartSources(t *testing.T) {
 		s.Run("helm", "repo", "index", "www")
 		s.Run("helm", "repo", "add", "lab", repository.URL)
 		s.Run("helm", "push", "www/platform-0.1.0.tgz", reference, "--plain-http")
-		s.Write("www/prod.yaml", read(t, s.Dir, "values/prod.yaml"))
+		s.Write("www/prod.yaml", testenv.ReadFile(t, s.Dir, "values/prod.yaml"))
 		want := report[traceReport](t, s, "trace", "./platform", "-f", "values/prod.yaml").Values
 
 		for _, chart := range [][]string{

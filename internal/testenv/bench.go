@@ -13,13 +13,25 @@ import (
 // It reports the median times, their ratio as x-peer, and our peak memory.
 func Race(b *testing.B, ours, peer func() *exec.Cmd) {
 	b.Helper()
+	timed(b, peer()) // warms the caches
+	race(b, ours, func() float64 { return timed(b, peer()) })
+}
+
+// RaceSlowPeer is Race for a peer that takes so long that one run of it must do.
+func RaceSlowPeer(b *testing.B, ours, peer func() *exec.Cmd) {
+	b.Helper()
+	once := timed(b, peer())
+	race(b, ours, func() float64 { return once })
+}
+
+func race(b *testing.B, ours func() *exec.Cmd, peer func() float64) {
+	b.Helper()
 	var ourTimes, peerTimes []float64
 	peak := 0.0
-	timed(b, ours()) // warms the caches
-	timed(b, peer())
+	timed(b, ours())
 	for b.Loop() {
 		cmd := ours()
-		ourTimes, peerTimes = append(ourTimes, timed(b, cmd)), append(peerTimes, timed(b, peer()))
+		ourTimes, peerTimes = append(ourTimes, timed(b, cmd)), append(peerTimes, peer())
 		peak = max(peak, PeakMB(cmd))
 	}
 	b.ReportMetric(0, "ns/op")

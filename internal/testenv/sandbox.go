@@ -38,6 +38,7 @@ func NewSandbox(t testing.TB) *Sandbox {
 		"HELM_DATA_HOME=" + filepath.Join(home, "helm-data"),
 		"KREW_ROOT=" + filepath.Join(home, "krew"),
 		"KREW_NO_UPGRADE_CHECK=1",
+		"KREW_DEFAULT_INDEX_URI=" + filepath.Join(home, "no-index"),
 	}
 	nowhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "this test has no cluster", http.StatusServiceUnavailable)
@@ -63,6 +64,29 @@ func WriteFile(t testing.TB, path, content string) {
 		t.Fatal(err)
 	}
 }
+
+// ReadFile returns the content of the file at the joined path.
+func ReadFile(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// Getenv returns a variable.
+func (s *Sandbox) Getenv(name string) (value string) {
+	for _, entry := range s.Env {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
+
+// OnlyLinked takes all but the linked programs off the PATH.
+func (s *Sandbox) OnlyLinked() { s.Setenv("PATH", s.bin) }
 
 // Setenv sets a variable.
 func (s *Sandbox) Setenv(name, value string) { s.Env = append(s.Env, name+"="+value) }

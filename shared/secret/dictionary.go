@@ -24,6 +24,9 @@ func (d *dictionary) add(text string) {
 	if *d == nil {
 		*d = dictionary{}
 	}
+	if oneOf(strings.ToLower(text), "true false none") {
+		return // a switch under a name such as auth
+	}
 	forms := []string{text}
 	if len(text) >= minLength {
 		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(text)))

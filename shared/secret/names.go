@@ -59,6 +59,8 @@ func judge(name string) verdict {
 		return metadata
 	case at < 0 && oneOf(strings.Join(words, ""), "name names namespace kind type path files mountpath subpath defaultmode apiversion"):
 		return describes
+	case oneOf(strings.Join(words, ""), "auth basicauth"):
+		return credential // as text; as a map it also holds user names and switches
 	case at < 0:
 		return silent
 	case namesAnObject(words, at):

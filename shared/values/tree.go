@@ -78,6 +78,24 @@ func walk(path Path, tree map[string]any, visit func(Path, any)) {
 	}
 }
 
+// Depth counts the maps and lists on the longest way into a plain value.
+func Depth(value any) int {
+	deepest := 0
+	switch value := value.(type) {
+	case map[string]any:
+		for _, field := range value {
+			deepest = max(deepest, Depth(field))
+		}
+	case []any:
+		for _, item := range value {
+			deepest = max(deepest, Depth(item))
+		}
+	default:
+		return 0
+	}
+	return deepest + 1
+}
+
 // Equal compares plain values as their JSON would compare, so the integer 2 equals the float 2.
 func Equal(a, b any) bool {
 	switch a := a.(type) {

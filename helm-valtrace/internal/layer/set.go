@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -40,6 +41,9 @@ func (s *setter) apply(kind diag.Kind, n int, argument string) error {
 	}
 	trial := values.Clone(s.stack.Values)
 	refusal := s.parse(kind, argument, trial)
+	if err := checkDepth(place, trial); err != nil {
+		return err
+	}
 	for _, one := range split(kind, argument) {
 		if one.key != "" {
 			place.Source = fmt.Sprintf("--%s %s", kind, one.key)
@@ -61,6 +65,9 @@ func (s *setter) mergeJSON(place diag.Origin, argument string) error {
 	if json.Unmarshal([]byte(argument), &tree) != nil {
 		return diag.Errorf(place, "this is not valid JSON").Fix("put keys and text in double quotes, and the whole in single quotes")
 	}
+	if err := checkDepth(place, tree); err != nil {
+		return err
+	}
 	root := values.FromPlain(tree, place)
 	root.Walk(func(path values.Path, field *values.Node) bool {
 		field.Origin.Source = "--set-json " + path.String()
@@ -68,6 +75,13 @@ func (s *setter) mergeJSON(place diag.Origin, argument string) error {
 	})
 	s.merge(s.stack, Layer{Root: root})
 	s.scratch = values.Clone(s.stack.Values)
+	return nil
+}
+
+func checkDepth(place diag.Origin, tree map[string]any) error {
+	if values.Depth(tree) > source.MaxDepth {
+		return diag.Errorf(place, "the nesting is over the limit of %d levels", source.MaxDepth).Under("limit", "").Fix("flatten it")
+	}
 	return nil
 }
 

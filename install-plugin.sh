@@ -1,10 +1,10 @@
 #!/bin/sh
-# Helm's install and update hook. It provides bin/helm-valtrace: the bundled one, or else a release download
+# Helm's install and update hook. It provides ./valtrace: the bundled one, or else a release download
 # with the right checksum, or else a build with Go. Usage: install-plugin.sh [update]
 set -eu
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")"
 
-binary=bin/helm-valtrace
+binary=valtrace
 version=$(sed -n 's/^version: //p' plugin.yaml)
 
 say() { echo "valtrace: $*" >&2; }
@@ -12,7 +12,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 
 # After an update, the binary that is here was made from the old source.
 bundled() {
-  [ "${1:-}" != update ] && [ "$("$binary" version 2>/dev/null | head -n 1)" = "helm valtrace $version" ]
+  [ "${1:-}" != update ] && [ "$("./$binary" version 2>/dev/null | head -n 1)" = "helm valtrace $version" ]
 }
 
 fetch() {
@@ -43,7 +43,7 @@ download() {
     say "$release/$archive does not match its checksum, so nothing was installed."
     exit 1
   fi
-  tar -xzf "$scratch/$archive" -C "$scratch" "$binary" && mkdir -p bin && mv "$scratch/$binary" "$binary"
+  tar -xzf "$scratch/$archive" -C "$scratch" "$binary" && mv "$scratch/$binary" "$binary"
 }
 
 if bundled "$@" || download; then

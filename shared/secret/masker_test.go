@@ -1,0 +1,97 @@
+package secret_test
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+func TestSensitiveKeys(t *testing.T) {
+	for want, keys := range map[bool]string{
+		true: "password adminPassword db.PGPASSWORD apiKey api_key AWS_SECRET_ACCESS_KEY tokens.ci auth basicAuth clientSecret " +
+			"credentials.user secrets.anything stringData.x tls.privateKey sentry.dsn slack_api_url connectionString",
+		false: "existingSecret auth.existingSecretPasswordKey secretName imagePullSecrets tokenPath auth.username passwordKey " +
+			"secrets.annotations.team secretKeyRef.key topologyKey passthrough tokenTTL keyboard image.tag",
+	} {
+		for key := range strings.FieldsSeq(keys) {
+			if secret.IsSensitive(values.ParsePath(key)) != want {
+				t.Errorf("%s: want %v", key, want)
+			}
+		}
+	}
+}
+
+func TestSecretsInsideText(t *testing.T) {
+	for text, want := range map[string]string{
+		"postgres://me:p@ss@db:5432/app":             "postgres://me:<masked>@db:5432/app",
+		"https://host:8080/a@b":                      "https://host:8080/a@b",
+		"run --token abc --port 80":                  "run --token <masked> --port 80",
+		"Server=db;Password=abc;Pooling=true":        "Server=db;Password=<masked>;Pooling=true",
+		`{"user":"me","password":"a \" b"}`:          `{"user":"me","password":"<masked>"}`,
+		"user = me\npassword = two words\n":          "user = me\npassword = <masked>\n",
+		"password: |\n  one\n  two\nuser: me\n":      "password: |\n<masked>\nuser: me\n",
+		"- name: DB_PASSWORD\n  value: abc\n":        "- name: DB_PASSWORD\n  value: <masked>\n",
+		"password=${PASSWORD} token={{ .Values.t }}": "password=${PASSWORD} token={{ .Values.t }}",
+	} {
+		if got, _ := new(secret.Masker).Value(values.Path{"config"}, text); fmt.Sprint(got) != want {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
+
+func TestLearnedSecretsAreMaskedAnywhere(t *testing.T) {
+	const letters = "abcXYZ019 -_/+=.$é"
+	for seed := range uint64(1000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		word := func(length int) string {
+			var text []rune
+			for range length {
+				text = append(text, []rune(letters)[r.IntN(len([]rune(letters)))])
+			}
+			return string(text)
+		}
+		password := "<" + word(6+r.IntN(20)) + ">"
+		var masker secret.Masker
+		masker.Learn(values.Path{"db"}, map[string]any{"password": password})
+		plain := word(r.IntN(7)) + password + word(r.IntN(7))
+		for _, form := range []string{plain, base64.StdEncoding.EncodeToString([]byte(plain))} {
+			inValue, _ := masker.Value(values.Path{"innocent"}, "got: "+form)
+			for _, got := range []string{masker.Text("got: " + form), fmt.Sprint(inValue)} {
+				if strings.Contains(got, form) || strings.Contains(got, password) || !strings.HasPrefix(got, "got: ") {
+					t.Fatalf("seed %d: %q in %q gives %q", seed, password, form, got)
+				}
+			}
+		}
+	}
+}
+
+func TestShortSecretsDoNotMaskOtherWords(t *testing.T) {
+	var masker secret.Masker
+	masker.Learn(nil, map[string]any{"password": "test", "auth": "false", "token": "ab"})
+	if got := masker.Text("latest test false ab"); got != "latest <masked> false ab" {
+		t.Error(got)
+	}
+}
+
+func TestExcerptsOfFilesThatWereNeverRead(t *testing.T) {
+	for text, want := range map[string]string{
+		"db:\n  password: \"abc":                "  password: <masked>",
+		"credentials:\n  # note\n  user: abc":   "  user: <masked>",
+		"password: |\n  abc":                    "  <masked>",
+		"env:\n- name: API_TOKEN\n  value: abc": "  value: <masked>",
+		"db: {user: me, password: abc":          "db: {user: me, password: <masked>",
+		"kind: Secret\ndata:\n  x: abc":         "  x: <masked>",
+		"image:\n  tag: abc":                    "  tag: abc",
+	} {
+		file := &source.File{Data: []byte(text)}
+		if got, _ := new(secret.Masker).Line(file, len(file.Lines()), true); got != want {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
