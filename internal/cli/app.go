@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -24,6 +25,10 @@ var ErrCheckFailed = errors.New("a check did not hold")
 
 // cleanupTime is how long an interrupted command gets to tidy up. Some of Helm's calls cannot be cancelled.
 const cleanupTime = time.Second
+
+// ballast is memory that is never touched. It puts off the collector, which would take a third of a short run,
+// and unlike a higher GOGC it costs large inputs no more than small ones.
+const ballast = 48 << 20
 
 // App is what all the commands of one run share.
 type App struct {
@@ -69,6 +74,7 @@ func (a *App) Root(host, name, short string) *cobra.Command {
 
 // Run runs a command line, and returns the exit code: 0 done, 1 a check did not hold, 2 could not run.
 func (a *App) Run(root *cobra.Command, args []string) int {
+	defer runtime.KeepAlive(make([]byte, ballast))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	root.SetArgs(args)

@@ -14,14 +14,15 @@ type versionReport struct {
 	Libraries map[string]string `json:"libraries"`
 }
 
-// Version returns the version command. It also names the given modules, whose versions decide the results.
-func (a *App) Version(version string, modules ...string) *cobra.Command {
+// AddVersion adds the version command. It also names the given modules, whose versions decide the results.
+func (a *App) AddVersion(root *cobra.Command, version string, modules ...string) {
 	var format Format
 	cmd := &cobra.Command{
-		Use:   "version",
-		Short: "Print the version, and that of the libraries that compute the results",
-		Args:  Args(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Use:     "version",
+		Short:   "Print the version, and that of the libraries that compute the results",
+		Example: "  " + root.DisplayName() + " version -o json",
+		Args:    Args(0, 0),
+		RunE: func(*cobra.Command, []string) error {
 			report, out := versionReport{Version: version, Libraries: map[string]string{}}, a.Stdout()
 			for _, module := range modules {
 				report.Libraries[module] = LinkedVersion(module)
@@ -30,7 +31,7 @@ func (a *App) Version(version string, modules ...string) *cobra.Command {
 				render.JSON(out, report)
 				return out.Err()
 			}
-			out.Linef(render.Plain, "%s %s", cmd.Root().DisplayName(), version)
+			out.Linef(render.Plain, "%s %s", root.DisplayName(), version)
 			for _, module := range modules {
 				out.Linef(render.Faint, "%s %s", module, report.Libraries[module])
 			}
@@ -38,7 +39,7 @@ func (a *App) Version(version string, modules ...string) *cobra.Command {
 		},
 	}
 	Output(cmd, &format, Text, JSON)
-	return cmd
+	root.AddCommand(cmd)
 }
 
 // LinkedVersion returns the version of a module in this binary, or "" if it is not linked.

@@ -20,17 +20,14 @@ func JSON[Report any](p *Printer, report Report) {
 	encoder.SetIndent("", "  ")
 	p.err = cmp.Or(p.err, encoder.Encode(report))
 	// encoding/json lets through the controls above ASCII, which terminals obey.
-	rest := text.String()
-	for {
-		at := strings.IndexFunc(rest, func(r rune) bool { return r >= 0x7f && (r <= 0x9f || unicode.Is(unicode.Bidi_Control, r)) })
-		if at < 0 {
-			break
+	whole, done := text.String(), 0
+	for at, r := range whole {
+		if r >= 0x7f && (r <= 0x9f || unicode.Is(unicode.Bidi_Control, r)) {
+			p.write(fmt.Sprintf(`%s\u%04x`, whole[done:at], r))
+			done = at + len(string(r))
 		}
-		r := []rune(rest[at:min(len(rest), at+4)])[0]
-		p.write(fmt.Sprintf(`%s\u%04x`, rest[:at], r))
-		rest = rest[at+len(string(r)):]
 	}
-	p.write(rest)
+	p.write(whole[done:])
 }
 
 // Redaction masks the parts of one JSON report, and remembers the keys for its masked[] list.

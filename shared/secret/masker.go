@@ -4,8 +4,9 @@ package secret
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -27,7 +28,16 @@ type Masker struct {
 	mu    sync.Mutex
 	known dictionary
 	// keys holds the keys that are secret because of their neighbours, as in a Secret's data.
-	keys map[string]bool
+	keys  map[string]bool
+	names verdicts
+}
+
+// rewrite is called with the lock held.
+func (m *Masker) rewrite(path values.Path, value any, change func(place, any) any) any {
+	if m.names == nil {
+		m.names, m.keys = verdicts{}, map[string]bool{}
+	}
+	return m.names.rewrite(m.names.placeOf(path), value, change)
 }
 
 // Add records text that is secret wherever it turns up.
@@ -44,10 +54,7 @@ func (m *Masker) Learn(path values.Path, value any) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.keys == nil {
-		m.keys = map[string]bool{}
-	}
-	rewrite(placeOf(path), value, func(at place, scalar any) any {
+	m.rewrite(path, value, func(at place, scalar any) any {
 		text, isText := scalar.(string)
 		switch {
 		case at.sensitive && isText:
@@ -95,7 +102,7 @@ func (m *Masker) Value(path values.Path, value any) (any, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	hidden := false
-	masked := rewrite(placeOf(path), value, func(at place, scalar any) any {
+	masked := m.rewrite(path, value, func(at place, scalar any) any {
 		text, isText := scalar.(string)
 		if at.sensitive || len(m.keys) > 0 && m.keys[at.path.String()] {
 			hidden = true
@@ -144,13 +151,14 @@ func (m *Masker) Known(text string) string {
 
 // Hidden reports whether a value that came from the Masker has a mask in it.
 func Hidden(value any) bool {
-	hidden := false
-	rewrite(place{}, value, func(_ place, scalar any) any {
-		_, masked := scalar.(Masked)
-		hidden = hidden || masked
-		return scalar
-	})
-	return hidden
+	switch value := value.(type) {
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), Hidden)
+	case []any:
+		return slices.ContainsFunc(value, Hidden)
+	}
+	_, masked := value.(Masked)
+	return masked
 }
 
 func numberText(number any) string {
@@ -158,78 +166,4 @@ func numberText(number any) string {
 		return strconv.FormatFloat(float, 'f', -1, 64)
 	}
 	return fmt.Sprint(number)
-}
-
-// place is a position in a tree, and what the way there says about secrecy.
-type place struct {
-	path      values.Path
-	sensitive bool
-	inside    bool // below a container of secrets
-	inList    bool
-	data      bool // in a Secret's data, where even "name" is secret
-}
-
-func placeOf(path values.Path) place {
-	at := place{path: path}
-	for _, name := range path {
-		at.sensitive, at.inside = step(name, at.inside)
-	}
-	return at
-}
-
-// rewrite copies a value, passing each scalar that could be a secret through change.
-// Nulls, booleans and empty strings give nothing away, and are what one needs to see when a password is missing.
-func rewrite(at place, value any, change func(place, any) any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		copied := make(map[string]any, len(value))
-		for name, field := range value {
-			below := place{path: at.path.Child(name), inList: at.inList, data: at.data || secretByNeighbour(value, name)}
-			below.sensitive, below.inside = step(name, at.inside)
-			below.sensitive = below.sensitive || below.data
-			copied[name] = rewrite(below, field, change)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			below := at
-			below.inList = true
-			below.sensitive = at.sensitive || i > 0 && isCredentialFlag(value[i-1]) && !isFlag(item)
-			copied[i] = rewrite(below, item, change)
-		}
-		return copied
-	case nil, bool:
-		return value
-	}
-	if value == "" {
-		return value
-	}
-	return change(at, value)
-}
-
-// secretByNeighbour spots {name: DB_PASSWORD, value: …} and the data of a Secret.
-func secretByNeighbour(parent map[string]any, name string) bool {
-	switch name {
-	case "value":
-		variable, _ := parent["name"].(string)
-		key, _ := parent["key"].(string)
-		return IsCredential(variable) || IsCredential(key)
-	case "data", "stringData":
-		return parent["kind"] == "Secret"
-	case "kubectl.kubernetes.io/last-applied-configuration":
-		return true // repeats the whole object
-	}
-	return false
-}
-
-func isFlag(item any) bool {
-	text, _ := item.(string)
-	return strings.HasPrefix(text, "--")
-}
-
-// isCredentialFlag spots the first half of [--password, …].
-func isCredentialFlag(item any) bool {
-	text, _ := item.(string)
-	return strings.HasPrefix(text, "-") && !strings.ContainsAny(text, "= ") && IsCredential(text)
 }

@@ -24,17 +24,17 @@ func IsCredential(name string) bool {
 }
 
 // IsSensitive reports whether the names on a path say that the value at its end is secret.
-func IsSensitive(path []string) bool {
-	sensitive, inside := false, false
-	for _, name := range path {
-		sensitive, inside = step(name, inside)
-	}
-	return sensitive
-}
+func IsSensitive(path []string) bool { return verdicts{}.placeOf(path).sensitive }
+
+// verdicts remembers the names that have been judged: a chart has thousands of keys, and few names.
+type verdicts map[string]verdict
 
 // step moves down to a key. inside says that a container lies above it.
-func step(name string, inside bool) (sensitive, nowInside bool) {
-	switch judge(name) {
+func (v verdicts) step(name string, inside bool) (sensitive, nowInside bool) {
+	if _, ok := v[name]; !ok {
+		v[name] = judge(name)
+	}
+	switch v[name] {
 	case container:
 		return true, true
 	case credential:

@@ -4,12 +4,16 @@
 package build
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
+	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
@@ -42,11 +46,7 @@ func Folder(dir string, read func(path string) ([]byte, error)) ([]byte, error) 
 }
 
 func run(dir string, files view) (yaml []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
+	defer asError(&err)
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified // as the command has it
 	files.FileSystem = filesys.MakeFsInMemory()
@@ -54,7 +54,32 @@ func run(dir string, files view) (yaml []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return objects.AsYaml()
+	return encode(objects.Resources())
+}
+
+// encode is kustomize's ResMap.AsYaml on all cores, because printing takes a third of a build.
+func encode(objects []*resource.Resource) ([]byte, error) {
+	documents := make([][]byte, len(objects))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, object := range objects {
+		group.Go(func() (err error) {
+			defer asError(&err)
+			documents[i], err = object.AsYAML()
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return bytes.Join(documents, []byte("---\n")), nil
+}
+
+// asError catches a panic, which is how kustomize meets some malformed objects.
+func asError(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
 }
 
 // view is the part of a file system that a build uses. kustomize's own in-memory one refuses

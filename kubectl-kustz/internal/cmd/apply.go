@@ -40,10 +40,10 @@ the same command finishes the job.`,
 	}
 	o := &applyOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd)}
 	flags := cmd.Flags()
-	flags.BoolVar(&o.prune, "prune", false, "delete what this app and environment applied earlier and have no more")
+	flags.BoolVar(&o.prune, "prune", false, "delete what the app applied earlier and has no more")
 	flags.BoolVar(&o.force, "force-conflicts", false, "take over fields that another manager has set")
 	flags.BoolVar(&o.wait, "wait", false, "follow the rollout until it is done")
-	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long --wait may take; 0 is no limit")
+	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "limit for --wait; 0 is none")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "do the server's dry runs, and change nothing")
 	cli.Output(cmd, &o.format, cli.Table, cli.JSON)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
@@ -121,7 +121,7 @@ func (o *applyOptions) print(out *render.Printer, report applyReport) {
 		cluster.Created: render.Green, cluster.Changed: render.Yellow, cluster.Pruned: render.Red,
 		cluster.Unchanged: render.Faint, cluster.Failed: render.Red, cluster.Unknown: render.Red,
 	}
-	table := render.Table{Columns: []render.Column{{Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Optional: true}}}
+	table := render.Table{Columns: []render.Column{{Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Elastic: true, Optional: true}}}
 	for _, outcome := range report.Objects {
 		table.Add(render.Cell{Text: outcome.Object}, render.Cell{Text: string(outcome.Action), Style: styles[outcome.Action]}, render.Cell{Text: outcome.Reason})
 	}

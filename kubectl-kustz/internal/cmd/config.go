@@ -21,7 +21,7 @@ type config struct {
 func addConfig(app *cli.App, cmd *cobra.Command) *config {
 	c := &config{app: app}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.Files, "config", "c", []string{spec.DefaultFile}, "read this `file`; repeat it to lay later ones over earlier ones")
+	flags.StringArrayVarP(&c.Files, "config", "c", []string{spec.DefaultFile}, "lay each `file` over the last")
 	flags.StringVar(&c.Env, "env", "", "lay kustz.`NAME`.yml over the config")
 	flags.StringArrayVar(&c.Sets, "set", nil, "set one field, as `PATH=VALUE`; null deletes it")
 	flags.StringVar(&c.Image, "image", "", "set service.image to this `image`")

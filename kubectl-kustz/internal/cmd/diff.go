@@ -34,7 +34,7 @@ difference, 1 for a difference and 2 for an error.`,
   kubectl kustz diff --env prod --against-env staging   # needs no cluster`,
 	}
 	o := &diffOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd)}
-	cmd.Flags().StringVar(&o.against, "against-env", "", "compare with the environment `NAME`, in place of the cluster")
+	cmd.Flags().StringVar(&o.against, "against-env", "", "compare with the environment `NAME`, not the cluster")
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
 	complete(cmd, "against-env", o.completeEnv)
 	cli.Output(cmd, &o.format, cli.Text, cli.JSON)

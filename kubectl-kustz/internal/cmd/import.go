@@ -46,7 +46,7 @@ cannot say becomes a patch or a resource. No file is overwritten.`,
 	}
 	o := &importOptions{app: app, connection: addConnection(app, cmd)}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read objects from this `file`, or - for stdin, and not the cluster")
+	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read objects from this `file`, or - for stdin")
 	flags.StringVar(&o.dir, "output-dir", ".", "write into this `folder`")
 	flags.BoolVar(&o.WithSecrets, "with-secrets", false, "also write the Secrets' data, into secrets/")
 	complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))

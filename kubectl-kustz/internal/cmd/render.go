@@ -31,17 +31,18 @@ func newRender(app *cli.App) *cobra.Command {
 		Short: "Write the objects and a kustomization.yml",
 		Long: `Write a folder that kubectl apply -k, Argo CD or Flux can use without this
 plugin. All files are written or none, and only files that render wrote before,
-unedited, are replaced or removed.`,
+unedited, are replaced or removed. The folder is the current one, or
+rendered/NAME with --env NAME.`,
 		Example: `  kubectl kustz render
   kubectl kustz render --env prod           # into rendered/prod
   kubectl kustz render --env prod --check   # in CI: is the commit up to date?`,
 	}
 	o := &renderOptions{config: addConfig(app, cmd)}
 	flags := cmd.Flags()
-	flags.StringVar(&o.dir, "output-dir", "", "write into this `folder` (default: the current one, or rendered/NAME with --env)")
-	flags.BoolVar(&o.check, "check", false, "write nothing; exit 1 with a diff if the folder is stale")
-	flags.BoolVar(&o.force, "force", false, "also replace files that were edited, or that render did not write")
-	flags.BoolVar(&o.includeSecrets, "include-secrets", false, "allow secret data in a folder other than the current one")
+	flags.StringVar(&o.dir, "output-dir", "", "write into this `folder`")
+	flags.BoolVar(&o.check, "check", false, "write nothing; exit 1 with a diff if it is stale")
+	flags.BoolVar(&o.force, "force", false, "also replace edited files, and those of others")
+	flags.BoolVar(&o.includeSecrets, "include-secrets", false, "allow secret data outside the current folder")
 	complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cli.Output(cmd, &o.format, cli.Text, cli.JSON)
 	cmd.RunE = func(*cobra.Command, []string) error { return o.run() }

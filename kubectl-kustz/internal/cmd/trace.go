@@ -38,7 +38,7 @@ configmap.NAME.KEY and secret.NAME.KEY.`,
 	}
 	o := &traceOptions{config: addConfig(app, cmd)}
 	cmd.Flags().BoolVar(&o.all, "all", false, "also list the defaults")
-	cmd.Flags().StringArrayVar(&o.globs, "key", nil, "list only the keys that match this `glob`, and those below them")
+	cmd.Flags().StringArrayVar(&o.globs, "key", nil, "list only the keys at or below this `glob`")
 	complete(cmd, "key", o.completeKey)
 	cli.Output(cmd, &o.format, cli.Table, cli.JSON)
 	cmd.RunE = func(*cobra.Command, []string) error { return o.run() }

@@ -3,7 +3,6 @@ package compare
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
@@ -48,24 +47,33 @@ type Field struct {
 
 // Environments pairs the objects of two environments, whatever their namespaces and hashes.
 func Environments(from, to []manifest.Object) []Pair {
-	unpaired := slices.Clone(from)
-	pairs := make([]Pair, len(to))
+	pairs, paired := make([]Pair, len(to)), make([]bool, len(from))
 	// Objects that keep their namespace pair up first.
 	for _, anyNamespace := range []bool{false, true} {
-		for i, object := range to {
+		key := func(object manifest.Object) manifest.ID {
 			id := object.ID()
-			at := slices.IndexFunc(unpaired, func(other manifest.Object) bool {
-				old := other.ID()
-				return old.Group == id.Group && old.Kind == id.Kind && project.Stem(old) == project.Stem(id) && (anyNamespace || old.Namespace == id.Namespace)
-			})
-			if pairs[i].To = object; at >= 0 && pairs[i].From == nil {
-				pairs[i].From = unpaired[at]
-				unpaired = slices.Delete(unpaired, at, at+1)
+			if id.Name = project.Stem(id); anyNamespace {
+				id.Namespace = ""
+			}
+			return id
+		}
+		free := map[manifest.ID][]int{}
+		for i, object := range from {
+			if !paired[i] {
+				free[key(object)] = append(free[key(object)], i)
+			}
+		}
+		for i, object := range to {
+			pairs[i].To = object
+			if id := key(object); len(free[id]) > 0 && pairs[i].From == nil {
+				pairs[i].From, paired[free[id][0]], free[id] = from[free[id][0]], true, free[id][1:]
 			}
 		}
 	}
-	for _, object := range unpaired {
-		pairs = append(pairs, Pair{From: object})
+	for i, object := range from {
+		if !paired[i] {
+			pairs = append(pairs, Pair{From: object})
+		}
 	}
 	return pairs
 }

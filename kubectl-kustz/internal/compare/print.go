@@ -3,6 +3,7 @@ package compare
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -54,6 +55,8 @@ func (r Report) Count(change values.ChangeKind) int {
 	return n
 }
 
+var podSpec = regexp.MustCompile(`^(?:spec\.jobTemplate\.)?spec\.template\.spec\.`)
+
 func (f Field) print(out *render.Printer, inSecret bool) {
 	name := f.path.Named()
 	from, to := f.plain.From, f.plain.To
@@ -72,7 +75,7 @@ func (f Field) print(out *render.Printer, inSecret bool) {
 		cause.Text = "  " + cause.Text
 	}
 	if out.Width > 0 && utf8.RuneCountInString("  "+name+cause.Text) > out.Width {
-		name = strings.Replace(name, "spec.template.spec.", "…", 1)
+		name = podSpec.ReplaceAllString(name, "…")
 	}
 	out.Line(render.Cell{Text: "  " + name}, cause)
 

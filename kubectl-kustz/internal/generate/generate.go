@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"kustz-valtrace/kubectl-kustz/internal/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/inputs"
@@ -88,8 +88,10 @@ func (g *generator) meta(kind, name string, cause spec.Place) (metav1.ObjectMeta
 
 // emit adds an object to a file, without the empty fields that Go's types cannot leave out.
 func emit[T any](g *generator, file, apiVersion, kind string, typed *T) {
-	object, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	if err != nil {
+	// Through JSON, because the unstructured converter's first use allocates more than all of kustomize.
+	var object map[string]any
+	text, err := json.Marshal(typed)
+	if err = cmp.Or(err, json.Unmarshal(text, &object)); err != nil {
 		g.findings.Add(err)
 		return
 	}

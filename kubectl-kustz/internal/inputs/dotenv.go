@@ -2,6 +2,7 @@ package inputs
 
 import (
 	"bufio"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +30,7 @@ func parseEnvFile(file *source.File) ([]entry, diag.List) {
 		at := diag.InFile(file.Name).At(n+1, 0)
 		line := strings.TrimLeftFunc(strings.TrimSuffix(lines[n], "\r"), unicode.IsSpace)
 		if finding := unreadableLine(lines[n], at); finding != nil {
-			return entries, append(findings, finding.Under("env-file", ""))
+			return entries, append(onceEach(findings), finding.Under("env-file", ""))
 		}
 		if line == "" || line[0] == '#' {
 			continue
@@ -46,7 +47,22 @@ func parseEnvFile(file *source.File) ([]entry, diag.List) {
 			entries = append(entries, entry{key, values.FromPlain(value, at)})
 		}
 	}
-	return entries, findings
+	return entries, onceEach(findings)
+}
+
+// onceEach keeps the first finding of each kind: a file that was written for a shell has the same on every line.
+func onceEach(findings diag.List) diag.List {
+	seen := map[string]int{}
+	findings = slices.DeleteFunc(findings, func(f *diag.Finding) bool {
+		seen[f.Message]++
+		return seen[f.Message] > 1
+	})
+	for _, f := range findings {
+		if n := seen[f.Message]; n > 1 {
+			f.Message += fmt.Sprintf(" (the first of %d such lines)", n)
+		}
+	}
+	return findings
 }
 
 func unreadableLine(line string, at diag.Origin) *diag.Finding {

@@ -93,8 +93,8 @@ func (p *Project) resourceError(err error) *diag.Finding {
 		Fix("check that each object is well formed, and that no two have the same kind and name")
 }
 
-// What kustomize wraps around a cause, and the dump of a whole object that it puts before one.
-var noise = regexp.MustCompile(`(?s)^(?:accumulating resources: |accumulation err='|merging from generator &\{.*\}: |trouble configuring builtin \w+ with config: \x60.*\x60: |map\[string\]interface \{\}.*\}: )+|': must build at directory.*`)
+// What kustomize wraps around a cause.
+var noise = regexp.MustCompile(`(?s)^(?:accumulating resources: |accumulation err='|merging from generator &\{.*\}: |trouble configuring builtin \w+ with config: \x60.*\x60: )+|': must build at directory.*`)
 
 // explain withholds an error that may quote a Secret in a spelling that the masker does not know.
 func (p *Project) explain(err error, holdsSecret bool) string {

@@ -62,7 +62,7 @@ func (l *loader) object(node *values.Node, t reflect.Type, key values.Path) map[
 		f, ok := known.find(name)
 		switch {
 		case !ok:
-			l.findings.Add(unknownField(name, known, key, child.Origin))
+			l.findings.Add(l.unknownField(name, known, key, child.Origin))
 		case clean[f.key] != nil:
 			l.findings.Add(diag.Errorf(child.Origin, "%s is given twice, in different letter case", key.Child(f.key)).
 				Under("duplicate-key", key.Child(f.key).String()).See(clean[f.key].Origin, "first given here").Fix("keep one of them"))
@@ -77,7 +77,7 @@ func (l *loader) object(node *values.Node, t reflect.Type, key values.Path) map[
 
 var word = regexp.MustCompile(`^[\w./-]{1,64}$`)
 
-func unknownField(name string, known fields, parent values.Path, at diag.Origin) *diag.Finding {
+func (l *loader) unknownField(name string, known fields, parent values.Path, at diag.Origin) *diag.Finding {
 	section := cmp.Or(parent.String(), "kustz.yml")
 	if !word.MatchString(name) {
 		// Without the space, {password:value} is all key, so it is not repeated.
@@ -88,7 +88,7 @@ func unknownField(name string, known fields, parent values.Path, at diag.Origin)
 	if near, ok := diag.Nearest(name, known.keys()); ok {
 		return finding.Fix("did you mean %s?", near)
 	}
-	for _, key := range Keys() {
+	for _, key := range l.formatKeys() {
 		if before, _, found := strings.Cut(key+".", "."+name+"."); found && !strings.HasPrefix(before, "service.affinity") {
 			return finding.Fix("did you mean %s.%s? Check the indentation", before, name)
 		}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
@@ -47,12 +48,13 @@ type loader struct {
 	findings diag.List
 	refused  []string
 	// rank orders named entries by their first appearance, which a map forgets.
-	rank map[string]int
+	rank       map[string]int
+	formatKeys func() []string
 }
 
 // Load merges the layers. The error is for a layer that cannot be read at all.
 func Load(layers Layers, files *source.Set, secrets *secret.Masker) (*Config, error) {
-	l := &loader{files: files, secrets: secrets, rank: map[string]int{}}
+	l := &loader{files: files, secrets: secrets, rank: map[string]int{}, formatKeys: sync.OnceValue(Keys)}
 	var failures diag.List
 	for _, path := range layers.Files {
 		failures.Add(l.addFile(path))

@@ -49,7 +49,7 @@ func (l *loader) assign(path values.Path, text string, origin diag.Origin) error
 		case object:
 			f, ok := fieldsOf(inner).find(name)
 			if !ok {
-				return unknownField(name, fieldsOf(inner), key, origin)
+				return l.unknownField(name, fieldsOf(inner), key, origin)
 			}
 			key, t = key.Child(f.key), f.Type
 		case dictionary, named:
