@@ -38,7 +38,7 @@ func BenchmarkChart(b *testing.B) {
 	bare := copyBare(b, chart)
 	race(b, s, "trace-no-templates", command(s, template, bare), "trace --all -o json", bare)
 	args := []string{chart, "-f", filepath.Join(chart, "ci", "03-non-defaults-values.yaml")}
-	for _, line := range []string{"trace --all -o json", "lint", "explain prometheusOperator.denyNamespaces", "blame"} {
+	for _, line := range []string{"trace --all -o json", "lint --fail-on never", "explain prometheusOperator.denyNamespaces", "blame"} {
 		race(b, s, strings.Fields(line)[0], command(s, template, args...), line, args...)
 	}
 }
@@ -76,7 +76,7 @@ func BenchmarkGrowth(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		s := testenv.NewHelmUser(b, 4)
 		args := writeLargeChart(s, scale)
-		for _, line := range []string{"trace --all -o json", "lint", "tidy"} {
+		for _, line := range []string{"trace --all -o json", "lint --fail-on never", "tidy"} {
 			b.Run(fmt.Sprintf("%s/%dx", strings.Fields(line)[0], scale), func(b *testing.B) {
 				testenv.Race(b, command(s, "helm-valtrace "+line, args...), command(s, "helm template", args...))
 			})
@@ -87,7 +87,7 @@ func BenchmarkGrowth(b *testing.B) {
 func BenchmarkRelease(b *testing.B) {
 	s, cluster := testenv.NewHelmUser(b, 4), testenv.StartCluster(b)
 	s.Setenv("KUBECONFIG", cluster.Kubeconfig)
-	copyLab(s)
+	s.CopyLab()
 	s.Run("helm", "install", "plat", "./platform", "-f", "values/base.yaml", "-f", "values/prod.yaml")
 	both := func(name string) string { return "helm get values " + name + " && helm get values " + name + " --all" }
 	race(b, s, "diff", command(s, "sh -c", both("plat")), "diff plat")

@@ -65,7 +65,7 @@ func checkSameManifests(t *testing.T, s *testenv.Sandbox, args []string) {
 
 func TestBlamePrintsHelmsManifests(t *testing.T) {
 	eachHelm(t, func(t *testing.T, s *testenv.Sandbox, _ int) {
-		copyLab(s)
+		s.CopyLab()
 		args := []string{"plat", "./platform", "-n", "shop", "-f", "values/base.yaml"}
 		checkSameManifests(t, s, args)
 		unmarked := regexp.MustCompile(`(?m) +# .*$`).ReplaceAllString(s.Run("helm", append([]string{"valtrace", "blame"}, args...)...), "")

@@ -52,7 +52,7 @@ func helmValues(t *testing.T, s *testenv.Sandbox, args ...string) tree {
 }
 
 func testDiff(t *testing.T, s *testenv.Sandbox, _ *testenv.Cluster, _ string) {
-	copyLab(s)
+	s.CopyLab()
 	s.Write("platform/templates/probe.yaml", testenv.Probe)
 	for _, storage := range []string{"secret", "configmap"} {
 		s.Setenv("HELM_DRIVER", storage)

@@ -57,12 +57,6 @@ func equal[T any](t testing.TB, what string, want, got T) {
 	}
 }
 
-// copyLab puts the example charts into the sandbox, ready to install.
-func copyLab(s *testenv.Sandbox) {
-	s.CopyIn(testenv.Path("examples", "helm"), ".")
-	s.Run("helm", "dependency", "update", "platform", "--skip-refresh")
-}
-
 func TestScripts(t *testing.T) {
 	testenv.NewHelmUser(t, 4).Scripts(t, "testdata/scripts")
 }

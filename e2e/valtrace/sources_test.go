@@ -16,7 +16,7 @@ import (
 
 func TestChartSources(t *testing.T) {
 	eachHelm(t, func(t *testing.T, s *testenv.Sandbox, _ int) {
-		copyLab(s)
+		s.CopyLab()
 		repository := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(s.Dir, "www"))))
 		defer repository.Close()
 		oci := httptest.NewServer(registry.New(registry.Logger(log.New(io.Discard, "", 0))))

@@ -15,7 +15,9 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-type tidyReport struct{ Removable, Kept []tracedKey }
+type tidyEntry struct{ Key, Reason string }
+
+type tidyReport struct{ Removable, Kept []tidyEntry }
 
 // randomFile writes few names and values in many styles, so that layers often repeat each other.
 func randomFile(r *rand.Rand, indent string) string {
@@ -112,7 +114,7 @@ func TestCorpusTidyCutsAFullCopyDown(t *testing.T) {
 			}
 			var keys, nulls []string
 			values.Walk(left, func(path values.Path, value any) {
-				if value == nil {
+				if value == nil || slices.ContainsFunc(tidied.Kept, func(e tidyEntry) bool { return e.Key == path.String() && e.Reason == "keeps-nulls" }) {
 					nulls = append(nulls, path.String())
 				} else {
 					keys = append(keys, path.String())
@@ -121,7 +123,7 @@ func TestCorpusTidyCutsAFullCopyDown(t *testing.T) {
 			equal(t, "keys", edited, keys)
 			equal(t, "nulls that are reported", len(nulls), len(tidied.Kept))
 			equal(t, "manifests", before, s.Run("helm", append([]string{"template"}, args...)...))
-			t.Logf("%v: %d lines are left, with %d nulls", more, strings.Count(text, "\n"), len(nulls))
+			t.Logf("%v: %d lines are left, with %d kept for their nulls", more, strings.Count(text, "\n"), len(nulls))
 		}
 	})
 }

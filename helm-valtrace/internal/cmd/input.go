@@ -91,6 +91,7 @@ func (in *input) open(e engine.Engine, reference string) (*trace.Chart, *layer.S
 	var userErr error
 	var work sync.WaitGroup
 	work.Go(func() { user, userErr = in.reader().Read(e, in.layers) })
+	ahead := engine.ReadAhead(e, reference)
 	loaded, err := in.fetcher().Chart(e, reference)
 	var chart *trace.Chart
 	if err == nil {
@@ -99,7 +100,7 @@ func (in *input) open(e engine.Engine, reference string) (*trace.Chart, *layer.S
 				in.Secrets.Learn(nil, part.Values)
 			}
 		})
-		chart = trace.Place(e, loaded)
+		chart = trace.Place(e, loaded, ahead)
 	}
 	work.Wait()
 	return chart, user, errors.Join(err, userErr)

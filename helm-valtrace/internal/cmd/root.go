@@ -32,7 +32,8 @@ func New(app *cli.App, version string) *cobra.Command {
 		"compute as this major version of Helm (default: the one that runs the plugin, or else 4)", "", "3", "4")
 	p.addHelmFlags(root.PersistentFlags())
 	root.AddCommand(p.traceCommand(), p.explainCommand(), p.lintCommand(), p.compareCommand(), p.blameCommand(), p.tidyCommand(),
-		p.diffCommand(), p.historyCommand(), p.planCommand(), app.Version(version, engine.New(3).Module(), engine.New(4).Module()))
+		p.diffCommand(), p.historyCommand(), p.planCommand())
+	app.AddVersion(root, version, engine.New(3).Module(), engine.New(4).Module())
 	return root
 }
 

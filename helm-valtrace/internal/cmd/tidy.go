@@ -3,6 +3,7 @@ package cmd
 import (
 	"bytes"
 	"context"
+	"maps"
 	"os"
 	"slices"
 
@@ -127,18 +128,22 @@ func writeEdits(edits []*tidy.Edit) ([]string, error) {
 }
 
 func (o *tidyOptions) printSummary(out *render.Printer, report tidyReport) {
-	nulls := "Kept, because a copied null deletes its key; --drop-nulls removes those that change no manifest:"
-	if o.dropNulls {
-		nulls = "Kept, because the manifests differ without these nulls:"
+	headings := map[tidy.Reason]string{
+		tidy.CopiedNull: "Kept, because a copied null deletes its key:",
+		tidy.KeepsNulls: "Kept, because Helm 4 drops a subchart's own nulls unless you give it a key:",
+		tidy.Entangled:  "Kept, because a line or a value that stays would change:",
 	}
-	for i, heading := range []string{nulls, "Kept, because they cannot go alone without changing a line or a value that stays:"} {
-		kept := slices.DeleteFunc(slices.Clone(report.Kept), func(e tidy.Entry) bool { return e.Reason != []tidy.Reason{tidy.CopiedNull, tidy.Entangled}[i] })
+	for _, reason := range slices.Sorted(maps.Keys(headings)) {
+		kept := slices.DeleteFunc(slices.Clone(report.Kept), func(e tidy.Entry) bool { return e.Reason != reason })
 		if len(kept) > 0 {
-			out.Linef(render.Yellow, "%s", heading)
+			out.Linef(render.Yellow, "%s", headings[reason])
 		}
 		for _, entry := range kept {
 			out.Linef(render.Plain, "  %s  %s", entry.Origin, entry.Key)
 		}
+	}
+	if !o.dropNulls && slices.ContainsFunc(report.Kept, func(e tidy.Entry) bool { return e.Reason != tidy.Entangled }) {
+		out.Linef(render.Faint, "--drop-nulls removes those that change no manifest.")
 	}
 	switch count := render.Count(len(report.Removable), "key"); {
 	case len(report.Removable) == 0:

@@ -23,12 +23,23 @@ type Pinned struct {
 	Random bool
 	// Refused says that the render ended in fail or required.
 	Refused bool
+
+	throw Throw
 }
+
+// Throw picks one of two fixed outcomes of chance and time. What differs between them is random.
+type Throw int
+
+// The throws.
+const (
+	FirstThrow Throw = iota
+	SecondThrow
+)
 
 // RenderPinned renders the values that e computes. Only Helm 4's template engine lets its functions be replaced,
 // so it serves both majors.
-func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOptions) (*Pinned, error) {
-	pinned := &Pinned{}
+func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOptions, throw Throw) (*Pinned, error) {
+	pinned := &Pinned{throw: throw}
 	result, err := e.Compute(chart, user)
 	if err == nil {
 		pinned.Files, err = run(templates.Engine{CustomTemplateFuncs: pinned.functions()}, chart, result, options)
@@ -43,23 +54,36 @@ func (p *Pinned) functions() template.FuncMap {
 	// What stands in for chance still follows its arguments, so that a key which feeds it is seen to matter.
 	digest := func(arguments ...any) string {
 		p.Random = true
-		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v", arguments)))
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%v%v", p.throw, arguments)))
 	}
-	repeat := func(letter string) func(int) string {
-		return func(count int) string { p.Random = true; return strings.Repeat(letter, max(0, count)) }
+	repeat := func(letters string) func(int) string {
+		return func(count int) string {
+			p.Random = true
+			return strings.Repeat(letters[p.throw:p.throw+1], max(0, count))
+		}
 	}
 	issue := func(arguments ...any) certificate {
 		return certificate{digest(arguments...), digest(append(arguments, "key")...)}
 	}
 	refuse := func(message string) error { p.Refused = true; return errors.New(message) }
 	return template.FuncMap{
-		"randAlpha": repeat("x"), "randAlphaNum": repeat("x"), "randAscii": repeat("x"), "randNumeric": repeat("7"),
-		"randBytes": func(count int) string { return base64.StdEncoding.EncodeToString([]byte(repeat("x")(count))) },
-		"randInt":   func(least, limit int) int { p.Random = true; return least + (limit-least)/2 },
-		"shuffle":   func(text string) string { p.Random = true; return text },
-		"uuidv4":    func() string { p.Random = true; return "00000000-0000-4000-8000-000000000000" },
-		"now":       func() time.Time { p.Random = true; return time.Date(2001, 2, 3, 4, 5, 6, 7, time.UTC) },
-		"ago":       digest, "bcrypt": digest, "htpasswd": digest, "encryptAES": digest, "genPrivateKey": digest,
+		"randAlpha": repeat("xw"), "randAlphaNum": repeat("xw"), "randAscii": repeat("xw"), "randNumeric": repeat("73"),
+		"randBytes": func(count int) string { return base64.StdEncoding.EncodeToString([]byte(repeat("xw")(count))) },
+		"randInt":   func(least, limit int) int { p.Random = true; return [...]int{least, limit - 1}[p.throw] },
+		"shuffle": func(text string) string {
+			letters := []rune(text)
+			if p.Random = true; p.throw == SecondThrow {
+				slices.Reverse(letters)
+			}
+			return string(letters)
+		},
+		"uuidv4": func() string { return strings.ReplaceAll("00000000-0000-4000-8000-000000000000", "0", repeat("73")(1)) },
+		"now": func() time.Time {
+			p.Random = true
+			n := int(p.throw)
+			return time.Date(2001+n, time.Month(2+n), 3+n, 4+n, 5+n, 6+n, 7+n, time.UTC)
+		},
+		"ago": digest, "bcrypt": digest, "htpasswd": digest, "encryptAES": digest, "genPrivateKey": digest,
 		"genCA": issue, "genCAWithKey": issue, "genSelfSignedCert": issue, "genSelfSignedCertWithKey": issue,
 		"genSignedCert": issue, "genSignedCertWithKey": issue,
 		// These two follow the order of a Go map.

@@ -29,13 +29,6 @@ func Read(e Engine, file source.Span) (*values.Node, diag.List, error) {
 	return values.Bind(tree, placed, file.Origin), findings, nil
 }
 
-// Defaults returns a chart's values with their positions, and the keys that are given twice.
-func Defaults(e Engine, chart *Chart) (*values.Node, diag.List) {
-	file := source.Span{Data: chart.File("values.yaml"), Origin: chart.Origin("values.yaml")}
-	placed, findings, _ := positions(e, file) // Helm has read it, so at worst there are no line numbers
-	return values.Bind(chart.Values, placed, file.Origin), findings
-}
-
 func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
 	var merged *values.Node
 	var findings diag.List

@@ -90,13 +90,10 @@ func New(t *trace.Trace, options engine.RenderOptions) *Analysis {
 // Judge finds what each of the keys decides. Only those that pass thorough are ever called unused; the others
 // are changed in groups, which is quicker and can miss an effect.
 func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(values.Key) bool) ([]Verdict, error) {
+	var noise map[spot]bool
+	var err error
 	var early sync.WaitGroup
-	early.Go(func() {
-		if base, err := a.baseline(); err != nil || base.Random {
-			_, _ = a.Manifests() // noise asks again
-		}
-	})
-	defer early.Wait()
+	early.Go(func() { noise, err = a.noise(ctx) })
 	index := reads.Scan(a.trace)
 	subjects := make([]*subject, len(keys))
 	for i, key := range keys {
@@ -110,7 +107,7 @@ func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(v
 		}
 	}
 	a.search(ctx, subjects)
-	noise, err := a.noise()
+	early.Wait()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
@@ -150,22 +147,20 @@ type spot struct {
 	field  string
 }
 
-// noise returns the fields that chance or time decides: those in which the real render differs from the pinned one.
-func (a *Analysis) noise() (map[spot]bool, error) {
+// noise returns the fields that chance or time decides.
+func (a *Analysis) noise(ctx context.Context) (map[spot]bool, error) {
 	base, err := a.baseline()
-	if err == nil && !base.Random {
-		return nil, nil
+	if err != nil {
+		_, err = a.Manifests() // which has Helm's own message
+		return nil, err
 	}
-	manifests, err := a.Manifests()
 	noise := map[spot]bool{}
-	for _, one := range manifests {
-		if one.pinned != nil {
-			for _, found := range differences(nil, nil, one.pinned.root, one.root) {
-				noise[spot{one.pinned, found.field.String()}] = true
-			}
+	if base.Random {
+		for _, found := range a.against(a.render(ctx, a.trace.User.Values, engine.SecondThrow)).hits {
+			noise[spot{found.object, found.field.String()}] = true
 		}
 	}
-	return noise, err
+	return noise, nil
 }
 
 func effects(hits []hit, noise map[spot]bool) []Effect {

@@ -19,7 +19,7 @@ type baseline struct {
 }
 
 func (a *Analysis) renderBaseline() (*baseline, error) {
-	pinned, err := a.render(context.Background(), a.trace.User.Values)
+	pinned, err := a.render(context.Background(), a.trace.User.Values, engine.FirstThrow)
 	base := &baseline{Pinned: pinned, documents: map[string]func() ([]*document, error){}}
 	for name, text := range pinned.Files {
 		base.documents[name] = sync.OnceValues(func() ([]*document, error) { return parse(text) })
@@ -36,12 +36,12 @@ func (b *baseline) of(file string) []*document {
 }
 
 // render waits for a free core.
-func (a *Analysis) render(ctx context.Context, user map[string]any) (*engine.Pinned, error) {
+func (a *Analysis) render(ctx context.Context, user map[string]any, throw engine.Throw) (*engine.Pinned, error) {
 	if err := a.cores.Acquire(ctx, 1); err != nil {
 		return &engine.Pinned{}, err
 	}
 	defer a.cores.Release(1)
-	return engine.RenderPinned(a.trace.Chart.Engine, a.trace.Chart.Chart, user, a.options)
+	return engine.RenderPinned(a.trace.Chart.Engine, a.trace.Chart.Chart, user, a.options, throw)
 }
 
 // hit is a difference in one object.
@@ -68,7 +68,10 @@ func (o outcome) changed() bool { return len(o.hits) > 0 || o.outside }
 
 // probe renders other values, and compares the result with the baseline.
 func (a *Analysis) probe(ctx context.Context, user map[string]any) outcome {
-	pinned, err := a.render(ctx, user)
+	return a.against(a.render(ctx, user, engine.FirstThrow))
+}
+
+func (a *Analysis) against(pinned *engine.Pinned, err error) outcome {
 	base, baseErr := a.baseline()
 	if err != nil || baseErr != nil {
 		return outcome{failed: true, refused: pinned.Refused && baseErr == nil}

@@ -64,11 +64,11 @@ func (l *linter) traceWith(other engine.Engine) (*trace.Trace, []values.Change, 
 		if len(changes) == 0 {
 			return nil, nil, nil
 		}
-		theirs, err := trace.Run(trace.Place(other, chart), user)
+		theirs, err := trace.Run(trace.Place(other, chart, nil), user)
 		return theirs, changes, err
 	}
 	if len(problems) == 0 {
-		_, err = trace.Run(trace.Place(other, chart), user) // which places the error
+		_, err = trace.Run(trace.Place(other, chart, nil), user) // which places the error
 	}
 	problems.Add(err)
 	return nil, nil, problems

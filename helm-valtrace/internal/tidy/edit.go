@@ -131,15 +131,23 @@ func (e *Edit) runs(test func(text string) bool, visit func(start, end int)) {
 }
 
 // cutComments cuts those that are word for word in the chart, unless they stand above a line that stays.
+// One without a word, such as ##, could be anybody's, so it goes only if others do.
 func (e *Edit) cutComments(copied map[string]bool) {
+	var blocks [][2]int
+	worded := false
 	e.runs(func(text string) bool { return strings.HasPrefix(text, "#") }, func(start, end int) {
 		block := e.lines[start:end]
 		attached := end < len(e.lines) && !e.Gone[end] && strings.TrimSpace(e.lines[end]) != ""
 		own := slices.ContainsFunc(block, func(line string) bool { return !copied[strings.TrimSpace(line)] })
-		if !attached && !own && strings.ContainsFunc(strings.Join(block, ""), unicode.IsLetter) {
-			e.cutRange(start, end)
+		if !attached && !own {
+			blocks, worded = append(blocks, [2]int{start, end}), worded || strings.ContainsFunc(strings.Join(block, ""), unicode.IsLetter)
 		}
 	})
+	for _, block := range blocks {
+		if worded {
+			e.cutRange(block[0], block[1])
+		}
+	}
 }
 
 func (e *Edit) cutBlanks() {

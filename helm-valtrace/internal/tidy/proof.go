@@ -87,9 +87,16 @@ func (t *tidier) sameValues(edited map[string][]byte) bool {
 	})
 }
 
+func (t *tidier) sameButForNulls(edited map[string][]byte) bool {
+	return !slices.ContainsFunc(t.uses, func(u *use) bool {
+		_, final := t.compute(u.flags, edited)
+		return final == nil || slices.ContainsFunc(values.Diff(u.values, final), func(c values.Change) bool { return c.From != nil || c.To != nil })
+	})
+}
+
 func (t *tidier) renderOriginals() error {
 	for _, u := range t.uses {
-		pinned, err := engine.RenderPinned(t.Chart.Engine, t.Chart.Chart, u.user, *t.Render)
+		pinned, err := engine.RenderPinned(t.Chart.Engine, t.Chart.Chart, u.user, *t.Render, engine.FirstThrow)
 		if err == nil {
 			u.manifests = pinned.Files
 		} else if u.trace != nil {
@@ -105,7 +112,7 @@ func (t *tidier) sameManifests(edited map[string][]byte) bool {
 			return false
 		}
 		user, _ := t.compute(u.flags, edited)
-		pinned, err := engine.RenderPinned(t.Chart.Engine, t.Chart.Chart, user, *t.Render)
+		pinned, err := engine.RenderPinned(t.Chart.Engine, t.Chart.Chart, user, *t.Render, engine.FirstThrow)
 		return user == nil || err != nil || !maps.Equal(pinned.Files, u.manifests)
 	})
 }

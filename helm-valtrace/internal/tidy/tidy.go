@@ -25,6 +25,8 @@ const (
 	Shadowed  Reason = "shadowed"
 	// CopiedNull is a null that the chart has too. From the user it deletes the key, so the values differ.
 	CopiedNull Reason = "copied-null"
+	// KeepsNulls is for the last key of a subchart: Helm 4 drops a subchart's own nulls unless the user gives it a map.
+	KeepsNulls Reason = "keeps-nulls"
 	// Entangled is for a key that shares its line or its anchor with others, or whose removal would change the values.
 	Entangled Reason = "entangled"
 )
@@ -91,11 +93,17 @@ func Run(in Input) (*Result, error) {
 	// Of two lines with one value, the later one goes: then the earlier one no longer loses.
 	t.accept(found[Redundant], t.sameValues)
 	t.accept(found[Shadowed], t.sameValues)
-	if in.Render != nil && len(found[CopiedNull]) > 0 {
+	nulls := found[CopiedNull]
+	for i, entry := range found[Redundant] {
+		if !t.wanted[entry.node] && t.sameButForNulls(t.without(entry)) {
+			found[Redundant][i].Reason, nulls = KeepsNulls, append(nulls, entry)
+		}
+	}
+	if in.Render != nil && len(nulls) > 0 {
 		if err := t.renderOriginals(); err != nil {
 			return nil, err
 		}
-		t.accept(found[CopiedNull], t.sameManifests)
+		t.accept(nulls, t.sameManifests)
 	}
 	return t.result(slices.Concat(found[Redundant], found[Shadowed], found[CopiedNull])), nil
 }
@@ -143,30 +151,34 @@ func standing(t *trace.Trace, path values.Path, node *values.Node) (beneath *val
 
 // accept takes as many of the entries as pass the proof together with those taken before.
 func (t *tidier) accept(entries []Entry, proof func(map[string][]byte) bool) {
-	if len(entries) == 0 {
-		return
-	}
-	before := maps.Clone(t.wanted)
-	for _, entry := range entries {
-		t.wanted[entry.node] = true
-	}
-	edited := map[string][]byte{}
-	for _, edit := range t.edits() {
-		edited[edit.File.Name] = edit.Data()
-	}
-	if proof(edited) {
-		return
-	}
-	if t.wanted = before; len(entries) > 1 {
+	switch {
+	case len(entries) == 0:
+	case proof(t.without(entries...)):
+		for _, entry := range entries {
+			t.wanted[entry.node] = true
+		}
+	case len(entries) > 1:
 		t.accept(entries[:len(entries)/2], proof)
 		t.accept(entries[len(entries)/2:], proof)
 	}
 }
 
-func (t *tidier) edits() []*Edit {
+// without returns the files that change, less the entries and those taken before.
+func (t *tidier) without(entries ...Entry) map[string][]byte {
+	wanted, edited := maps.Clone(t.wanted), map[string][]byte{}
+	for _, entry := range entries {
+		wanted[entry.node] = true
+	}
+	for _, edit := range t.edits(wanted) {
+		edited[edit.File.Name] = edit.Data()
+	}
+	return edited
+}
+
+func (t *tidier) edits(wanted map[*values.Node]bool) []*Edit {
 	var edits []*Edit
 	for _, file := range t.files {
-		if edit := newEdit(file.File, file.Root, t.wanted, t.comments); len(edit.cut) > 0 {
+		if edit := newEdit(file.File, file.Root, wanted, t.comments); len(edit.cut) > 0 {
 			edits = append(edits, edit)
 		}
 	}
@@ -174,7 +186,7 @@ func (t *tidier) edits() []*Edit {
 }
 
 func (t *tidier) result(entries []Entry) *Result {
-	result := &Result{Removable: []Entry{}, Kept: []Entry{}, Edits: t.edits()}
+	result := &Result{Removable: []Entry{}, Kept: []Entry{}, Edits: t.edits(t.wanted)}
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(cmp.Compare(a.Origin.Source, b.Origin.Source), cmp.Compare(a.Origin.Line, b.Origin.Line), cmp.Compare(a.Key, b.Key))
 	})
@@ -182,7 +194,7 @@ func (t *tidier) result(entries []Entry) *Result {
 		switch {
 		case slices.ContainsFunc(result.Edits, func(edit *Edit) bool { return edit.cut[entry.node] }):
 			result.Removable = append(result.Removable, entry)
-		case entry.Reason == CopiedNull:
+		case entry.Reason == CopiedNull, entry.Reason == KeepsNulls:
 			result.Kept = append(result.Kept, entry)
 		case entry.Reason == Redundant:
 			entry.Reason = Entangled

@@ -27,13 +27,13 @@ type Chart struct {
 }
 
 // Place reads the positions of the defaults of a chart and its subcharts.
-func Place(e engine.Engine, chart *engine.Chart) *Chart {
+func Place(e engine.Engine, chart *engine.Chart, ahead engine.Ahead) *Chart {
 	placed := &Chart{Chart: chart, Engine: e, Defaults: map[string]*values.Node{}}
 	var mu sync.Mutex
 	var reading sync.WaitGroup
 	for _, part := range chart.All() {
 		reading.Go(func() {
-			root, findings := engine.Defaults(e, part)
+			root, findings := ahead.Defaults(e, part)
 			mu.Lock()
 			defer mu.Unlock()
 			placed.Defaults[part.Prefix], placed.Findings = root, append(placed.Findings, findings...)

@@ -39,7 +39,7 @@ func (s *scenario) run(t *testing.T, major int) (*trace.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return trace.Run(trace.Place(e, chart), user)
+	return trace.Run(trace.Place(e, chart, nil), user)
 }
 
 func quiet(t *testing.T) {
