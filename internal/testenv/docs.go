@@ -11,7 +11,8 @@ import (
 var (
 	fenced = regexp.MustCompile("(?ms)^```(console|\\w+ file=\\S+)\n(.*?)^```$")
 	// A command goes on after a backslash. What follows it, up to the next one, is its output.
-	prompt = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
+	prompt    = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
+	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}(Z|[-+][\d:]{5})`)
 )
 
 // Docs runs the examples of a Markdown file in dir, in order, and fails where they print something else.
@@ -54,10 +55,10 @@ func (s *Sandbox) example(t *testing.T, dir, command, shown string) string {
 	cmd.Dir = dir
 	output, _ := cmd.CombinedOutput() // examples show failures too
 	want := strings.TrimRight(shown, "\n")
-	pattern := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(want+"\n"), `(?:.*\n)*`)
+	pattern := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.\n`).ReplaceAllLiteralString(regexp.QuoteMeta(timeless(want)+"\n"), `(?:.*\n)*`)
 	got := strings.TrimRight(string(output), "\n")
 	switch {
-	case regexp.MustCompile(`\A` + pattern + `\z`).MatchString(got + "\n"):
+	case regexp.MustCompile(`\A` + pattern + `\z`).MatchString(timeless(got) + "\n"):
 	case os.Getenv("UPDATE") == "1":
 		return strings.TrimPrefix(got+"\n", "\n") + strings.TrimPrefix(shown[len(want):], "\n")
 	default:
@@ -65,3 +66,5 @@ func (s *Sandbox) example(t *testing.T, dir, command, shown string) string {
 	}
 	return shown
 }
+
+func timeless(text string) string { return timestamp.ReplaceAllLiteralString(text, "TIME") }

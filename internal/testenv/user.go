@@ -27,3 +27,9 @@ func NewHelmUser(t testing.TB, major int) *Sandbox {
 	s.Setenv("HELM_PLUGINS", plugins)
 	return s
 }
+
+// CopyLab puts the example charts into a Helm user's sandbox, ready to install.
+func (s *Sandbox) CopyLab() {
+	s.CopyIn(Path("examples", "helm"), ".")
+	s.Run("helm", "dependency", "update", "platform", "--skip-refresh")
+}

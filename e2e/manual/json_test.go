@@ -1,0 +1,96 @@
+package manual_test
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"kustz-valtrace/internal/testenv"
+)
+
+// addFields adds the names of a report's fields, and not those of the user's data in it.
+func addFields(names map[string]bool, report any) {
+	switch report := report.(type) {
+	case []any:
+		for _, item := range report {
+			addFields(names, item)
+		}
+	case map[string]any:
+		for name, below := range report {
+			tree, _ := below.(map[string]any)
+			isData := slices.Contains([]string{"value", "values", "default", "user", "all", "rendered", "from", "to", "libraries"}, name)
+			if names[name] = true; !isData || tree["NAME"] != nil {
+				addFields(names, below)
+			}
+		}
+	}
+}
+
+// listedFields returns the fields in the first column of a section, and whether each is always there.
+func listedFields(page, heading string) map[string]bool {
+	_, section, _ := strings.Cut(page, "\n## "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	fields := map[string]bool{}
+	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*)").FindAllStringSubmatch(section, -1) {
+		for _, field := range regexp.MustCompile(`(\w+)(?:\[\])?(\??)`).FindAllStringSubmatch(row[1], -1) {
+			fields[field[1]] = field[2] == ""
+		}
+	}
+	return fields
+}
+
+// Scripts rely on these fields, so none may go missing, and none may come without a word on the page.
+func TestDocsListEveryJSONField(t *testing.T) {
+	s := newUser(t)
+	s.Link("kubectl", testenv.Tool(t, "kubectl"))
+	s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)
+	s.CopyLab()
+	s.CopyIn(testenv.Path("examples", "kustz", "shop"), ".")
+	s.Write("mine.yaml", "replicaCount: 1\nnobodyReadsThis: 1\n")
+	s.Run("helm", "install", "plat", "./platform", "-f", "values/prod.yaml")
+	s.Run("helm", "upgrade", "plat", "./platform", "-f", "values/base.yaml")
+
+	page := testenv.ReadFile(t, testenv.Path("docs", "json.md"))
+	commands := []struct{ heading, arguments string }{
+		{"helm valtrace trace", "./platform -f values/prod.yaml"},
+		{"helm valtrace explain", "cache ./platform -f values/base.yaml"},
+		{"helm valtrace lint", "./platform -f mine.yaml"},
+		{"helm valtrace compare", "./platform --env NAME=values/base.yaml --env other=values/prod.yaml"},
+		{"helm valtrace blame", "./platform -f mine.yaml"},
+		{"helm valtrace tidy", "./platform -f mine.yaml"},
+		{"helm valtrace diff", "plat --chart ./platform -f values/prod.yaml"},
+		{"helm valtrace diff --to", "2 --revision 1 plat"},
+		{"helm valtrace diff -A", ""},
+		{"helm valtrace history", "plat"},
+		{"helm valtrace plan", "plat ./platform -f mine.yaml"},
+		{"kubectl kustz validate", "--set service.replica=2"},
+		{"kubectl kustz trace", "--env prod"},
+		{"kubectl kustz render", "--env prod"},
+		{"kubectl kustz diff", "--env prod"},
+		{"kubectl kustz apply", "--env prod"},
+		{"kubectl kustz import", "deployment/shop -n shop-prod --output-dir imported"},
+		{"kubectl kustz version", ""},
+	}
+	if sections := strings.Count(page, "\n## "); sections != len(commands)+1 {
+		t.Errorf("the page has %d sections, for %d commands and the common shapes", sections, len(commands))
+	}
+	for _, command := range commands {
+		words, printed := strings.Fields(command.heading+" "+command.arguments+" -o json"), map[string]bool{}
+		addFields(printed, testenv.Decode[map[string]any](t, s.Try(words[0], words[1:]...).Stdout))
+		delete(printed, "other")
+		own, known := listedFields(page, command.heading), listedFields(page, "Common shapes")
+		maps.Copy(known, own)
+		for name, always := range own {
+			if always && !printed[name] {
+				t.Errorf("%s prints no %s", command.heading, name)
+			}
+		}
+		for name := range printed {
+			if _, ok := known[name]; !ok {
+				t.Errorf("the page lacks %s of %s", name, command.heading)
+			}
+		}
+	}
+}

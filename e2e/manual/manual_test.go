@@ -1,0 +1,105 @@
+// Package manual_test keeps the README and the pages in docs/ true. The pages on kustz alone are tested with it.
+package manual_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"kustz-valtrace/internal/testenv"
+)
+
+func newUser(t *testing.T) *testenv.Sandbox {
+	t.Helper()
+	s := testenv.NewHelmUser(t, 4)
+	s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
+	return s
+}
+
+func TestDocsReadme(t *testing.T) {
+	s := newUser(t)
+	s.Link("kubectl", testenv.Tool(t, "kubectl"))
+	s.CopyIn(testenv.Path("examples"), "examples")
+	s.Docs(t, testenv.Path("README.md"), s.Dir)
+}
+
+func TestDocsExamples(t *testing.T) {
+	for _, page := range []string{"precedence", "rules", "manifests", "releases", "ci", "secrets", "limits"} {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			s := testenv.NewHelmUser(t, 4)
+			if page == "releases" {
+				s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)
+			}
+			s.CopyLab()
+			s.Docs(t, testenv.Path("docs", page+".md"), s.Dir)
+		})
+	}
+}
+
+func TestDocsListEveryRule(t *testing.T) {
+	var listed []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)`").FindAllStringSubmatch(testenv.ReadFile(t, testenv.Path("docs", "rules.md")), -1) {
+		listed = append(listed, row[1])
+	}
+	rules, _, _ := strings.Cut(testenv.NewHelmUser(t, 4).Run("helm-valtrace", "__complete", "lint", "--disable", ""), ":")
+	if diff := cmp.Diff(strings.Fields(rules), listed); diff != "" {
+		t.Errorf("the rules (-lint +page):\n%s", diff)
+	}
+}
+
+func TestDocsCommandReference(t *testing.T) {
+	s := newUser(t)
+	page := "# Commands\n\n`make docs` writes this page from `--help`.\n"
+	for _, plugin := range []string{"helm-valtrace", "kubectl-kustz"} {
+		typed, help := strings.Replace(plugin, "-", " ", 1), s.Run(plugin, "--help")
+		page += "\n## " + typed + "\n\n```\n" + help + "```\n"
+		commands, _, _ := strings.Cut(s.Run(plugin, "__complete", ""), "\n:")
+		for line := range strings.Lines(commands) {
+			if name := strings.Fields(line)[0]; name != "help" && name != "completion" {
+				own, _, _ := strings.Cut(s.Run(plugin, name, "--help"), "\nGlobal Flags:")
+				page += "\n### " + typed + " " + name + "\n\n```\n" + own + "```\n"
+				if !strings.Contains(own, "Examples:\n  ") {
+					t.Errorf("%s %s has no example", typed, name)
+				}
+			}
+		}
+	}
+	path := testenv.Path("docs", "commands.md")
+	if os.Getenv("UPDATE") == "1" {
+		testenv.WriteFile(t, path, page)
+	}
+	if diff := cmp.Diff(testenv.ReadFile(t, path), page); diff != "" {
+		t.Errorf("run make docs (-page +help):\n%s", diff)
+	}
+}
+
+func TestDocsLinks(t *testing.T) {
+	pages, _ := filepath.Glob(testenv.Path("docs", "*.md"))
+	readme := testenv.Path("README.md")
+	for _, page := range append(pages, readme) {
+		if page != readme && !strings.Contains(testenv.ReadFile(t, readme), "(docs/"+filepath.Base(page)+")") {
+			t.Errorf("the README does not list %s", page)
+		}
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#([\w-]+))?\)`).FindAllStringSubmatch(testenv.ReadFile(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), link[1])
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(testenv.ReadFile(t, target)), link[2]) {
+				t.Errorf("%s: %s has no heading %s", page, link[1], link[2])
+			}
+		}
+	}
+}
+
+func anchors(page string) (names []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ToLower(strings.ReplaceAll(heading[1], " ", "-")))
+	}
+	return names
+}
