@@ -22,6 +22,8 @@ linters:
     errcheck:
       exclude-functions:
         - (*os.File).Close # where a write depends on it, the code checks it
+        - (*kustz-valtrace/shared/diag.Finding).Fix # these two return their receiver
+        - (*kustz-valtrace/shared/diag.Finding).See
     forbidigo:
       forbid:
         - pattern: ^(os\.Exit|log\.(Fatal|Panic).*)$

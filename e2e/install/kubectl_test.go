@@ -59,8 +59,9 @@ func testKrew(t *testing.T, r release) {
 	s.Run("sh", "-c", regexp.MustCompile(`cd .* kubectl_complete-kustz`).FindString(testenv.ReadFile(t, manifest)))
 	checkCompletion(t, s)
 	s.Run("kubectl", "krew", "uninstall", "kustz")
-	if after := s.Try("kubectl", "kustz", "version"); after.Code == 0 {
-		t.Errorf("it still runs: %s", after.Stdout)
+	s.Setenv("PATH", filepath.Join(root, "bin")) // the developer may have installed it too
+	if after := s.Try("kubectl", "kustz", "version"); after.Code != 1 {
+		t.Errorf("after the uninstall: %+v", after)
 	}
 }
 

@@ -65,7 +65,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"helm valtrace diff -A", ""},
 		{"helm valtrace history", "plat"},
 		{"helm valtrace plan", "plat ./platform -f mine.yaml"},
-		{"kubectl kustz validate", "--set service.replica=2"},
+		{"kubectl kustz validate", "--set service.ports=http"},
 		{"kubectl kustz trace", "--env prod"},
 		{"kubectl kustz render", "--env prod"},
 		{"kubectl kustz diff", "--env prod"},
@@ -78,7 +78,11 @@ func TestDocsListEveryJSONField(t *testing.T) {
 	}
 	for _, command := range commands {
 		words, printed := strings.Fields(command.heading+" "+command.arguments+" -o json"), map[string]bool{}
-		addFields(printed, testenv.Decode[map[string]any](t, s.Try(words[0], words[1:]...).Stdout))
+		result := s.Try(words[0], words[1:]...)
+		if result.Stdout == "" {
+			t.Fatalf("%s: %s", words, result.Stderr)
+		}
+		addFields(printed, testenv.Decode[map[string]any](t, result.Stdout))
 		delete(printed, "other")
 		own, known := listedFields(page, command.heading), listedFields(page, "Common shapes")
 		maps.Copy(known, own)

@@ -3,10 +3,16 @@ package testenv
 import (
 	"path/filepath"
 	"testing"
+	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
+
+// patience is long enough for a machine that compiles the other tests meanwhile.
+const patience = 3 * time.Minute
 
 // Cluster is a real kube-apiserver and etcd on loopback. It has no kubelet and no controllers.
 type Cluster struct {
@@ -21,7 +27,9 @@ type Cluster struct {
 func StartCluster(t testing.TB) *Cluster {
 	t.Helper()
 	existing := false // whatever USE_EXISTING_CLUSTER says
-	env := &envtest.Environment{BinaryAssetsDirectory: filepath.Dir(Tool(t, "kube-apiserver")), UseExistingCluster: &existing}
+	env := &envtest.Environment{BinaryAssetsDirectory: filepath.Dir(Tool(t, "kube-apiserver")), UseExistingCluster: &existing,
+		ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience}
+	log.SetLogger(logr.Discard())
 	config, err := env.Start()
 	if err != nil {
 		t.Fatalf("starting the cluster: %v", err)

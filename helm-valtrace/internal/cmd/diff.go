@@ -59,6 +59,7 @@ type diffReport struct {
 	Masked   []string        `json:"masked"`
 
 	defaults map[string]any
+	counts   string
 }
 
 func (p *plugin) diffCommand() *cobra.Command {
@@ -132,8 +133,12 @@ func (p *plugin) history(ctx context.Context, name string) (*release.History, er
 func (o *diffOptions) narrow(keys []release.Key) []release.Key {
 	glob := values.NewGlob(o.keys...)
 	return slices.DeleteFunc(keys, func(key release.Key) bool {
-		return !glob.Match(key.Path) || len(o.statusNames) > 0 && !slices.Contains(o.statusNames, string(key.Status))
+		return !glob.Match(key.Path) || !o.wants(key.Status)
 	})
+}
+
+func (o *diffOptions) wants(status release.Status) bool {
+	return len(o.statusNames) == 0 || slices.Contains(o.statusNames, string(status))
 }
 
 func (o *diffOptions) run(ctx context.Context, name string) error {
@@ -191,6 +196,7 @@ func (o *diffOptions) report(r *release.Release, defaults release.Defaults, t *t
 	if report.Keys = o.narrow(r.Keys(defaults, report.Rendered)); t != nil {
 		r.Place(report.Keys, t)
 	}
+	report.counts = o.countStatuses(report.Keys)
 	if slices.ContainsFunc(report.Keys, func(key release.Key) bool { return key.Rendered != nil }) {
 		report.Notes = append(report.Notes, "helm get values --all does not hand globals down: subcharts were rendered with other values than it shows.")
 	}
@@ -223,13 +229,15 @@ func maskKeys(mask *render.Redaction, keys []release.Key) []release.Key {
 	return keys
 }
 
-// countStatuses spells "5 overridden, 0 redundant, …".
-func countStatuses(keys []release.Key) string {
+// countStatuses spells "5 overridden, 0 redundant, …", for the statuses that were asked for.
+func (o *diffOptions) countStatuses(keys []release.Key) string {
 	var parts []string
 	for _, status := range release.Statuses() {
-		parts = append(parts, fmt.Sprintf("%d %s", countStatus(keys, status), status))
+		if o.wants(status) {
+			parts = append(parts, fmt.Sprintf("%d %s", countStatus(keys, status), status))
+		}
 	}
-	return strings.TrimSuffix(strings.Join(parts, ", "), "default") + "left at their defaults"
+	return strings.Replace(strings.Join(parts, ", "), "default", "left at their defaults", 1)
 }
 
 func countStatus(keys []release.Key, status release.Status) int {

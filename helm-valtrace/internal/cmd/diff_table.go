@@ -41,7 +41,7 @@ func (r diffReport) print(out *render.Printer) {
 			valueCell(out, r.All, key.Path, render.Plain), rendered, valueCell(out, r.defaults, key.Path, render.Faint), origin)
 	}
 	out.Table(table)
-	out.Linef(render.Plain, "%s.", countStatuses(r.Keys))
+	out.Linef(render.Plain, "%s.", r.counts)
 	for _, note := range r.Notes {
 		out.Linef(render.Yellow, "%s", note)
 	}

@@ -125,12 +125,13 @@ func (o *traceOptions) printYAML(out *render.Printer, t *trace.Trace, report tra
 }
 
 func (o *traceOptions) printTable(out *render.Printer, t *trace.Trace, report traceReport) {
-	if len(report.Keys)+len(report.Deleted) > 0 {
+	switch {
+	case len(report.Keys)+len(report.Deleted) > 0:
 		out.KeyTable(report.Keys, report.Deleted...)
 		out.Blank()
-	} else if len(o.keys) > 0 && report.defaults == 0 {
+	case len(o.keys) > 0 && report.defaults == 0:
 		out.Linef(render.Plain, "No key matches.")
-	} else {
+	default:
 		out.Linef(render.Plain, "None of these values is yours.")
 	}
 	for _, sub := range t.Subcharts {

@@ -87,7 +87,7 @@ func againstSource(chart *trace.Chart, dependency *engine.Dependency) diag.List 
 	}
 	copied := have[max(0, slices.Index(have, chart.Resolve(dependency)))]
 	if changed := changedFiles(original, copied); len(changed) > 0 {
-		return diag.List{diag.Warnf(at, "Helm uses the copy of %s in charts/, which differs from %s in %s", dependency.Name, dir, some(changed)).Under(staleRule, "").Fix(update)}
+		return diag.List{diag.Warnf(at, "Helm uses the copy of %s in charts/, and the folder %s has changed: %s", dependency.Name, dir, some(changed)).Under(staleRule, "").Fix(update)}
 	}
 	return nil
 }

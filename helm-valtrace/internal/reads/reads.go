@@ -250,11 +250,12 @@ func parseChart(chart *engine.Chart) templates {
 			continue
 		}
 		for name, one := range set {
-			if name != file.Name {
+			switch {
+			case name != file.Name:
 				parsed.defined = append(parsed.defined, one)
-			} else if !strings.HasPrefix(path.Base(name), "_") {
+			case !strings.HasPrefix(path.Base(name), "_"):
 				parsed.files = append(parsed.files, one)
-			} else {
+			default:
 				// A partial's own text runs only when it is included by its path.
 				one.Name = basePath + strings.TrimPrefix(name, "templates")
 				parsed.defined = append(parsed.defined, one)

@@ -55,8 +55,8 @@ func (c *Chart) Comment(chart *engine.Chart, path values.Path) []string {
 		}
 		comment = slices.Insert(comment, 0, line)
 	}
-	if line := lines[node.Origin.Line-1]; !strings.Contains(node.Text, "#") && len(node.Items) == 0 && strings.Contains(line, " #") {
-		comment = append(comment, line[strings.Index(line, " #"):])
+	if _, trailing, ok := strings.Cut(lines[node.Origin.Line-1], " #"); ok && !strings.Contains(node.Text, "#") && len(node.Items) == 0 {
+		comment = append(comment, "#"+trailing)
 	}
 	for i, line := range comment {
 		comment[i] = strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(strings.TrimSpace(line), "#"), " "), "-- ")

@@ -86,7 +86,7 @@ func contest(winner *values.Node, via diag.Via, parts []standing, name string) *
 }
 
 // branch resolves a map.
-func (r *resolver) branch(real, tokens map[string]any, at values.Path, scope int) *values.Node {
+func (r *resolver) branch(actual, tokens map[string]any, at values.Path, scope int) *values.Node {
 	if len(at) == scope+1 && r.scopes[at.String()] {
 		scope++
 	}
@@ -98,7 +98,7 @@ func (r *resolver) branch(real, tokens map[string]any, at values.Path, scope int
 		return cmp.Or(slices.Compare(a.rank[:], b.rank[:]), cmp.Compare(a.chart, b.chart), slices.Compare(a.home, b.home))
 	})
 
-	node := &values.Node{Kind: values.Map, Origin: diag.Origin{Kind: diag.Default}, Fields: make(map[string]*values.Node, len(real))}
+	node := &values.Node{Kind: values.Map, Origin: diag.Origin{Kind: diag.Default}, Fields: make(map[string]*values.Node, len(actual))}
 	if tokens == nil {
 		node.Origin.Kind = diag.Unknown
 	}
@@ -107,7 +107,7 @@ func (r *resolver) branch(real, tokens map[string]any, at values.Path, scope int
 		node.Origin, node.ValueAt = source.Origin, source.ValueAt
 		r.trace.merged[node] = slices.Insert(r.trace.merged[node], 0, source)
 	}
-	for name, value := range real {
+	for name, value := range actual {
 		node.Fields[name] = r.field(value, tokens, parts, at.Child(name), scope)
 	}
 	removed := map[string]bool{}

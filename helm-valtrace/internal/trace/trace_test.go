@@ -57,14 +57,14 @@ func TestRandomChartsEqualTheRealHelm(t *testing.T) {
 			s := newScenario(seed)
 			s.files["app/templates/probe.yaml"] = testenv.Probe
 			traced, err := s.run(t, major)
-			real := sandbox.Try(helm, append([]string{"template", "app"}, s.args()...)...)
-			if (err == nil) != (real.Code == 0) {
-				t.Fatalf("Helm %d, seed %d: we say %v, and Helm says %s\n%s", major, seed, err, real.Stderr, s)
+			theirs := sandbox.Try(helm, append([]string{"template", "app"}, s.args()...)...)
+			if (err == nil) != (theirs.Code == 0) {
+				t.Fatalf("Helm %d, seed %d: we say %v, and Helm says %s\n%s", major, seed, err, theirs.Stderr, s)
 			}
 			if err != nil {
 				continue
 			}
-			if diff := cmp.Diff(testenv.Probed(t, real.Stdout), host.AsJSON(traced.Values)); diff != "" {
+			if diff := cmp.Diff(testenv.Probed(t, theirs.Stdout), host.AsJSON(traced.Values)); diff != "" {
 				t.Fatalf("Helm %d, seed %d (-Helm +ours):\n%s\n%s", major, seed, diff, s)
 			}
 			s.checkOrigins(t, traced, seed)
