@@ -49,6 +49,10 @@ func objects(t *testing.T, manifests string) []tree {
 func checkSameManifests(t *testing.T, s *testenv.Sandbox, args []string) {
 	t.Helper()
 	args = append([]string{"--kube-version", "1.34.0"}, args...)
+	if s.Try("helm", append([]string{"template"}, args...)...).Code != 0 {
+		equal(t, "the exit code where Helm refuses", 2, s.Try("helm", append([]string{"valtrace", "blame"}, args...)...).Code)
+		return
+	}
 	template := func() []tree { return objects(t, s.Run("helm", append([]string{"template"}, args...)...)) }
 	first, second := template(), template()
 	ours := objects(t, s.Run("helm", append([]string{"valtrace", "blame", "--show-secrets"}, args...)...))

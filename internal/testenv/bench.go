@@ -13,32 +13,38 @@ import (
 // It reports the median times, their ratio as x-peer, and our peak memory.
 func Race(b *testing.B, ours, peer func() *exec.Cmd) {
 	b.Helper()
+	var peerTimes []float64
 	timed(b, peer()) // warms the caches
-	race(b, ours, func() float64 { return timed(b, peer()) })
+	ourTimes := repeat(b, ours, func() { peerTimes = append(peerTimes, timed(b, peer())) })
+	report(b, ourTimes, peerTimes)
 }
 
-// RaceSlowPeer is Race for a peer that takes so long that one run of it must do.
+// RaceSlowPeer is Race for a peer that takes so long that one run of it, at the end, must do.
 func RaceSlowPeer(b *testing.B, ours, peer func() *exec.Cmd) {
 	b.Helper()
-	once := timed(b, peer())
-	race(b, ours, func() float64 { return once })
+	ourTimes := repeat(b, ours, func() {})
+	report(b, ourTimes, []float64{timed(b, peer())})
 }
 
-func race(b *testing.B, ours func() *exec.Cmd, peer func() float64) {
+func repeat(b *testing.B, ours func() *exec.Cmd, between func()) (times []float64) {
 	b.Helper()
-	var ourTimes, peerTimes []float64
 	peak := 0.0
 	timed(b, ours())
 	for b.Loop() {
 		cmd := ours()
-		ourTimes, peerTimes = append(ourTimes, timed(b, cmd)), append(peerTimes, peer())
+		times = append(times, timed(b, cmd))
 		peak = max(peak, PeakMB(cmd))
+		between()
 	}
+	b.ReportMetric(peak, "peak-MB")
+	return times
+}
+
+func report(b *testing.B, ourTimes, peerTimes []float64) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(ourTimes), "ms")
 	b.ReportMetric(median(peerTimes), "peer-ms")
 	b.ReportMetric(median(ourTimes)/median(peerTimes), "x-peer")
-	b.ReportMetric(peak, "peak-MB")
 }
 
 // PeakMB is the most memory that a finished command held, as Linux counts it.
