@@ -97,6 +97,8 @@ func TestUnreadableAndOversizedFiles(t *testing.T) {
 	s.Write("kustomization.yaml", "resources: [input.yml]")
 	for cause, content := range map[string]string{
 		"a tab is used to indent":              "a:\n\tb: c\n",
+		"2:3: invalid YAML: a no-break space":  "a: 1\nb:\u00a02\nc: 3\n",
+		"this is a Markdown fence":             "```yaml\na: b\n```\n",
 		"is not printable UTF-8":               "a: Z\xfcrich\n",
 		"over the limit of 32 MiB":             strings.Repeat("# a comment\n", 3<<20),
 		"over the limit of 200 levels":         "a: " + strings.Repeat("[", 201) + strings.Repeat("]", 201),

@@ -99,7 +99,7 @@ func (p *Printer) SourceLine(at diag.Origin) string {
 func paragraph(text string) string {
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
-		lines[i] = Escape(line)
+		lines[i] = visible(line)
 	}
 	return strings.Join(lines, "\n  | ")
 }
@@ -123,7 +123,7 @@ func (p *Printer) excerpt(at diag.Origin, style Style, broken bool) {
 	if caret > excerptWidth {
 		before = "…" + before
 	}
-	before, after = Escape(before), runewidth.Truncate(Escape(after), excerptWidth, "…")
+	before, after = visible(before), runewidth.Truncate(visible(after), excerptWidth, "…")
 	number := strconv.Itoa(at.Line)
 	p.write("  " + p.paint(Faint, number+" |") + " " + before + after + "\n")
 	if at.Column > 0 {
@@ -131,3 +131,6 @@ func (p *Printer) excerpt(at diag.Origin, style Style, broken bool) {
 		p.write("  " + margin + " " + strings.Repeat(" ", runewidth.StringWidth(before)) + p.paint(style, "^") + "\n")
 	}
 }
+
+// visible also spells out a no-break space, which looks like a space and is none to YAML.
+func visible(text string) string { return strings.ReplaceAll(Escape(text), "\u00a0", `\u00a0`) }

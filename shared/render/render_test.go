@@ -3,6 +3,7 @@ package render_test
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -102,6 +103,19 @@ func TestTablesFitATerminalAndAreWholeInAPipe(t *testing.T) {
 			if runewidth.StringWidth(line) > width {
 				t.Fatalf("seed %d: wider than %d:\n%s", seed, width, text)
 			}
+		}
+	}
+}
+
+func TestATableCutsTheValueAndNotItsPlace(t *testing.T) {
+	for width := 40; width < 200; width++ {
+		table := render.Table{Columns: []render.Column{{Title: "KEY"}, {Title: "a", Elastic: true}, {Title: "b", Elastic: true}}}
+		long := strings.Repeat("x", 90)
+		table.Add(render.Cell{Text: "key"}, render.Cell{Text: long, Tail: " (values/staging.yaml:12)"}, render.Cell{Text: long, Tail: " (values/prod.yaml:7)"})
+		text := printed(width, func(p *render.Printer) { p.Table(table) })
+		tooWide := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return runewidth.StringWidth(line) > width })
+		if tooWide || !strings.Contains(text, "(values/staging.yaml:12)") || !strings.Contains(text, "(values/prod.yaml:7)") {
+			t.Fatalf("at %d columns:\n%s", width, text)
 		}
 	}
 }

@@ -33,7 +33,11 @@ type Column struct {
 type Cell struct {
 	Text  string
 	Style Style
+	// Tail follows Text in a table, and is never cut.
+	Tail string
 }
+
+func (c Cell) width() int { return runewidth.StringWidth(c.Text + c.Tail) }
 
 // Add appends a row, with one cell for each column.
 func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
@@ -47,13 +51,13 @@ func (p *Printer) Table(t Table) {
 	}
 	for _, row := range t.Rows {
 		for i := range row {
-			row[i].Text = Escape(row[i].Text)
+			row[i].Text, row[i].Tail = Escape(row[i].Text), Escape(row[i].Tail)
 		}
 		rows = append(rows, row)
 	}
 	var out strings.Builder
-	widths := p.measure(rows)
-	if p.Width == 0 || squeeze(t.Columns, widths, p.Width) {
+	widths, floors := p.measure(t.Columns, rows)
+	if p.Width == 0 || squeeze(widths, floors, p.Width) {
 		for _, row := range rows {
 			out.WriteString(p.row(row, widths))
 		}
@@ -77,35 +81,38 @@ func (t Table) withoutEmptyColumns() Table {
 	return kept
 }
 
-func (p *Printer) measure(rows [][]Cell) []int {
-	widths := make([]int, len(rows[0]))
+// measure returns the width that each column wants, and the least that it can do with.
+func (p *Printer) measure(columns []Column, rows [][]Cell) (widths, floors []int) {
+	widths, floors = make([]int, len(columns)), make([]int, len(columns))
 	for _, row := range rows {
 		for i, cell := range row {
-			if width := runewidth.StringWidth(cell.Text); p.Width > 0 || width <= maxAligned {
+			width := cell.width()
+			if p.Width > 0 || width <= maxAligned {
 				widths[i] = max(widths[i], width)
 			}
+			if columns[i].Elastic {
+				width = min(width, minElastic+runewidth.StringWidth(cell.Tail))
+			}
+			floors[i] = max(floors[i], width)
 		}
 	}
-	return widths
+	return widths, floors
 }
 
-// squeeze narrows the widest elastic column until the table fits, and reports whether it does.
-func squeeze(columns []Column, widths []int, room int) bool {
-	room -= gap * (len(widths) - 1)
+// squeeze narrows the widest column that can give way until the table fits, and reports whether it does.
+func squeeze(widths, floors []int, room int) bool {
+	if room -= gap * (len(widths) - 1); sum(floors) > room {
+		return false
+	}
 	for i := range widths {
-		if columns[i].Elastic {
-			widths[i] = min(widths[i], max(room, minElastic))
-		}
+		widths[i] = min(widths[i], room)
 	}
 	for sum(widths) > room {
 		widest := -1
 		for i, width := range widths {
-			if columns[i].Elastic && width > minElastic && (widest < 0 || width > widths[widest]) {
+			if width > floors[i] && (widest < 0 || width > widths[widest]) {
 				widest = i
 			}
-		}
-		if widest < 0 {
-			return false
 		}
 		widths[widest]--
 	}
@@ -125,13 +132,13 @@ func (p *Printer) row(row []Cell, widths []int) string {
 	pad := 0
 	for i, cell := range row {
 		if p.Width > 0 {
-			cell.Text = runewidth.Truncate(cell.Text, widths[i], "…")
+			cell.Text = runewidth.Truncate(cell.Text, widths[i]-runewidth.StringWidth(cell.Tail), "…")
 		}
 		if cell.Text != "" {
-			line.WriteString(strings.Repeat(" ", pad) + p.paint(cell.Style, cell.Text))
+			line.WriteString(strings.Repeat(" ", pad) + p.paint(cell.Style, cell.Text+cell.Tail))
 			pad = 0
 		}
-		pad += max(0, widths[i]-runewidth.StringWidth(cell.Text)) + gap
+		pad += max(0, widths[i]-cell.width()) + gap
 	}
 	return line.String() + "\n"
 }
@@ -158,6 +165,11 @@ func (p *Printer) stack(out *strings.Builder, columns []Column, rows [][]Cell) {
 			}
 			if columns[i].Elastic {
 				text = runewidth.Truncate(text, room, "…")
+			}
+			if tail := row[i].Tail; runewidth.StringWidth(text+tail) > room && tail != "" {
+				text += "\n" + strings.TrimSpace(tail)
+			} else {
+				text += tail
 			}
 			title := p.paint(Faint, runewidth.FillRight(strings.ToLower(columns[i].Title), label))
 			for line := range strings.SplitSeq(runewidth.Wrap(text, room), "\n") {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,6 +20,10 @@ func (s Span) syntaxError(err error) error {
 	}
 	lines := (&File{Data: s.Data}).Lines()
 	mark, message := load.Mark, load.Message
+	line, pasted := "", firstNoBreakSpace(lines)
+	if mark.Line >= 1 && mark.Line <= len(lines) {
+		line = lines[mark.Line-1]
+	}
 	hint := "check the indentation, and quote a value that holds YAML's own signs, such as : # [ {"
 	// The parser has one error type, so its message is the only way to tell the causes apart.
 	switch {
@@ -31,8 +36,12 @@ func (s Span) syntaxError(err error) error {
 		// The name is left out: it may be a password that starts with a star.
 		message = "this alias names no anchor"
 		hint = "quote a value that starts with *; where a report printed *masked, put the real value back"
-	case mark.Line >= 1 && mark.Line <= len(lines) && indentedWithTab(lines[mark.Line-1]):
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		message, hint = "a tab is used to indent", "indent with spaces"
+	case strings.HasPrefix(line, "```"):
+		message, hint = "this is a Markdown fence", "remove the lines that start with ```"
+	case pasted.Line > 0 && pasted.Line <= mark.Line:
+		mark, message, hint = pasted, "a no-break space stands where YAML needs a space", "type the space again; such ones come with text copied from a web page"
 	case strings.Contains(load.ContextMsg, "quoted scalar") && strings.Contains(message, "unexpected"):
 		mark, message, hint = load.ContextMark, "this quote is never closed", "close the quote"
 	case strings.Contains(message, "escape"):
@@ -49,8 +58,16 @@ func (s Span) syntaxError(err error) error {
 	return diag.Errorf(at, "invalid YAML: %s", message).Under(diag.RuleSyntax, "").Fix("%s", hint)
 }
 
-func indentedWithTab(line string) bool {
-	return strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
+// noBreakSpace matches one in the indentation, or after a dash or a key.
+var noBreakSpace = regexp.MustCompile(`^[ -]*([\w./-]+:)?\x{a0}`)
+
+func firstNoBreakSpace(lines []string) yaml.Mark {
+	for i, line := range lines {
+		if found := noBreakSpace.FindString(line); found != "" {
+			return yaml.Mark{Line: i + 1, Column: utf8.RuneCountInString(found)}
+		}
+	}
+	return yaml.Mark{}
 }
 
 // firstUnreadable finds what the parser refused without saying where.

@@ -133,9 +133,9 @@ func (r compareReport) printKeys(out *render.Printer, keys []compare.Key) (marke
 			switch {
 			case value.Inherited:
 				row[0], marked = render.Cell{Text: "!", Style: render.Yellow}, true
-				cell = render.Cell{Text: texts[i] + " (inherited: " + value.Origin.String() + ")", Style: render.Yellow}
+				cell.Tail, cell.Style = " (inherited: "+value.Origin.String()+")", render.Yellow
 			case value.Origin.Source != "":
-				cell.Text += " (" + value.Origin.String() + ")"
+				cell.Tail = " (" + value.Origin.String() + ")"
 			}
 			row = append(row, cell)
 		}
