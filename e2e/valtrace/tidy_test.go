@@ -56,7 +56,7 @@ func TestTidyKeepsHelmsValues(t *testing.T) {
 	eachHelm(t, func(t *testing.T, s *testenv.Sandbox, major int) {
 		writeSmallChart(s)
 		removed := 0
-		for seed := range uint64(25) {
+		for seed := range uint64(35) {
 			r, files := rand.New(rand.NewPCG(seed, uint64(major))), map[string]string{}
 			for _, name := range []string{"app/values.yaml", "base.yaml", "prod.yaml"} {
 				files[name] = randomFile(r, "")

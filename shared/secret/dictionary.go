@@ -3,6 +3,8 @@ package secret
 import (
 	"cmp"
 	"encoding/base64"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,7 +31,7 @@ func (d *dictionary) add(text string) {
 	}
 	forms := []string{text}
 	if len(text) >= minLength {
-		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(text)))
+		forms = append(forms, base64.RawStdEncoding.EncodeToString([]byte(text)), url.QueryEscape(text))
 	}
 	// A message or an excerpt may quote one line of a longer secret.
 	for line := range strings.Lines(text) {
@@ -76,6 +78,21 @@ func (d dictionary) findPlain(text string) []span {
 			inWord := start > 0 && isAlnum(text[start-1]) || end < len(text) && isAlnum(text[end])
 			if len(secret) >= wordLength || !inWord {
 				spans = append(spans, span{start, end})
+			}
+		}
+	}
+	return spans
+}
+
+var quoted = regexp.MustCompile(`'[^'\n]{4,}'|"[^"\n]{4,}"`)
+
+// findParts returns where a message quotes a good part of a secret, as a parser does with the word that it stumbled on.
+func (d dictionary) findParts(text string) (spans []span) {
+	for _, at := range quoted.FindAllStringIndex(text, -1) {
+		part := text[at[0]+1 : at[1]-1]
+		for _, secrets := range d {
+			if slices.ContainsFunc(secrets, func(secret string) bool { return len(secret) <= 4*len(part) && strings.Contains(secret, part) }) {
+				spans = append(spans, span{at[0] + 1, at[1] - 1})
 			}
 		}
 	}

@@ -9,13 +9,20 @@ var (
 	// The password runs to the last @, because people do not escape the ones in it.
 	urlPassword = regexp.MustCompile(`://[^\s/:]*:([^\s"']+)@`)
 	// A long user name with no password is a token.
-	urlToken   = regexp.MustCompile(`://([\w.~%-]{20,})@`)
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)`)
+	urlToken = regexp.MustCompile(`://([\w.~%-]{20,})@`)
+	// Go's MySQL driver takes user:password@tcp(host)/database.
+	dsnPassword   = regexp.MustCompile(`\w:([^\s"']+)@(?:tcp|unix)?\(`)
+	redisPassword = regexp.MustCompile(`(?m)^[ \t]*(?:requirepass|masterauth)[ \t]+(\S.*)`)
+	xmlElement    = regexp.MustCompile(`<([A-Za-z][\w.:-]*)[^<>]*>\s*((?:<!\[CDATA\[.*?\]\]>)|[^<]*[^<\s])\s*</`)
+	privateKey    = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)`)
 	// The name and sign of key=value, "key": value, and --flag value.
 	setting     = regexp.MustCompile(`(--[A-Za-z][\w.-]*) +|([A-Za-z_][\w.-]*)["']?(?:[ \t]*=[ \t]*|:[ \t]+|":)`)
 	settingText = regexp.MustCompile(`^(?:"((?:[^"\\\n]|\\.)*)"?|'([^'\n]*)'?|([^\s&;]+))`)
-	// In YAML that is held as text: a name line, then its value line.
-	namedValue = regexp.MustCompile(`name"?: *["']?([\w.-]+)["']?,?\s+"?value"?: *`)
+	// In YAML or XML that is held as text: a name, then its value.
+	namedValue = regexp.MustCompile(`(?:name|key)"?[:=] *["']?([\w.-]+)["']?,?\s+"?value"?[:=] *`)
+	tokenText  = regexp.MustCompile(`^[\w/@.%-]*`)
+	// Indentation and dashes, then perhaps a key.
+	configLine = regexp.MustCompile(`^([ \t]*(?:-[ \t]+)*)(?:["']?([\w./-]+)["']?(?:[ \t]*=[ \t]+|=\b|:(?:[ \t]+|$)))?`)
 	// What a template or a shell will fill in later is not the secret itself.
 	placeholder = regexp.MustCompile(`^(?:\{\{.*|\$\{.*\}|\$\(.*\)|\$__\w+\{.*|\$[A-Z_]+|true|false|null|\{\}?|\[\]?|` + Mask + `.*)$`)
 )
@@ -35,6 +42,27 @@ func embedded(text string, isData bool) []span {
 				add(at[2], at[3])
 			}
 		}
+	}
+	addMatches := func(sign string, pattern *regexp.Regexp) {
+		if strings.Contains(text, sign) {
+			for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
+				add(at[2], at[3])
+			}
+		}
+	}
+	addMatches("@", dsnPassword)
+	addMatches("requirepass", redisPassword)
+	addMatches("masterauth", redisPassword)
+	spans = append(spans, issuedTokens(text)...)
+	if strings.Contains(text, "</") {
+		for _, at := range xmlElement.FindAllStringSubmatchIndex(text, -1) {
+			if IsCredential(text[at[2]:at[3]]) {
+				add(at[4], at[5])
+			}
+		}
+	}
+	if isData && strings.Contains(text, "\n") {
+		nestedValues(text, add)
 	}
 	if strings.Contains(text, "PRIVATE KEY") {
 		for _, at := range privateKey.FindAllStringIndex(text, -1) {
@@ -60,6 +88,56 @@ func embedded(text string, isData bool) []span {
 		}
 	}
 	return spans
+}
+
+// issuedTokens finds what a service's own prefix gives away: webhook addresses and access tokens.
+func issuedTokens(text string) (spans []span) {
+	const shortest = 16
+	for prefix := range strings.FieldsSeq("hooks.slack.com/ discord.com/api/webhooks/ webhook.office.com/ ghp_ ghs_ github_pat_ glpat- xoxb- xoxp- sk_live_") {
+		for at := 0; strings.Contains(text[at:], prefix); {
+			start := at + strings.Index(text[at:], prefix) + len(prefix)
+			if at = start + len(tokenText.FindString(text[start:])); at-start >= shortest {
+				spans = append(spans, span{start, at})
+			}
+		}
+	}
+	return spans
+}
+
+// nestedValues finds the values in a config file that lie below a secret's key, or in its [section].
+func nestedValues(text string, add func(start, end int)) {
+	type level struct {
+		indent            int
+		sensitive, inside bool
+	}
+	names, above, end := verdicts{}, []level{{indent: -1}}, 0
+	for line := range strings.Lines(text) {
+		start := end
+		end += len(line)
+		line = strings.TrimRight(line, ", \t\r\n")
+		if name, ok := strings.CutPrefix(line, "["); ok && strings.HasSuffix(name, "]") {
+			_, inside := names.step(name, false)
+			above = []level{{-1, inside, inside}}
+			continue
+		}
+		head := configLine.FindStringSubmatch(line)
+		value := line[len(head[0]):]
+		if head[2] == "" && (strings.Trim(value, "{}[]-") == "" || value[0] == '#') {
+			continue
+		}
+		for above[len(above)-1].indent >= len(head[1]) {
+			above = above[:len(above)-1]
+		}
+		here := above[len(above)-1]
+		if head[2] != "" {
+			here.indent = len(head[1])
+			here.sensitive, here.inside = names.step(head[2], here.inside)
+			above = append(above, here)
+		}
+		if from := start + len(head[0]); here.sensitive && !IsCredential(head[2]) && strings.Trim(value, "|>+-") != "" {
+			add(from+len(value)-len(strings.TrimLeft(value, `"'`)), from+len(strings.TrimRight(value, `"'`)))
+		}
+	}
 }
 
 // isPortAndPath tells host:8080/a@b, which holds no password, from user:pass@host.

@@ -34,7 +34,7 @@ func (m *Masker) Line(file *source.File, n int, broken bool) (string, bool) {
 		keep = len(head[0]) // it may be the rest of the secret above, wrongly indented
 	}
 	for _, at := range nameOnLine.FindAllStringIndex(line[:keep], -1) {
-		if rest := strings.TrimLeft(line[at[1]:], `"':=, `); (broken || strings.ContainsAny(line, "{[")) && IsCredential(line[at[0]:at[1]]) {
+		if rest := strings.TrimLeft(line[at[1]:], `"':=, `); (broken || strings.ContainsAny(line, "{[")) && IsCredential(line[at[0]:at[1]]) && !strings.HasPrefix(line[at[1]:], "://") {
 			if strings.ContainsAny(line[:at[0]], "{[") && strings.Contains(line[:at[0]], "value") {
 				keep = len(lineHead.FindString(line)) // {value: …, name: PASSWORD}
 			} else {

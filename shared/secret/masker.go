@@ -28,14 +28,18 @@ type Masker struct {
 	mu    sync.Mutex
 	known dictionary
 	// keys holds the keys that are secret because of their neighbours, as in a Secret's data.
-	keys  map[string]bool
+	keys map[string]bool
+	// items does the same inside lists, where a key stands for many values.
+	items map[item]bool
 	names verdicts
 }
+
+type item struct{ key, value string }
 
 // rewrite is called with the lock held.
 func (m *Masker) rewrite(path values.Path, value any, change func(place, any) any) any {
 	if m.names == nil {
-		m.names, m.keys = verdicts{}, map[string]bool{}
+		m.names, m.keys, m.items = verdicts{}, map[string]bool{}, map[item]bool{}
 	}
 	return m.names.rewrite(m.names.placeOf(path), value, change)
 }
@@ -64,6 +68,7 @@ func (m *Masker) Learn(path values.Path, value any) {
 			}
 		case at.sensitive:
 			m.known.add(numberText(scalar))
+			m.known.add(fmt.Sprint(scalar)) // as a template prints it
 		case isText:
 			for _, found := range embedded(text, true) {
 				m.known.add(text[found.start:found.end])
@@ -71,6 +76,8 @@ func (m *Masker) Learn(path values.Path, value any) {
 		}
 		if at.sensitive && !at.inList {
 			m.keys[at.path.String()] = true
+		} else if at.sensitive {
+			m.items[item{at.path.String(), numberText(scalar)}] = true
 		}
 		return scalar
 	})
@@ -104,7 +111,7 @@ func (m *Masker) Value(path values.Path, value any) (any, bool) {
 	hidden := false
 	masked := m.rewrite(path, value, func(at place, scalar any) any {
 		text, isText := scalar.(string)
-		if at.sensitive || len(m.keys) > 0 && m.keys[at.path.String()] {
+		if key := at.path.String(); at.sensitive || m.keys[key] || !at.inList && len(m.items) > 0 && m.items[item{key, numberText(scalar)}] {
 			hidden = true
 			return Masked(Mask)
 		}
@@ -136,7 +143,7 @@ func (m *Masker) Text(text string) string {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return cover(text, append(embedded(text, false), m.known.find(text)...))
+	return cover(text, slices.Concat(embedded(text, false), m.known.find(text), m.known.findParts(text)))
 }
 
 // Known masks only the secrets that have been learned, for a line whose values have been judged already.

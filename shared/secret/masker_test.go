@@ -15,7 +15,7 @@ import (
 func TestSensitiveKeys(t *testing.T) {
 	for want, keys := range map[bool]string{
 		true: "password adminPassword db.PGPASSWORD apiKey api_key AWS_SECRET_ACCESS_KEY tokens.ci auth basicAuth clientSecret " +
-			"credentials.user secrets.anything stringData.x tls.privateKey sentry.dsn slack_api_url connectionString",
+			"credentials.user secrets.anything stringData.x tls.privateKey sentry.dsn slack_api_url connectionString erlangCookie secureJsonData.header",
 		false: "existingSecret auth.existingSecretPasswordKey secretName imagePullSecrets tokenPath auth.username passwordKey " +
 			"secrets.annotations.team secretKeyRef.key topologyKey passthrough tokenTTL keyboard image.tag",
 	} {
@@ -29,15 +29,24 @@ func TestSensitiveKeys(t *testing.T) {
 
 func TestSecretsInsideText(t *testing.T) {
 	for text, want := range map[string]string{
-		"postgres://me:p@ss@db:5432/app":             "postgres://me:<masked>@db:5432/app",
-		"https://host:8080/a@b":                      "https://host:8080/a@b",
-		"run --token abc --port 80":                  "run --token <masked> --port 80",
-		"Server=db;Password=abc;Pooling=true":        "Server=db;Password=<masked>;Pooling=true",
-		`{"user":"me","password":"a \" b"}`:          `{"user":"me","password":"<masked>"}`,
-		"user = me\npassword = two words\n":          "user = me\npassword = <masked>\n",
-		"password: |\n  one\n  two\nuser: me\n":      "password: |\n<masked>\nuser: me\n",
-		"- name: DB_PASSWORD\n  value: abc\n":        "- name: DB_PASSWORD\n  value: <masked>\n",
-		"password=${PASSWORD} token={{ .Values.t }}": "password=${PASSWORD} token={{ .Values.t }}",
+		"postgres://me:p@ss@db:5432/app":                        "postgres://me:<masked>@db:5432/app",
+		"https://host:8080/a@b":                                 "https://host:8080/a@b",
+		"run --token abc --port 80":                             "run --token <masked> --port 80",
+		"Server=db;Password=abc;Pooling=true":                   "Server=db;Password=<masked>;Pooling=true",
+		`{"user":"me","password":"a \" b"}`:                     `{"user":"me","password":"<masked>"}`,
+		"user = me\npassword = two words\n":                     "user = me\npassword = <masked>\n",
+		"password: |\n  one\n  two\nuser: me\n":                 "password: |\n<masked>\nuser: me\n",
+		"- name: DB_PASSWORD\n  value: abc\n":                   "- name: DB_PASSWORD\n  value: <masked>\n",
+		"root:a@b@tcp(db:3306)/x":                               "root:<masked>@tcp(db:3306)/x",
+		"port 6379\nrequirepass abc\n":                          "port 6379\nrequirepass <masked>\n",
+		"<db><user>me</user><password>abc</password></db>":      "<db><user>me</user><password><masked></password></db>",
+		`<add key="password" value="abc"/>`:                     `<add key="password" value="<masked>"/>`,
+		"https://hooks.slack.com/services/T0/B0/abcdefgh x":     "https://hooks.slack.com/<masked> x",
+		"credentials:\n  github: 'abc'\n  name: ci\nport: 80\n": "credentials:\n  github: '<masked>'\n  name: ci\nport: 80\n",
+		"apiKeys:\n- abc\nhosts:\n- db\n":                       "apiKeys:\n- <masked>\nhosts:\n- db\n",
+		"password:\n  abc\nuser: me\n":                          "password:\n  <masked>\nuser: me\n",
+		"[secrets]\nstripe = abc\n[log]\nlevel = info\n":        "[secrets]\nstripe = <masked>\n[log]\nlevel = info\n",
+		"password=${PASSWORD} token={{ .Values.t }}":            "password=${PASSWORD} token={{ .Values.t }}",
 	} {
 		if got, _ := new(secret.Masker).Value(values.Path{"config"}, text); fmt.Sprint(got) != want {
 			t.Errorf("%q gives %q", text, got)
@@ -87,11 +96,26 @@ func TestExcerptsOfFilesThatWereNeverRead(t *testing.T) {
 		"env:\n- name: API_TOKEN\n  value: abc": "  value: <masked>",
 		"db: {user: me, password: abc":          "db: {user: me, password: <masked>",
 		"kind: Secret\ndata:\n  x: abc":         "  x: <masked>",
+		"refs: {A: secret://db/url}":            "refs: {A: secret://db/url}",
 		"image:\n  tag: abc":                    "  tag: abc",
 	} {
 		file := &source.File{Data: []byte(text)}
 		if got, _ := new(secret.Masker).Line(file, len(file.Lines()), true); got != want {
 			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
+
+func TestSecretsThatOnlyTheirNeighboursGiveAway(t *testing.T) {
+	type tree = map[string]any
+	var masker secret.Masker
+	masker.Learn(nil, tree{"api": tree{"key": "a"}, "tls": tree{"key": "tls.key"}, "env": []any{tree{"name": "TOKEN", "value": "b"}, tree{"name": "MODE", "value": "c"}}})
+	for _, one := range []struct {
+		key, value string
+		hidden     bool
+	}{{"api.key", "a", true}, {"tls.key", "tls.key", false}, {"env.value", "b", true}, {"env.value", "c", false}} {
+		if _, hidden := masker.Value(values.ParsePath(one.key), one.value); hidden != one.hidden {
+			t.Errorf("%+v", one)
 		}
 	}
 }

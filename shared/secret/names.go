@@ -85,14 +85,16 @@ func credentialIndex(words []string) int {
 			before = words[i-1]
 		}
 		switch {
-		case oneOf(word, "pass pwd pw creds dsn bearer authorization dockerconfigjson dockercfg kubeconfig salt") && before != "proxy",
+		case oneOf(word, "pass pwd pw creds dsn bearer authorization dockerconfigjson dockercfg kubeconfig salt requirepass masterauth") && before != "proxy",
 			// Suffixes catch names that are written as one word, such as PGPASSWORD.
 			hasSuffixOf(one, "password passwd passphrase secret token credential apikey accesskey secretkey privatekey"),
 			one == "key" && oneOf(before, "api app access secret private license licence encryption signing master "+
 				"auth tls ssl ssh gpg client server account shared session routing service integration admin "+
 				"root deploy hmac jwt aes fernet webhook write"),
 			one == "string" && before == "connection",
-			one == "data" && (before == "string" || before == "key"),
+			one == "data" && (before == "string" || before == "key" || words[0] == "secure"),
+			one == "cookie" && before == "erlang",
+			one == "team" && before == "honeycomb",
 			one == "url" && oneOf(before, "webhook"),
 			one == "url" && before == "api" && words[0] == "slack":
 			if word == "keys" && before == "secret" {

@@ -32,7 +32,7 @@ func (v verdicts) rewrite(at place, value any, change func(place, any) any) any 
 		for name, field := range value {
 			below := place{path: at.path.Child(name), inList: at.inList, data: at.data || secretByNeighbour(value, name)}
 			below.sensitive, below.inside = v.step(name, at.inside)
-			below.sensitive = below.sensitive || below.data
+			below.sensitive = below.sensitive || below.data || name == "key" && holdsKey(at.path, value)
 			copied[name] = v.rewrite(below, field, change)
 		}
 		return copied
@@ -67,6 +67,13 @@ func secretByNeighbour(parent map[string]any, name string) bool {
 		return true // repeats the whole object
 	}
 	return false
+}
+
+// holdsKey spots api: {key: …} and tls: {key: …}, unless that names a file or an entry of a Secret.
+func holdsKey(path values.Path, parent map[string]any) bool {
+	key, _ := parent["key"].(string)
+	return len(path) > 0 && IsCredential(path[len(path)-1]+"_key") && judge(path[len(path)-1]) != metadata && !strings.HasSuffix(key, ".key") && !strings.HasSuffix(key, ".pem") &&
+		parent["name"] == nil && parent["secretName"] == nil
 }
 
 func isFlag(item any) bool {

@@ -3,12 +3,14 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/release"
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/values"
 )
@@ -62,6 +64,9 @@ func (p *plugin) runHistory(ctx context.Context, format cli.Format, name string,
 	}
 	if format == cli.JSON {
 		render.JSON(out, historyReport{Revisions: revisions, Masked: mask.Masked()})
+	}
+	if len(keys) > 0 && !slices.ContainsFunc(revisions, func(r release.Revision) bool { return len(r.Changes) > 0 || r.Has(values.NewGlob(keys...)) }) {
+		p.Stderr().Findings(diag.List{diag.Warnf(diag.Origin{}, "no revision has the key %s", keys[0]).Fix("helm valtrace diff %s lists the keys", name)})
 	}
 	return out.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -103,7 +104,15 @@ func (in *input) open(e engine.Engine, reference string) (*trace.Chart, *layer.S
 		chart = trace.Place(e, loaded, ahead)
 	}
 	work.Wait()
+	if shiftsArguments(userErr) {
+		return nil, nil, userErr
+	}
 	return chart, user, errors.Join(err, userErr)
+}
+
+// shiftsArguments spots a broken --set. After --set KEY VALUE an argument is that value, so no error may repeat one.
+func shiftsArguments(err error) bool {
+	return slices.ContainsFunc(diag.From(err), func(f *diag.Finding) bool { return strings.HasPrefix(f.Origin.Source, "--set") })
 }
 
 // load is open for a chart that Helm would take.

@@ -99,7 +99,11 @@ func (o *lintOptions) run(ctx context.Context, name, reference string) error {
 	findings, t := lint.Run(lint.Input{Chart: chart, User: user, Show: out.Value, DenySources: o.denySources,
 		Reread: func(other engine.Engine) (*layer.Stack, error) { return o.reader().Read(other, o.layers) }})
 	if o.render && t != nil {
-		verdicts, err := o.rendering.judge(ctx, o.rendering.analysis(t, name), userKeys(t), values.Key.IsUser)
+		analysis := o.rendering.analysis(t, name)
+		verdicts, err := o.rendering.judge(ctx, analysis, userKeys(t), values.Key.IsUser)
+		if err == nil {
+			_, err = analysis.Manifests()
+		}
 		if err != nil {
 			o.Stderr().Findings(findings)
 			return err

@@ -74,6 +74,9 @@ func (o *planOptions) base(ctx context.Context, name string) (*release.Release, 
 
 func (o *planOptions) run(ctx context.Context, name, reference string) error {
 	chart, given, loadErr := o.load(ctx, reference)
+	if shiftsArguments(loadErr) {
+		return loadErr
+	}
 	from, defaults, err := o.base(ctx, name)
 	if err = errors.Join(loadErr, err); err != nil {
 		return err

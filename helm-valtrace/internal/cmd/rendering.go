@@ -40,7 +40,7 @@ func (r *rendering) judge(ctx context.Context, a *impact.Analysis, keys []values
 	defer r.Stderr().Progress("Rendering with other values for " + render.Count(len(keys), "key"))()
 	verdicts, err := a.Judge(ctx, keys, thorough)
 	if err == nil {
-		a.LearnSecrets(&r.Secrets)
+		a.LearnSecrets(&r.Secrets, verdicts)
 	}
 	return verdicts, err
 }

@@ -131,7 +131,7 @@ func (o *tidyOptions) printSummary(out *render.Printer, report tidyReport) {
 	headings := map[tidy.Reason]string{
 		tidy.CopiedNull: "Kept, because a copied null deletes its key:",
 		tidy.KeepsNulls: "Kept, because Helm 4 drops a subchart's own nulls unless you give it a key:",
-		tidy.Entangled:  "Kept, because a line or a value that stays would change:",
+		tidy.Entangled:  "Kept, because a comment, a line or a value that stays would change:",
 	}
 	for _, reason := range slices.Sorted(maps.Keys(headings)) {
 		kept := slices.DeleteFunc(slices.Clone(report.Kept), func(e tidy.Entry) bool { return e.Reason != reason })

@@ -12,6 +12,8 @@ type difference struct {
 	field manifest.Field
 	// absent says that only the probe has it.
 	absent bool
+	// rewritten says that both have a scalar there, with other text.
+	rewritten bool
 }
 
 func into(field manifest.Field, name string, index int) manifest.Field {
@@ -43,7 +45,7 @@ func differences(found []difference, at manifest.Field, base, probe *values.Node
 	case base.Kind == values.Map && probe.Kind == values.Map:
 		return mapDifferences(found, at, base, probe)
 	case base.Kind != values.List || probe.Kind != values.List || len(base.Items) == 0:
-		return append(found, difference{field: at})
+		return append(found, difference{field: at, rewritten: base.Kind == values.Scalar && probe.Kind == values.Scalar})
 	}
 	matches := pair(base.Items, probe.Items, same,
 		func(a, b *values.Node) bool { return textAt(a, "name") != "" && textAt(a, "name") == textAt(b, "name") },

@@ -111,6 +111,11 @@ func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(v
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
+	if base, _ := a.baseline(); base.broken.Load() {
+		if _, err := a.Manifests(); err != nil {
+			return nil, err
+		}
+	}
 	verdicts := make([]Verdict, len(keys))
 	for i, s := range subjects {
 		verdicts[i] = Verdict{Key: keys[i], Status: a.status(s), Effects: effects(s.hits, noise)}

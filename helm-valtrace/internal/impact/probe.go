@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/shared/manifest"
@@ -16,6 +17,8 @@ type baseline struct {
 	*engine.Pinned
 	// documents parses a file when it is first needed: most never change.
 	documents map[string]func() ([]*document, error)
+	// broken says that one of the files that were needed is not YAML.
+	broken atomic.Bool
 }
 
 func (a *Analysis) renderBaseline() (*baseline, error) {
@@ -29,7 +32,10 @@ func (a *Analysis) renderBaseline() (*baseline, error) {
 
 func (b *baseline) of(file string) []*document {
 	if parsed := b.documents[file]; parsed != nil {
-		documents, _ := parsed() // Helm's own render reports text that is not YAML
+		documents, err := parsed()
+		if err != nil {
+			b.broken.Store(true)
+		}
 		return documents
 	}
 	return nil
@@ -110,7 +116,7 @@ func (o *outcome) compare(base, probed []*document) {
 		}
 		if len(found) > 0 && !o.unexplained {
 			o.unexplained = !same(base[i].root, unmarked(probed[j].root, nil, func(key int, at manifest.Field) {
-				o.marked[key] = append(o.marked[key], hit{difference{field: at}, base[i]})
+				o.marked[key] = append(o.marked[key], hit{difference{field: at, rewritten: true}, base[i]})
 			}))
 		}
 	}

@@ -45,7 +45,10 @@ func (l *linter) beneath(key values.Path, null *values.Node) []*values.Node {
 
 func (l *linter) null(key values.Path, null *values.Node) {
 	beneath := l.beneath(key, null)
-	i := slices.IndexFunc(beneath, func(node *values.Node) bool { return !isEmpty(node) })
+	// In a block that is passed on whole, an empty map can switch something on, as a collector's batch: {} does.
+	parent := key[:len(key)-1]
+	passed := len(parent) > 0 && l.reads.Of(key) == reads.Passed && parent[len(parent)-1] != "resources"
+	i := slices.IndexFunc(beneath, func(node *values.Node) bool { return !isEmpty(node) || passed && node.Kind == values.Map })
 	switch final := l.trace.Root.Find(key...); {
 	case i >= 0 && null.Text == "" && null.Origin.Line > 0:
 		what := "its value"

@@ -36,7 +36,7 @@ func (l *linter) majors() {
 		}
 		// Few templates can tell a null from no key.
 		l.report(warnIf(!blank(change.From) || !blank(change.To)), majorRule, change.Path, origin, "%s is %s in Helm %d, and %s in Helm %d",
-			change.Key, from, this.Major(), to, other.Major()).Fix("if both are in use, state the value outright, in a file with one document")
+			change.Key, from, this.Major(), to, other.Major()).Fix("if both are in use, set it outright in a later layer")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/reads"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -53,31 +54,35 @@ func (l *linter) surprisesIn(file *source.File, key, route values.Path, node *va
 	}
 }
 
-// typed spells a value as it stands in the file, unless it is secret.
+// isSecret reports whether a message may not spell a value, as it stands in the file or as it is read.
+func (l *linter) isSecret(key values.Path, node *values.Node) bool {
+	return strings.Contains(l.Show(key, node.Text)+l.Show(key, node.Value), secret.Mask)
+}
+
 func (l *linter) typed(key values.Path, node *values.Node) string {
-	if shown := l.Show(key, node.Text); strings.Trim(shown, `"`) != node.Text {
-		return shown
+	if l.isSecret(key, node) {
+		return secret.Mask
 	}
 	return node.Text
 }
 
 func (l *linter) surprisingNumber(key, route values.Path, node *values.Node, expected bool) {
 	number := node.Value.(float64)
-	plain, printed := strconv.FormatFloat(number, 'f', -1, 64), fmt.Sprint(number)
-	typed := l.typed(key, node)
-	if typed != node.Text {
-		plain, printed = "another number", "a number with an exponent"
+	plain := strconv.FormatFloat(number, 'f', -1, 64)
+	typed, read, printed := l.typed(key, node), "the number "+plain, fmt.Sprint(number)
+	if l.isSecret(key, node) {
+		read, printed = "a number, which is spelled differently", "a number with an exponent"
 	}
-	switch exact := strconv.FormatFloat(number, 'f', -1, 64) == node.Text; {
+	switch exact := plain == node.Text; {
 	case !exact && math.Abs(number) >= 1<<53:
-		l.report(diag.Warning, "yaml-surprise", key, node.ValueAt, "%s is read as a float, and becomes %s", typed, plain).Fix("quote it")
+		l.report(diag.Warning, "yaml-surprise", key, node.ValueAt, "%s is read as a float, and becomes %s", typed, printed).Fix("quote it")
 	case !exact:
 		// 0644 is how file modes are written, and 0.50 is still a half.
 		name := strings.ToLower(key[len(key)-1])
 		octal := strings.HasPrefix(node.Text, "0") && !strings.Contains(node.Text, ".")
 		meant := octal && strings.HasSuffix(name, "mode") && !l.reads.Prints(route) && l.reads.Of(route) > reads.Maybe ||
 			!octal && !strings.HasSuffix(name, "tag") && !strings.HasSuffix(name, "version") && (expected || name == "cpu")
-		l.report(warnIf(!meant), "yaml-surprise", key, node.ValueAt, "%s is read as the number %s", typed, plain).Fix("quote it if it is text")
+		l.report(warnIf(!meant), "yaml-surprise", key, node.ValueAt, "%s is read as %s", typed, read).Fix("quote it if it is text")
 	case fmt.Sprint(number) != node.Text && (l.reads.Prints(route) || l.reads.Of(route) == reads.Maybe):
 		l.report(diag.Warning, "yaml-surprise", key, node.ValueAt, "%s is read as a float, which a template prints as %s", typed, printed).
 			Fix("quote it, or pass it through int64 in the template")

@@ -84,7 +84,7 @@ func causeOf(path values.Path, from, to state) Cause {
 		old, had := setting(from.user, source)
 		now, has := setting(to.user, source)
 		switch {
-		case has && (!had || !values.Equal(old, now)):
+		case has && (!had || now == nil || !values.Equal(old, now)): // a null shows once --reuse-values has spent its default
 			return ByUser
 		case had && !has:
 			return ByDropping

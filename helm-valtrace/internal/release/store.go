@@ -149,15 +149,15 @@ func (s *Store) Get(ctx context.Context, ref Ref) (*Release, error) {
 		return nil, s.fault(ctx, ref.Namespace, fetchErr)
 	}
 	var release *Release
-	if decoded, ok := stored.(*releasev1.Release); ok && err == nil {
+	decoded, ok := stored.(*releasev1.Release)
+	if ok && err == nil {
 		release, err = adopt(s.engine, ref, decoded)
 	}
 	if err != nil {
 		return nil, corruptError{diag.Errorf(diag.Origin{}, "revision %d of %s cannot be read %s: %v", ref.Revision, ref.Name, s.where(ref.Namespace), err).
 			Fix("look at %s/%s", s.resource, object)}
 	}
-	s.secrets.Learn(nil, release.User)
-	s.secrets.Learn(nil, release.Chart.Values)
+	release.teach(s.secrets, decoded)
 	return release, nil
 }
 

@@ -20,6 +20,13 @@ type Revision struct {
 	Changes    []Change `json:"changes"`
 	// Error says why the revision cannot be read.
 	Error string `json:"error,omitempty"`
+
+	release *Release
+}
+
+// Has reports whether any of the revision's keys matches.
+func (r Revision) Has(glob values.Glob) bool {
+	return r.release != nil && len(glob.Select(r.release.All))+len(glob.Select(r.release.User)) > 0
 }
 
 // Timeline lists what each revision changed. An upgrade is compared with the revision that it started from,
@@ -27,7 +34,7 @@ type Revision struct {
 func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
 	releases, revisions := make([]*Release, len(h.Refs)), make([]Revision, len(h.Refs))
 	err := h.store.Each(ctx, h.Refs, func(i int, release *Release, corrupt error) {
-		releases[i], revisions[i] = release, Revision{Revision: h.Refs[i].Revision, Status: h.Refs[i].Status, Changes: []Change{}}
+		releases[i], revisions[i] = release, Revision{Revision: h.Refs[i].Revision, Status: h.Refs[i].Status, Changes: []Change{}, release: release}
 		if corrupt != nil {
 			revisions[i].Error = corrupt.Error()
 		}

@@ -24,17 +24,19 @@ type Edit struct {
 	held []bool
 	// cut holds the leaves that went, which are fewer than were asked for if a line holds others too.
 	cut map[*values.Node]bool
+	// copied holds the lines of the chart's own files.
+	copied map[string]bool
 }
 
 // newEdit cuts the wanted leaves out of a file, the maps that this empties, and the comments that came with them from the chart.
 func newEdit(file *source.File, root *values.Node, wanted map[*values.Node]bool, copied map[string]bool) *Edit {
-	e := &Edit{File: file, lines: file.Lines(), cut: map[*values.Node]bool{}}
+	e := &Edit{File: file, lines: file.Lines(), cut: map[*values.Node]bool{}, copied: copied}
 	e.Gone, e.held = make([]bool, len(e.lines)), make([]bool, len(e.lines))
 	if e.isBlockMap(root) {
 		e.cutBelow(root, wanted)
 	}
 	if len(e.cut) > 0 {
-		e.cutComments(copied)
+		e.cutComments()
 		e.cutBlanks()
 	}
 	return e
@@ -62,7 +64,7 @@ func (e *Edit) cutBelow(parent *values.Node, wanted map[*values.Node]bool) {
 		if _, first := e.from(node.Origin.Line, node.Origin.Column); !first {
 			continue
 		}
-		start, whole := node.Origin.Line-1, allWanted(node, wanted)
+		start, whole := node.Origin.Line-1, e.allWanted(node, wanted)
 		if e.isBlockMap(node) {
 			e.cutBelow(node, wanted)
 			e.Gone[start] = e.Gone[start] || whole
@@ -78,16 +80,31 @@ func (e *Edit) cutBelow(parent *values.Node, wanted map[*values.Node]bool) {
 	}
 }
 
-func allWanted(node *values.Node, wanted map[*values.Node]bool) bool {
+func (e *Edit) allWanted(node *values.Node, wanted map[*values.Node]bool) bool {
 	if node.DefinesAnchor() || node.Origin.Via != "" {
 		return false
 	}
 	for _, field := range node.Fields {
-		if !allWanted(field, wanted) {
+		if !e.allWanted(field, wanted) {
 			return false
 		}
 	}
-	return !node.IsLeaf() || wanted[node]
+	return (!node.IsLeaf() || wanted[node]) && !e.hasOwnComment(node)
+}
+
+// hasOwnComment reports whether cutting an entry would take a comment of the user's with it.
+func (e *Edit) hasOwnComment(node *values.Node) bool {
+	if node.Origin.Line == 0 {
+		return false
+	}
+	last := node.Origin.Line - 1
+	if node.IsLeaf() {
+		last = e.end(node)
+	}
+	return slices.ContainsFunc(e.lines[node.Origin.Line-1:last+1], func(line string) bool {
+		at := strings.LastIndex(" "+strings.ReplaceAll(line, "\t", " "), " #")
+		return at >= 0 && !e.copied[strings.TrimSpace(line)] && !holdsText(node, strings.TrimRight(line[at:], `"',]} `))
+	})
 }
 
 // end returns the last line of an entry: the last that is indented below its key, or is an item or a bracket level with it.
@@ -132,13 +149,13 @@ func (e *Edit) runs(test func(text string) bool, visit func(start, end int)) {
 
 // cutComments cuts those that are word for word in the chart, unless they stand above a line that stays.
 // One without a word, such as ##, could be anybody's, so it goes only if others do.
-func (e *Edit) cutComments(copied map[string]bool) {
+func (e *Edit) cutComments() {
 	var blocks [][2]int
 	worded := false
 	e.runs(func(text string) bool { return strings.HasPrefix(text, "#") }, func(start, end int) {
 		block := e.lines[start:end]
 		attached := end < len(e.lines) && !e.Gone[end] && strings.TrimSpace(e.lines[end]) != ""
-		own := slices.ContainsFunc(block, func(line string) bool { return !copied[strings.TrimSpace(line)] })
+		own := slices.ContainsFunc(block, func(line string) bool { return !e.copied[strings.TrimSpace(line)] })
 		if !attached && !own {
 			blocks, worded = append(blocks, [2]int{start, end}), worded || strings.ContainsFunc(strings.Join(block, ""), unicode.IsLetter)
 		}

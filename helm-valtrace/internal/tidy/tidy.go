@@ -27,7 +27,7 @@ const (
 	CopiedNull Reason = "copied-null"
 	// KeepsNulls is for the last key of a subchart: Helm 4 drops a subchart's own nulls unless the user gives it a map.
 	KeepsNulls Reason = "keeps-nulls"
-	// Entangled is for a key that shares its line or its anchor with others, or whose removal would change the values.
+	// Entangled is for a key that shares its line or its anchor with others or with a comment, or whose removal would change the values.
 	Entangled Reason = "entangled"
 )
 

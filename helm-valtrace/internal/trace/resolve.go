@@ -134,6 +134,9 @@ func (r *resolver) field(value any, tokens map[string]any, parts []standing, at 
 				node.Replaced = append(node.Replaced, loser)
 			}
 		}
+		if len(at) == scope+1 && r.scopes[at.String()] {
+			r.recordWiped(node, parts, at)
+		}
 		return node
 	case nil:
 		for _, part := range parts {
@@ -150,4 +153,32 @@ func (r *resolver) field(value any, tokens map[string]any, parts []standing, at 
 		}
 	}
 	return values.FromPlain(value, diag.Origin{Kind: diag.Unknown})
+}
+
+// recordWiped notes the keys that a null on a subchart's name removed. The subchart's own defaults come back, so the map stays.
+func (r *resolver) recordWiped(result *values.Node, parts []standing, at values.Path) {
+	var null *values.Node
+	seen := map[string]bool{}
+	for _, part := range parts {
+		switch rival := part.node.Fields[at[len(at)-1]]; {
+		case rival == nil:
+		case null == nil && rival.Kind != values.Null:
+			return
+		case null == nil:
+			null = rival
+		default:
+			rival.Walk(func(path values.Path, lost *values.Node) bool {
+				if result.Find(path...) != nil {
+					return true
+				}
+				if lost.Kind != values.Null && !seen[path.String()] {
+					seen[path.String()] = true
+					deleter := travelled(null, "")[0]
+					deleter.Replaced = travelled(lost, part.via)
+					r.trace.Nulls = append(r.trace.Nulls, Null{Path: at.Child(path...), Node: deleter})
+				}
+				return false
+			})
+		}
+	}
 }
