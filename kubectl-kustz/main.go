@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	_ "time/tzdata" // Windows and slim images have no time zones for validate to check against
 
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cmd"

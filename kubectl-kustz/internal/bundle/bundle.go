@@ -30,7 +30,7 @@ type Bundle struct {
 	// Files are the files to write, by their paths in the folder.
 	Files map[string]File
 
-	dir string
+	app, dir string
 	// inPlace holds the user's own files that lie in the folder already.
 	inPlace       map[string]bool
 	taken         map[string]bool
@@ -47,7 +47,7 @@ type File struct {
 // New lays out an app for the folder dir. Sources inside dir are used where they are, and the others
 // are copied, because kustomize reads nothing outside its folder. With no dir, all are copied.
 func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundle, error) {
-	b := &Bundle{dir: dir, Files: map[string]File{}, inPlace: map[string]bool{}, taken: map[string]bool{}}
+	b := &Bundle{app: s.Name.Value, dir: dir, Files: map[string]File{}, inPlace: map[string]bool{}, taken: map[string]bool{}}
 	k := &b.kustomization
 	k.APIVersion, k.Kind, k.Namespace, k.CommonAnnotations = types.KustomizationVersion, types.KustomizationKind, s.Namespace.Value, app.Annotations
 	if len(app.Labels) > 0 {

@@ -52,6 +52,10 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 	}
 	p := &Plan{bundle: b, record: old, force: force}
 	var findings diag.List
+	if old.App != "" && old.App != b.app && !force {
+		findings.Add(diag.Errorf(diag.InFile(b.dir), "this folder holds the app %s, and %s would replace it", old.App, b.app).
+			Under("output", "").Fix("give each app its own --output-dir; after a rename, render with --force"))
+	}
 	for _, rival := range []string{"kustomization.yaml", "Kustomization"} {
 		if info, err := os.Stat(filepath.Join(b.dir, rival)); err == nil && !info.IsDir() {
 			findings.Add(diag.Errorf(diag.InFile(filepath.Join(b.dir, rival)), "kustomize refuses a folder with both this and our %s", kustomizationFile).
@@ -86,6 +90,9 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 	}
 	return p, findings.Err()
 }
+
+// Unrecorded reports whether the folder lacks its record, without which the next render could replace nothing.
+func (p *Plan) Unrecorded() bool { return p.record.Version == 0 }
 
 // Stale reports whether rendering would change a file.
 func (p *Plan) Stale() bool {

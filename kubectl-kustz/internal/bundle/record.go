@@ -22,6 +22,8 @@ const (
 // record says which files of a folder are ours.
 type record struct {
 	Version int `json:"version"`
+	// App is the app's name, where the record has it.
+	App string `json:"app,omitempty"`
 	// Files maps paths to the SHA-256 of what was written.
 	Files map[string]string `json:"files"`
 }
@@ -63,7 +65,7 @@ func readRecord(dir string, force bool) (record, error) {
 }
 
 func (b *Bundle) record() []byte {
-	r := record{Version: recordVersion, Files: map[string]string{}}
+	r := record{Version: recordVersion, App: b.app, Files: map[string]string{}}
 	for name, file := range b.Files {
 		r.Files[name] = hash(file.Data)
 	}

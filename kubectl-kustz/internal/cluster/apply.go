@@ -40,7 +40,7 @@ func (p *Plan) Check(ctx context.Context, force bool) error {
 	findings := p.Obstacles(force)
 	findings.Add(p.writeInventory(ctx, p.inventoryWith(p.Stale), true))
 	findings.Add(parallel(p.Stale, func(s *Stale) error {
-		if !p.prune || s.Keep != "" {
+		if !p.Prune || s.Keep != "" {
 			return nil
 		}
 		return p.client.explain(p.remove(ctx, s, true), "prune "+s.ID.String())
@@ -52,20 +52,17 @@ func (p *Plan) Check(ctx context.Context, force bool) error {
 func (p *Plan) Outcomes() []Outcome {
 	var outcomes []Outcome
 	for _, s := range p.Steps {
-		outcome := Outcome{Object: s.ID.String(), Namespace: s.ID.Namespace, Action: Changed}
+		outcome := Outcome{Object: s.ID.String(), Namespace: s.ID.Namespace, Action: Changed, Reason: s.takeover.reason()}
 		if s.Live == nil {
 			outcome.Action = Created
 		} else if equal(Intent(s.Live), Intent(s.Result)) {
 			outcome.Action = Unchanged
 		}
-		if predecessorOf(s.Live) != "" {
-			outcome.Reason = "taken over from kubectl apply"
-		}
 		outcomes = append(outcomes, outcome)
 	}
 	for _, s := range p.Stale {
 		outcome := Outcome{Object: s.ID.String(), Namespace: s.ID.Namespace, Action: Kept, Reason: s.Keep}
-		if s.Keep == "" && p.prune {
+		if s.Keep == "" && p.Prune {
 			outcome.Action = Pruned
 		} else if s.Keep == "" {
 			outcome.Reason = "no longer part of the app; --prune deletes it"
@@ -107,7 +104,7 @@ func (p *Plan) Apply(ctx context.Context, force bool) ([]Outcome, error) {
 			return outcomes, p.rejection(s, err)
 		}
 	}
-	if !p.prune {
+	if !p.Prune {
 		return outcomes, nil
 	}
 	for i, s := range p.Stale {
@@ -125,8 +122,8 @@ func (p *Plan) Apply(ctx context.Context, force bool) ([]Outcome, error) {
 
 func (p *Plan) write(ctx context.Context, s *Step, force bool) error {
 	resource := p.client.in(s.kind, s.ID.Namespace)
-	if predecessorOf(s.Live) != "" {
-		if err := takeOver(ctx, resource, s.ID.Name); err != nil {
+	if s.takeover.needed() {
+		if err := s.takeover.perform(ctx, resource, s.ID.Name); err != nil {
 			return err
 		}
 	} else if equal(s.Live, s.Result) {

@@ -43,7 +43,7 @@ func Intent(object manifest.Object) manifest.Object {
 	}
 	annotations := metadata.Map("annotations")
 	maps.DeleteFunc(annotations, func(key string, _ any) bool {
-		return key == ownerAnnotation || key == corev1.LastAppliedConfigAnnotation || key == "deployment.kubernetes.io/revision"
+		return key == ownerAnnotation || key == homeAnnotation || key == corev1.LastAppliedConfigAnnotation || key == "deployment.kubernetes.io/revision"
 	})
 	if len(annotations) == 0 {
 		delete(metadata, "annotations")

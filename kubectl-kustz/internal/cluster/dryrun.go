@@ -41,10 +41,10 @@ func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
 	resource := p.client.in(s.kind, s.ID.Namespace)
 	s.Result, err = apply(ctx, resource, s.Desired, applyOptions(false, true))
 	s.conflicts = conflictsIn(err)
-	switch predecessor := predecessorOf(s.Live); {
-	case predecessor != "" && (err == nil || s.conflicts != nil || apierrors.IsInvalid(err)):
-		s.conflicts = slices.DeleteFunc(s.conflicts, func(c conflict) bool { return isKubectlApply(c.manager) })
-		s.Result, err = predictTakeover(ctx, resource, s, predecessor)
+	switch {
+	case s.takeover.needed() && (err == nil || s.conflicts != nil || apierrors.IsInvalid(err)):
+		s.conflicts = slices.DeleteFunc(s.conflicts, func(c conflict) bool { return slices.Contains(s.takeover.managers, c.manager) })
+		s.Result, err = s.takeover.predict(ctx, resource, s)
 	case s.conflicts != nil:
 		s.Result, err = apply(ctx, resource, s.Desired, applyOptions(true, true))
 	case apierrors.IsNotFound(err): // it needs something that an earlier step makes
@@ -57,6 +57,7 @@ func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
 	if err != nil {
 		return p.rejection(s, err)
 	}
+	p.warnOfHeldFields(s)
 	// The server looks for conflicts before it fills in defaults, so it finds some where no value would change.
 	if harmful := slices.DeleteFunc(slices.Clone(s.conflicts), s.keeps); len(harmful) < len(s.conflicts) {
 		s.conflicts, s.shares = harmful, true

@@ -1,12 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
@@ -16,7 +18,9 @@ import (
 
 const (
 	// ownerAnnotation names the app and environment that applied an object last. Only they prune it.
-	ownerAnnotation  = "kustz/owner"
+	ownerAnnotation = "kustz/owner"
+	// homeAnnotation names the inventory's namespace, on an object outside it: an app can be installed in several.
+	homeAnnotation   = "kustz/owner-namespace"
 	inventoryVersion = 1
 )
 
@@ -59,6 +63,30 @@ func (o owner) inventoryName() string {
 // owns reports whether an object exists, is not on its way out, and has not passed to another owner.
 func (o owner) owns(live manifest.Object) bool {
 	return live.Text("metadata", "annotations", ownerAnnotation) == string(o) && live.Text("metadata", "deletionTimestamp") == ""
+}
+
+func (p *Plan) sign(s *Step) error {
+	err := unstructured.SetNestedField(s.Desired, string(p.owner), "metadata", "annotations", ownerAnnotation)
+	if err == nil && s.ID.Namespace != p.Namespace {
+		s.Desired.Map("metadata", "annotations")[homeAnnotation] = p.Namespace
+	}
+	return p.client.explain(err, "annotate "+s.ID.String())
+}
+
+// signed reports whether this installation of the app was the last to apply an object.
+func (p *Plan) signed(live manifest.Object) bool {
+	annotations := live.Map("metadata", "annotations")
+	return annotations.Text(ownerAnnotation) == string(p.owner) && cmp.Or(annotations.Text(homeAnnotation), p.Namespace) == p.Namespace
+}
+
+func signatureOf(object manifest.Object) string {
+	annotations := object.Map("metadata", "annotations")
+	return strings.TrimSuffix(annotations.Text(ownerAnnotation)+" in "+annotations.Text(homeAnnotation), " in ")
+}
+
+// IsInventory reports whether an object is one of our own records.
+func IsInventory(object manifest.Object) bool {
+	return object.Text("kind") == "ConfigMap" && object.ID().Name == owner(object.Text("data", "owner")).inventoryName()
 }
 
 func (c *Client) readInventory(ctx context.Context, namespace string, o owner) (recorded inventory, err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
@@ -13,8 +12,17 @@ import (
 	"kustz-valtrace/shared/manifest"
 )
 
+// Options say how far an apply may go.
+type Options struct {
+	// Prune counts on the stale objects going away.
+	Prune bool
+	// TakeOver names the field managers whose fields become ours.
+	TakeOver []string
+}
+
 // Plan is what applying an app would do, as the server's dry runs have it.
 type Plan struct {
+	Options
 	Namespace string
 	// Steps has one for each object, in the order in which they are applied.
 	Steps []*Step
@@ -25,7 +33,6 @@ type Plan struct {
 	project  *project.Project
 	owner    owner
 	recorded inventory
-	prune    bool
 	// definitions holds the specs of the app's own CustomResourceDefinitions.
 	definitions []manifest.Object
 }
@@ -40,6 +47,7 @@ type Step struct {
 
 	kind      *kind
 	conflicts []conflict
+	takeover  takeover
 	// shares says that the write must be forced, only to set fields to the values that they have.
 	shares bool
 	// implied marks a namespace that the app names but does not describe.
@@ -49,10 +57,9 @@ type Step struct {
 }
 
 // Plan reads the cluster and dry-runs every object. It changes nothing.
-// With prune, it counts on the stale objects going away.
-func (c *Client) Plan(ctx context.Context, app *project.Project, objects []manifest.Object, prune bool) (*Plan, error) {
+func (c *Client) Plan(ctx context.Context, app *project.Project, objects []manifest.Object, options Options) (*Plan, error) {
 	declared := app.Spec.Namespace
-	p := &Plan{client: c, project: app, owner: ownerOf(app), prune: prune, Namespace: cmp.Or(declared.Value, c.Namespace)}
+	p := &Plan{client: c, project: app, owner: ownerOf(app), Options: options, Namespace: cmp.Or(declared.Value, c.Namespace)}
 	if c.namespaceChosen && p.Namespace != c.Namespace {
 		return nil, declared.Errorf("namespace", "the file says namespace %s, and -n says %s", p.Namespace, c.Namespace).
 			Fix("leave out -n, or override the file with --set namespace=%s", c.Namespace)
@@ -130,12 +137,13 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 			Under("namespace", "").Fix("leave out -n, or take the namespace off the object")
 	}
 	wrapped(s.Desired).SetNamespace(s.ID.Namespace)
-	if err := unstructured.SetNestedField(s.Desired, string(p.owner), "metadata", "annotations", ownerAnnotation); err != nil {
-		return p.client.explain(err, "annotate "+s.ID.String())
+	if err := cmp.Or(p.sign(s), p.foldStringData(s)); err != nil {
+		return err
 	}
 	s.Live, err = p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
-	if other := s.Live.Text("metadata", "annotations", ownerAnnotation); other != "" && owner(other) != p.owner {
-		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s", s.ID, other, p.owner).
+	s.takeover = takeoverOf(s, p.TakeOver)
+	if other := signatureOf(s.Live); other != "" && !p.signed(s.Live) {
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s", s.ID, other, signatureOf(s.Desired)).
 			Under("owner", "").Fix("check --env and the namespace"))
 	}
 	return p.client.explain(err, "read "+s.ID.String())

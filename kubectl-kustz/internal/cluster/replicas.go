@@ -12,7 +12,7 @@ func autoscalers() *kind { return builtIn("autoscaling", "v2", "horizontalpodaut
 // leaveReplicas keeps an apply from setting the count of a workload that has an autoscaler, ours or another.
 func (p *Plan) leaveReplicas(scalers []manifest.Object) {
 	scalers = slices.DeleteFunc(scalers, func(live manifest.Object) bool {
-		return p.step(live.ID()) != nil || p.prune && p.stale(live.ID()) != nil
+		return p.step(live.ID()) != nil || p.Prune && p.stale(live.ID()) != nil
 	})
 	for _, s := range p.Steps {
 		if s.ID.Kind == "HorizontalPodAutoscaler" {
@@ -31,7 +31,7 @@ func (p *Plan) leaveReplicas(scalers []manifest.Object) {
 		}
 		delete(s.Desired.Map("spec"), "replicas")
 		// Dropping a field that only we manage would reset it to 1. The autoscaler takes it at its next move.
-		if managesReplicas(s.Live) || predecessorOf(s.Live) != "" {
+		if managesReplicas(s.Live) || len(s.takeover.managers) > 0 {
 			s.Desired.Map("spec")["replicas"] = s.Live.Map("spec")["replicas"]
 		}
 	}

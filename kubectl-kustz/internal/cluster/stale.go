@@ -37,7 +37,7 @@ func (p *Plan) findStale(ctx context.Context) error {
 		s.kind, s.Live, err = p.client.getRecorded(ctx, s.entry)
 		return err
 	})
-	p.Stale = slices.DeleteFunc(p.Stale, func(s *Stale) bool { return !p.owner.owns(s.Live) })
+	p.Stale = slices.DeleteFunc(p.Stale, func(s *Stale) bool { return !p.owner.owns(s.Live) || !p.signed(s.Live) })
 	users := map[string]*configUsers{}
 	for _, s := range p.Stale {
 		switch s.ID.Kind {

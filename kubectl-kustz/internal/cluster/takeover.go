@@ -3,87 +3,155 @@ package cluster
 import (
 	"context"
 	"encoding/json"
-	"reflect"
+	"slices"
+	"strconv"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/util/csaupgrade"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 )
 
-// The managers of kubectl apply, without and with --server-side.
+// The managers of kubectl apply, without and with --server-side, and of kubectl create.
 const (
 	clientSideManager = "kubectl-client-side-apply"
 	serverSideManager = "kubectl"
+	createManager     = "kubectl-create"
 )
 
-func isKubectlApply(manager string) bool {
-	return manager == clientSideManager || manager == serverSideManager
+// rollingUpdate is a default that the server adds, that nobody manages, and that it then forbids under Recreate.
+const rollingUpdate = `{"f:spec":{"f:strategy":{"f:rollingUpdate":{".":{},"f:maxSurge":{},"f:maxUnavailable":{}}}}}`
+
+// takeover is the fields that become ours before an object is written, so that the write can remove them.
+type takeover struct {
+	managers  []string
+	recreates bool
 }
 
-// predecessorOf names the kubectl apply whose place we take. Once an object is ours, kubectl is a manager like any other.
-func predecessorOf(live manifest.Object) string {
-	predecessor := ""
-	for _, entry := range live.Items("metadata", "managedFields") {
-		switch manager := entry.Text("manager"); {
-		case manager == fieldManager:
-			return ""
-		case manager == clientSideManager && predecessor == "", manager == serverSideManager && entry.Text("operation") == "Apply":
-			predecessor = manager
+func (t takeover) needed() bool { return len(t.managers) > 0 || t.recreates }
+
+func (t takeover) reason() string {
+	if len(t.managers) == 0 {
+		return ""
+	}
+	if slices.Contains(t.managers, clientSideManager) || slices.Contains(t.managers, serverSideManager) {
+		return "taken over from kubectl apply"
+	}
+	return "taken over from " + strings.Join(t.managers, ", ")
+}
+
+// managersOf lists those who have written the object itself, and not its status or its scale.
+func managersOf(live manifest.Object) (managers []string) {
+	for _, entry := range wrapped(live).GetManagedFields() {
+		if entry.Subresource == "" && !slices.Contains(managers, entry.Manager) {
+			managers = append(managers, entry.Manager)
 		}
 	}
-	return predecessor
+	return managers
 }
 
-// predictTakeover dry-runs the object as kubectl would apply it. A takeover is two writes, and a dry run
-// cannot build on another, but both ways remove the fields that were applied before and are not now.
-func predictTakeover(ctx context.Context, resource dynamic.ResourceInterface, s *Step, predecessor string) (manifest.Object, error) {
-	if predecessor == serverSideManager {
-		options := applyOptions(true, true)
-		options.FieldManager = predecessor
-		return apply(ctx, resource, s.Desired, options)
+// appliedByKubectl lists the managers whose place we take unasked. Once an object is ours, kubectl is a manager like any other.
+func appliedByKubectl(live manifest.Object) []string {
+	switch managers := managersOf(live); {
+	case slices.Contains(managers, fieldManager):
+		return nil
+	case slices.Contains(managers, clientSideManager), slices.Contains(managers, serverSideManager):
+		return []string{clientSideManager, serverSideManager, createManager}
 	}
+	return nil
+}
+
+// CoManagers lists who would go on managing the fields of these objects beside us.
+func CoManagers(objects ...manifest.Object) (managers []string) {
+	for _, live := range objects {
+		managers = append(managers, slices.DeleteFunc(managersOf(live), func(manager string) bool {
+			return manager == fieldManager || manager == "kube-controller-manager" || slices.Contains(appliedByKubectl(live), manager)
+		})...)
+	}
+	slices.Sort(managers)
+	return slices.Compact(managers)
+}
+
+func takeoverOf(s *Step, asked []string) takeover {
+	return takeover{
+		managers: slices.DeleteFunc(managersOf(s.Live), func(manager string) bool {
+			return manager == fieldManager || !slices.Contains(slices.Concat(asked, appliedByKubectl(s.Live)), manager)
+		}),
+		recreates: s.ID.Kind == "Deployment" && s.Desired.Text("spec", "strategy", "type") == "Recreate" && s.Live.Map("spec", "strategy", "rollingUpdate") != nil,
+	}
+}
+
+// entries returns an object's managedFields, and marks those that become ours.
+func (t takeover) entries(live manifest.Object) (entries []metav1.ManagedFieldsEntry, taken []bool) {
+	entries = wrapped(live).GetManagedFields()
+	for _, entry := range entries {
+		taken = append(taken, entry.Subresource == "" && slices.Contains(t.managers, entry.Manager))
+	}
+	if t.recreates {
+		entry := metav1.ManagedFieldsEntry{APIVersion: live.Text("apiVersion"), FieldsType: "FieldsV1", FieldsV1: metav1.NewFieldsV1(rollingUpdate)}
+		entries, taken = append(entries, entry), append(taken, true)
+	}
+	return entries, taken
+}
+
+// merge returns the object as the takeover and the write will leave it, before the server's defaults.
+func (t takeover) merge(s *Step) (result any, held []string) {
+	var ours, others fieldSet
+	entries, taken := t.entries(s.Live)
+	for i, entry := range entries {
+		var fields fieldSet
+		text, _ := json.Marshal(entry.FieldsV1) // it came from JSON
+		_ = json.Unmarshal(text, &fields)
+		if taken[i] || entry.Manager == fieldManager {
+			ours = union(ours, fields)
+		} else {
+			others = union(others, fields)
+		}
+	}
+	var m merger
+	result = m.merge("", map[string]any(s.Live), map[string]any(s.Desired), ours, others)
+	slices.Sort(m.held)
+	return result, m.held
+}
+
+// predict dry-runs the outcome as one patch. A takeover is two writes, and a dry run cannot build on another.
+func (t takeover) predict(ctx context.Context, resource dynamic.ResourceInterface, s *Step) (manifest.Object, error) {
+	merged, _ := t.merge(s)
 	// Both came from JSON.
-	desired, _ := json.Marshal(s.Desired)
+	wanted, _ := json.Marshal(merged)
 	live, _ := json.Marshal(s.Live)
-	applied := []byte(s.Live.Text("metadata", "annotations", corev1.LastAppliedConfigAnnotation))
-	patchType := types.MergePatchType
-	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(applied, desired, live)
-	if typed, unknown := scheme.Scheme.New(wrapped(s.Desired).GroupVersionKind()); unknown == nil {
-		patchType = types.StrategicMergePatchType
-		patch, err = strategicpatch.CreateThreeWayMergePatch(applied, desired, live, strategicpatch.PatchMetaFromStruct{T: reflect.TypeOf(typed).Elem()}, true)
-	}
+	patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(live, wanted, live)
 	if err != nil {
-		// Some lists defeat a three-way merge. This shows all but the removals.
-		return apply(ctx, resource, s.Desired, applyOptions(true, true))
+		return nil, err
 	}
-	return plain(resource.Patch(ctx, s.ID.Name, patchType, patch, metav1.PatchOptions{DryRun: dryRunOption(true), FieldValidation: metav1.FieldValidationStrict}))
+	return plain(resource.Patch(ctx, s.ID.Name, types.MergePatchType, patch, metav1.PatchOptions{DryRun: dryRunOption(true), FieldValidation: metav1.FieldValidationStrict}))
 }
 
-// takeOver makes kubectl's fields ours, so that the next apply can remove them as well as change them.
-func takeOver(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
+// perform changes only who manages the fields.
+func (t takeover) perform(ctx context.Context, resource dynamic.ResourceInterface, name string) error {
 	attempt := func() error {
 		live, err := resource.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
-		// The library knows only client-side managers, so the other one poses as one.
-		entries := live.GetManagedFields()
-		for i, entry := range entries {
-			if entry.Manager == serverSideManager {
-				entries[i].Operation = metav1.ManagedFieldsOperationUpdate
+		// The library knows only client-side managers with one entry, so each entry poses as one.
+		entries, taken := t.entries(live.Object)
+		posing := sets.New[string]()
+		for i := range entries {
+			if taken[i] {
+				entries[i].Manager, entries[i].Operation = fieldManager+strconv.Itoa(i), metav1.ManagedFieldsOperationUpdate
+				posing.Insert(entries[i].Manager)
 			}
 		}
 		live.SetManagedFields(entries)
-		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(clientSideManager, serverSideManager), fieldManager)
+		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, posing, fieldManager)
 		if err == nil && patch != nil {
 			_, err = resource.Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{})
 		}
@@ -95,4 +163,21 @@ func takeOver(ctx context.Context, resource dynamic.ResourceInterface, name stri
 		err = attempt()
 	}
 	return err
+}
+
+// rivals names the step's other managers as --take-over takes them.
+func (s *Step) rivals() string {
+	return strings.Join(slices.DeleteFunc(CoManagers(s.Live), func(manager string) bool { return slices.Contains(s.takeover.managers, manager) }), ",")
+}
+
+// warnOfHeldFields tells of a removal that will not happen, which no diff can show.
+func (p *Plan) warnOfHeldFields(s *Step) {
+	if s.rivals() == "" {
+		return
+	}
+	_, held := s.takeover.merge(s)
+	for _, field := range held {
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s: the app has dropped %s, which stays because another manager has set it too", s.ID, field).
+			Under("shared-field", "").Fix("to remove it, add --take-over %s", s.rivals()))
+	}
 }

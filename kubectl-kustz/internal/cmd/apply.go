@@ -16,10 +16,11 @@ import (
 
 type applyOptions struct {
 	*config
-	connection                 connection
-	prune, force, wait, dryRun bool
-	timeout                    time.Duration
-	format                     cli.Format
+	connection          connection
+	plan                cluster.Options
+	force, wait, dryRun bool
+	timeout             time.Duration
+	format              cli.Format
 }
 
 type applyReport struct {
@@ -40,14 +41,19 @@ the same command finishes the job.`,
 	}
 	o := &applyOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd)}
 	flags := cmd.Flags()
-	flags.BoolVar(&o.prune, "prune", false, "delete what the app applied earlier and has no more")
+	flags.BoolVar(&o.plan.Prune, "prune", false, "delete what the app applied earlier and has no more")
 	flags.BoolVar(&o.force, "force-conflicts", false, "take over fields that another manager has set")
+	addTakeOver(cmd, &o.plan)
 	flags.BoolVar(&o.wait, "wait", false, "follow the rollout until it is done")
 	flags.DurationVar(&o.timeout, "timeout", 5*time.Minute, "limit for --wait; 0 is none")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "do the server's dry runs, and change nothing")
 	cli.Output(cmd, &o.format, cli.Table, cli.JSON)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
 	return cmd
+}
+
+func addTakeOver(cmd *cobra.Command, options *cluster.Options) {
+	cmd.Flags().StringSliceVar(&options.TakeOver, "take-over", nil, "make all the fields of this `MANAGER` the app's own")
 }
 
 func (o *applyOptions) run(ctx context.Context) error {
@@ -62,7 +68,7 @@ func (o *applyOptions) run(ctx context.Context) error {
 	stderr := o.app.Stderr()
 	stop := stderr.Progress("Applying")
 	defer stop()
-	plan, err := client.Plan(ctx, p, objects, o.prune)
+	plan, err := client.Plan(ctx, p, objects, o.plan)
 	if err == nil {
 		err = plan.Check(ctx, o.force)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/compare"
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/shared/diag"
@@ -18,6 +19,7 @@ import (
 type diffOptions struct {
 	*config
 	connection connection
+	plan       cluster.Options
 	against    string
 	brief      bool
 	format     cli.Format
@@ -33,7 +35,8 @@ difference, 1 for a difference and 2 for an error.`,
 		Example: `  kubectl kustz diff --env prod
   kubectl kustz diff --env prod --against-env staging   # needs no cluster`,
 	}
-	o := &diffOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd)}
+	o := &diffOptions{config: addConfig(app, cmd), connection: addConnection(app, cmd), plan: cluster.Options{Prune: true}}
+	addTakeOver(cmd, &o.plan)
 	cmd.Flags().StringVar(&o.against, "against-env", "", "compare with the environment `NAME`, not the cluster")
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
 	complete(cmd, "against-env", o.completeEnv)
@@ -87,7 +90,7 @@ func (o *diffOptions) withCluster(ctx context.Context, p *project.Project, objec
 		return nil, nil, err
 	}
 	defer o.app.Stderr().Progress("Asking the cluster")()
-	plan, err := client.Plan(ctx, p, objects, true)
+	plan, err := client.Plan(ctx, p, objects, o.plan)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/importer"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
@@ -29,6 +30,8 @@ type importReport struct {
 	Dir     string               `json:"dir"`
 	Files   []string             `json:"files"`
 	Objects []importer.Placement `json:"objects"`
+
+	managers []string
 }
 
 var deploymentArgument = regexp.MustCompile(`^(?i:deploy|deployments?(?:\.apps)?)/([a-z0-9.-]+)$`)
@@ -78,7 +81,7 @@ func (o *importOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	report := importReport{Dir: filepath.Clean(o.dir), Objects: result.Objects}
+	report := importReport{Dir: filepath.Clean(o.dir), Objects: result.Objects, managers: cluster.CoManagers(objects...)}
 	for i, file := range result.Files {
 		report.Files, result.Files[i].Path = append(report.Files, file.Path), filepath.Join(o.dir, file.Path)
 	}
@@ -145,6 +148,9 @@ func (r importReport) print(out *render.Printer) {
 		next += " in " + r.Dir
 	}
 	out.Linef(render.Plain, "Wrote %s. Next: %s compares the app with the cluster.", render.Count(len(r.Files), "file"), next)
+	if len(r.managers) > 0 {
+		out.Linef(render.Plain, "Give the first apply --take-over %s, or a field that you drop later will stay.", strings.Join(r.managers, ","))
+	}
 }
 
 func (o *importOptions) completeDeployment(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {

@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/bundle"
 	"kustz-valtrace/kubectl-kustz/internal/compare"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/values"
 )
@@ -74,6 +75,9 @@ func (o *renderOptions) run() error {
 	}
 	if err != nil {
 		return err
+	}
+	if o.check && !plan.Stale() && plan.Unrecorded() {
+		o.app.Stderr().Findings(diag.List{diag.Warnf(diag.InFile(o.dir), "the folder has no .kustz-record, so the next change will need --force").Fix("render, and commit that file too")})
 	}
 	out := o.app.Stdout()
 	if o.format == cli.JSON {

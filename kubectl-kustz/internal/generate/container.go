@@ -53,6 +53,9 @@ func (g *generator) resources(texts map[string]spec.Text, origins *Origins) core
 			continue
 		}
 		g.checkResource(name, text, request, limit)
+		if strings.HasPrefix(name, corev1.ResourceHugePagesPrefix) && !texts["cpu"].Given() && !texts["memory"].Given() {
+			g.findings.Add(text.Errorf("resource", "%s needs cpu or memory beside it", name).Fix("add one of them"))
+		}
 		if request != nil {
 			all.Requests[corev1.ResourceName(name)] = *request
 		}

@@ -3,6 +3,7 @@ package generate
 import (
 	"maps"
 	"regexp"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +15,7 @@ import (
 // maxCronJobName leaves room for the suffix of a Job's name.
 const maxCronJobName = 52
 
-// Only the form is checked: which zones exist is for the API server's own list to say.
+// Only a wrong form is an error: which zones exist is for the API server's own list to say.
 var timeZone = regexp.MustCompile(`^[A-Z][\w+-]*(?:/[A-Z][\w+-]*)*$`)
 
 func (g *generator) cronJobs() {
@@ -36,6 +37,8 @@ func (g *generator) cronJobs() {
 		if zone := job.TimeZone; zone.Given() {
 			if cron.Spec.TimeZone = &zone.Value; !timeZone.MatchString(zone.Value) || zone.Value == "Local" {
 				g.findings.Add(zone.Errorf("schedule", "%q is not a time zone", zone.Value).Fix("write a name such as Europe/Paris or Etc/UTC"))
+			} else if _, err := time.LoadLocation(zone.Value); err != nil {
+				g.findings.Add(zone.Warnf("schedule", "the time zone %s is not known here", zone.Value).Fix("check its spelling"))
 			}
 		}
 		if job.Suspend.Given() {

@@ -59,6 +59,12 @@ func (g *generator) template(origins *Origins) corev1.PodTemplateSpec {
 	p := g.newPod(origins.in("spec"), service.SecurityContext)
 	p.Affinity, p.TopologySpreadConstraints = service.Affinity.Value, service.Spread.Value
 	p.origins.in("topologySpreadConstraints").noteTree(service.Spread.Node)
+	for _, spread := range service.Spread.Value {
+		if spread.MaxSkew < 1 || spread.TopologyKey == "" || spread.WhenUnsatisfiable == "" {
+			g.findings.Add(service.Spread.Errorf("required", "each constraint needs a maxSkew, a topologyKey and whenUnsatisfiable").
+				Fix("write maxSkew: 1 and whenUnsatisfiable: ScheduleAnyway, say"))
+		}
+	}
 
 	service.Name = g.mainName()
 	taken := map[string]spec.Place{}

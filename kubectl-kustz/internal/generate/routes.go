@@ -82,6 +82,9 @@ func (g *generator) ingress() {
 	ingress := &networkingv1.Ingress{ObjectMeta: meta}
 	if s.ClassName.Value != "" && g.ok(s.ClassName.Place, "name", grammar.ObjectName(s.ClassName.Value)) {
 		ingress.Spec.IngressClassName = &s.ClassName.Value
+		if old, ok := s.Annotations["kubernetes.io/ingress.class"]; ok && old.Value != s.ClassName.Value {
+			g.findings.Add(old.Errorf("route", "this annotation names another class than className").Fix("remove the annotation"))
+		}
 	}
 	routes := g.routes(s.Rules)
 	for i, r := range routes {

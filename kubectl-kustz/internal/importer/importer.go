@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/internal/atomicfile"
+	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
@@ -61,6 +62,7 @@ func Import(objects []manifest.Object, options Options, secrets *secret.Masker) 
 	manifest.Learn(secrets, objects...)
 	for _, object := range objects {
 		switch object = clean(object); {
+		case cluster.IsInventory(object):
 		case holdsSecret(object) && !options.WithSecrets:
 			references = append(references, Placement{object.ID().String(), Reference, []string{}})
 		case object.Text("metadata", "annotations", "helm.sh/hook") != "":

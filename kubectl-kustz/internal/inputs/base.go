@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
 )
 
 func isKustomization(name string) bool {
@@ -43,6 +44,7 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 		for !strings.HasPrefix(path, strings.TrimSuffix(root, string(filepath.Separator))+string(filepath.Separator)) {
 			root = filepath.Dir(root)
 		}
+		resource.Secret = resource.Secret || feedsSecret(file)
 		resource.Sources = append(resource.Sources, Source{Path: path, Data: file.Data})
 		return file.Data, nil
 	})
@@ -60,11 +62,28 @@ func (r *reader) kustomization(entry spec.Text, path string) {
 		resource.Sources[i].Name = below(file.Path)
 	}
 	resource.Within = below(dir)
-	resource.Objects, resource.Secret, _ = ReadObjects(&source.File{Name: path, Data: built}) // kustomize wrote it
+	objects, buildsSecret, _ := ReadObjects(&source.File{Name: path, Data: built}) // kustomize wrote it
+	resource.Objects, resource.Secret = objects, resource.Secret || buildsSecret
 	for _, object := range resource.Objects {
 		r.learnObject(object, false)
 	}
 	r.Resources = append(r.Resources, resource)
+}
+
+// feedsSecret reports whether a file holds a Secret's data or generates one. An overlay may drop that Secret, and its files are still copied.
+func feedsSecret(file *source.File) bool {
+	if !strings.Contains(strings.ToLower(file.Text()), "secret") {
+		return false
+	}
+	if !isKustomization(filepath.Base(file.Name)) {
+		_, holdsSecret, _ := ReadObjects(&source.File{Data: file.Data}) // it need not be a manifest
+		return holdsSecret
+	}
+	documents, _ := spec.ReadDocuments(file.Span()) // kustomize reports a broken one
+	return slices.ContainsFunc(documents, func(root *values.Node) bool {
+		generators := root.Find("secretGenerator")
+		return generators != nil && len(generators.Items) > 0
+	})
 }
 
 // checkYAML keeps the two apart, because broken YAML may still be good data for a generator.

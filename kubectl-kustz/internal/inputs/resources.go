@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -84,8 +86,11 @@ func TextAt(node *values.Node, path ...string) string {
 	return node.Text
 }
 
+// hasSecretData counts a misspelt section too, and the annotation in which kubectl repeats the object.
 func hasSecretData(object *values.Node) bool {
-	return TextAt(object, "kind") == Secret && (object.Find("data") != nil || object.Find("stringData") != nil)
+	harmless := []string{"apiVersion", "kind", "metadata", "type", "immutable", "$patch"}
+	return TextAt(object, "kind") == Secret && (object.Find("metadata", "annotations", corev1.LastAppliedConfigAnnotation) != nil ||
+		slices.ContainsFunc(object.Names(), func(name string) bool { return !slices.Contains(harmless, name) }))
 }
 
 // learnObject teaches the masker an object or a patch. A patch for a Secret need not look like one.
