@@ -21,8 +21,6 @@ var (
 	// In YAML or XML that is held as text: a name, then its value.
 	namedValue = regexp.MustCompile(`(?:name|key)"?[:=] *["']?([\w.-]+)["']?,?\s+"?value"?[:=] *`)
 	tokenText  = regexp.MustCompile(`^[\w/@.%-]*`)
-	// Indentation and dashes, then perhaps a key.
-	configLine = regexp.MustCompile(`^([ \t]*(?:-[ \t]+)*)(?:["']?([\w./-]+)["']?(?:[ \t]*=[ \t]+|=\b|:(?:[ \t]+|$)))?`)
 	// What a template or a shell will fill in later is not the secret itself.
 	placeholder = regexp.MustCompile(`^(?:\{\{.*|\$\{.*\}|\$\(.*\)|\$__\w+\{.*|\$[A-Z_]+|true|false|null|\{\}?|\[\]?|` + Mask + `.*)$`)
 )
@@ -60,9 +58,6 @@ func embedded(text string, isData bool) []span {
 				add(at[4], at[5])
 			}
 		}
-	}
-	if isData && strings.Contains(text, "\n") {
-		nestedValues(text, add)
 	}
 	if strings.Contains(text, "PRIVATE KEY") {
 		for _, at := range privateKey.FindAllStringIndex(text, -1) {
@@ -102,42 +97,6 @@ func issuedTokens(text string) (spans []span) {
 		}
 	}
 	return spans
-}
-
-// nestedValues finds the values in a config file that lie below a secret's key, or in its [section].
-func nestedValues(text string, add func(start, end int)) {
-	type level struct {
-		indent            int
-		sensitive, inside bool
-	}
-	names, above, end := verdicts{}, []level{{indent: -1}}, 0
-	for line := range strings.Lines(text) {
-		start := end
-		end += len(line)
-		line = strings.TrimRight(line, ", \t\r\n")
-		if name, ok := strings.CutPrefix(line, "["); ok && strings.HasSuffix(name, "]") {
-			_, inside := names.step(name, false)
-			above = []level{{-1, inside, inside}}
-			continue
-		}
-		head := configLine.FindStringSubmatch(line)
-		value := line[len(head[0]):]
-		if head[2] == "" && (strings.Trim(value, "{}[]-") == "" || value[0] == '#') {
-			continue
-		}
-		for above[len(above)-1].indent >= len(head[1]) {
-			above = above[:len(above)-1]
-		}
-		here := above[len(above)-1]
-		if head[2] != "" {
-			here.indent = len(head[1])
-			here.sensitive, here.inside = names.step(head[2], here.inside)
-			above = append(above, here)
-		}
-		if from := start + len(head[0]); here.sensitive && !IsCredential(head[2]) && strings.Trim(value, "|>+-") != "" {
-			add(from+len(value)-len(strings.TrimLeft(value, `"'`)), from+len(strings.TrimRight(value, `"'`)))
-		}
-	}
 }
 
 // isPortAndPath tells host:8080/a@b, which holds no password, from user:pass@host.

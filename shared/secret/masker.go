@@ -121,7 +121,7 @@ func (m *Masker) Value(path values.Path, value any) (any, bool) {
 				return scalar
 			}
 		}
-		if spans := append(embedded(text, true), m.known.find(text)...); len(spans) > 0 {
+		if spans := slices.Concat(embedded(text, true), nestedValues(text), m.known.find(text)); len(spans) > 0 {
 			hidden = true
 			return Masked(cover(text, spans))
 		}

@@ -82,8 +82,8 @@ func TestLearnedSecretsAreMaskedAnywhere(t *testing.T) {
 
 func TestShortSecretsDoNotMaskOtherWords(t *testing.T) {
 	var masker secret.Masker
-	masker.Learn(nil, map[string]any{"password": "test", "auth": "false", "token": "ab"})
-	if got := masker.Text("latest test false ab"); got != "latest <masked> false ab" {
+	masker.Learn(nil, map[string]any{"password": "test", "auth": "false", "token": "ab", "file": "secrets:\n  job: prometheus\n"})
+	if got := masker.Text("latest test false ab prometheus"); got != "latest <masked> false ab prometheus" {
 		t.Error(got)
 	}
 }

@@ -59,13 +59,14 @@ func managersOf(live manifest.Object) (managers []string) {
 
 // appliedByKubectl lists the managers whose place we take unasked. Once an object is ours, kubectl is a manager like any other.
 func appliedByKubectl(live manifest.Object) []string {
-	switch managers := managersOf(live); {
-	case slices.Contains(managers, fieldManager):
+	// kubectl rollout undo writes under the server-side name too, and applies nothing.
+	applied := slices.ContainsFunc(wrapped(live).GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == clientSideManager || entry.Manager == serverSideManager && entry.Operation == metav1.ManagedFieldsOperationApply
+	})
+	if !applied || slices.Contains(managersOf(live), fieldManager) {
 		return nil
-	case slices.Contains(managers, clientSideManager), slices.Contains(managers, serverSideManager):
-		return []string{clientSideManager, serverSideManager, createManager}
 	}
-	return nil
+	return []string{clientSideManager, serverSideManager, createManager}
 }
 
 // CoManagers lists who would go on managing the fields of these objects beside us.
