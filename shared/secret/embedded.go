@@ -64,9 +64,14 @@ func embedded(text string, isData bool) []span {
 			add(at[0], at[1])
 		}
 	}
-	if !strings.ContainsAny(text, "=: ") {
-		return spans
+	if strings.ContainsAny(text, "=: ") {
+		settings(text, isData, add)
 	}
+	return spans
+}
+
+// settings finds the values that follow a telling name.
+func settings(text string, isData bool, add func(start, end int)) {
 	for _, at := range setting.FindAllStringSubmatchIndex(text, -1) {
 		sign := strings.TrimSpace(text[max(at[3], at[5]):at[1]])
 		switch name := text[max(at[2], at[4]):max(at[3], at[5])]; {
@@ -82,7 +87,6 @@ func embedded(text string, isData bool) []span {
 			}
 		}
 	}
-	return spans
 }
 
 // issuedTokens finds what a service's own prefix gives away: webhook addresses and access tokens.

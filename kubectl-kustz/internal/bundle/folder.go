@@ -51,17 +51,7 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 		return nil, err
 	}
 	p := &Plan{bundle: b, record: old, force: force}
-	var findings diag.List
-	if old.App != "" && old.App != b.app && !force {
-		findings.Add(diag.Errorf(diag.InFile(b.dir), "this folder holds the app %s, and %s would replace it", old.App, b.app).
-			Under("output", "").Fix("give each app its own --output-dir; after a rename, render with --force"))
-	}
-	for _, rival := range []string{"kustomization.yaml", "Kustomization"} {
-		if info, err := os.Stat(filepath.Join(b.dir, rival)); err == nil && !info.IsDir() {
-			findings.Add(diag.Errorf(diag.InFile(filepath.Join(b.dir, rival)), "kustomize refuses a folder with both this and our %s", kustomizationFile).
-				Under("output", "").Fix("remove it, or render elsewhere with --output-dir"))
-		}
-	}
+	findings := b.occupants(old, force)
 	names := slices.AppendSeq(slices.Collect(maps.Keys(b.Files)), maps.Keys(old.Files))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -89,6 +79,22 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 		p.Changes = append(p.Changes, change)
 	}
 	return p, findings.Err()
+}
+
+// occupants reports what else lives in the folder, and cannot share it.
+func (b *Bundle) occupants(old record, force bool) diag.List {
+	var findings diag.List
+	if old.App != "" && old.App != b.app && !force {
+		findings.Add(diag.Errorf(diag.InFile(b.dir), "this folder holds the app %s, and %s would replace it", old.App, b.app).
+			Under("output", "").Fix("give each app its own --output-dir; after a rename, render with --force"))
+	}
+	for _, rival := range []string{"kustomization.yaml", "Kustomization"} {
+		if info, err := os.Stat(filepath.Join(b.dir, rival)); err == nil && !info.IsDir() {
+			findings.Add(diag.Errorf(diag.InFile(filepath.Join(b.dir, rival)), "kustomize refuses a folder with both this and our %s", kustomizationFile).
+				Under("output", "").Fix("remove it, or render elsewhere with --output-dir"))
+		}
+	}
+	return findings
 }
 
 // Unrecorded reports whether the folder lacks its record, without which the next render could replace nothing.
