@@ -1,12 +1,15 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/pretty"
 
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -14,20 +17,26 @@ import (
 
 // JSON prints a report, whose values must have come through a Redaction.
 func JSON[Report any](p *Printer, report Report) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
+	var compact bytes.Buffer
+	encoder := json.NewEncoder(&compact)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	p.err = cmp.Or(p.err, encoder.Encode(report))
-	// encoding/json lets through the controls above ASCII, which terminals obey.
-	whole, done := text.String(), 0
-	for at, r := range whole {
+	if p.err = cmp.Or(p.err, encoder.Encode(report)); p.err == nil {
+		// The encoder's own indenter checks every byte again, which is a tenth of a large trace.
+		_, p.err = p.Out.Write(pretty.PrettyOptions(escapeControls(compact.Bytes()), &pretty.Options{Indent: "  "}))
+	}
+}
+
+// escapeControls covers what encoding/json lets through: the controls above ASCII, which terminals obey.
+func escapeControls(text []byte) []byte {
+	var escaped []byte
+	done := 0
+	for at, r := range string(text) {
 		if r >= 0x7f && (r <= 0x9f || unicode.Is(unicode.Bidi_Control, r)) {
-			p.write(fmt.Sprintf(`%s\u%04x`, whole[done:at], r))
-			done = at + len(string(r))
+			escaped = fmt.Appendf(escaped, `%s\u%04x`, text[done:at], r)
+			done = at + utf8.RuneLen(r)
 		}
 	}
-	p.write(whole[done:])
+	return append(escaped, text[done:]...)
 }
 
 // Redaction masks the parts of one JSON report, and remembers the keys for its masked[] list.
