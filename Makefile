@@ -38,7 +38,7 @@ docs: build
 # One package at a time, so that each has the machine to itself.
 bench: build
 	hack/tools.sh test
-	go test -p 1 -run '^$$' -bench . -benchtime 9x -timeout 60m ./e2e/...
+	go test -p 1 -run '^$$' -bench . -benchtime 31x -timeout 60m ./e2e/...
 
 dist:
 	hack/tools.sh dist
