@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/secret"
@@ -25,10 +25,6 @@ var ErrCheckFailed = errors.New("a check did not hold")
 
 // cleanupTime is how long an interrupted command gets to tidy up. Some of Helm's calls cannot be cancelled.
 const cleanupTime = time.Second
-
-// ballast is memory that is never touched. It puts off the collector, which would take a third of a short run,
-// and unlike a higher GOGC it costs large inputs no more than small ones.
-const ballast = 48 << 20
 
 // App is what all the commands of one run share.
 type App struct {
@@ -74,7 +70,7 @@ func (a *App) Root(host, name, short string) *cobra.Command {
 
 // Run runs a command line, and returns the exit code: 0 done, 1 a check did not hold, 2 could not run.
 func (a *App) Run(root *cobra.Command, args []string) int {
-	defer runtime.KeepAlive(make([]byte, ballast))
+	defer ballast.Keep()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	root.SetArgs(args)
