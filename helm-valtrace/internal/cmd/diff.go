@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -142,6 +143,13 @@ func (o *diffOptions) wants(status release.Status) bool {
 }
 
 func (o *diffOptions) run(ctx context.Context, name string) error {
+	var t *trace.Trace
+	var traceErr error
+	if o.chartRef != "" {
+		if t, traceErr = o.trace(ctx, o.chartRef); shiftsArguments(traceErr) {
+			return traceErr
+		}
+	}
 	history, err := o.history(ctx, name)
 	if err != nil {
 		return err
@@ -154,18 +162,12 @@ func (o *diffOptions) run(ctx context.Context, name string) error {
 		return o.runRevisions(ctx, history, r)
 	}
 	defaults, err := history.Defaults(ctx, r)
-	if err != nil {
+	if err = cmp.Or(err, traceErr); err != nil {
 		return err
 	}
-	var t *trace.Trace
-	if o.chartRef != "" {
-		if t, err = o.trace(ctx, o.chartRef); err != nil {
-			return err
-		}
-		if t.Chart.Label() != r.Chart.Label() {
-			o.Stderr().Findings(diag.List{diag.Warnf(t.Chart.Origin("Chart.yaml"), "this chart is %s, and the release runs %s", t.Chart.Label(), r.Chart.Label()).
-				Fix("give the release's chart, or its defaults may show as drift")})
-		}
+	if t != nil && t.Chart.Label() != r.Chart.Label() {
+		o.Stderr().Findings(diag.List{diag.Warnf(t.Chart.Origin("Chart.yaml"), "this chart is %s, and the release runs %s", t.Chart.Label(), r.Chart.Label()).
+			Fix("give the release's chart, or its defaults may show as drift")})
 	}
 	report, out := o.report(r, defaults, t), o.Stdout()
 	report.Helm = describe(o.engine(ctx))
