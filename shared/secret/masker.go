@@ -111,7 +111,7 @@ func (m *Masker) Value(path values.Path, value any) (any, bool) {
 	hidden := false
 	masked := m.rewrite(path, value, func(at place, scalar any) any {
 		text, isText := scalar.(string)
-		if key := at.path.String(); at.sensitive || m.keys[key] || !at.inList && len(m.items) > 0 && m.items[item{key, numberText(scalar)}] {
+		if at.sensitive || m.learnedAt(at, scalar) {
 			hidden = true
 			return Masked(Mask)
 		}
@@ -128,6 +128,15 @@ func (m *Masker) Value(path values.Path, value any) (any, bool) {
 		return scalar
 	})
 	return masked, hidden
+}
+
+// learnedAt reports whether Learn found this scalar secret by its neighbours. It is called with the lock held.
+func (m *Masker) learnedAt(at place, scalar any) bool {
+	if len(m.keys)+len(m.items) == 0 {
+		return false
+	}
+	key := at.path.String()
+	return m.keys[key] || !at.inList && len(m.items) > 0 && m.items[item{key, numberText(scalar)}]
 }
 
 // Tree is Value for a whole tree.

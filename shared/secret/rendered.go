@@ -11,7 +11,7 @@ import (
 // such as "admin" or the release's name.
 type Public map[string]bool
 
-// Add records each text in a value.
+// Add records a value, if it is text.
 func (p Public) Add(value any) {
 	if text, ok := value.(string); ok {
 		p[text] = true

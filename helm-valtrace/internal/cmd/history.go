@@ -50,9 +50,9 @@ func (p *plugin) runHistory(ctx context.Context, format cli.Format, name string,
 		return err
 	}
 	out := p.Stdout()
-	mask := out.Redaction()
+	mask, glob := out.Redaction(), values.NewGlob(keys...)
 	for i, revision := range revisions {
-		revisions[i].Changes, revisions[i].Error = narrowChanges(revision.Changes, values.NewGlob(keys...)), p.Secrets.Text(revision.Error)
+		revisions[i].Changes, revisions[i].Error = narrowChanges(revision.Changes, glob), p.Secrets.Text(revision.Error)
 		if format == cli.JSON {
 			revisions[i].Changes = maskChanges(mask, revisions[i].Changes)
 			continue
@@ -65,7 +65,7 @@ func (p *plugin) runHistory(ctx context.Context, format cli.Format, name string,
 	if format == cli.JSON {
 		render.JSON(out, historyReport{Revisions: revisions, Masked: mask.Masked()})
 	}
-	if len(keys) > 0 && !slices.ContainsFunc(revisions, func(r release.Revision) bool { return len(r.Changes) > 0 || r.Has(values.NewGlob(keys...)) }) {
+	if len(keys) > 0 && !slices.ContainsFunc(revisions, func(r release.Revision) bool { return len(r.Changes) > 0 || r.Has(glob) }) {
 		p.Stderr().Findings(diag.List{diag.Warnf(diag.Origin{}, "no revision has the key %s", keys[0]).Fix("helm valtrace diff %s lists the keys", name)})
 	}
 	return out.Err()

@@ -98,8 +98,8 @@ func (p *Plan) rejection(s *Step, err error) error {
 		}
 		finding := diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, cause.Field)), "the cluster refuses %s: %s: %s", s.ID, cause.Field, repeatedValue.ReplaceAllString(cause.Message, "")).
 			Under("rejected", "").Fix("correct that field")
-		if s.rivals() != "" {
-			finding.Fix("correct that field; if it clashes with one that another manager has set, add --take-over %s", s.rivals())
+		if rivals := s.rivals(); rivals != "" {
+			finding.Fix("correct that field; if it clashes with one that another manager has set, add --take-over %s", rivals)
 		}
 		// Only the words tell this cause from the others.
 		if strings.Contains(cause.Message, "immutable") || strings.Contains(cause.Message, "may not change") {

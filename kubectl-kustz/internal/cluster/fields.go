@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -27,8 +28,12 @@ func union(a, b fieldSet) map[string]any {
 	return both
 }
 
-// elementOf returns the name under which a set has an item of a list, or "".
-func (s fieldSet) elementOf(item any) string {
+// elementOf returns the name under which either set has an item of a list, or "".
+func elementOf(item any, ours, others fieldSet) string {
+	return cmp.Or(ours.element(item), others.element(item))
+}
+
+func (s fieldSet) element(item any) string {
 	fields, _ := item.(map[string]any)
 	for element := range s {
 		var keys map[string]any
@@ -70,8 +75,8 @@ func (m *merger) merge(at string, live, desired any, ours, others fieldSet) any 
 	wanted, wantsMap := desired.(map[string]any)
 	items, isList := live.([]any)
 	wantedItems, _ := desired.([]any)
-	switch all := fieldSet(union(ours, others)); {
-	case isMap && (wantsMap || desired == nil) && (ours == nil || len(all) > 0):
+	switch {
+	case isMap && (wantsMap || desired == nil) && (ours == nil || len(ours)+len(others) > 0):
 		result := map[string]any{}
 		names := maps.Clone(fields)
 		maps.Copy(names, wanted)
@@ -81,7 +86,7 @@ func (m *merger) merge(at string, live, desired any, ours, others fieldSet) any 
 			}
 		}
 		return result
-	case isList && slices.ContainsFunc(items, func(item any) bool { return all.elementOf(item) != "" }):
+	case isList && slices.ContainsFunc(items, func(item any) bool { return elementOf(item, ours, others) != "" }):
 		return m.mergeItems(at, items, wantedItems, ours, others)
 	case desired == nil:
 		return live
@@ -90,10 +95,10 @@ func (m *merger) merge(at string, live, desired any, ours, others fieldSet) any 
 }
 
 func (m *merger) mergeItems(at string, live, desired []any, ours, others fieldSet) []any {
-	all, result := fieldSet(union(ours, others)), slices.Clone(desired)
+	result := slices.Clone(desired)
 	for _, item := range live {
-		element, name := all.elementOf(item), at+"["+manifest.ItemName(item)+"]"
-		if i := slices.IndexFunc(desired, func(other any) bool { return element != "" && all.elementOf(other) == element }); i >= 0 {
+		element, name := elementOf(item, ours, others), at+"["+manifest.ItemName(item)+"]"
+		if i := slices.IndexFunc(desired, func(other any) bool { return element != "" && elementOf(other, ours, others) == element }); i >= 0 {
 			result[i] = m.merge(name, item, desired[i], ours.below(element), others.below(element))
 		} else if kept := m.merge(name, item, nil, ours.below(element), others.below(element)); kept != nil {
 			result = append(result, kept)

@@ -72,8 +72,9 @@ func appliedByKubectl(live manifest.Object) []string {
 // CoManagers lists who would go on managing the fields of these objects beside us.
 func CoManagers(objects ...manifest.Object) (managers []string) {
 	for _, live := range objects {
+		replaced := appliedByKubectl(live)
 		managers = append(managers, slices.DeleteFunc(managersOf(live), func(manager string) bool {
-			return manager == fieldManager || manager == "kube-controller-manager" || slices.Contains(appliedByKubectl(live), manager)
+			return manager == fieldManager || manager == "kube-controller-manager" || slices.Contains(replaced, manager)
 		})...)
 	}
 	slices.Sort(managers)
@@ -81,9 +82,10 @@ func CoManagers(objects ...manifest.Object) (managers []string) {
 }
 
 func takeoverOf(s *Step, asked []string) takeover {
+	wanted := slices.Concat(asked, appliedByKubectl(s.Live))
 	return takeover{
 		managers: slices.DeleteFunc(managersOf(s.Live), func(manager string) bool {
-			return manager == fieldManager || !slices.Contains(slices.Concat(asked, appliedByKubectl(s.Live)), manager)
+			return manager == fieldManager || !slices.Contains(wanted, manager)
 		}),
 		recreates: s.ID.Kind == "Deployment" && s.Desired.Text("spec", "strategy", "type") == "Recreate" && s.Live.Map("spec", "strategy", "rollingUpdate") != nil,
 	}
@@ -173,12 +175,13 @@ func (s *Step) rivals() string {
 
 // warnOfHeldFields tells of a removal that will not happen, which no diff can show.
 func (p *Plan) warnOfHeldFields(s *Step) {
-	if s.rivals() == "" {
+	rivals := s.rivals()
+	if rivals == "" {
 		return
 	}
 	_, held := s.takeover.merge(s)
 	for _, field := range held {
 		p.client.warn(diag.Warnf(diag.Origin{}, "%s: the app has dropped %s, which stays because another manager has set it too", s.ID, field).
-			Under("shared-field", "").Fix("to remove it, add --take-over %s", s.rivals()))
+			Under("shared-field", "").Fix("to remove it, add --take-over %s", rivals))
 	}
 }
