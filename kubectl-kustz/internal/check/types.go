@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"kustz-valtrace/kubectl-kustz/internal/sops"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/strict"
 )
 
@@ -22,7 +22,7 @@ func (a App) types() diag.List {
 		if !checker.Knows(object) {
 			findings = append(findings, a.unknownKind(object)...)
 		}
-		for _, problem := range checker.Check(withoutSopsData(object)) {
+		for _, problem := range checker.Check(sops.ObjectContent(object)) {
 			text, _ := problem.Field.In(object).(string)
 			isWrongType := problem.Kind == strict.WrongType
 			if isWrongType && sops.IsCiphertext(text) {
@@ -38,15 +38,6 @@ func (a App) types() diag.List {
 		}
 	}
 	return findings
-}
-
-// withoutSopsData leaves out the field that decrypting removes.
-func withoutSopsData(object manifest.Object) manifest.Object {
-	if sops.IsCiphertext(object.Text("sops", "mac")) {
-		object = maps.Clone(object)
-		delete(object, "sops")
-	}
-	return object
 }
 
 // unknownKind looks only in Kubernetes' own API groups. Any other may come from a CustomResourceDefinition.

@@ -12,9 +12,9 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"kustz-valtrace/kubectl-kustz/internal/build"
-	"kustz-valtrace/kubectl-kustz/internal/sops"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/sops"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -67,9 +67,7 @@ func (r *reader) flatFile(file *source.File) Entries {
 		}
 		r.findings.Add(finding)
 	}
-	if sops.IsEncrypted(root) {
-		root = sops.Content(root)
-	}
+	root = sops.Content(root)
 	entries := Entries{}
 	for key, node := range root.Fields {
 		at := spec.Place{Node: node, Origin: node.Origin}

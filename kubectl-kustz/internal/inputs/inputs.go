@@ -6,10 +6,10 @@ import (
 	"context"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/sops"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
 
@@ -78,11 +78,11 @@ func (o *object) datum(key string) (datum, bool) {
 	if d.node, d.written = o.Find(field, key), o.written.Find(field, key); d.node == nil {
 		return d, false
 	}
-	if d.isSecret && field == "data" && !provider.IsEncrypted(d.node.Text) {
+	if d.isSecret && field == "data" && !sops.IsCiphertext(d.node.Text) {
 		d.node = decoded(d.node)
 		d.written = d.node
 	}
-	d.isEncrypted = provider.IsEncrypted(d.node.Text)
+	d.isEncrypted = sops.IsCiphertext(d.node.Text)
 	return d, true
 }
 

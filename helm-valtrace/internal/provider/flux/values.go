@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -64,7 +65,7 @@ func (r *release) inline() (target.Layer, error) {
 // withoutCiphertext puts a placeholder for each value that SOPS has encrypted.
 func (r *release) withoutCiphertext(node *values.Node, name string) *values.Node {
 	return kustomize.Rewrite(node, func(n *values.Node) {
-		if provider.IsEncrypted(n.Text) {
+		if sops.IsCiphertext(n.Text) {
 			n.Value, n.Text = target.Unknown, target.Unknown
 			r.notes = append(r.notes, provider.EncryptedNote(name))
 		}
@@ -127,7 +128,7 @@ func (r *release) readValues(ref *reference, d datum, v *variables) error {
 	ref.text = &text
 	isSubstituted := v != nil && d.written != d.node && strings.Contains(string(written.Data), "$")
 	// Flux reads only the first document, and Helm 4 all of them.
-	if !isSubstituted && !strings.Contains(d.node.Text, "\n---") && !strings.Contains(d.node.Text, "ENC[") {
+	if !isSubstituted && !strings.Contains(d.node.Text, "\n---") && !sops.HasCiphertext(text.Data) {
 		if file := r.Workspace.Files.Lookup(text.Origin.Source); file != nil && string(file.Data) == d.node.Text {
 			ref.layer.File, ref.layer.Name = file.Name, file.Name
 		} else {
@@ -142,10 +143,10 @@ func (r *release) readValues(ref *reference, d datum, v *variables) error {
 	if isSubstituted {
 		root = r.markSubstitutions(root, written, d, v)
 	}
-	root, isEncrypted := provider.CutSOPS(root)
-	if isEncrypted {
+	if sops.IsEncrypted(root) {
+		root = sops.Content(root)
 		ref.layer.Secret = true
-		if len(root.Fields) == 1 && provider.IsEncrypted(root.TextAt("data")) { // a file that SOPS took as binary
+		if sops.IsWrapped(root) {
 			ref.layer.Unreadable, ref.text = "it is encrypted with SOPS", nil
 			return nil
 		}

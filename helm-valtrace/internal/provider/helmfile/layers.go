@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
 
@@ -109,7 +110,7 @@ func (r *release) read(layer *target.Layer) {
 	if err == nil && layer.Secret {
 		file.MarkSecret()
 	}
-	if err != nil || !strings.Contains(file.Text(), "ENC[") && !backendCall.MatchString(file.Text()) {
+	if err != nil || !sops.HasCiphertext([]byte(file.Text())) && !backendCall.MatchString(file.Text()) {
 		layer.File = layer.Name
 		return
 	}
@@ -120,7 +121,7 @@ func (r *release) read(layer *target.Layer) {
 		return
 	}
 	if layer.Secret {
-		root, _ = provider.CutSOPS(root)
+		root = sops.Content(root)
 	}
 	layer.Values = r.withoutUnknowns(root, layer.Name)
 }
@@ -128,7 +129,7 @@ func (r *release) read(layer *target.Layer) {
 func (r *release) withoutUnknowns(node *values.Node, name string) *values.Node {
 	return kustomize.Rewrite(node, func(n *values.Node) {
 		switch {
-		case provider.IsEncrypted(n.Text):
+		case sops.IsCiphertext(n.Text):
 			r.target.Notes = append(r.target.Notes, provider.EncryptedNote(name))
 		case n.Kind == values.Scalar && hasReference(n):
 			note := "The layer " + name + " names a store of secrets, which is not asked."
@@ -146,8 +147,7 @@ func (r *release) addSecrets() {
 		layer := target.Layer{Kind: diag.File, Name: "secrets", Origin: written.Origin, Secret: true}
 		switch {
 		case entry.Kind != values.Scalar:
-			root, _ := provider.CutSOPS(place(entry, written))
-			layer.Values = r.withoutUnknowns(root, layer.Name)
+			layer.Values = r.withoutUnknowns(sops.Content(place(entry, written)), layer.Name)
 		case isRemote(entry.Text) || strings.HasSuffix(entry.Text, ".gotmpl"):
 			layer.Unreadable = "only helmfile can decrypt it"
 		default:

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
 
@@ -62,7 +62,7 @@ func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 		name := secretField(secret, "name")
 		switch {
 		case secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster":
-		case name == "" || strings.HasPrefix(name, "ENC["):
+		case name == "" || sops.IsCiphertext(name):
 			x.problems.Add(NotExpanded(secret, "this cluster's name cannot be read, so its Applications are left out"))
 		default:
 			byName[name] = secret

@@ -1,5 +1,3 @@
-// Package sops reads files that SOPS has encrypted. What such a file shows in the open is read here,
-// and its values are decrypted by the user's own sops, in memory.
 package sops
 
 import (
@@ -7,10 +5,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
@@ -28,13 +24,6 @@ const (
 	JSON   Format = "json"
 	INI    Format = "ini"
 	Binary Format = "binary"
-)
-
-const (
-	// metadataKey holds sops' own data in YAML and JSON. In an env file it starts the keys of that data.
-	metadataKey = "sops"
-	envPrefix   = metadataKey + "_"
-	valuePrefix = "ENC[AES256_GCM,data:"
 )
 
 // FormatOf is the format that Flux assumes for a file's name or a Secret's key.
@@ -56,12 +45,6 @@ func (f Format) Rename(name string) string {
 	return name + "." + string(f)
 }
 
-// IsCiphertext reports whether a text is one encrypted value.
-func IsCiphertext(text string) bool { return strings.HasPrefix(text, valuePrefix) }
-
-// HasCiphertext reports whether there is an encrypted value anywhere in a file.
-func HasCiphertext(data []byte) bool { return bytes.Contains(data, []byte(valuePrefix)) }
-
 // File is an encrypted file.
 type File struct {
 	Name   string
@@ -76,7 +59,8 @@ type File struct {
 	rewritten bool
 }
 
-// Parse returns nil for a file that is not encrypted. It goes by the content, because names such as db.enc are common.
+// Parse returns nil for a file that is not encrypted. One encrypted document among several is enough.
+// It goes by the content, because names such as db.enc are common.
 func Parse(file *source.File) *File {
 	isUTF16 := bytes.HasPrefix(file.Data, []byte("\xff\xfe")) || bytes.HasPrefix(file.Data, []byte("\xfe\xff"))
 	if !isUTF16 && !HasCiphertext(file.Data) {
@@ -84,7 +68,7 @@ func Parse(file *source.File) *File {
 	}
 	f := &File{Name: file.Name, Text: strings.ReplaceAll(file.Text(), "\r\n", "\n")}
 	switch {
-	case strings.Contains("\n"+f.Text, "\n"+envPrefix+"mac="+valuePrefix):
+	case strings.Contains("\n"+f.Text, "\n"+envPrefix+checksumKey+"="+valuePrefix):
 		f.readEnv()
 	case strings.Contains(f.Text, "\n["+metadataKey+"]\n"):
 		f.Format = INI
@@ -126,27 +110,11 @@ func (f *File) readTree() {
 	case f.metadata == nil:
 	case !strings.HasPrefix(strings.TrimSpace(f.Text), "{"):
 		f.Format = YAML
-	case slices.Equal(f.Documents[0].Names(), []string{"data"}) && f.Documents[0].Find("data").Kind == values.Scalar:
+	case IsWrapped(f.Documents[0]):
 		f.Format = Binary
 	default:
 		f.Format = JSON
 	}
-}
-
-// IsEncrypted reports whether a YAML document carries sops' own data.
-func IsEncrypted(document *values.Node) bool {
-	return IsCiphertext(document.TextAt(metadataKey, "mac"))
-}
-
-// IsMetadata reports whether a key of an env file is sops' own.
-func IsMetadata(key string) bool { return strings.HasPrefix(key, envPrefix) }
-
-// Content is a YAML document without sops' own data.
-func Content(document *values.Node) *values.Node {
-	content := *document
-	content.Fields = maps.Clone(document.Fields)
-	delete(content.Fields, metadataKey)
-	return &content
 }
 
 // WithoutMetadata is the text of an env file, in which the lines of sops' own data are empty.
@@ -156,5 +124,5 @@ func (f *File) WithoutMetadata() string {
 
 // Digest stands in for the content, in that it changes when the content does.
 func (f *File) Digest() string {
-	return fmt.Sprintf("%s%x]", valuePrefix, sha256.Sum256([]byte(f.Text)))
+	return fmt.Sprintf("%sdata:%x]", valuePrefix, sha256.Sum256([]byte(f.Text)))
 }
