@@ -11,7 +11,7 @@ inputs:
     default: origin/${{ github.base_ref }}
   fail-on:
     description: The least severity that fails the job. It is error, warning, info or never.
-    default: error
+    default: warning
   html:
     description: A file to write the HTML report to.
     default: ""

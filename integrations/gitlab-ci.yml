@@ -15,7 +15,7 @@ valtrace-review:
     - review -o html >review.html || true
     - review -o markdown >review.md || test -s review.md || echo '### The review could not run' >review.md
     - TOKEN=${VALTRACE_TOKEN:-} bash /opt/valtrace/integrations/comment.sh gitlab review.md
-    - review --fail-on error
+    - review --fail-on warning
   artifacts:
     when: always
     expose_as: valtrace review

@@ -72,7 +72,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"helm valtrace diff --to", "2 --revision 1 plat"},
 		{"helm valtrace diff -A", ""},
 		{"helm valtrace history", "plat"},
-		{"helm valtrace plan", "plat ./platform -f mine.yaml"},
+		{"helm valtrace plan", "plat ./platform -f mine.yaml --fail-on never"},
 		{"helm valtrace review", "./platform --base HEAD -f mine.yaml --fail-on never"},
 		{"helm valtrace apps", "--from argocd --root argocd"},
 		{"kubectl kustz validate", "--set service.ports=http"},

@@ -96,7 +96,7 @@ func writeVersions(s *testenv.Sandbox) {
 // planThenUpgrade compares a plan with the upgrade that follows it.
 func planThenUpgrade(t *testing.T, s *testenv.Sandbox, args ...string) {
 	t.Helper()
-	plan := report[struct{ User, Values tree }](t, s, append([]string{"plan"}, args...)...)
+	plan := report[struct{ User, Values tree }](t, s, append([]string{"plan", "--fail-on", "never"}, args...)...)
 	s.Run("helm", append([]string{"upgrade"}, args...)...)
 	equal(t, fmt.Sprint("values of ", args), testenv.Probed(t, s.Run("helm", "get", "manifest", args[0])), plan.Values)
 	equal(t, fmt.Sprint("user of ", args), helmValues(t, s, args[0]), plan.User)

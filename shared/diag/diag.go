@@ -37,6 +37,8 @@ type Finding struct {
 	Related  []Related `json:"related,omitempty"`
 	// Apps are the IDs of the apps in a repository that it concerns.
 	Apps []string `json:"apps,omitempty" secret:"none"`
+	// AcceptedBy names the flag or the comment by which the user has accepted it.
+	AcceptedBy string `json:"acceptedBy,omitempty"`
 	// Excerpt is the line at Origin. The redactor adds it, if the line may be shown.
 	Excerpt *Excerpt `json:"-" secret:"none"`
 }

@@ -14,6 +14,9 @@ const annotatedRows = 10
 // GitHub prints annotations: each finding, and at each edited line what it does.
 func (r Report) GitHub(p *render.Page) {
 	annotations := r.sharedFindings()
+	for _, f := range r.Accepted {
+		annotations = append(annotations, notice(f.Rule, f.Origin, acceptance(f)))
+	}
 	var effects merger[diag.Origin]
 	lines := map[*shared[diag.Origin]][]string{}
 	for _, app := range r.Apps {

@@ -27,6 +27,7 @@ var (
 type htmlPage struct {
 	Summary, Base string
 	Findings      diag.List
+	Accepted      diag.List
 	Notes         []string
 	Apps          []htmlApp
 	Files         []htmlFile
@@ -58,18 +59,19 @@ type htmlLine struct {
 func (r Report) HTML(p *render.Page) {
 	files, anchors := r.sourceFiles()
 	page := htmlPage{
-		Summary: r.summary(), Base: r.Base, Findings: r.Findings.Sorted(), Notes: r.Notes, Files: files,
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		Summary: r.summary(), Base: r.Base, Findings: r.Findings.Sorted(), Accepted: r.Accepted, Notes: r.Notes,
+		Files: files, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(pageStyle), digest(pageScript)),
 	}
 	for _, app := range r.Apps {
 		page.Apps = append(page.Apps, newHTMLApp(app, r.All))
 	}
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"text":   visibleLines,
-		"place":  render.Place,
-		"anchor": func(at diag.Origin) string { return anchors[at.String()] },
-		"sign":   func(line string) string { return map[byte]string{'+': "add", '-': "del", '@': "hunk"}[line[0]] },
+		"text":       visibleLines,
+		"place":      render.Place,
+		"acceptance": acceptance,
+		"anchor":     func(at diag.Origin) string { return anchors[at.String()] },
+		"sign":       func(line string) string { return map[byte]string{'+': "add", '-': "del", '@': "hunk"}[line[0]] },
 	}).Parse(pageTemplate)
 	var out strings.Builder
 	if err == nil {

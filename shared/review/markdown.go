@@ -51,6 +51,7 @@ func (r Report) Markdown(p *render.Page) {
 	}
 	r.appTable(c)
 	r.findingList(c)
+	r.acceptedList(c)
 	r.ineffectiveList(c)
 	for _, one := range r.groups() {
 		r.groupDetails(c, one)
@@ -110,6 +111,16 @@ func (r Report) findingList(c *comment) {
 			c.add(size, "finding", findingItem(f))
 		}
 		c.WriteString("\n</details>\n\n")
+	}
+}
+
+func (r Report) acceptedList(c *comment) {
+	size := c.Len() + findingsSize/3
+	for _, f := range r.Accepted {
+		c.add(size, "finding", "- **accepted** "+code(f.Rule)+": "+prose(cut(acceptance(f), messageWidth))+"\n")
+	}
+	if len(r.Accepted) > 0 {
+		c.WriteString("\n")
 	}
 }
 

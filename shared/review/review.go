@@ -17,6 +17,8 @@ type Report struct {
 	Untouched int   `json:"untouched"`
 	// Findings are those that belong to no app, such as a file that cannot be read.
 	Findings diag.List `json:"findings"`
+	// Accepted are the findings, of the apps too, that the user has accepted. They fail nothing. Accept fills it.
+	Accepted diag.List `json:"accepted"`
 	Notes    []string  `json:"notes"`
 
 	// All makes the text and the Markdown show what they would fold. The command's flag for it is --all.

@@ -63,6 +63,12 @@ func (r Report) summary() string {
 		text += ", with " + counts
 	}
 	text += "."
+	switch n := len(r.Accepted); {
+	case n == 1:
+		text += " 1 finding is accepted."
+	case n > 1:
+		text += fmt.Sprintf(" %d findings are accepted.", n)
+	}
 	if failed > 0 {
 		text += " " + render.Count(failed, "app") + " cannot be compared."
 	}

@@ -25,6 +25,7 @@ func (r Report) Text(p *render.Page) {
 		p.Indent(func() { app.Text(p, r.All) })
 		p.Blank()
 	}
+	PrintAccepted(p, r.Accepted)
 	for _, note := range r.Notes {
 		p.Linef(render.Yellow, "%s", note)
 	}

@@ -17,8 +17,6 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-const never diag.Severity = "never"
-
 type lintOptions struct {
 	input
 	question.Lint
@@ -49,8 +47,7 @@ func (p *plugin) lintCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	cli.Choice(cmd, flags, &o.failOn, "fail-on", "", "the least severity that exits 1",
-		diag.Warning, diag.Error, diag.Info, never)
+	cli.FailOnFlag(cmd, &o.failOn)
 	flags.StringSliceVar(&o.Disabled, "disable", nil, "switch off a `RULE`")
 	flags.StringArrayVar(&o.DenySources, "deny-source", nil, "fail if a value wins from a file that matches this `GLOB`")
 	flags.BoolVar(&o.Render, "render", false, "also render the chart, and report the values that decide nothing")
@@ -113,7 +110,7 @@ func (o *lintOptions) configure(cmd *cobra.Command, repo *repository.Repository)
 	} else {
 		o.baseline.Workspace, o.baseline.Name = repo.Workspace.Unconfined(), repo.Workspace.Name(o.baseline.Name)
 	}
-	return repo.Config.CheckRules(question.RuleNames())
+	return repo.Config.CheckRules(question.ReviewRuleNames())
 }
 
 // printFailure gives CI its annotations when the repository cannot be read at all.
@@ -135,9 +132,9 @@ func (o *lintOptions) print(found report.Lint, failure error) error {
 	if err == nil {
 		err = cli.Print(o.App, o.format, found)
 	}
-	stopsTheRun := func(f *diag.Finding) bool { return f.Rule != impact.RuleRender || o.failOn == never }
+	stopsTheRun := func(f *diag.Finding) bool { return f.Rule != impact.RuleRender || o.failOn == diag.Never }
 	if err == nil && slices.ContainsFunc(found.Failures, stopsTheRun) {
 		return failure
 	}
-	return cli.Verdict(err, !found.Reaches(o.failOn))
+	return cli.Verdict(err, !found.Findings.Reaches(o.failOn))
 }

@@ -28,10 +28,11 @@ func (p *plugin) planCommand() *cobra.Command {
 		Short: "Predict what helm upgrade will do to a release's values and objects",
 		Long: "Predict what helm upgrade will do to a release's values and objects.\n\n" +
 			"It takes the flags of helm upgrade, renders the chart for the cluster, and shows\n" +
-			"each changed field with its cause. The dangers come first. It changes nothing.",
+			"each changed field with its cause. The dangers come first. It changes nothing.\n" +
+			"It exits 1 for a danger, or for a risk that is not accepted.",
 		Example: `  helm valtrace plan plat ./platform --set image.tag=ci-43
   helm valtrace plan plat ./platform --reuse-values --live
-  helm valtrace plan plat ./platform -f prod.yaml --install --fail-on warning
+  helm valtrace plan plat ./platform -f prod.yaml --install --accept-risk rbac-widened
   helm valtrace plan plat ./platform -f prod.yaml --accept tolerations`,
 		Args:              o.args(0, 2, 2),
 		ValidArgsFunction: p.completeReleaseAndChart,
@@ -54,14 +55,10 @@ func (p *plugin) planCommand() *cobra.Command {
 	flags.BoolVar(&o.ForceConflicts, "force-conflicts", false, "Helm 4 will take fields over from their other managers")
 	addLiveFlags(cmd, &o.Live)
 	flags.StringArrayVar(&o.Accept.Keys, "accept", nil, "accept the loss of the overrides that match this `GLOB`")
-	flags.StringSliceVar(&o.Accept.Rules, "accept-risk", nil, "accept the dangers and risks of a `RULE`")
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("accept-risk",
-		cobra.FixedCompletions(plan.AcceptableRules(), cobra.ShellCompDirectiveNoFileComp))
+	cli.AcceptRiskFlag(cmd, &o.Accept.Rules, plan.AcceptableRules())
 	flags.BoolVar(&o.All, "all", false, "list the fields and the defaults that are otherwise counted")
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 1 if any value or object would change")
-	cli.Choice(cmd, flags, &o.failOn, "fail-on", "", "the least severity that exits 1",
-		never, diag.Error, diag.Warning, diag.Info)
+	cli.FailOnFlag(cmd, &o.failOn)
 	cli.OutputFlag[report.Plan](cmd, &o.format)
 	o.addInputFlags(cmd)
 	return cmd

@@ -50,8 +50,8 @@ func (p *plugin) reviewCommand() *cobra.Command {
 	addEnvFlag(cmd, &o.environments)
 	flags.BoolVar(&o.all, "all", false, "also list the changes that are only counted")
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 1 if an object changes")
-	cli.Choice(cmd, flags, &o.failOn, "fail-on", "", "the least severity that exits 1",
-		diag.Warning, diag.Error, diag.Info, never)
+	cli.FailOnFlag(cmd, &o.failOn)
+	cli.AcceptRiskFlag(cmd, &o.Accept, question.AcceptableRuleNames())
 	flags.StringSliceVar(&o.Disabled, "disable", nil, "switch off a `RULE`")
 	o.addRenderFlags(cmd)
 	cli.OutputFlag[report.Review](cmd, &o.format)
@@ -91,11 +91,12 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 		return failures.Sorted()
 	}
 	whole.All = o.all
+	whole.Accept(o.Accept)
 	found := report.Review{Report: whole}
 	if err := cli.Print(o.App, o.format, found); err != nil {
 		return err
 	}
-	if len(failures) > 0 || o.failOn == never && found.HasBrokenApp() {
+	if len(failures) > 0 || o.failOn == diag.Never && found.HasBrokenApp() {
 		return diag.Errorf(diag.Origin{}, "the change could not be reviewed in full").Fix("see the errors in the report")
 	}
 	return cli.Verdict(nil, !found.Reaches(o.failOn) && (!o.exitCode || !found.MayChangeObjects()))
@@ -109,7 +110,7 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 	repo := change.Repository{Options: run.Options, Flags: o.values}
 	var err error
 	if repo.Repository, err = repository.Open(ctx, o.repository, run); err == nil {
-		err = repo.Config.CheckRules(question.RuleNames())
+		err = repo.Config.CheckRules(question.ReviewRuleNames())
 	}
 	if err != nil {
 		return nil, run.Masked(nil, err)

@@ -33,11 +33,12 @@ func AcceptableRules() []string {
 	return slices.Compact(names)
 }
 
-func (a Acceptance) covers(finding *diag.Finding) bool {
+// mark says on a finding by which flag it is accepted, if by any.
+func (a Acceptance) mark(finding *diag.Finding) {
 	if finding.Rule == ruleLost && len(a.Keys) > 0 && values.NewGlob(a.Keys...).Match(values.ParsePath(finding.Key)) {
-		return true
+		finding.AcceptedBy = "--accept"
 	}
-	return slices.Contains(a.Rules, finding.Rule)
+	finding.AcceptRisk(a.Rules)
 }
 
 // Verdict parts all that was found about an upgrade. None of its lists is nil.
@@ -53,7 +54,7 @@ type Verdict struct {
 func (a Acceptance) Judge(dangers diag.List, o *Outcome) Verdict {
 	v := Verdict{Dangers: diag.List{}, Findings: diag.List{}, Accepted: diag.List{}}
 	add := func(list *diag.List, finding *diag.Finding) {
-		if a.covers(finding) {
+		if a.mark(finding); finding.AcceptedBy != "" {
 			list = &v.Accepted
 		}
 		*list = append(*list, finding)

@@ -32,13 +32,7 @@ type Lint struct {
 func Rules() []diag.Rule { return slices.Concat(lint.Rules(), discover.Rules()) }
 
 // RuleNames lists the names of Rules.
-func RuleNames() []string {
-	var names []string
-	for _, rule := range Rules() {
-		names = append(names, rule.Name)
-	}
-	return names
-}
+func RuleNames() []string { return diag.RuleNames(Rules()) }
 
 // Validate checks the options.
 func (q Lint) Validate() error {

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/lint"
 	"kustz-valtrace/helm-valtrace/internal/review"
 	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/schema"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	report "kustz-valtrace/shared/review"
@@ -20,21 +21,26 @@ import (
 // Review asks what a change does to each release that it touches.
 type Review struct {
 	Disabled, DenySources []string
+	// Accept are the rules of --accept-risk.
+	Accept []string
 
 	cache *lint.Cache
 }
 
 // ReviewRuleNames lists the rules that a review can switch off: those of lint, its own, and the risks.
-func ReviewRuleNames() []string {
-	names := RuleNames()
-	for _, rule := range slices.Concat(review.Rules(), risk.Rules()) {
-		names = append(names, rule.Name)
-	}
-	return names
+func ReviewRuleNames() []string { return diag.RuleNames(Rules(), review.Rules(), risk.Rules()) }
+
+// AcceptableRuleNames adds the rules under which a base that cannot be read is a warning.
+// It leaves out the schema, because Helm stops at that whatever was accepted.
+func AcceptableRuleNames() []string {
+	names := append(ReviewRuleNames(), diag.RuleNames(lint.FailureRules())...)
+	return slices.DeleteFunc(names, func(name string) bool { return name == schema.Rule })
 }
 
 // Validate checks the options.
-func (q Review) Validate() error { return unknownRules(q.Disabled, ReviewRuleNames()).Err() }
+func (q Review) Validate() error {
+	return append(unknownRules(q.Disabled, ReviewRuleNames()), unknownRules(q.Accept, AcceptableRuleNames())...).Err()
+}
 
 // AskAll reviews each release in a job of its own, which masks it. The list holds what kept a release or a file from
 // being read at all. The report has those findings too.
@@ -55,7 +61,8 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 		func(ctx context.Context, job *runner.Job) (report.App, error) {
 			return q.ask(ctx, job, c, pairs[job.Target.ID])
 		})
-	problems := lint.Filter(lint.Failures(c.After.Masked(all, c.Problems)), q.Disabled, c.After.Workspace.Files)
+	problems := q.enabled(report.App{Findings: lint.Failures(c.After.Masked(all, c.Problems))})
+	problems = weighComments(problems, c, nil)
 	whole := report.Report{
 		Base: c.Base.Name(), Apps: []report.App{}, Findings: problems.Sorted(), Notes: append([]string{}, c.Notes...),
 	}
@@ -112,7 +119,8 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 	if from.err != nil {
 		app = withoutBase(app, pair, review.BaseFailure(lint.Failures(from.err), c.InBase))
 	}
-	app.Findings = q.enabled(app, job)
+	quoteTemplates(job, app, to)
+	app.Findings = weighComments(q.enabled(app), c, from.Trace)
 	for _, key := range c.Reencrypted(pair) {
 		const note = " has another encrypted value, so what that changes is not known."
 		app.Notes = append(app.Notes, key.Key+" ("+key.Origin.String()+")"+note)
@@ -121,7 +129,6 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 	if hasNews(app) || !c.SameChart(ctx, pair) {
 		app.Notes = append(app.Notes, job.Notes()...)
 	}
-	quoteTemplates(job, app, to)
 	return app, err
 }
 
@@ -141,12 +148,12 @@ func withoutBase(asNew report.App, pair change.Pair, reasons diag.List) report.A
 }
 
 // enabled leaves out the rules that are switched off, and the notes about a line that the app lists as ineffective.
-func (q Review) enabled(app report.App, job *runner.Job) diag.List {
+func (q Review) enabled(app report.App) diag.List {
 	return slices.DeleteFunc(app.Findings, func(f *diag.Finding) bool {
 		isListed := slices.ContainsFunc(app.Ineffective, func(edit report.Ineffective) bool {
 			return edit.Origin.String() == f.Origin.String()
 		})
-		isOff := slices.Contains(q.Disabled, f.Rule) || lint.Ignored(job.Workspace.Files, f.Origin, f.Rule)
+		isOff := slices.Contains(q.Disabled, f.Rule)
 		// An edit back to the default is no mistake.
 		isIdleNote := f.Severity == diag.Info && (isListed || f.Rule == "redundant")
 		return isOff && f.Rule != impact.RuleRender || isIdleNote

@@ -68,10 +68,3 @@ func (r Lint) Unchecked() error {
 	}
 	return diag.Errorf(diag.Origin{}, "%s could not be checked in full", what).Fix("see the errors in the report")
 }
-
-// Reaches reports whether a finding is at least as severe as least. No finding reaches a word that is no severity.
-func (r Lint) Reaches(least diag.Severity) bool {
-	severities := []diag.Severity{diag.Error, diag.Warning, diag.Info}
-	failing := severities[:slices.Index(severities, least)+1]
-	return slices.ContainsFunc(r.Findings, func(f *diag.Finding) bool { return slices.Contains(failing, f.Severity) })
-}

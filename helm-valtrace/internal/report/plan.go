@@ -55,7 +55,7 @@ func (r *Plan) Take(outcome *plan.Outcome, verdict plan.Verdict) {
 
 // Reaches reports whether a danger or a finding is at least as severe as least.
 func (r Plan) Reaches(least diag.Severity) bool {
-	return Lint{Findings: slices.Concat(r.Dangers, r.Findings)}.Reaches(least)
+	return r.Dangers.Reaches(least) || r.Findings.Reaches(least)
 }
 
 // Formats lists the values of --output.
@@ -67,13 +67,6 @@ func (r Plan) text(p *render.Page) {
 	r.printHeading(p)
 	for _, kind := range plan.Dangers() {
 		r.printDangers(p, kind)
-	}
-	if len(r.Accepted) > 0 {
-		p.Blank()
-		p.Linef(render.Faint, "Accepted:")
-		for _, finding := range r.Accepted {
-			p.Linef(render.Faint, "  %s [%s]", finding.Message, finding.Rule)
-		}
 	}
 	// A new chart changes hundreds of defaults. On a terminal they show only with the fields that they reach.
 	changes, folded := r.Changes, []review.Value(nil)
@@ -88,6 +81,7 @@ func (r Plan) text(p *render.Page) {
 		}
 	}
 	p.Blank()
+	review.PrintAccepted(p, r.Accepted)
 	r.printObjects(p, folded)
 	if len(changes) > 0 || len(folded) == 0 {
 		p.Blank()

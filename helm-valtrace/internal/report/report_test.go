@@ -8,15 +8,6 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-func TestLintReaches(t *testing.T) {
-	r := report.Lint{Findings: diag.List{diag.Warnf(diag.Origin{}, "a")}}
-	for least, want := range map[diag.Severity]bool{diag.Error: false, diag.Warning: true, diag.Info: true, "never": false} {
-		if r.Reaches(least) != want {
-			t.Errorf("%s: want %v", least, want)
-		}
-	}
-}
-
 func TestUncheckedCountsEachAppOnce(t *testing.T) {
 	r := report.Lint{Failures: diag.List{{Apps: []string{"a", "b"}}, {Apps: []string{"a"}}}}
 	if got := r.Unchecked().Error(); !strings.HasPrefix(got, "2 apps could not") {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/internal/next"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/review"
@@ -24,12 +23,6 @@ func (Review) Formats() []render.Format[Review] {
 		})
 	}
 	return formats
-}
-
-// Reaches reports whether a finding is at least as severe as least.
-func (r Review) Reaches(least diag.Severity) bool {
-	return Lint{Findings: r.Findings}.Reaches(least) ||
-		slices.ContainsFunc(r.Apps, func(app review.App) bool { return Lint{Findings: app.Findings}.Reaches(least) })
 }
 
 // MayChangeObjects counts an app whose objects are not known as one that changes.

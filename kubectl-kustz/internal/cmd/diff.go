@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/objectdiff"
 	"kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/risk"
 )
 
 type diffOptions struct {
@@ -22,7 +23,10 @@ type diffOptions struct {
 	against    string
 	base       string
 	brief, all bool
-	format     cli.Format
+	// failOn is empty if any difference fails.
+	failOn diag.Severity
+	accept []string
+	format cli.Format
 }
 
 func newDiff(app *cli.App) *cobra.Command {
@@ -36,11 +40,12 @@ causes each change. The answer comes from a dry run on the server.
 on this branch do to every app beneath the current folder, in every environment,
 and which of them are risky. Neither needs a cluster.
 
-The exit code is 0 for no difference, 1 for a difference and 2 for an error.`,
+The exit code is 0 for no difference, 1 for a difference and 2 for an error.
+With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 		Example: `  kubectl kustz diff --env prod
   kubectl kustz diff --env prod --against-env staging
   kubectl kustz diff -R apps --env prod --brief
-  kubectl kustz diff --base origin/main -o markdown`,
+  kubectl kustz diff --base origin/main --fail-on warning -o markdown`,
 	}
 	o := &diffOptions{
 		config:     addConfig(app, cmd),
@@ -53,6 +58,10 @@ The exit code is 0 for no difference, 1 for a difference and 2 for an error.`,
 	complete(cmd, "against-env", o.completeEnv)
 	cmd.Flags().StringVar(&o.base, "base", "", "compare with the commit where HEAD left the git `REF`")
 	cmd.Flags().BoolVar(&o.all, "all", false, "with --base, also list the fields of new objects")
+	cli.Choice(cmd, cmd.Flags(), &o.failOn, "fail-on", "",
+		"with --base, exit 1 for a risk this severe, not for a difference",
+		"", diag.Warning, diag.Error, diag.Info, diag.Never)
+	cli.AcceptRiskFlag(cmd, &o.accept, diag.RuleNames(risk.Rules()))
 	complete(cmd, "base", cobra.NoFileCompletions)
 	o.addRecursive(cmd)
 	o.addAllEnvs(cmd)

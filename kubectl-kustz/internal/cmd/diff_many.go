@@ -30,6 +30,10 @@ func (o *diffOptions) checkMode(cmd *cobra.Command) error {
 	switch {
 	case o.all:
 		return needsBase("--all")
+	case o.failOn != "":
+		return needsBase("--fail-on")
+	case len(o.accept) > 0:
+		return needsBase("--accept-risk")
 	case o.allEnvs:
 		return needsBase("--all-envs")
 	case o.format != "text" && o.format != "json":
@@ -52,11 +56,15 @@ func (o *diffOptions) runBase(ctx context.Context, named bool) error {
 		return err
 	}
 	report.All = o.all
+	report.Accept(o.accept)
 	if err := cli.Print(o.app, o.format, report); err != nil {
 		return err
 	}
 	if basediff.Failed(report) {
 		return diag.Errorf(diag.Origin{}, "not every app could be built, so the report is not complete")
+	}
+	if o.failOn != "" {
+		return cli.Verdict(nil, !report.Reaches(o.failOn))
 	}
 	return cli.Verdict(nil, !basediff.Differs(report))
 }

@@ -1,0 +1,61 @@
+package review
+
+import (
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/render"
+)
+
+// Accept moves to Accepted the findings of some rules, and those that are marked as accepted already.
+// An error that kept something from being read or rendered stays, because nobody has seen what it hides.
+func (r *Report) Accept(rules []string) {
+	take := func(findings diag.List, keepErrors bool) (open, accepted diag.List) {
+		open = diag.List{}
+		for _, f := range findings {
+			if f.Severity != diag.Error || !keepErrors {
+				f.AcceptRisk(rules)
+			}
+			if f.AcceptedBy == "" {
+				open = append(open, f)
+			} else {
+				accepted = append(accepted, f)
+			}
+		}
+		return open, accepted
+	}
+	accepted := Report{Apps: make([]App, len(r.Apps))}
+	r.Findings, accepted.Findings = take(r.Findings, true)
+	for i, app := range r.Apps {
+		accepted.Apps[i].ID = app.ID
+		r.Apps[i].Findings, accepted.Apps[i].Findings = take(app.Findings, app.Failed)
+	}
+	r.Accepted = append(diag.List{}, accepted.sharedFindings()...)
+}
+
+// Reaches reports whether a finding that is not accepted is at least as severe as least.
+func (r Report) Reaches(least diag.Severity) bool {
+	return r.Findings.Reaches(least) ||
+		slices.ContainsFunc(r.Apps, func(app App) bool { return app.Findings.Reaches(least) })
+}
+
+// PrintAccepted prints each accepted finding in one sentence, and then an empty line.
+func PrintAccepted(p *render.Page, accepted diag.List) {
+	if len(accepted) == 0 {
+		return
+	}
+	p.Linef(render.Bold, "Accepted:")
+	for _, f := range accepted {
+		p.Linef(render.Plain, "  %s [%s]", acceptance(f), f.Rule)
+	}
+	p.Blank()
+}
+
+// acceptance says what was accepted, where, and by what.
+func acceptance(f *diag.Finding) string {
+	text := f.Message
+	if len(f.Apps) > 0 {
+		text += ", in " + firstFew(f.Apps, func(id string) string { return id })
+	}
+	return text + " (accepted by " + f.AcceptedBy + ")"
+}
