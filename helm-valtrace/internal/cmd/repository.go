@@ -26,6 +26,8 @@ func (in *input) defineRepositoryFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&in.repository.Vars, "var", nil, "a substitution that the repository does not hold: `NAME=VALUE`")
 	flags.BoolVar(&in.repository.Helmfile, "helmfile", false, "run helmfile on each helmfile found; it can run commands")
 	flags.StringArrayVar(&in.options.ChartDirs, "charts", nil, "look for remote charts in this `DIR` first")
+	flags.BoolVar(&in.options.AnyChartVersion, "any-chart-version", false,
+		"take another version from --charts if the wanted one cannot be had")
 	flags.BoolVar(&in.options.Offline, "offline", false, "connect to nothing, for charts, values or schemas")
 }
 

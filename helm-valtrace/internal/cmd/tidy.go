@@ -30,6 +30,9 @@ func (p *plugin) tidyCommand() *cobra.Command {
   helm valtrace tidy ./platform -f base.yaml --env staging=staging.yaml --env prod=prod.yaml --write`,
 		Args: o.args(0, 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.Write && o.options.AnyChartVersion {
+				return misuse(cmd, "--write needs the defaults of the wanted chart, so it takes no --any-chart-version")
+			}
 			o.WithEdits, o.Finish = o.format != "json", p.Finish
 			if o.inRepository {
 				return o.runOnApps(cmd.Context())

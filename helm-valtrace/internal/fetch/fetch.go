@@ -11,18 +11,22 @@ import (
 	"sync"
 
 	"helm.sh/helm/v4/pkg/cli"
+	repo "helm.sh/helm/v4/pkg/repo/v1"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/layer"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workers"
 )
 
 // Client fetches as one major version of Helm. It is safe for concurrent use. Share one among all the releases of a
 // run: it downloads each values file once, and keeps Helm's writes to its cache apart.
 type Client struct {
-	engine engine.Engine
-	sdk    sdk
+	engine   engine.Engine
+	sdk      sdk
+	settings *cli.EnvSettings
+	indexes  workers.Memo[string, *repo.IndexFile]
 	// exclusive is held for what cannot run twice at a time: an update of dependencies, and Helm 3's downloads. Those
 	// name an archive by chart and version alone, and tell a getter plugin its folder through our own environment.
 	exclusive sync.Mutex
@@ -42,9 +46,9 @@ type sdk interface {
 // New returns a client for the major version of e. settings name Helm's plugins, repositories and caches.
 func New(e engine.Engine, settings *cli.EnvSettings) *Client {
 	if e.Major() == 3 {
-		return &Client{engine: e, sdk: newHelm3(settings)}
+		return &Client{engine: e, sdk: newHelm3(settings), settings: settings}
 	}
-	return &Client{engine: e, sdk: helm4{settings}}
+	return &Client{engine: e, sdk: helm4{settings}, settings: settings}
 }
 
 // Chart finds and loads a chart, and records its YAML in files. The caller checks whether a dependency is missing.
@@ -67,6 +71,7 @@ func (c *Client) Chart(reference string, options Options, files *source.Set) (*e
 			return nil, diag.Errorf(diag.InFile(name), "cannot get the chart: %s", cause(err, reference, options.RepoURL)).
 				Fix("check the name, --version and the credentials, and run helm repo update")
 		}
+		c.keep(reference, options.RepoURL, location)
 	}
 	return c.load(location, name, options, files)
 }
@@ -82,6 +87,7 @@ func (c *Client) Locate(reference string, options Options) (string, error) {
 	if err != nil {
 		return "", errors.New(cause(err, reference, options.RepoURL))
 	}
+	c.keep(reference, options.RepoURL, location)
 	return location, nil
 }
 

@@ -37,14 +37,24 @@ func TestObjectsAreFoundHoweverTheFileIsSaved(t *testing.T) {
 }
 
 func TestASourceIsThisRepositoryUnlessItIsKnownToBeAnother(t *testing.T) {
-	known := Repository{URLs: []string{"git@example.com:team/Deploy.git"}}
-	for url, want := range map[string]bool{
-		"https://example.com/team/deploy":        true,
-		"ssh://git@example.com/fork/deploy.git/": true,
-		"https://example.com/team/charts.git":    false,
+	for _, test := range []struct {
+		known, url string
+		want       bool
+	}{
+		{"git@example.com:team/Deploy.git", "https://me:pw@example.com/team/deploy", true},
+		{"https://example.com/team/deploy", "ssh://git@ssh.example.com:443/team/deploy.git/", true},
+		{"git@ssh.dev.example.com:v3/org/shop/deploy", "https://org@dev.example.com/org/shop/_git/deploy", true},
+		{"ssh://git@example.com:7999/team/deploy.git", "https://example.com/scm/team/deploy.git", true},
+		{"git@work:team/deploy.git", "https://example.com/team/deploy", true},
+		{"git@example.com-work:team/deploy.git", "https://example.com/team/deploy", true},
+		{"git@work:team/deploy.git", "https://example.com/vendor/deploy", false},
+		{"git@example.com:team/deploy.git", "https://example.com/vendor/deploy.git", false},
+		{"git@example.com:team/deploy.git", "https://other.example.com/team/deploy.git", false},
+		{"git@example.com:team/deploy.git", "https://example.com/team/charts.git", false},
+		{"git@example.com:team/deploy.git", "", false},
 	} {
-		if known.Is(url) != want || !(Repository{}).Is(url) {
-			t.Errorf("%s: want %v", url, want)
+		if (Repository{URLs: []string{test.known}}).Is(test.url) != test.want || !(Repository{}).Is(test.url) {
+			t.Errorf("%+v", test)
 		}
 	}
 }

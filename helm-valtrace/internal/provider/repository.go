@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,14 +10,33 @@ import (
 type Repository struct{ URLs []string }
 
 // Is reports whether a source's URL means this repository. It does unless it is known to be another, which takes
-// a known URL to compare it with. Only the last names are compared, so that a fork or a mirror counts as the same.
+// a known URL to compare it with. The host and the whole path must agree, by whichever protocol they are reached.
 func (r Repository) Is(url string) bool {
+	host, path := splitGitURL(url)
 	return len(r.URLs) == 0 || slices.ContainsFunc(r.URLs, func(known string) bool {
-		return repositoryName(known) == repositoryName(url)
+		knownHost, knownPath := splitGitURL(known)
+		// A user with two accounts names a host in ssh's config, as work or github.com-work.
+		isAlias := !strings.HasPrefix(known, "http") &&
+			(!strings.Contains(knownHost, ".") || strings.HasPrefix(knownHost, host+"-"))
+		return knownPath == path && (knownHost == host || isAlias)
 	})
 }
 
-func repositoryName(url string) string {
-	url = strings.ToLower(strings.TrimSpace(url))
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(url, ":", "/")), ".git")
+// RepositoryName is HOST/PATH, without the protocol and the credentials.
+func RepositoryName(url string) string {
+	host, path := splitGitURL(url)
+	return host + "/" + path
+}
+
+var (
+	// gitURL takes a URL with a scheme, or else the form of scp, which has no port.
+	gitURL = regexp.MustCompile(`^(?:[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?|(?:[^/]*@)?([^/:]*):?)/*([^?#]*)`)
+	// Azure DevOps, Bitbucket, GitHub and GitLab add these parts for one protocol only.
+	protocolHost = regexp.MustCompile(`^(?:www|ssh|altssh)\.`)
+	protocolPath = regexp.MustCompile(`^(?:v3|scm)/|\b_git/|(?:\.git)?/*$`)
+)
+
+func splitGitURL(url string) (host, path string) {
+	parts := gitURL.FindStringSubmatch(strings.ToLower(strings.TrimSpace(url)))
+	return protocolHost.ReplaceAllString(parts[1]+parts[2], ""), protocolPath.ReplaceAllString(parts[3], "")
 }

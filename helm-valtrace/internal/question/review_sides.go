@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -42,7 +43,8 @@ func openSides(ctx context.Context, job *runner.Job, c *change.Change, pair chan
 	} else {
 		c.Prepare(ctx, pair)
 	}
-	return openSide(ctx, old, chart), to, ctx.Err()
+	from = openSide(ctx, old, chart)
+	return from, to, cmp.Or(ctx.Err(), runner.CheckCopies(old, job))
 }
 
 // openSide takes the chart if the other side has loaded it already.

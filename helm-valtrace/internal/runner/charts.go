@@ -23,18 +23,21 @@ type loadedChart struct {
 	*trace.Chart
 	secrets *secret.Collector
 	notes   []string
+	uses    []chartUse
 }
 
 // chart returns the target's chart, which is fetched and parsed once in a run.
 func (j *Job) chart(ctx context.Context, e engine.Engine) (*trace.Chart, error) {
 	wanted := j.Target.Chart
-	key := fmt.Sprint(e.Major(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version})
+	key := fmt.Sprint(e.Major(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
+		wanted.Unreachable)
 	loaded, err := remember(&j.charts, key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
 	if err != nil {
 		return nil, at(wanted.Origin, err)
 	}
 	j.Secrets.Include(loaded.secrets)
 	j.Note(loaded.notes...)
+	j.uses = loaded.uses
 	if len(wanted.Defaults) == 0 {
 		return loaded.Chart, nil
 	}
@@ -69,7 +72,7 @@ func (r *Runner) loadChart(ctx context.Context, e engine.Engine, t target.Target
 	if err != nil {
 		return nil, err
 	}
-	loaded.notes = finder.notes
+	loaded.notes, loaded.uses = finder.notes, finder.uses
 	place := func() { loaded.Chart, err = trace.Place(ctx, e, chart, ahead) }
 	if cancelled := workers.All(ctx, place, func() { learnChart(loaded.secrets, chart) }); cancelled != nil {
 		return nil, cancelled

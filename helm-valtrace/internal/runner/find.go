@@ -1,14 +1,11 @@
 package runner
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
-
-	repo "helm.sh/helm/v4/pkg/repo/v1"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/layer"
@@ -24,6 +21,7 @@ type chartFinder struct {
 	*Runner
 	engine engine.Engine
 	notes  []string
+	uses   []chartUse
 }
 
 // typed finds a chart of the command line as Helm would, unless --charts or --offline says otherwise.
@@ -33,14 +31,15 @@ func (f *chartFinder) typed(wanted target.Chart) (*engine.Chart, error) {
 	if !f.Offline && len(f.ChartDirs) == 0 {
 		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
 	}
-	if _, err := os.Stat(wanted.Reference); err != nil || wanted.RepoURL != "" {
-		if chart, err := f.copyOf(wanted); chart != nil || err != nil || f.Offline {
-			return chart, cmp.Or(err, f.unlessFound(chart, wanted))
-		}
-	}
 	addsInMemory := options.DependencyUpdate
 	options.DependencyUpdate = false
-	chart, err := f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
+	get := func() (*engine.Chart, error) {
+		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
+	}
+	if _, err := os.Stat(wanted.Reference); err != nil || wanted.RepoURL != "" {
+		return f.atHand(wanted, get)
+	}
+	chart, err := get()
 	if err != nil || !addsInMemory {
 		return chart, err
 	}
@@ -62,6 +61,11 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 	if err != nil {
 		return nil, err
 	}
+	if version := chart.Metadata.Version; depth > 0 && !inRange(wanted.Version, version) {
+		const message = "the chart %s is wanted, and %s is version %s, so helm dependency build fails"
+		return nil, diag.Errorf(diag.Origin{}, message, label(wanted), wanted.Reference, version).
+			Fix("ask for that version, and run helm dependency update")
+	}
 	return f.withDependencies(chart, depth)
 }
 
@@ -73,15 +77,14 @@ func (f *chartFinder) load(location, name string) (*engine.Chart, error) {
 }
 
 func (f *chartFinder) remote(wanted target.Chart, depth int) (*engine.Chart, error) {
-	chart, err := f.copyOf(wanted)
-	switch {
-	case err != nil:
-		return nil, err
-	case chart != nil:
-		return f.withDependencies(chart, depth) // a copy of a chart's source may lack them
-	case f.Offline || wanted.Unreachable != "":
-		return nil, f.unlessFound(nil, wanted)
+	chart, err := f.atHand(wanted, func() (*engine.Chart, error) { return f.downloaded(wanted) })
+	if err != nil || f.uses[len(f.uses)-1].copied == "" {
+		return chart, err
 	}
+	return f.withDependencies(chart, depth) // a copy of a chart's source may lack them
+}
+
+func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 	name := strings.TrimPrefix(layer.Redact(wanted.RepoURL)+"/"+layer.Redact(wanted.Reference), "/")
 	name = strings.TrimSuffix(name+"@"+wanted.Version, "@")
 	return remember(&f.files, f.engine.Module()+" "+name, func() (*engine.Chart, error) {
@@ -99,32 +102,18 @@ func (f *chartFinder) remote(wanted target.Chart, depth int) (*engine.Chart, err
 func (f *chartFinder) download(wanted target.Chart) (string, error) {
 	options := f.Fetch
 	options.Version, options.RepoURL = wanted.Version, wanted.RepoURL
-	known, _ := repo.LoadFile(f.Settings.RepositoryConfig) // a user may have none
-	for _, entry := range known.Repositories {
-		if wanted.RepoURL != "" && strings.TrimSuffix(entry.URL, "/") == strings.TrimSuffix(wanted.RepoURL, "/") {
-			options.Username, options.Password = entry.Username, entry.Password
-			options.CaFile, options.CertFile, options.KeyFile = entry.CAFile, entry.CertFile, entry.KeyFile
-			options.PassCredentialsAll, options.InsecureSkipTLSVerify = entry.PassCredentialsAll, entry.InsecureSkipTLSVerify
-		}
+	client := f.client(engine.New(4))
+	if entry := client.Repository(wanted.RepoURL); entry != nil {
+		options.Username, options.Password = entry.Username, entry.Password
+		options.CaFile, options.CertFile, options.KeyFile = entry.CAFile, entry.CertFile, entry.KeyFile
+		options.PassCredentialsAll, options.InsecureSkipTLSVerify = entry.PassCredentialsAll, entry.InsecureSkipTLSVerify
 	}
 	isPath := strings.HasPrefix(wanted.Reference, ".") || path.IsAbs(wanted.Reference)
 	if _, err := os.Stat(wanted.Reference); isPath || err == nil && wanted.RepoURL == "" {
 		return "", fmt.Errorf("%s is a path, and no chart in a repository", wanted.Reference)
 	}
-	return f.client(engine.New(4)).Locate(wanted.Reference, options)
+	return client.Locate(wanted.Reference, options)
 }
-
-func (f *chartFinder) unlessFound(chart *engine.Chart, wanted target.Chart) error {
-	if chart != nil {
-		return nil
-	}
-	name := baseName(wanted.Reference)
-	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, "--offline downloads nothing"), ".")
-	return diag.Errorf(diag.Origin{}, "there is no copy of the chart %s, and %s", label(name, wanted.Version), reason).
-		Fix("put %s-VERSION.tgz or the folder %[1]s into a folder, and name that with --charts", name)
-}
-
-func label(name, version string) string { return strings.TrimSpace(name + " " + version) }
 
 // withDependencies returns the chart with those that are not in its charts/, as helm dependency build would leave it.
 func (f *chartFinder) withDependencies(chart *engine.Chart, depth int) (*engine.Chart, error) {

@@ -28,6 +28,7 @@ type Job struct {
 	Secrets *secret.Collector
 
 	log      *jobLog
+	uses     []chartUse
 	progress func(func() string) func()
 }
 
@@ -46,7 +47,7 @@ func (r *Runner) newJob(t target.Target, progress func(func() string) func()) *J
 // For returns the job at work on another target, whose values will stand in the same report.
 func (j *Job) For(t target.Target) *Job {
 	other := *j
-	other.Target = t
+	other.Target, other.uses = t, nil
 	j.Secrets.Add(t.Secrets...)
 	if t.IsDeclared() {
 		j.Secrets.Publish(t.ID, t.Name, t.Namespace)

@@ -40,9 +40,11 @@ type Options struct {
 
 	Fetch fetch.Options
 	// ChartDirs are the folders in which remote charts are looked for first, as names in the workspace.
-	ChartDirs   []string
-	Offline     bool
-	ShowSecrets bool
+	ChartDirs []string
+	// AnyChartVersion lets a copy of another version stand in for a chart that cannot be had.
+	AnyChartVersion bool
+	Offline         bool
+	ShowSecrets     bool
 }
 
 // Runner holds what the jobs of one run share.
@@ -62,7 +64,6 @@ type Runner struct {
 	stores        workers.Memo[string, outcome[*release.Store]]
 	files         workers.Memo[string, outcome[*engine.Chart]]
 	charts        workers.Memo[string, outcome[*loadedChart]]
-	contents      workers.Memo[string, map[string][]chartCopy]
 	schemas       *schema.Set
 	setUp         sync.Once
 }

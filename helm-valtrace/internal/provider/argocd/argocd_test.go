@@ -197,12 +197,12 @@ func TestNoLinkLeavesTheRepository(t *testing.T) {
 metadata: {name: a}
 spec:
   sources:
-  - {repoURL: deploy, path: out, helm: {releaseName: a}}
-  - {repoURL: deploy, path: chart, helm: {releaseName: b, valueFiles: [../out/v.yaml]}}
-  - {repoURL: deploy, path: chart, helm: {releaseName: c, valueFiles: [/out/*.yaml]}}
-  - {repoURL: deploy, path: chart, helm: {releaseName: d, valueFiles: [/l*.yaml]}}
-  - {repoURL: deploy, path: chart, helm: {releaseName: e, fileParameters: [{name: a, path: /link.yaml}]}}
-  - {repoURL: deploy, path: chart, helm: {releaseName: f, fileParameters: [{name: a, path: /.git/config}]}}
+  - {repoURL: "https://example.com/team/deploy", path: out, helm: {releaseName: a}}
+  - {repoURL: "https://example.com/team/deploy", path: chart, helm: {releaseName: b, valueFiles: [../out/v.yaml]}}
+  - {repoURL: "https://example.com/team/deploy", path: chart, helm: {releaseName: c, valueFiles: [/out/*.yaml]}}
+  - {repoURL: "https://example.com/team/deploy", path: chart, helm: {releaseName: d, valueFiles: [/l*.yaml]}}
+  - {repoURL: "https://example.com/team/deploy", path: chart, helm: {releaseName: e, fileParameters: [{name: a, path: /link.yaml}]}}
+  - {repoURL: "https://example.com/team/deploy", path: chart, helm: {releaseName: f, fileParameters: [{name: a, path: /.git/config}]}}
 -- .git/config --
 `)))
 	outside := t.TempDir()

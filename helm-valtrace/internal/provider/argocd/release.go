@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -93,7 +94,11 @@ func (r *release) chart() {
 		chart.Reference = url // Argo CD takes this for the whole address, whatever chart says
 	case name == "":
 		chart.Reference = likelyName(url, s.TextAt("path"))
-		chart.Version, chart.Unreachable = "", "it lies in another git repository"
+		chart.Unreachable = "it lies in the git repository " + provider.RepositoryName(url) +
+			", which is neither a remote of this one nor in repoURLs"
+		if isTip(chart.Version) {
+			chart.Version = ""
+		}
 	case !filepath.IsLocal(name):
 		r.findings.Add(invalid(at, "this is not the name of a chart").Fix("use path for a chart in a git repository"))
 	case !hasScheme:
@@ -116,9 +121,13 @@ func likelyName(url, dir string) string {
 
 // noteRevision says when Argo CD may read other files than those at hand.
 func (r *release) noteRevision(source *values.Node) {
-	if revision := source.TextAt("targetRevision"); !slices.Contains([]string{"", "HEAD", "main", "master"}, revision) {
+	if revision := source.TextAt("targetRevision"); !isTip(revision) {
 		r.note("Argo CD deploys the revision %s of this repository, and its files may differ from these", revision)
 	}
+}
+
+func isTip(revision string) bool {
+	return slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 }
 
 // inline adds the one block that stands in the Application.

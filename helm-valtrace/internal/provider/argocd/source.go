@@ -59,7 +59,7 @@ func (a *application) classify(node *values.Node) (appSource, error) {
 		s.tool = a.detectTool(s.dir)
 	case !isLocal:
 		s.findings.Add(appset.NotExpanded(node, "this source lies elsewhere and has no helm field, so it is left out").
-			Fix("add helm: {} if it is a chart"))
+			Fix("add helm: {} if it is a chart; if it means this repository, add its URL to repoURLs in .valtrace.yaml"))
 	}
 	switch {
 	case s.tool == helmTool:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -25,7 +26,7 @@ func (r *release) chart() (target.Chart, error) {
 	source := r.source(r.object, ref)
 	switch {
 	case source == nil:
-		return r.unknownChart(ref, ref.TextAt("name"), "is not in the repository"), nil
+		return r.unknownChart(ref, nil, ref.TextAt("name")), nil
 	case source.err != nil:
 		return target.Chart{}, source.err
 	}
@@ -39,15 +40,28 @@ func (r *release) chart() (target.Chart, error) {
 	if name, isOwn := r.locate(r.object, ref, "."); isOwn {
 		return target.Chart{Reference: name, Local: true, Origin: ref.Origin}, nil
 	}
-	return r.unknownChart(ref, ref.TextAt("name"), "is not this repository"), nil
+	return r.unknownChart(ref, source, ref.TextAt("name")), nil
 }
 
-// unknownChart has the form REPO/NAME, which --charts can find, and Helm too if it knows a repository of that name.
-func (r *release) unknownChart(ref *values.Node, name, why string) target.Chart {
-	r.notes = append(r.notes, fmt.Sprintf("The chart comes from %s %s, which %s; give it with --charts.",
-		ref.TextAt("kind"), ref.TextAt("name"), why))
-	origin := cmp.Or(ref, r.object.Node).Origin
-	return target.Chart{Reference: path.Base(ref.TextAt("name")) + "/" + path.Base(name), Origin: origin}
+// unknownChart is one that only --charts can give. A Helm repository of its source's name may hold another chart.
+func (r *release) unknownChart(ref *values.Node, source *object, name string) target.Chart {
+	from := ref.TextAt("kind") + " " + ref.TextAt("name")
+	chart := target.Chart{
+		Reference: path.Base(ref.TextAt("name")) + "/" + path.Base(name),
+		Origin:    cmp.Or(ref, r.object.Node).Origin,
+	}
+	why := from + ", which is not in the repository"
+	if source != nil {
+		why = from + ", which is not this repository"
+		if url := source.TextAt("spec", "url"); url != "" {
+			why += " but " + provider.RepositoryName(url)
+		}
+		pin := source.Find("spec", "ref")
+		chart.Version = cmp.Or(pin.TextAt("commit"), pin.TextAt("digest"), pin.TextAt("semver"), pin.TextAt("tag"))
+	}
+	chart.Unreachable = "it comes from " + why
+	r.notes = append(r.notes, fmt.Sprintf("The chart comes from %s; give it with --charts.", why))
+	return chart
 }
 
 // imageChart follows an OCIRepository's ref: a digest beats a range, and a range beats a tag.
@@ -73,10 +87,8 @@ func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 	switch located, isOwn := r.locate(owner, ref, name); {
 	case ref.TextAt("kind") != kindHelm && isOwn:
 		chart = target.Chart{Reference: located, Local: true}
-	case ref.TextAt("kind") != kindHelm:
-		chart = r.unknownChart(ref, name, "is not this repository")
-	case source == nil:
-		chart = r.unknownChart(ref, name, "is not in the repository")
+	case ref.TextAt("kind") != kindHelm || source == nil:
+		chart = r.unknownChart(ref, source, name)
 	case strings.HasPrefix(source.TextAt("spec", "url"), "oci://"):
 		chart.Reference = strings.TrimSuffix(source.TextAt("spec", "url"), "/") + "/" + name
 	default:
