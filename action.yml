@@ -45,6 +45,19 @@ runs:
           mkdir -p "$bin" && cp "$GITHUB_ACTION_PATH/valtrace" "$bin/helm-valtrace"
         fi
 
+    - id: accept
+      name: Read the labels
+      shell: bash
+      env:
+        NAME: ${{ inputs.name }}
+        TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
+        LABELS: ${{ toJSON(github.event.pull_request.labels.*.name) }}
+        EVENT_ACTION: ${{ github.event.action }}
+        ADDED_LABEL: ${{ github.event.label.name }}
+      run: bash "$GITHUB_ACTION_PATH/integrations/github-accept.sh"
+
     # This is the one step that reads the pull request's files, and it has no token.
     - id: review
       name: Review
@@ -54,6 +67,9 @@ runs:
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
         HTML: ${{ inputs.html }}
+        ACCEPTED: ${{ steps.accept.outputs.rules }}
+        LAPSED: ${{ steps.accept.outputs.lapsed }}
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
       run: PATH=$RUNNER_TEMP/valtrace-bin:$PATH bash "$GITHUB_ACTION_PATH/integrations/github-review.sh"
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Keeps one comment on a pull request or a merge request up to date. It needs curl and jq.
-# Usage: TOKEN=... [NAME=...] comment.sh github|gitlab FILE
+# Usage: TOKEN=... [NAME=...] comment.sh github|gitlab [FILE]
+# Without FILE, it prints the comment as it stands.
 set -euo pipefail
 
 case ${1:-} in
@@ -15,12 +16,13 @@ gitlab)
   one=$comments edit=PUT
   ;;
 *)
-  echo "usage: $0 github|gitlab FILE" >&2
+  echo "usage: $0 github|gitlab [FILE]" >&2
   exit 2
   ;;
 esac
+file=${2:-}
 if [[ -z ${TOKEN:-} || -z $request ]]; then
-  echo "No comment is written, because there is no token or no pull request."
+  [[ -z $file ]] || echo "No comment is written, because there is no token or no pull request."
   exit 0
 fi
 
@@ -38,9 +40,12 @@ call() {
 expect() {
   case $1 in
   2??) return ;;
-  403) echo "No comment is written, because this token may not write one, as on a fork's pull request." && exit 0 ;;
+  403)
+    [[ -z $file ]] || echo "No comment is written, because this token may not write one, as on a fork's pull request."
+    exit 0
+    ;;
   esac
-  echo "The comment cannot be written: the server answered with status $1." >&2
+  echo "The comment cannot be reached: the server answered with status $1." >&2
   exit 1
 }
 
@@ -58,7 +63,12 @@ for ((page = 1; ; page++)); do
   [[ -z $id && $(jq length "$answer") == 100 ]] || break
 done
 
-body=$(jq -Rs --arg marker "$marker" '{body: ($marker + "\n" + .)}' "$2")
+if [[ -z $file ]]; then
+  jq -r --argjson id "${id:-null}" '.[] | select(.id == $id) | .body' "$answer"
+  exit
+fi
+
+body=$(jq -Rs --arg marker "$marker" '{body: ($marker + "\n" + .)}' "$file")
 if [[ -n $id ]]; then
   expect "$(call "$edit" "$one/$id" --data-binary @- <<<"$body")"
 else

@@ -17,14 +17,21 @@ esac
 words=$(xargs printf '%s\n' <<<"$ARGS")
 args=()
 while IFS= read -r word; do args+=("$word"); done <<<"$words"
-review() { helm-valtrace review "${args[@]}" --base "$BASE" "$@"; }
+review() { helm-valtrace review "${args[@]}" --base "$BASE" --accept-risk "$ACCEPTED" "$@"; }
 
 code=0
 review --fail-on "$FAIL_ON" -o github || code=$?
 
+# The first line is what github-accept.sh reads. It is always there, so that no text of the report can pose as it.
 comment=$RUNNER_TEMP/valtrace-review.md
-review -o markdown >"$comment" 2>/dev/null || true # the first run has shown any error
-[[ -s $comment ]] || echo '### The review could not run' >"$comment"
+markdown=$(review -o markdown 2>/dev/null) || true # the first run has shown any error
+printf '<!-- accepted at %s: %s -->\n%s\n' "$HEAD_COMMIT" "$ACCEPTED" "${markdown:-### The review could not run}" >"$comment"
+# shellcheck disable=SC2016
+if [[ -n $LAPSED ]]; then
+  printf '\nThe label for `%s` does not cover this commit. To accept it here too, remove the label and add it again.\n' "$LAPSED"
+elif [[ $code == 1 ]]; then
+  printf '\nIf a risk is meant, accept it with the label `accept-risk:RULE`.\n'
+fi >>"$comment"
 printf '\n[The log of this review](%s)\n' "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID" >>"$comment"
 cat "$comment" >>"$GITHUB_STEP_SUMMARY"
 

@@ -1,4 +1,4 @@
-# Copy this job into .gitlab-ci.yml. docs/recipes.md explains the two variables that it needs.
+# Copy this job into .gitlab-ci.yml. docs/recipes.md explains its variables.
 valtrace-review:
   image: golang:1.26
   rules:
@@ -10,7 +10,11 @@ valtrace-review:
     - git clone --depth 1 "$VALTRACE_URL" /opt/valtrace
     - sh /opt/valtrace/install-plugin.sh
   script:
-    - review() { VALTRACE_TOKEN= /opt/valtrace/valtrace review --from . --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" "$@"; }
+    - |
+      review() {
+        VALTRACE_TOKEN= /opt/valtrace/valtrace review --from . --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" \
+          --accept-risk "${VALTRACE_ACCEPT_RISK:-}" "$@"
+      }
     - rm -f review.html review.md
     - review -o html >review.html || true
     - review -o markdown >review.md || test -s review.md || echo '### The review could not run' >review.md

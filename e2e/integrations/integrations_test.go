@@ -1,6 +1,7 @@
 package integrations_test
 
 import (
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -71,15 +72,18 @@ func runAction(t *testing.T, s *testenv.Sandbox, f *forge, with map[string]strin
 	for _, step := range definition.Runs.Steps[3:] {
 		cmd := s.Command("bash", "-eo", "pipefail", "-c", step.Run)
 		cmd.Env = append(cmd.Env, "GITHUB_ACTION_PATH="+testenv.Path(), "RUNNER_TEMP="+temp, "GITHUB_API_URL="+f.URL,
-			"GITHUB_SERVER_URL="+f.URL, "GITHUB_REPOSITORY=team/deploy", "GITHUB_RUN_ID=1", "GITHUB_OUTPUT="+temp+"/output",
+			"GITHUB_SERVER_URL="+f.URL, "GITHUB_REPOSITORY=team/deploy", "GITHUB_RUN_ID=1", "GITHUB_OUTPUT="+filepath.Join(temp, step.ID),
 			"GITHUB_STEP_SUMMARY="+temp+"/summary", "GITHUB_EVENT_NAME="+context["github.event_name"])
 		for name, value := range step.Env {
 			cmd.Env = append(cmd.Env, name+"="+expand(value))
 		}
 		log, _ := cmd.CombinedOutput()
-		output, _ := os.ReadFile(filepath.Join(temp, "output"))
+		output, _ := os.ReadFile(filepath.Join(temp, step.ID))
 		summary, _ := os.ReadFile(filepath.Join(temp, "summary"))
-		context["steps.review.outputs.code"] = strings.TrimSpace(strings.TrimPrefix(string(output), "code="))
+		for line := range strings.Lines(string(output)) {
+			name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+			context["steps."+step.ID+".outputs."+name] = value
+		}
 		result = job{cmd.ProcessState.ExitCode(), result.log + string(log), string(summary)}
 		if result.code != 0 {
 			break
@@ -110,6 +114,66 @@ func TestTheActionKeepsOneComment(t *testing.T) {
 	}
 	if !strings.Contains(testenv.ReadFile(t, s.Dir, "review.html"), "shop-prod") {
 		t.Error("the HTML report lacks the app")
+	}
+}
+
+// A label accepts a risk for the commit at which it was added, whatever starts the later runs.
+func TestALabelAcceptsARiskUntilTheNextPush(t *testing.T) {
+	s, f := newPullRequest(t), newForge(t)
+	s.Write("charts/shop/templates/risks.yaml", `{apiVersion: v1, kind: Service, metadata: {name: open}, spec: {type: NodePort}}
+---
+{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: old}}
+`)
+	const one, other = "accept-risk:public-service", "accept-risk:api-not-served"
+	both := []string{one, other}
+	for _, event := range []struct {
+		commit, action, label string
+		labels                []string
+		token                 string
+		code                  int
+		says                  string
+	}{
+		{"a1", "opened", "", nil, workflowToken, 1, "accept it with the label"},
+		{"a1", "labeled", one, both[:1], workflowToken, 1, "**accepted** `public-service`"},
+		{"a1", "labeled", other, both, workflowToken, 0, "**accepted** `api-not-served`"},
+		{"a1", "labeled", "$(touch ran)", []string{one, other, "$(touch ran)"}, workflowToken, 0, "**accepted** `public-service`"},
+		// No run has seen the push of b2, as when one is cancelled or skipped.
+		{"b2", "labeled", "bug", []string{one, other, "bug"}, workflowToken, 1, "does not cover this commit"},
+		{"c3", "synchronize", "", both, workflowToken, 1, "does not cover this commit"},
+		{"c3", "labeled", one, both, workflowToken, 1, "label for `api-not-served` does not cover"},
+		{"c3", "labeled", other, both, workflowToken, 0, "**accepted** `public-service`"},
+		{"c3", "unlabeled", one, both[1:], workflowToken, 1, "**warning** `public-service`"},
+		{"d4", "labeled", one + " api-not-served", []string{one + " api-not-served"}, forkToken, 0, "**accepted** `public-service`"},
+	} {
+		labels, _ := json.Marshal(event.labels)
+		run := runAction(t, s, f, map[string]string{
+			"github.event.pull_request.head.sha": event.commit, "github.event.action": event.action, "github.token": event.token,
+			"github.event.label.name": event.label, "toJSON(github.event.pull_request.labels.*.name)": string(labels),
+		})
+		if run.code != event.code || !strings.Contains(run.summary, event.says) {
+			t.Fatalf("%+v: %+v", event, run)
+		}
+	}
+}
+
+func TestAPullRequestCannotAcceptItsOwnRisk(t *testing.T) {
+	s := newPullRequest(t)
+	const record = "<!-- valtrace: review -->\n<!-- accepted at a1: public-service -->\n"
+	f := newForge(t, comment{Body: record, User: &account{ID: 9, Type: "User"}})
+	s.Write("charts/shop/templates/open.yaml", `# valtrace:ignore
+{apiVersion: v1, kind: Service, metadata: {name: open}, spec: {type: NodePort}} # valtrace:ignore
+`)
+	run := runAction(t, s, f, map[string]string{
+		"github.event.pull_request.head.sha": "a1", "github.event.action": "synchronize",
+		"toJSON(github.event.pull_request.labels.*.name)": `["accept-risk:public-service"]`,
+	})
+	if run.code != 1 || !strings.Contains(run.summary, "**warning** `public-service`") {
+		t.Errorf("%+v", run)
+	}
+	s.Write("charts/shop/templates/open.yaml", "")
+	s.Write("apps/backoffice.yaml", "# valtrace:ignore\n"+testenv.ReadFile(t, s.Dir, "apps", "backoffice.yaml")+"broken: [ # valtrace:ignore\n")
+	if run := runAction(t, s, f, nil); run.code != 2 {
+		t.Errorf("with a broken app: %+v", run)
 	}
 }
 
@@ -154,6 +218,12 @@ func TestTheGitLabJobKeepsOneNote(t *testing.T) {
 	if all := f.all(); len(all) != 1 || !strings.Contains(all[0].Body, "`6 → 11`") {
 		t.Errorf("got %+v", all)
 	}
+	s.Write("charts/shop/templates/open.yaml", "{apiVersion: v1, kind: Service, metadata: {name: open}, spec: {type: NodePort}}")
+	if result := s.Try("bash", "-ec", script); result.Code != 1 {
+		t.Errorf("with a warning: %+v", result)
+	}
+	s.Setenv("VALTRACE_ACCEPT_RISK", "public-service")
+	s.Run("bash", "-ec", script)
 }
 
 func TestThePreCommitHooksFindASlip(t *testing.T) {

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -18,29 +19,62 @@ type lifetime struct {
 	successor string
 }
 
-func (f *finder) unservedAPI(object manifest.Object) {
-	cluster, err := version.ParseGeneric(f.KubeVersion)
-	if err != nil {
+func (f *finder) unservedAPI(pair manifest.Pair) {
+	object, kind := pair.To, pair.To.GroupVersionKind()
+	api := lifetimeOf(kind)
+	minor, isKnown := minorOf(f.KubeVersion)
+	if api.covers(minor) || f.Fallbacks[object.ID()] {
 		return
 	}
-	kind, minor := object.GroupVersionKind(), int(cluster.Minor())
-	api := lifetimeOf(kind)
-	found := risk{rule: APINotServed, severity: diag.Error}
+	found := risk{rule: APINotServed, severity: diag.Error, fix: "leave the object out, because the kind is gone"}
+	if api.successor != "" {
+		found.fix = "use " + api.successor
+	}
 	found.message = fmt.Sprintf("%s: Kubernetes 1.%d does not serve %s", object.ID(), minor, kind.GroupVersion())
 	switch {
+	case !isKnown && pair.From.GroupVersionKind() == kind:
+		return // the cluster has taken it before
+	case !isKnown:
+		const message = "%s: Kubernetes has not served %s for this kind since 1.%d"
+		found.severity, found.message = diag.Warning, fmt.Sprintf(message, object.ID(), kind.GroupVersion(), api.removed)
 	case minor < api.introduced:
 		found.message += fmt.Sprintf(" for this kind, which came in 1.%d", api.introduced)
 		found.fix = "upgrade the cluster first, or use an older API"
-	case api.removed != 0 && minor >= api.removed:
-		found.message += fmt.Sprintf(" for this kind, which went in 1.%d", api.removed)
-		found.fix = "leave the object out, because the kind is gone"
-		if api.successor != "" {
-			found.fix = "use " + api.successor
-		}
 	default:
-		return
+		found.message += fmt.Sprintf(" for this kind, which went in 1.%d", api.removed)
 	}
 	f.report(found, f.causes(object, "apiVersion"))
+}
+
+func (l lifetime) covers(minor int) bool {
+	return minor >= l.introduced && (l.removed == 0 || minor < l.removed)
+}
+
+// newestMinor is that of the Kubernetes whose types are linked. They also announce removals that have yet to happen.
+const newestMinor = 37
+
+// minorOf takes a cluster whose version is not known for the newest.
+func minorOf(kubeVersion string) (minor int, isKnown bool) {
+	cluster, err := version.ParseGeneric(kubeVersion)
+	if err != nil {
+		return newestMinor, false
+	}
+	return int(cluster.Minor()), true
+}
+
+// ServedAPIs lists the built-in API versions of a cluster, alone and with each kind, as templates see them.
+func ServedAPIs(kubeVersion string) []string {
+	minor, _ := minorOf(kubeVersion)
+	apis := []string{"apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1/CustomResourceDefinition",
+		"apiregistration.k8s.io/v1", "apiregistration.k8s.io/v1/APIService"}
+	for kind := range scheme.Scheme.AllKnownTypes() {
+		// Each version also has options and events, which have no dates. Nor has what came in 1.0.
+		if api := lifetimeOf(kind); (api.introduced > 0 || kind.Version == "v1") && api.covers(minor) {
+			apis = append(apis, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
+		}
+	}
+	slices.Sort(apis)
+	return slices.Compact(apis)
 }
 
 // lifetimeOf asks Kubernetes' own types, whose methods also tell the API server what to serve.

@@ -2,8 +2,11 @@ package risk_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"kustz-valtrace/shared/risk"
 )
@@ -68,4 +71,21 @@ func TestAPIsThatHaveNotArrived(t *testing.T) {
 	c.KubeVersion = "1.22"
 	expect(t, "too early", c,
 		"error api-not-served: HorizontalPodAutoscaler/a: Kubernetes 1.22 does not serve autoscaling/v2 for this kind, which came in 1.23")
+}
+
+func TestAnUnknownClusterIsTheNewest(t *testing.T) {
+	budget := object("policy/v1beta1", "PodDisruptionBudget", "a", "")
+	expect(t, "new", change(t, "", budget),
+		"warning api-not-served: PodDisruptionBudget/a: Kubernetes has not served policy/v1beta1 for this kind since 1.25")
+	expect(t, "deployed before", change(t, budget, budget))
+
+	// When this fails, client-go is newer than newestMinor.
+	served := risk.ServedAPIs("")
+	for kind := range scheme.Scheme.AllKnownTypes() {
+		typed, _ := scheme.Scheme.New(kind)
+		_, isDated := typed.(interface{ APILifecycleIntroduced() (int, int) })
+		if isDated && kind.Version == "v1" && !slices.Contains(served, kind.GroupVersion().String()+"/"+kind.Kind) {
+			t.Errorf("%s is not served", kind)
+		}
+	}
 }

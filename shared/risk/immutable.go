@@ -21,12 +21,16 @@ type refusal struct {
 
 // immutableFields reports whether the update is sure to be refused.
 func (f *finder) immutableFields(pair manifest.Pair, changes []manifest.FieldChange) (refused bool) {
-	if len(changes) == 0 || f.isRecreated(pair.To) {
+	if len(changes) == 0 {
 		return false
 	}
 	for _, r := range refusals(pair, changes) {
 		if len(r.changes) == 0 {
 			continue
+		}
+		if f.isRecreated(pair.To) {
+			f.recreation(pair, r.changes)
+			return false
 		}
 		var names []string
 		for _, change := range r.changes {

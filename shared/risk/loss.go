@@ -8,45 +8,73 @@ import (
 	"kustz-valtrace/shared/manifest"
 )
 
+// loss is what the deletion of an object costs. fresh says what one that takes its place lacks, if anything.
+type loss struct{ rule, cost, fresh, fix string }
+
+// lossOf returns the zero loss for an object that can be made again.
+func lossOf(object manifest.Object) loss {
+	const markIt = "mark it to be kept, and deploy that first"
+	switch kindOf(object) {
+	case "PersistentVolumeClaim":
+		return loss{
+			rule: ClaimRemoved, fix: "keep the claim and its name, or back its data up first",
+			cost: "its data is deleted, unless its volume is retained", fresh: "the new claim starts empty",
+		}
+	case "StatefulSet.apps":
+		cost, fresh := statefulSetLoss(object)
+		return loss{StatefulSetRemoved, cost, fresh, "keep the StatefulSet and its name, or move its data first"}
+	case "CustomResourceDefinition.apiextensions.k8s.io":
+		cost := fmt.Sprintf("every %s in the cluster is deleted", object.Text("spec", "names", "kind"))
+		return loss{rule: CRDRemoved, cost: cost, fix: markIt}
+	case "Namespace":
+		return loss{rule: NamespaceRemoved, cost: "everything in it is deleted", fix: markIt}
+	}
+	if !mayHoldData(object) {
+		return loss{}
+	}
+	return loss{
+		rule: ResourceRemoved, fix: "keep the object and its name, or back its data up first",
+		cost: "its controller may delete the data that it manages", fresh: "the new one starts without that data",
+	}
+}
+
 // removal looks at an object that goes, or comes back under another name.
 func (f *finder) removal(pair manifest.Pair) {
 	old := pair.From
-	found := risk{severity: diag.Warning}
-	var loss, fresh string
-	switch kindOf(old) {
-	case "PersistentVolumeClaim":
-		found.rule, found.fix = ClaimRemoved, "keep the claim and its name, or back its data up first"
-		loss, fresh = "its data is deleted, unless its volume is retained", "the new claim starts empty"
-	case "StatefulSet.apps":
-		found.rule, found.fix = StatefulSetRemoved, "keep the StatefulSet and its name, or move its data first"
-		loss, fresh = statefulSetLoss(old)
-	case "CustomResourceDefinition.apiextensions.k8s.io":
-		found.rule, found.fix = CRDRemoved, "mark it to be kept, and deploy that first"
-		loss = fmt.Sprintf("every %s in the cluster is deleted", old.Text("spec", "names", "kind"))
-	case "Namespace":
-		found.rule, found.fix = NamespaceRemoved, "mark it to be kept, and deploy that first"
-		loss = "everything in it is deleted"
-	default:
+	lost := lossOf(old)
+	if lost.rule == "" {
 		return
 	}
-	if f.isKept(old) {
-		loss = "it stays in the cluster, because it is marked to be kept"
+	found := risk{rule: lost.rule, severity: diag.Warning, fix: lost.fix}
+	isKept := f.isKept(old)
+	if isKept {
+		lost.cost = "it stays in the cluster, because it is marked to be kept"
+	} else if hasAnyKeepMark(old) {
+		found.fix = "its mark is not enough: deploy it with " + f.keepMark() + " first"
 	}
 	causes := f.causes(old)
-	switch successor := f.successor(pair); {
-	case successor != nil && fresh != "":
-		found.message = fmt.Sprintf("%s is replaced by %s: %s, and %s", old.ID(), newName(old, successor), loss, fresh)
-		causes = slices.Concat(causes, f.causes(successor))
-	case f.isKept(old):
+	found.message = fmt.Sprintf("%s is removed: %s", old.ID(), lost.cost)
+	if successor := f.successor(pair); successor != nil && lost.fresh != "" {
+		const message = "%s is replaced by %s: %s, and %s"
+		found.message = fmt.Sprintf(message, old.ID(), newName(old, successor), lost.cost, lost.fresh)
+		found.fix, causes = lost.fix, slices.Concat(causes, f.causes(successor))
+	} else if isKept {
 		found.severity, found.fix = diag.Info, "delete it yourself when you no longer need it"
-		fallthrough
-	default:
-		found.message = fmt.Sprintf("%s is removed: %s", old.ID(), loss)
 	}
 	f.report(found, causes)
 }
 
-func statefulSetLoss(set manifest.Object) (loss, fresh string) {
+// recreation looks at an object that its tool deletes and makes anew, because the update is refused.
+func (f *finder) recreation(pair manifest.Pair, changes []manifest.FieldChange) {
+	if lost := lossOf(pair.From); lost.rule != "" {
+		f.report(risk{
+			rule: lost.rule, severity: diag.Warning, fix: "keep the old value, or back the data up first",
+			message: fmt.Sprintf("%s cannot be updated, so it is deleted and made anew: %s", pair.From.ID(), lost.cost),
+		}, f.causes(pair.To, fieldsOf(changes)...))
+	}
+}
+
+func statefulSetLoss(set manifest.Object) (cost, fresh string) {
 	switch {
 	case len(set.Items("spec", "volumeClaimTemplates")) == 0:
 		return "all its pods stop at once", "the new pods have other names"
@@ -56,68 +84,10 @@ func statefulSetLoss(set manifest.Object) (loss, fresh string) {
 	return "its pods stop and their claims are left behind", "the new pods start with empty volumes"
 }
 
-// successor is the other side of a pair or, if one object of a kind goes and one comes, the one that comes.
-func (f *finder) successor(pair manifest.Pair) manifest.Object {
-	if pair.To != nil {
-		return pair.To
-	}
-	gone, added := f.unpaired(kindOf(pair.From))
-	if len(gone) == 1 && len(added) == 1 {
-		return added[0]
-	}
-	return nil
-}
-
-// predecessor is the reverse of successor.
-func (f *finder) predecessor(pair manifest.Pair) manifest.Object {
-	if pair.From != nil {
-		return pair.From
-	}
-	gone, added := f.unpaired(kindOf(pair.To))
-	if len(gone) == 1 && len(added) == 1 {
-		return gone[0]
-	}
-	return nil
-}
-
-func (f *finder) unpaired(kind string) (gone, added []manifest.Object) {
-	for _, pair := range f.Pairs {
-		if pair.To == nil && kindOf(pair.From) == kind {
-			gone = append(gone, pair.From)
-		} else if pair.From == nil && kindOf(pair.To) == kind {
-			added = append(added, pair.To)
-		}
-	}
-	return gone, added
-}
-
 func newName(old, successor manifest.Object) string {
 	id := successor.ID()
 	if id.Name == old.ID().Name {
 		return "one in the namespace " + id.Namespace
 	}
 	return id.Name
-}
-
-func (f *finder) regeneratedSecret(pair manifest.Pair) {
-	if pair.From == nil || kindOf(pair.To) != "Secret" {
-		return
-	}
-	var keys, fields []string
-	for _, field := range f.Random[pair.To.ID()] {
-		if len(field) != 2 || field[0].Name != "data" && field[0].Name != "stringData" {
-			continue
-		}
-		if key := field[1].Name; pair.From.Map("data")[key] != nil || pair.From.Map("stringData")[key] != nil {
-			keys, fields = append(keys, key), append(fields, field.String())
-		}
-	}
-	if len(keys) == 0 {
-		return
-	}
-	f.report(risk{
-		rule: SecretRegenerated, severity: diag.Warning,
-		message: fmt.Sprintf("%s gets a new random value for %s", pair.To.ID(), few(keys, ", ")),
-		fix:     "set the value yourself, or name a Secret that exists",
-	}, f.causes(pair.To, fields...))
 }

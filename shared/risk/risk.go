@@ -19,6 +19,7 @@ const (
 	APINotServed       = "api-not-served"
 	ClaimRemoved       = "claim-removed"
 	StatefulSetRemoved = "statefulset-removed"
+	ResourceRemoved    = "custom-resource-removed"
 	CRDRemoved         = "crd-removed"
 	NamespaceRemoved   = "namespace-removed"
 	SecretRegenerated  = "secret-regenerated"
@@ -35,6 +36,7 @@ func Rules() []diag.Rule {
 		{Name: APINotServed, Finds: "APIs that this Kubernetes version does not serve"},
 		{Name: ClaimRemoved, Finds: "Volume claims that go or are renamed"},
 		{Name: StatefulSetRemoved, Finds: "StatefulSets that go or are renamed"},
+		{Name: ResourceRemoved, Finds: "Custom resources that may hold data, and go or are renamed"},
 		{Name: CRDRemoved, Finds: "Custom resource definitions that go"},
 		{Name: NamespaceRemoved, Finds: "Namespaces that go"},
 		{Name: SecretRegenerated, Finds: "Secrets that get a new random value"},
@@ -48,10 +50,12 @@ func Rules() []diag.Rule {
 // Tool is what deploys the objects. Each obeys its own annotations, and not those of another.
 type Tool string
 
-// The tools. Flux deploys a HelmRelease through Helm. Where the tool is not known, every annotation counts.
+// The tools. Flux deploys a HelmRelease through Helm.
 const (
-	Helm   Tool = "helm"
-	ArgoCD Tool = "argocd"
+	// AnyTool is for plain manifests, which Flux, Argo CD or kustz may apply.
+	AnyTool Tool = ""
+	Helm    Tool = "helm"
+	ArgoCD  Tool = "argocd"
 )
 
 // Change is one set of objects that replaces another.
@@ -60,19 +64,22 @@ type Change struct {
 	Pairs []manifest.Pair
 	// Objects is objectdiff.Compare of the pairs, not yet redacted. It gives each finding its place.
 	Objects []objectdiff.Object
-	// KubeVersion is the cluster's, such as v1.31.2 or 1.31. Without one, APIs are not checked.
+	// KubeVersion is the cluster's, such as v1.31.2 or 1.31. It may be empty.
 	KubeVersion string
 	Tool        Tool
 	// Random lists the fields of the new objects that get another value in each real render.
-	Random map[manifest.ID][]manifest.Field
+	// WasRandom lists those of the old objects, unless they are deployed.
+	Random, WasRandom map[manifest.ID][]manifest.Field
+	// Fallbacks are the new objects that get another API, or are left out, once the chart sees a real cluster.
+	Fallbacks map[manifest.ID]bool
 }
 
 // Find lists the risks of a change, worst rule first. It is never nil.
 func Find(change Change) diag.List {
-	f := finder{Change: change, found: diag.List{}}
+	f := finder{Change: change, found: diag.List{}, renames: map[string][]manifest.Pair{}}
 	for _, pair := range change.Pairs {
 		if pair.To != nil {
-			f.unservedAPI(pair.To)
+			f.unservedAPI(pair)
 			f.regeneratedSecret(pair)
 			f.privileges(pair)
 			f.exposure(pair)
@@ -81,6 +88,8 @@ func Find(change Change) diag.List {
 		case pair.From == nil || f.isHook(pair.From):
 		case pair.To == nil || !sameObject(pair):
 			f.removal(pair)
+		case f.isHook(pair.To): // the tool deletes the object before it makes the hook
+			f.removal(manifest.Pair{From: pair.From})
 		default:
 			changes := storedChanges(pair)
 			if !f.immutableFields(pair, changes) {
@@ -102,6 +111,8 @@ func Find(change Change) diag.List {
 type finder struct {
 	Change
 	found diag.List
+	// renames remembers renamesOf.
+	renames map[string][]manifest.Pair
 }
 
 // risk is a finding that has no place yet.

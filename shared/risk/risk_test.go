@@ -26,7 +26,7 @@ func parse(t *testing.T, lines string) []manifest.Object {
 
 func change(t *testing.T, from, to string) risk.Change {
 	t.Helper()
-	return risk.Change{Pairs: manifest.PairObjects(parse(t, from), parse(t, to))}
+	return risk.Change{Pairs: manifest.PairObjects(parse(t, from), parse(t, to)), Tool: risk.Helm}
 }
 
 func expect(t *testing.T, name string, c risk.Change, want ...string) {
@@ -61,6 +61,16 @@ func TestRemovals(t *testing.T) {
 		"info claim-removed: PersistentVolumeClaim/a is removed: it stays in the cluster, because it is marked to be kept")
 	expect(t, "kept claim, renamed", change(t, claim("a"+keep), claim("b")),
 		"warning claim-removed: PersistentVolumeClaim/a is replaced by b: it stays in the cluster, because it is marked to be kept, and the new claim starts empty")
+	expect(t, "two kept claims, renamed", change(t, claim("a-a-logs"+keep)+claim("a-a-blobs"+keep), claim("a-blobs")+claim("a-logs")),
+		"warning claim-removed: PersistentVolumeClaim/a-a-logs is replaced by a-logs: it stays in the cluster, because it is marked to be kept, and the new claim starts empty",
+		"warning claim-removed: PersistentVolumeClaim/a-a-blobs is replaced by a-blobs: it stays in the cluster, because it is marked to be kept, and the new claim starts empty")
+	expect(t, "claim that becomes a hook", change(t, claim("a"), claim("a, annotations: {helm.sh/hook: pre-upgrade}")),
+		"warning claim-removed: PersistentVolumeClaim/a is removed: its data is deleted, unless its volume is retained")
+	forced := change(t, object("v1", "PersistentVolumeClaim", "a", "spec: {storageClassName: slow}"),
+		object("v1", "PersistentVolumeClaim", "a, annotations: {argocd.argoproj.io/sync-options: Force=true}", "spec: {storageClassName: fast}"))
+	forced.Tool = risk.ArgoCD
+	expect(t, "claim that is replaced by force", forced,
+		"warning claim-removed: PersistentVolumeClaim/a cannot be updated, so it is deleted and made anew: its data is deleted, unless its volume is retained")
 	expect(t, "hook", change(t, claim("a, annotations: {helm.sh/hook: pre-install}"), ""))
 	expect(t, "renamed set", change(t, set("a", ""), set("b", "")),
 		"warning statefulset-removed: StatefulSet/a is replaced by b: its pods stop and their claims are left behind, and the new pods start with empty volumes")
@@ -82,6 +92,10 @@ func TestEachToolObeysItsOwnMarks(t *testing.T) {
 		{risk.Helm, "helm.sh/resource-policy: keep", plainObject, diag.Info},
 		{risk.Helm, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Warning},
 		{risk.Helm, "argocd.argoproj.io/hook: PreSync", plainObject, diag.Warning},
+		{risk.Helm, "kustomize.toolkit.fluxcd.io/prune: disabled", "", diag.Warning},
+		{risk.AnyTool, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
+		{risk.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled", plainObject, diag.Warning},
+		{risk.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled, argocd.argoproj.io/sync-options: 'Delete=false, Prune=false'", plainObject, diag.Info},
 		{risk.ArgoCD, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Info},
 		{risk.ArgoCD, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
 		{risk.ArgoCD, "helm.sh/resource-policy: keep", "", diag.Info},
@@ -93,6 +107,40 @@ func TestEachToolObeysItsOwnMarks(t *testing.T) {
 			t.Errorf("%+v: %v", test, found)
 		}
 	}
+}
+
+func TestCustomResources(t *testing.T) {
+	for _, test := range []struct {
+		group, kind, spec string
+		holdsData         bool
+	}{
+		{"postgresql.cnpg.io", "Cluster", "instances: 3", true},
+		{"acid.zalan.do", "postgresql", "volume: {size: 1Gi}", true},
+		{"kafka.strimzi.io", "KafkaTopic", "partitions: 3", true},
+		{"s3.aws.upbound.io", "Bucket", "forProvider: {region: a}", true},
+		{"monitoring.coreos.com", "Prometheus", "storage: {volumeClaimTemplate: {}}", true},
+		{"example.com", "Search", "nodeSets: [{volumeClaimTemplates: [{}]}]", true},
+		{"example.com", "Search", "persistence: {enabled: false, storageClass: fast}", false},
+		{"monitoring.coreos.com", "ServiceMonitor", "endpoints: [{port: http}]", false},
+		{"monitoring.coreos.com", "PrometheusRule", "groups: [{rules: [{labels: {storage: a}}]}]", false},
+		{"cert-manager.io", "ClusterIssuer", "selfSigned: {}", false},
+		{"cert-manager.io", "Certificate", "secretName: a", false},
+		{"external-secrets.io", "ExternalSecret", "target: {deletionPolicy: Retain}", false},
+		{"gateway.networking.k8s.io", "HTTPRoute", "rules: [{sessionPersistence: {}}]", false},
+		{"keda.sh", "ScaledObject", "minReplicaCount: 1", false},
+		{"k8s.nginx.org", "Upstream", "port: 80", false},
+		{"argoproj.io", "Rollout", "template: {spec: {volumes: [{persistentVolumeClaim: {claimName: a}}]}}", false},
+	} {
+		found := risk.Find(change(t, object(test.group+"/v1", test.kind, "a", "spec: {"+test.spec+"}"), ""))
+		if found.Reaches(diag.Warning) != test.holdsData {
+			t.Errorf("%+v: %v", test, found)
+		}
+	}
+	database := func(name string) string {
+		return object("db.example.com/v1", "Cluster", name+", annotations: {helm.sh/resource-policy: keep}", "")
+	}
+	expect(t, "kept, and renamed", change(t, database("a"), database("b")),
+		"warning custom-resource-removed: Cluster/a is replaced by b: it stays in the cluster, because it is marked to be kept, and the new one starts without that data")
 }
 
 const plainObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}"
@@ -163,6 +211,13 @@ func TestRegeneratedSecret(t *testing.T) {
 	data := manifest.Field{}.Key("data")
 	c.Random = map[manifest.ID][]manifest.Field{{Kind: "Secret", Name: "s"}: {data.Key("new"), data.Key("old")}}
 	expect(t, "random", c, "warning secret-regenerated: Secret/s gets a new random value for old")
+	c.WasRandom = c.Random
+	expect(t, "random before", c, "info secret-regenerated: Secret/s gets a new random value for old, as it did before this change")
+
+	pair := object("v1", "Secret", "s", "data: {tls.crt: YQ==, tls.key: YQ==}")
+	c = change(t, pair, pair)
+	c.Random = map[manifest.ID][]manifest.Field{{Kind: "Secret", Name: "s"}: {data.Key("tls.crt"), data.Key("tls.key")}}
+	expect(t, "certificate", c, "info secret-regenerated: Secret/s gets a new random value for tls.crt, tls.key")
 }
 
 func TestAFindingStandsAtItsCause(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/objectdiff"
 	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -54,7 +55,7 @@ func (p *Plan) Render(ctx context.Context, changes []release.Change, s Setting) 
 		view = s.Cluster.View(ctx, engine.Installed{Objects: deployed, Namespace: s.Options.Namespace}, s.Secrets)
 		s.Options.Cluster, s.Options.KubeVersion = view, s.Cluster.Version
 	}
-	in := review.Input{To: review.Side{Trace: p.Trace, Options: s.Options}, Secrets: s.Secrets}
+	in := review.Input{To: review.Side{Trace: p.Trace, Options: s.Options}, Secrets: s.Secrets, Tool: risk.Helm}
 	if p.Mode != Install {
 		in.From, in.Changes = p.deployedSide(deployed, s.Options), reviewedValues(changes)
 	}

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -110,7 +111,7 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 	}
 	in := review.Input{
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated,
-		InBase: c.InBase, Renamed: c.Renamed(),
+		InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
 	}
 	if in.Findings, err = q.newFindings(ctx, from, to); err != nil {
 		return report.App{}, err
@@ -130,6 +131,17 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 		app.Notes = append(app.Notes, job.Notes()...)
 	}
 	return app, err
+}
+
+// deployerOf tells whose marks count. Flux and helmfile deploy a release through Helm.
+func deployerOf(release target.Target) risk.Tool {
+	switch {
+	case !release.Templated:
+		return risk.Helm
+	case risk.Tool(release.Tool) == risk.ArgoCD:
+		return risk.ArgoCD
+	}
+	return risk.AnyTool
 }
 
 // withoutBase keeps only what is wrong with today's side, which was reviewed as if it were new.

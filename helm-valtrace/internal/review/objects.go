@@ -90,7 +90,10 @@ func noCauses(manifest.ID, manifest.Field) []manifest.Cause { return nil }
 
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
-	change := risk.Change{KubeVersion: c.kubeVersion(), Random: map[manifest.ID][]manifest.Field{}}
+	change := risk.Change{
+		KubeVersion: c.kubeVersion(), Tool: c.Tool,
+		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
+	}
 	before, after := c.secondRender(c.From, c.before), c.secondRender(c.To, c.after)
 	for _, o := range c.objects {
 		pair := manifest.Pair{From: o.from.Object, To: o.to.Object}
@@ -102,14 +105,16 @@ func (c *comparison) showObjects() diag.List {
 		change.Pairs = append(change.Pairs, pair)
 		if o.to.Text("kind") == "Secret" && !o.isWhole() {
 			change.Random[o.to.ID()] = randomFields(o.to, after)
+			change.WasRandom[o.to.ID()] = randomFields(o.from, before)
 		}
 		if len(o.effects) > 0 {
 			c.app.Objects = append(c.app.Objects, c.withCauses(o, objectdiff.Compare([]manifest.Pair{shown}, noCauses))...)
 		}
 	}
 	change.Objects = c.app.Objects
-	c.keepRegenerated(change.Random)
-	return risk.Find(change)
+	c.keepRegenerated(c.To, change.Random)
+	c.keepRegenerated(c.From, change.WasRandom)
+	return c.findRisks(change)
 }
 
 // secondRender returns a side under another seed, or nil if nothing in it is random.
@@ -125,15 +130,15 @@ func (c *comparison) secondRender(side Side, first *rendering) *rendering {
 }
 
 // keepRegenerated leaves out the random fields whose values the chart keeps on an upgrade.
-func (c *comparison) keepRegenerated(random map[manifest.ID][]manifest.Field) {
+func (c *comparison) keepRegenerated(side Side, random map[manifest.ID][]manifest.Field) {
 	count := 0
 	for _, fields := range random {
 		count += len(fields)
 	}
-	if count == 0 || c.Templated || c.To.Options.Cluster != nil { // a real lookup has had its chance
+	if count == 0 || c.Templated || side.Options.Cluster != nil { // a real lookup has had its chance
 		return
 	}
-	found, _ := volatile.Search{Trace: c.To.Trace, Options: c.To.Options}.Find() // this side has rendered before
+	found, _ := volatile.Search{Trace: side.Trace, Options: side.Options}.Find() // this side has rendered before
 	for id, fields := range random {
 		random[id] = slices.DeleteFunc(fields, func(field manifest.Field) bool {
 			return slices.ContainsFunc(found, func(f volatile.Field) bool {

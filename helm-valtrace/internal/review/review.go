@@ -14,6 +14,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/objectdiff"
 	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -40,10 +41,12 @@ type Input struct {
 	Changes []report.Value
 	// Findings are about the new side, such as its schema errors. They are ordered among the review's own.
 	Findings diag.List
-	// KubeVersion is the cluster's. It defaults to that of To.Options, and without either no API is checked.
+	// KubeVersion is the cluster's. It defaults to that of To.Options.
 	KubeVersion string
 	// Templated says that the release's tool runs helm template, so that lookup finds nothing.
 	Templated bool
+	// Tool decides which marks keep an object.
+	Tool risk.Tool
 	// InBase, if set, gives a place of the old side its name in the report, as in main:values.yaml.
 	// It returns the place as it is for a file that is not under version control.
 	InBase func(diag.Origin) diag.Origin

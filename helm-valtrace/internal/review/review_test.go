@@ -188,7 +188,7 @@ func TestCompare(t *testing.T) {
 			name: "a password that is made up at each upgrade",
 			from: files{"app/templates/secret.yaml": secretTemplate},
 			to:   files{"app/templates/secret.yaml": secretTemplate, "base.yaml": "size: 2\n"},
-			want: []string{"data.size 1 → 2 by size base.yaml:1", "warning secret-regenerated unknown"},
+			want: []string{"data.size 1 → 2 by size base.yaml:1", "info secret-regenerated unknown"},
 		},
 	}
 	for _, test := range tests {
