@@ -2,11 +2,11 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -22,11 +22,34 @@ import (
 type File struct {
 	Name string
 	Data []byte
+	// Ignored, if set, asks git whether it ignores the file.
+	Ignored func() bool
 
 	secret atomic.Bool
 	split  sync.Once
 	lines  []string
 }
+
+// ErrTooBig is the error of a reader that has stopped at a limit.
+var ErrTooBig = errors.New("the file is too big")
+
+// NewFile makes a file of what a reader has returned, or else a finding that says why there is none.
+func NewFile(name string, data []byte, err error) (*File, error) {
+	if len(data) > MaxBytes || errors.Is(err, ErrTooBig) {
+		return nil, diag.Errorf(diag.InFile(name), "the file is over the limit of %d MiB", MaxBytes>>20).
+			Under("limit", "").Fix("check that this is the file you meant, or split it")
+	}
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return &File{Name: name, Data: data}, nil
+}
+
+// IsLFSPointer spots the few lines that git stores in place of a large file.
+func IsLFSPointer(data []byte) bool { return bytes.HasPrefix(data, []byte("version https://git-lfs.")) }
+
+// IsIgnored reports whether git ignores the file, so that it belongs to no commit.
+func (f *File) IsIgnored() bool { return f.Ignored != nil && f.Ignored() }
 
 // MarkSecret says that no line of the file may be quoted in a message.
 func (f *File) MarkSecret() { f.secret.Store(true) }
@@ -60,7 +83,7 @@ func (f *File) Line(n int) string {
 type Set struct {
 	mu    sync.Mutex
 	files map[string]*File
-	// reading is held while a file is read, so that two targets do not each get half of a pipe.
+	// reading is held while a stream is read, so that two targets do not each get half of a pipe.
 	reading sync.Mutex
 }
 
@@ -117,22 +140,17 @@ func (s *Set) With(content map[string][]byte) *Set {
 	return copied
 }
 
-// Read reads a file from disk, once in a run: a pipe has nothing to give the second time.
-func (s *Set) Read(path string) (*File, error) { return s.ReadAs(path, path) }
-
-// ReadAs is Read for a file whose name in reports is not its path.
-func (s *Set) ReadAs(name, path string) (*File, error) {
-	s.reading.Lock()
-	defer s.reading.Unlock()
-	if file := s.Lookup(name); file != nil {
-		return file, nil
+// Keep adds a file, unless the set has one of that name. It returns the one that the set has then.
+func (s *Set) Keep(file *File) *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.files == nil {
+		s.files = map[string]*File{}
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(name, err)
+	if s.files[file.Name] == nil {
+		s.files[file.Name] = file
 	}
-	defer f.Close()
-	return s.ReadStream(name, f)
+	return s.files[file.Name]
 }
 
 // ReadOnce is ReadStream, unless the set has a file of that name already.
@@ -148,17 +166,16 @@ func (s *Set) ReadOnce(name string, r io.Reader) (*File, error) {
 // ReadStream reads r as the file called name.
 func (s *Set) ReadStream(name string, r io.Reader) (*File, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if err != nil {
-		return nil, unreadable(name, err)
-	}
-	if len(data) > MaxBytes {
-		return nil, diag.Errorf(diag.InFile(name), "the file is over the limit of %d MiB", MaxBytes>>20).
-			Under("limit", "").Fix("check that this is the file you meant, or split it")
+	if _, err := NewFile(name, data, err); err != nil {
+		return nil, err
 	}
 	return s.Add(name, data), nil
 }
 
 func unreadable(name string, err error) error {
+	if _, isExplained := errors.AsType[*diag.Finding](err); isExplained {
+		return err
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}

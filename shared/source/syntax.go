@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,6 +22,7 @@ func (s Span) syntaxError(err error) error {
 	lines := (&File{Data: s.Data}).Lines()
 	mark, message := load.Mark, load.Message
 	pasted := firstNoBreakSpace(lines)
+	conflict := 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "<<<<<<< ") })
 	line := ""
 	if mark.Line >= 1 && mark.Line <= len(lines) {
 		line = lines[mark.Line-1]
@@ -28,6 +30,9 @@ func (s Span) syntaxError(err error) error {
 	hint := "check the indentation, and quote a value that holds YAML's own signs, such as : # [ {"
 	// The parser has one error type, so its message is the only way to tell the causes apart.
 	switch {
+	case conflict > 0:
+		mark = yaml.Mark{Line: conflict, Column: 1}
+		message, hint = "these are the markers of a merge conflict", "resolve the conflict, and remove its markers"
 	case load.Stage == yaml.ReaderStage:
 		mark = firstUnreadable(lines)
 		message, hint = "the file holds a byte that is not printable UTF-8", "save the file as UTF-8 text"

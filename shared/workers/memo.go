@@ -13,3 +13,20 @@ func (m *Memo[K, V]) Get(key K, compute func() V) V {
 	}
 	return cell.(func() V)()
 }
+
+// Results is Memo for work that may fail. The error is remembered too.
+type Results[K comparable, V any] struct{ outcomes Memo[K, outcome[V]] }
+
+type outcome[V any] struct {
+	value V
+	err   error
+}
+
+// Get returns the result for key, from compute if this is the first time.
+func (r *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
+	known := r.outcomes.Get(key, func() outcome[V] {
+		value, err := compute()
+		return outcome[V]{value, err}
+	})
+	return known.value, known.err
+}

@@ -1,254 +1,127 @@
 package workspace
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 
 	"kustz-valtrace/shared/workers"
 )
 
 // The modes of git's entries that are no plain file.
 const (
-	modeExecutable = "100755"
-	modeLink       = "120000"
-	modeSubmodule  = "160000"
+	modeLink      = "120000"
+	modeSubmodule = "160000"
 )
 
-// entry is a file of a commit.
-type entry struct {
-	name, mode, id string
-	// isStaged says that the index holds this same content.
-	isStaged bool
-	isCopied bool
-}
-
-// checkout writes the files of a commit. It does without git's own checkout, which runs the filters that a
-// .gitattributes chooses. Both folders are roots, so no name and no link can lead out of them.
+// checkout is a folder on disk, with what git knows of it. git is asked only when an answer depends on that.
 type checkout struct {
-	workTree, target *os.Root
-	env              []string
+	disk
+	index      func() *index
+	submodules workers.Memo[string, *checkout]
 }
 
-func checkOut(ctx context.Context, workTree, commit, dir string, env []string) (err error) {
-	c := checkout{env: env}
-	if c.workTree, err = os.OpenRoot(workTree); err != nil {
-		return err
-	}
-	defer c.workTree.Close()
-	if c.target, err = os.OpenRoot(dir); err != nil {
-		return err
-	}
-	defer c.target.Close()
-	entries, err := c.list(ctx, commit)
-	if err != nil {
-		return err
-	}
-	if err := c.copyUnchanged(ctx, entries); err != nil {
-		return err
-	}
-	var blobs []*entry
-	for _, e := range entries {
-		if e.mode == modeSubmodule {
-			err = errors.Join(err, c.submodule(ctx, e))
-		} else if !e.isCopied {
-			blobs = append(blobs, e)
-		}
-	}
-	return cmp.Or(err, c.readBlobs(ctx, blobs))
+// index is empty for a folder of which git knows nothing.
+type index struct {
+	// names holds what is tracked, and what git add would add.
+	names tree
+	// untracked are the files that git add would add, and sparse those that a sparse checkout may leave out.
+	untracked, sparse, submodules map[string]bool
 }
 
-// list leaves out what a sparse checkout leaves out of the work tree, or it would look deleted.
-func (c checkout) list(ctx context.Context, commit string) ([]*entry, error) {
-	var tree, index string
-	var treeErr, indexErr error
-	cancelled := workers.All(ctx,
-		func() { tree, treeErr = git(ctx, c.workTree.Name(), c.env, "ls-tree", "-r", "-z", commit) },
-		func() { index, indexErr = git(ctx, c.workTree.Name(), c.env, "ls-files", "-t", "--stage", "-z") })
-	if err := cmp.Or(cancelled, treeErr, indexErr); err != nil {
-		return nil, err
-	}
-	staged, isSparse := map[string]string{}, map[string]bool{}
-	for _, record := range records(index) {
-		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head) // status, mode, ID, stage
-		staged[name] = fields[2]
-		if fields[0] == "S" {
-			_, missing := c.workTree.Lstat(name)
-			isSparse[name] = missing != nil
-		}
-	}
-	var entries []*entry
-	for _, record := range records(tree) {
-		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head) // mode, type, ID
-		if !isSparse[name] && !isGitFolder(name) {
-			entries = append(entries, &entry{name: name, mode: fields[0], id: fields[2], isStaged: staged[name] == fields[2]})
-		}
-	}
-	return entries, nil
+func newCheckout(dir string) *checkout {
+	return &checkout{disk: disk{dir: dir}, index: sync.OnceValue(func() *index { return readIndex(dir) })}
 }
 
-// copyUnchanged takes what it can from the work tree. That is quicker than git, and a partial clone has no more.
-func (c checkout) copyUnchanged(ctx context.Context, entries []*entry) error {
-	byFolder := map[string][]*entry{}
-	var folders []string
-	for _, e := range entries {
-		folder := path.Dir(e.name)
-		if byFolder[folder] == nil {
-			folders = append(folders, folder)
-		}
-		byFolder[folder] = append(byFolder[folder], e)
-	}
-	failures := make([]error, len(folders))
-	cancelled := workers.Each(ctx, folders, func(i int, folder string) {
-		failures[i] = c.copyFolder(folder, byFolder[folder])
-	})
-	return cmp.Or(cancelled, cmp.Or(failures...))
-}
-
-func (c checkout) copyFolder(folder string, entries []*entry) error {
-	if err := c.target.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	to, err := c.target.OpenRoot(folder)
-	if err != nil {
-		return err
-	}
-	defer to.Close()
-	from, err := c.workTree.OpenRoot(folder)
-	if err != nil {
-		return nil //nolint:nilerr // the folder is gone, so git supplies its files
-	}
-	defer from.Close()
-	for _, e := range entries {
-		if !e.isStaged || e.mode == modeLink || e.mode == modeSubmodule {
+func readIndex(dir string) *index {
+	x := &index{names: tree{}, untracked: map[string]bool{}, sparse: map[string]bool{}, submodules: map[string]bool{}}
+	// It fails outside a repository, where nothing is ignored.
+	out, _ := git(context.Background(), dir, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+	for _, record := range records(out) {
+		status, name, _ := strings.Cut(record, " ")
+		if status == "?" {
+			if !strings.HasSuffix(name, "/") { // which is another repository
+				x.untracked[name] = true
+				x.names.add(name, 0)
+			}
 			continue
 		}
-		name := path.Base(e.name)
-		if data, ok := readRegular(from, name); ok && blobID(data, len(e.id)) == e.id {
-			e.isCopied = true
-			if err := to.WriteFile(name, data, e.permissions()); err != nil {
-				return err
-			}
+		head, name, _ := strings.Cut(name, "\t")
+		x.names.add(name, 0)
+		if status == "S" {
+			x.sparse[name] = true
+		}
+		if strings.HasPrefix(head, modeSubmodule) {
+			x.submodules[name] = true
 		}
 	}
-	return nil
+	return x
 }
 
-func (e *entry) permissions() fs.FileMode {
-	if e.mode == modeExecutable {
-		return 0o700
+// ignores counts a folder that holds nothing of git's, such as an empty one.
+func (c *checkout) ignores(name string) bool {
+	x := c.index()
+	if _, isKnown := x.names.find(name); isKnown || len(x.names) == 0 {
+		return false
 	}
-	return 0o600
+	if dir, below, found := cutAt(x.submodules, name); found {
+		return c.submodule(dir).ignores(below)
+	}
+	return true
 }
 
-func readRegular(root *os.Root, name string) ([]byte, bool) {
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, false
+// isUntracked is true for a file that git would add, too.
+func (c *checkout) isUntracked(name string) bool {
+	if dir, below, found := cutAt(c.index().submodules, name); found {
+		return c.submodule(dir).isUntracked(below)
 	}
-	data, err := root.ReadFile(name)
-	return data, err == nil
+	return c.index().untracked[name] || c.ignores(name)
 }
 
-// blobID is git's name for some content. Its length in digits tells the repository's hash function.
-func blobID(data []byte, digits int) string {
-	sum := sha1.New()
-	if digits == hex.EncodedLen(sha256.Size) {
-		sum = sha256.New()
+// isLeftOut reports whether a sparse checkout has left a file out.
+func (c *checkout) isLeftOut(name string) bool {
+	if !c.index().sparse[name] {
+		return false
 	}
-	_, _ = sum.Write(fmt.Appendf(nil, "blob %d\x00", len(data))) // a hash takes all
-	_, _ = sum.Write(data)
-	return hex.EncodeToString(sum.Sum(nil))
+	_, err := c.mode(name)
+	return err != nil
 }
 
-// submodule leaves one that is not checked out empty, as it is in the work tree.
-func (c checkout) submodule(ctx context.Context, e *entry) error {
-	if err := c.target.MkdirAll(e.name, 0o700); err != nil {
-		return err
-	}
-	if _, err := c.workTree.Lstat(path.Join(e.name, ".git")); err != nil {
-		return nil //nolint:nilerr // it is not checked out
-	}
-	from, to := filepath.Join(c.workTree.Name(), e.name), filepath.Join(c.target.Name(), e.name)
-	if err := checkOut(ctx, from, e.id, to, c.env); err != nil {
-		return fmt.Errorf("in the submodule %s: %w", e.name, err)
-	}
-	return nil
+// isBehindLink spots a name whose folder has become a link, which may lead anywhere.
+func (c *checkout) isBehindLink(name string) bool {
+	link, _ := firstLink(c, path.Dir(name))
+	return link != ""
 }
 
-func (c checkout) readBlobs(ctx context.Context, entries []*entry) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	var ids, complaint bytes.Buffer
-	for _, e := range entries {
-		ids.WriteString(e.id + "\n")
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	cmd := gitCommand(ctx, c.workTree.Name(), c.env, "cat-file", "--batch")
-	cmd.Stdin, cmd.Stderr = &ids, &complaint
-	out, err := cmd.StdoutPipe()
-	if err = cmp.Or(err, cmd.Start()); err != nil {
-		return err
-	}
-	if err = c.writeBlobs(bufio.NewReader(out), entries); err != nil {
-		stop()
-	}
-	if err = cmp.Or(err, cmd.Wait()); err != nil {
-		return fmt.Errorf("%w %s", err, bytes.TrimSpace(complaint.Bytes()))
-	}
-	return nil
+func (c *checkout) submodule(name string) *checkout {
+	return c.submodules.Get(name, func() *checkout { return newCheckout(filepath.Join(c.dir, name)) })
 }
 
-func (c checkout) writeBlobs(batch *bufio.Reader, entries []*entry) error {
-	for _, e := range entries {
-		var id string
-		var size int
-		if _, err := fmt.Fscanf(batch, "%s blob %d\n", &id, &size); err != nil {
-			return fmt.Errorf("git does not have %s", e.name)
-		}
-		data := make([]byte, size+len("\n"))
-		if _, err := io.ReadFull(batch, data); err != nil {
-			return err
-		}
-		if err := c.write(e, data[:size]); err != nil {
-			return err
+// isCheckedOut is false for a submodule that has not been initialised.
+func (c *checkout) isCheckedOut(submodule string) bool {
+	_, err := c.mode(path.Join(submodule, ".git"))
+	return err == nil
+}
+
+// cutAt finds the folder that a name lies in or is, and returns the rest of the name.
+func cutAt[V any](folders map[string]V, name string) (dir, below string, found bool) {
+	for dir := range folders {
+		if Contains(dir, name) {
+			return dir, path.Join(".", name[len(dir):]), true
 		}
 	}
-	return nil
+	return "", "", false
 }
 
-func (c checkout) write(e *entry, blob []byte) error {
-	if e.mode == modeLink {
-		return c.target.Symlink(string(blob), e.name)
+func typeOf(gitMode string) fs.FileMode {
+	switch gitMode {
+	case modeLink:
+		return fs.ModeSymlink
+	case modeSubmodule:
+		return fs.ModeDir
 	}
-	if e.isStaged {
-		if file, ok := readRegular(c.workTree, e.name); ok && isCheckoutOf(blob, file) {
-			blob = file
-		}
-	}
-	return c.target.WriteFile(e.name, blob, e.permissions())
-}
-
-// isCheckoutOf spots a file that differs from its blob only by what git does on checkout: line ends, and Git LFS.
-func isCheckoutOf(blob, file []byte) bool {
-	if bytes.HasPrefix(blob, []byte("version https://git-lfs.")) {
-		return slices.Contains(strings.Fields(string(blob)), fmt.Sprintf("sha256:%x", sha256.Sum256(file)))
-	}
-	return bytes.Equal(blob, bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")))
+	return 0
 }

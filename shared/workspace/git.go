@@ -37,8 +37,24 @@ func GitRemotes(ctx context.Context, root string) []string {
 // gitCommand prepares the user's own binary. It takes no optional lock, so it never refreshes the index.
 func gitCommand(ctx context.Context, dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), []string{"GIT_OPTIONAL_LOCKS=0"}, env)
+	cmd.Dir = dir
+	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), namesRepository), []string{"GIT_OPTIONAL_LOCKS=0"}, env)
 	return cmd
+}
+
+// namesRepository spots the variables that git gives a hook. They hold only in the top folder, and in no submodule.
+func namesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+}
+
+// withoutFilters returns options under which git runs none of the programs that a .gitattributes can choose.
+func withoutFilters(ctx context.Context, dir string) (options []string) {
+	names, _ := git(ctx, dir, nil, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // fails if none
+	for _, name := range records(names) {
+		options = append(options, "-c", name+"=")
+	}
+	return options
 }
 
 // git returns the output of a command. Its error is what git printed.

@@ -1,113 +1,179 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"os"
-	"path/filepath"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
-	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workers"
 )
 
-// Revision is a folder of a git repository as one commit has it. Helm and kustomize read folders, so its files are
-// written to a temporary one. The work tree and the index are not touched, and no hook or filter is run.
-type Revision struct {
-	// Workspace is confined, because a commit may be a stranger's.
-	*Workspace
-	// Commit is the full ID.
-	Commit string
+// revision is a folder as one commit has it. It does without git's own checkout, which writes every file and runs the
+// filters that a .gitattributes chooses. What git ignores belongs to no commit, so a name finds today's file.
+type revision struct {
+	today  *checkout
+	commit string
+	names  tree
+	ids    map[string]string
+	// submodules holds those that are checked out. One whose commit is not at hand shows today's files.
+	submodules map[string]store
+	// changes are the names that may differ in the work tree.
+	changes []Change
 
-	workTree string
-	env      []string
+	objects  *objects
+	contents workers.Results[string, []byte]
 }
 
-// AtMergeBase returns the folder root as it was where HEAD branched off from ref. root is the top of a work tree, or
-// a folder in one. With offline, a partial clone fetches no file that it lacks. Call Remove when done.
-func AtMergeBase(ctx context.Context, root, ref string, offline bool) (*Revision, error) {
-	commit, err := MergeBase(ctx, root, ref)
-	if err != nil {
+func openRevision(ctx context.Context, today *checkout, commit string, env []string) (*revision, error) {
+	r := &revision{
+		today: today, commit: commit, names: tree{".": {}}, ids: map[string]string{}, submodules: map[string]store{},
+		objects: newObjects(ctx, today.dir, env),
+	}
+	var listing, differences string
+	var listErr, diffErr error
+	cancelled := workers.All(ctx,
+		func() {
+			options := append(withoutFilters(ctx, today.dir), "diff-index", "-z", "--relative", "--ignore-submodules=dirty")
+			differences, diffErr = git(ctx, today.dir, env, append(options, "--name-only", commit, "--")...)
+		},
+		func() { today.index() },
+		func() { listing, listErr = git(ctx, today.dir, env, "ls-tree", "-r", "-z", commit) })
+	if err := cmp.Or(cancelled, listErr, diffErr); err != nil {
 		return nil, err
 	}
-	r := &Revision{Commit: commit, workTree: root}
-	if offline {
-		r.env = []string{"GIT_ALLOW_PROTOCOL=none"}
-	}
-	if err := r.open(ctx); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-// AtRevision is AtMergeBase for the very revision that is named.
-func AtRevision(ctx context.Context, root, revision string) (w *Workspace, remove func(), err error) {
-	tree, err := git(ctx, root, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{tree}")
-	if err != nil {
-		return nil, nil, diag.Errorf(diag.Origin{}, "git has no revision %s: %v", revision, err).
-			Fix("check its name, or fetch it")
-	}
-	r := &Revision{Commit: tree, workTree: root}
-	if err := r.open(ctx); err != nil {
-		return nil, nil, err
-	}
-	return r.Workspace, r.Remove, nil
-}
-
-func (r *Revision) open(ctx context.Context) error {
-	dir, err := os.MkdirTemp("", "revision-")
-	if err != nil {
-		return err
-	}
-	if err = checkOut(ctx, r.workTree, r.Commit, dir, r.env); err == nil {
-		r.Workspace, err = Rooted(dir)
-	} else if ctx.Err() == nil {
-		err = diag.Errorf(diag.Origin{}, "cannot read the commit %.12s: %v", r.Commit, err).
-			Fix("if this is a partial clone, let git fetch the files that it lacks")
-	}
-	if err != nil {
-		_ = os.RemoveAll(dir) // as in Remove
-	}
-	return err
-}
-
-// Remove deletes the temporary folder. What it cannot delete is left to the system.
-func (r *Revision) Remove() { _ = os.RemoveAll(r.Dir) }
-
-// Has reports whether the commit has a file, a link or a folder of that name.
-func (r *Revision) Has(name string) bool {
-	path, _ := r.Unconfined().Path(name) // which refuses nothing
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// Ignores reports whether git ignores a name in the work tree. Such a file belongs to no commit.
-func (r *Revision) Ignores(ctx context.Context, name string) bool {
-	_, err := git(ctx, r.workTree, r.env, "check-ignore", "--quiet", "--", name)
-	return err == nil
-}
-
-// Add gives the revision a file that its commit lacks. Only the temporary folder is written.
-func (r *Revision) Add(name string, data []byte) error {
-	root, err := os.OpenRoot(r.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return err
-	}
-	return root.WriteFile(name, data, 0o600)
-}
-
-// OldName returns the name that a file of the work tree had in the commit, or false if git sees no rename.
-// As in git status, a rename counts once it is staged.
-func (r *Revision) OldName(ctx context.Context, name string) (string, bool) {
-	out, _ := git(ctx, r.workTree, r.env, // without an answer, the file counts as new
-		"diff-index", "--cached", "--relative", "--find-renames", "--diff-filter=R", "--name-status", "-z", r.Commit, "--")
-	for rename := range slices.Chunk(records(out), 3) {
-		if len(rename) == 3 && strings.HasPrefix(rename[0], "R") && rename[2] == name {
-			return rename[1], true
+	for _, record := range records(listing) {
+		head, name, _ := strings.Cut(record, "\t")
+		mode, _, _ := strings.Cut(head, " ")
+		// What a sparse checkout leaves out of the work tree would look deleted.
+		if today.isLeftOut(name) || isGitFolder(name) {
+			continue
+		}
+		r.names.add(name, typeOf(mode))
+		r.ids[name] = head[strings.LastIndexByte(head, ' ')+1:]
+		if mode == modeSubmodule && today.isCheckedOut(name) {
+			r.openSubmodule(ctx, name, env)
 		}
 	}
-	return "", false
+	r.addChanges(records(differences))
+	return r, ctx.Err()
+}
+
+func (r *revision) openSubmodule(ctx context.Context, name string, env []string) {
+	inner, err := openRevision(ctx, r.today.submodule(name), r.ids[name], env)
+	if err != nil {
+		r.submodules[name] = r.today.submodule(name)
+		fix := fmt.Sprintf("run: git -C %s fetch origin %s", quoted(name), r.ids[name])
+		r.changes = append(r.changes, Change{name, "the submodule lacks the commit that the base has", fix})
+		return
+	}
+	r.submodules[name] = inner
+	for _, change := range inner.changes {
+		change.Name = name + "/" + change.Name
+		r.changes = append(r.changes, change)
+	}
+}
+
+func (r *revision) close() {
+	r.objects.close()
+	for _, submodule := range r.submodules {
+		if inner, isRevision := submodule.(*revision); isRevision {
+			inner.close()
+		}
+	}
+}
+
+// has reports whether the commit itself has a name.
+func (r *revision) has(name string) bool {
+	_, found := r.names.find(name)
+	if dir, below, isInside := cutAt(r.submodules, name); isInside && !found {
+		inner, isRevision := r.submodules[dir].(*revision)
+		return isRevision && inner.has(below)
+	}
+	return found
+}
+
+// other returns the store that holds a name in place of the commit, or nil.
+func (r *revision) other(name string) (store, string) {
+	if dir, below, found := cutAt(r.submodules, name); found {
+		return r.submodules[dir], below
+	}
+	if r.ignores(name) && !r.today.isBehindLink(name) {
+		return r.today, name
+	}
+	return nil, ""
+}
+
+func (r *revision) ignores(name string) bool { return !r.has(name) && r.today.ignores(name) }
+
+func (r *revision) mode(name string) (fs.FileMode, error) {
+	if other, name := r.other(name); other != nil {
+		return other.mode(name)
+	}
+	if mode, found := r.names.find(name); found {
+		return mode, nil
+	}
+	return 0, &fs.PathError{Op: "stat", Path: name, Err: syscall.ENOENT}
+}
+
+func (r *revision) list(dir string) ([]entry, error) {
+	if other, dir := r.other(dir); other != nil {
+		return other.list(dir)
+	}
+	mode, err := r.mode(dir)
+	if err == nil && !mode.IsDir() {
+		err = syscall.ENOTDIR
+	}
+	return r.names.entries(dir), err
+}
+
+func (r *revision) read(name string) ([]byte, error) {
+	if other, name := r.other(name); other != nil {
+		return other.read(name)
+	}
+	if mode, err := r.mode(name); err != nil || mode.IsDir() {
+		return nil, cmp.Or[error](err, syscall.EISDIR)
+	}
+	return r.contents.Get(name, func() ([]byte, error) {
+		// Most files are as they were. The work tree has them quicker than git, and a partial clone has no other copy.
+		var file []byte
+		if mode, err := r.today.mode(name); err == nil && mode.IsRegular() && !r.today.isBehindLink(name) {
+			file, _ = r.today.read(name) // without it, git is asked
+		}
+		if blobID(file, len(r.ids[name])) == r.ids[name] {
+			return file, nil
+		}
+		blob, err := r.objects.blob(r.ids[name])
+		if err == nil && isCheckoutOf(blob, file) {
+			return file, nil
+		}
+		return blob, err
+	})
+}
+
+// blobID is git's name for some content. Its length in digits tells the repository's hash function.
+func blobID(data []byte, digits int) string {
+	sum := sha1.New()
+	if digits == hex.EncodedLen(sha256.Size) {
+		sum = sha256.New()
+	}
+	_, _ = sum.Write(fmt.Appendf(nil, "blob %d\x00", len(data))) // a hash takes all
+	_, _ = sum.Write(data)
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// isCheckoutOf spots a file that differs from its blob only by what git does on checkout: line ends, and Git LFS.
+func isCheckoutOf(blob, file []byte) bool {
+	if source.IsLFSPointer(blob) {
+		return slices.Contains(strings.Fields(string(blob)), fmt.Sprintf("sha256:%x", sha256.Sum256(file)))
+	}
+	return bytes.Equal(blob, bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")))
 }

@@ -39,19 +39,21 @@ func run(t *testing.T, script string) {
 	}
 }
 
-func atMergeBase(t *testing.T, root string) *workspace.Revision {
+func compare(t *testing.T, root string) *workspace.Sides {
 	t.Helper()
-	base, err := workspace.AtMergeBase(t.Context(), root, "main", true)
+	today, err := workspace.Rooted(root)
 	check(t, err)
-	t.Cleanup(base.Remove)
-	return base
+	sides, err := workspace.Compare(t.Context(), today, "main", true)
+	check(t, err)
+	t.Cleanup(sides.Close)
+	return sides
 }
 
-func wantFiles(t *testing.T, base *workspace.Revision, want map[string]string) {
+func wantFiles(t *testing.T, base *workspace.Sides, want map[string]string) {
 	t.Helper()
 	for name, text := range want {
 		got := "(unreadable)"
-		if file, err := base.Read(name); err == nil {
+		if file, err := base.Before.Read(name); err == nil {
 			got = string(file.Data)
 		}
 		if got != text {
@@ -71,15 +73,15 @@ func TestTheBaseIsWhereTheBranchStarted(t *testing.T) {
 	shell(t, branched+"echo edited >origin/same.yaml")
 	index, err := os.ReadFile("origin/.git/index")
 	check(t, err)
-	base := atMergeBase(t, "origin")
+	base := compare(t, "origin")
 	wantFiles(t, base, map[string]string{"env/prod.yaml": "base\n", "same.yaml": "same\n", "env/new.yaml": "(unreadable)"})
 
-	below := atMergeBase(t, "origin/env")
+	below := compare(t, "origin/env")
 	wantFiles(t, below, map[string]string{"prod.yaml": "base\n", "../same.yaml": "(unreadable)"})
-	if old, _ := below.OldName(t.Context(), "new.yaml"); old != "old.yaml" {
+	if old, _ := below.OldName("new.yaml"); old != "old.yaml" {
 		t.Errorf("new.yaml was called %q", old)
 	}
-	if !base.Ignores(t.Context(), "local.yaml") || base.Ignores(t.Context(), "env/new.yaml") {
+	if !base.After.Ignores("local.yaml") || base.After.Ignores("env/new.yaml") {
 		t.Error("only local.yaml is ignored")
 	}
 	if after, _ := os.ReadFile("origin/.git/index"); string(after) != string(index) {
@@ -137,8 +139,8 @@ func TestTheBaseRunsNothingAndStaysInItsRoot(t *testing.T) {
 echo '*.yaml filter=mark' >.gitattributes; echo a >a.yaml; ln -s "$PWD/../outside" out; ln -s a.yaml in; save
 echo b >a.yaml
 for step in clean smudge; do git config filter.mark.$step "touch '$PWD/../ran'; cat"; done`)
-	base := atMergeBase(t, "repo")
-	base.OldName(t.Context(), "a.yaml")
+	base := compare(t, "repo")
+	base.OldName("a.yaml")
 	wantFiles(t, base, map[string]string{"in": "a\n", "out": "(unreadable)"})
 	if _, err := os.Stat("ran"); err == nil {
 		t.Error("a filter was run")
@@ -151,6 +153,79 @@ func TestWhatCheckoutChangesIsNoEdit(t *testing.T) {
 git init -qb main repo; cd repo; mkdir far; echo far >far/x; echo line >text; printf '`+pointer+`' >chart.tgz
 git -c protocol.file.allow=always submodule -q add ../lib; save; (cd lib; echo two >v; save)
 git sparse-checkout set near; printf 'line\r\n' >text; printf large >chart.tgz`)
-	wantFiles(t, atMergeBase(t, "repo"),
+	wantFiles(t, compare(t, "repo"),
 		map[string]string{"text": "line\r\n", "chart.tgz": "large", "far/x": "(unreadable)", "lib/v": "one\n"})
+}
+
+func TestChanges(t *testing.T) {
+	const start = `git init -qb main lib; (cd lib; echo one >v; save)
+git init -qb main repo; cd repo; mkdir near far; echo a >near/a; echo b >far/b; echo local >.gitignore
+git -c protocol.file.allow=always submodule -q add ../lib; save; git switch -qc work
+`
+	const bump = `(cd lib; echo two >v; save); save; `
+	for name, c := range map[string]struct{ script, want string }{
+		"nothing":                 {"touch near/a; echo x >local; mkdir empty", ""},
+		"line ends alone":         {`printf 'a\r\n' >near/a`, ""},
+		"edit, add and delete":    {"echo x >near/a; echo x >new; rm far/b", "far/b near/a new"},
+		"edit that is taken back": {"echo x >near/a; save; echo a >near/a", ""},
+		"no longer tracked":       {"git rm -q --cached near/a; echo a >>.git/info/exclude", "near/a"},
+		"outside a sparse cone":   {"echo x >far/b; save; git sparse-checkout set near", "far/b (it is not checked out)"},
+		"sparse and unchanged":    {"git sparse-checkout set near", ""},
+		"inside a submodule":      {"echo x >lib/v", "lib/v"},
+		"a submodule's commit":    {bump, "lib/v"},
+		"no submodule at hand":    {bump + "git submodule -q deinit lib", "lib (the submodule is not checked out)"},
+		"a shallow submodule": {
+			bump + `git clone -q --depth 1 "file://$PWD/lib" ../flat; rm -rf lib; mv ../flat lib`,
+			"lib (the submodule lacks the commit that the base has)",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			shell(t, start+c.script)
+			t.Setenv("GIT_INDEX_FILE", ".git/index") // as in a hook
+			var got []string
+			for _, change := range compare(t, "repo").Changes {
+				got = append(got, strings.TrimSuffix(change.Name+" ("+change.Unseen+")", " ()"))
+			}
+			if strings.Join(got, " ") != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestWhatNoCommitHasIsPrivate(t *testing.T) {
+	shell(t, `git init -qb main repo; cd repo; printf 'key\nfreed\n' >.gitignore; echo a >a; mkdir dir; echo b >dir/b; save
+echo key >.gitignore; for name in key freed new; do echo x >$name; done; ln -s key link
+rm -r dir; mkdir ../outside; echo x >../outside/key; ln -s ../outside dir`)
+	sides := compare(t, "repo")
+	for name, want := range map[string]bool{"a": false, "new": false, "key": true, "link": true, "freed": true} {
+		file, err := sides.After.Read(name)
+		check(t, err)
+		if file.IsSecret() != want {
+			t.Errorf("%s: secret is %v", name, !want)
+		}
+	}
+	wantFiles(t, sides, map[string]string{"key": "x\n", "new": "(unreadable)", "dir/b": "b\n", "dir/key": "(unreadable)"})
+}
+
+func TestAWalkSeesWhatACloneWould(t *testing.T) {
+	shell(t, `git init -qb main repo; cd repo; mkdir -p apps cache/deep; echo cache >.gitignore; echo a >apps/a; save
+echo b >apps/b; echo c >cache/deep/c; git worktree add -q other`)
+	w, err := workspace.Rooted("repo")
+	check(t, err)
+	for _, c := range []struct {
+		view      *workspace.Workspace
+		dir, want string
+	}{
+		{w, ".", ".gitignore apps/a apps/b"},
+		{w, "cache", "cache/deep/c"},
+		{workspace.Current(), "repo", "repo/.gitignore repo/apps/a repo/apps/b"},
+		{compare(t, "repo").Before, ".", ".gitignore apps/a"},
+	} {
+		names, err := c.view.Walk(c.dir, nil)
+		check(t, err)
+		if got := strings.Join(names, " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.dir, got, c.want)
+		}
+	}
 }

@@ -1,19 +1,19 @@
-// Package workspace is where files come from: a folder on disk, or a git revision.
-// An origin names its file within one workspace.
+// Package workspace is where files come from. A Snapshot is one immutable view of them: the work tree, or a revision
+// that is read from git's objects, with any unsaved text laid over it. An origin names its file within one snapshot.
 package workspace
 
 import (
+	"bytes"
+	"context"
+	"crypto/sha256"
 	"errors"
-	"io/fs"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 )
 
-// Workspace reads each file once, and remembers it for source excerpts. It is safe for concurrent use.
+// Workspace looks at each file once, so all who ask get the same answer. It is safe for concurrent use.
 type Workspace struct {
 	// Dir is where relative names start. It is "" for the working folder.
 	Dir string
@@ -21,11 +21,19 @@ type Workspace struct {
 	Confined bool
 	// Decrypt, if set, returns the plain text of an encrypted file, or nil for any other file.
 	Decrypt func(file *source.File) ([]byte, error)
-	Files   *source.Set
+	// Files remembers what Read has returned, for source excerpts.
+	Files *source.Set
+
+	// inside holds the names beneath Dir, and outside any other path.
+	inside, outside store
+	checkout        *checkout
+	// isPrivate, if set, knows the names whose content a report must not show.
+	isPrivate func(name string) bool
+	reads     *ReadSet
 }
 
 // Current is the working folder, in which any path may be read.
-func Current() *Workspace { return &Workspace{Files: &source.Set{}} }
+func Current() *Workspace { return &Workspace{Files: &source.Set{}, outside: &disk{}} }
 
 // Rooted is a folder that no name may leave. Names are relative to it, with forward slashes.
 func Rooted(dir string) (*Workspace, error) {
@@ -35,7 +43,10 @@ func Rooted(dir string) (*Workspace, error) {
 			Under("unreadable", "").
 			Fix("check the path")
 	}
-	return &Workspace{Dir: root, Confined: true, Files: &source.Set{}}, nil
+	w := Current()
+	w.Dir, w.Confined, w.checkout = root, true, newCheckout(root)
+	w.inside = w.checkout
+	return w, nil
 }
 
 func realPath(path string) (string, error) {
@@ -46,137 +57,110 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// Unconfined is the same workspace for the paths that the user has typed, which may lead anywhere.
+// Unconfined is the same view for the paths that the user has typed, which may lead anywhere.
 func (w *Workspace) Unconfined() *Workspace {
 	open := *w
 	open.Confined = false
 	return &open
 }
 
-// Name returns the name of a path that is relative to the working folder. It is absolute for a path outside Dir.
-func (w *Workspace) Name(path string) string {
-	if w.Dir == "" {
-		return path
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return path
-	}
-	resolved, _ := filepath.EvalSymlinks(absolute) // "" if there is no such file, which is not inside
-	for _, candidate := range []string{absolute, resolved} {
-		if name, inside := w.relative(candidate); inside {
-			return name
+// With returns a view in which some files have other content, or exist at all.
+func (w *Workspace) With(content map[string][]byte) *Workspace {
+	changed := *w
+	inside, outside := map[string][]byte{}, map[string][]byte{}
+	for name, data := range content {
+		if at, err := w.Unconfined().locate(name); err == nil && at.isInside {
+			inside[at.name] = data
+		} else if err == nil {
+			outside[at.name] = data
 		}
 	}
-	return absolute
+	changed.inside, changed.outside = newOverlay(w.inside, inside), newOverlay(w.outside, outside)
+	changed.Files = w.Files.With(content)
+	return &changed
 }
 
-func (w *Workspace) relative(path string) (name string, inside bool) {
-	name, err := filepath.Rel(w.Dir, path)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
-}
-
-// Path returns where a name lies on disk, for the libraries that open files themselves. It need not exist.
-func (w *Workspace) Path(name string) (string, error) {
-	path := name
-	if w.Dir != "" && !filepath.IsAbs(name) {
-		path = filepath.Join(w.Dir, name)
-	}
-	if !w.Confined {
-		return path, nil
-	}
-	// What does not exist is judged by its nearest parent that does, so that no error tells what lies outside.
-	for existing := path; ; existing = filepath.Dir(existing) {
-		resolved, err := filepath.EvalSymlinks(existing)
-		if err != nil && existing != filepath.Dir(existing) {
-			continue
-		}
-		found, inside := w.relative(resolved)
-		if !inside {
-			return "", leavesRoot(name)
-		}
-		if isGitFolder(found + filepath.ToSlash(strings.TrimPrefix(path, existing))) {
-			return "", diag.Errorf(diag.InFile(name), "this path leads into git's own folder").
-				Under("outside-root", "").
-				Fix("name a file that is committed")
-		}
-		return path, nil
-	}
-}
-
-// isGitFolder spots what is no part of any commit, and where CI keeps its token.
-func isGitFolder(name string) bool {
-	return slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
-}
-
-func leavesRoot(name string) error {
-	return diag.Errorf(diag.InFile(name), "this path leads out of the repository").
-		Under("outside-root", "").
-		Fix("keep the file inside the repository, or name the true root with --root")
-}
-
-// Tree is Path for a folder that a library reads whole, such as a chart. No link below it may lead out either.
-func (w *Workspace) Tree(name string) (string, error) {
-	path, err := w.Path(name)
-	if err != nil || !w.Confined {
-		return path, err
-	}
-	return path, w.checkLinks(path, nil)
-}
-
-// checkLinks follows the links below a folder. above holds the folders that links have led to on the way.
-func (w *Workspace) checkLinks(dir string, above []string) error {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return nil //nolint:nilerr // whoever reads it says that it is missing
-	}
-	if slices.Contains(above, dir) {
-		return diag.Errorf(diag.InFile(w.Name(dir)), "a symbolic link leads back into this folder").
-			Under("unreadable", "").
-			Fix("remove the link")
-	}
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Type()&fs.ModeSymlink == 0 {
-			return err
-		}
-		if _, err := w.Path(w.Name(path)); err != nil {
-			return err
-		}
-		return w.checkLinks(path, append(above, dir))
-	})
-}
-
-// ReadRaw returns a file as it is on disk. It is neither decrypted nor remembered.
-func (w *Workspace) ReadRaw(name string) (*source.File, error) {
-	path, err := w.Path(name)
+// Bytes returns the content of a file of any kind, up to the size of a whole chart.
+func (w *Workspace) Bytes(name string) ([]byte, error) {
+	at, err := w.visit(readContent, name)
 	if err != nil {
 		return nil, err
 	}
-	return new(source.Set).ReadAs(name, path)
+	return at.read(at.name)
 }
 
-// Read returns a file. One that Decrypt has opened is marked secret.
+// Digest identifies a file's content. It is zero for a file that cannot be read.
+func (w *Workspace) Digest(name string) (digest [sha256.Size]byte) {
+	if data, err := w.Bytes(name); err == nil {
+		return sha256.Sum256(data)
+	}
+	return digest
+}
+
+// ReadRaw returns a file as it is stored. It is neither decrypted nor kept for excerpts.
+func (w *Workspace) ReadRaw(name string) (*source.File, error) {
+	data, err := w.Bytes(name)
+	return source.NewFile(name, data, err)
+}
+
+// Read returns a file. It is marked secret if Decrypt has opened it, or if it is private.
 func (w *Workspace) Read(name string) (*source.File, error) {
-	path, err := w.Path(name)
-	if err != nil {
+	if _, err := w.visit(readContent, name); err != nil {
 		return nil, err
 	}
 	if file := w.Files.Lookup(name); file != nil {
 		return file, nil
 	}
-	if w.Decrypt == nil {
-		return w.Files.ReadAs(name, path)
-	}
-	file, err := new(source.Set).ReadAs(name, path)
+	file, err := w.ReadRaw(name)
 	if err != nil {
 		return nil, err
 	}
-	plain, err := w.Decrypt(file)
+	if w.Decrypt != nil {
+		plain, err := w.Decrypt(file)
+		if err != nil {
+			return nil, err
+		}
+		if plain != nil {
+			file.Data = plain
+			file.MarkSecret()
+		}
+	}
+	if w.IsPrivate(name) {
+		file.MarkSecret()
+	}
+	file.Ignored = func() bool { return w.Ignores(name) }
+	return w.Files.Keep(file), nil
+}
+
+// Ignores reports whether git ignores a name, so that it belongs to no commit.
+func (w *Workspace) Ignores(name string) bool {
+	at, err := w.locate(name)
 	switch {
 	case err != nil:
-		return nil, err
-	case plain == nil:
-		return w.Files.Add(name, file.Data), nil
+		return false
+	case at.isInside:
+		return at.ignores(at.name)
 	}
-	return w.Files.AddSecret(name, plain), nil
+	path, err := realPath(at.name)
+	if err == nil {
+		_, err = git(context.Background(), filepath.Dir(path), nil, "check-ignore", "--quiet", "--", path)
+	}
+	return err == nil
+}
+
+// IsPrivate reports whether a file must stay out of a report that may be published, because no commit has it.
+// That holds only in the two sides of a comparison.
+func (w *Workspace) IsPrivate(name string) bool {
+	if w.isPrivate == nil {
+		return false
+	}
+	at, err := w.locate(name)
+	return err == nil && at.isInside && w.isPrivate(at.name)
+}
+
+// Same reports whether a file has the same content in two views, or can be read in neither.
+func Same(a, b *Workspace, name string) bool {
+	first, firstErr := a.Bytes(name)
+	second, secondErr := b.Bytes(name)
+	return (firstErr == nil) == (secondErr == nil) && bytes.Equal(first, second)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,9 +26,9 @@ func write(path, text string) error {
 func TestNoNameLeavesTheRoot(t *testing.T) {
 	t.Chdir(t.TempDir())
 	check(t, write("outside.yaml", "out"), write("repo/a/in.yaml", "in"), write("repo/good/x", ""),
-		write("repo/bad/x", ""), write("repo/loop/x", ""),
+		write("repo/bad/x", ""),
 		os.Symlink("../../outside.yaml", "repo/bad/leak.yaml"), os.Symlink("..", "repo/up"),
-		os.Symlink("../a", "repo/good/link"), os.Symlink("bad", "repo/a-link"), os.Symlink(".", "repo/loop/self"))
+		os.Symlink("../a", "repo/good/link"), os.Symlink("loop", "repo/loop"))
 	w, err := workspace.Rooted("repo")
 	check(t, err)
 	for name, want := range map[string]string{
@@ -41,17 +40,13 @@ func TestNoNameLeavesTheRoot(t *testing.T) {
 		"bad/leak.yaml":                         "leads out",
 		"up/outside.yaml":                       "leads out",
 		".git/config":                           "git's own folder",
+		"loop":                                  "leads out",
 		"up/none.yaml":                          "leads out",
 		filepath.Join(w.Dir, "../outside.yaml"): "leads out",
 	} {
 		file, err := w.Read(name)
 		if err == nil && string(file.Data) != want || err != nil && (want == "in" || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: error %v, want %s", name, err, want)
-		}
-	}
-	for name, fails := range map[string]bool{"a": false, "good": false, "bad": true, "a-link": true, "loop": true} {
-		if _, err := w.Tree(name); (err != nil) != fails {
-			t.Errorf("the folder %s: %v", name, err)
 		}
 	}
 	if file, err := w.Unconfined().Read(w.Name("outside.yaml")); err != nil || string(file.Data) != "out" {
@@ -81,44 +76,41 @@ func TestADecryptedFileIsSecret(t *testing.T) {
 	}
 }
 
-func TestARevisionLiesBesideTheWorkTree(t *testing.T) {
-	if testing.Short() {
-		t.Skip("-short leaves out the tests that need git")
+func TestAViewDoesNotChange(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, write("dir/a", "old"))
+	w, err := workspace.Rooted(".")
+	check(t, err)
+	digest, names := w.Digest("dir/a"), w.List("dir")
+	check(t, write("dir/a", "new"), write("dir/b", ""))
+	if w.Digest("dir/a") != digest || len(w.List("dir")) != len(names) {
+		t.Error("the view has followed the disk")
 	}
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
+	edited := w.With(map[string][]byte{"dir/a": []byte("typed"), "dir/sub/c": nil})
+	if data, _ := edited.Bytes("dir/a"); string(data) != "typed" || strings.Join(edited.List("dir"), " ") != "a sub" {
+		t.Errorf("the overlay shows %q and %q", data, edited.List("dir"))
 	}
-	root := t.TempDir()
-	git := func(args ...string) string {
-		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=a", "-c", "user.email=a@example.com"}, args...)...)
-		cmd.Dir = root
-		out, err := cmd.CombinedOutput()
-		if err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-		return string(out)
+	if w.Digest("dir/a") != digest {
+		t.Error("the overlay has changed the view beneath it")
 	}
-	check(t, write(root+"/env/prod.yaml", "old"), write(root+"/.gitattributes", "env export-ignore\n"))
-	git("init")
-	git("add", ".")
-	git("commit", "-m", "one")
-	check(t, write(root+"/env/prod.yaml", "staged"))
-	git("add", ".")
-	before := git("status", "--porcelain")
+}
 
-	old, remove, err := workspace.AtRevision(t.Context(), root, "HEAD")
+func TestAReadSetKnowsWhatCanChangeAResult(t *testing.T) {
+	t.Chdir(t.TempDir())
+	check(t, write("read", "1"), write("unread", "1"), write("listed/a", "1"), write("target", "1"), os.Symlink("target", "link"))
+	w, err := workspace.Rooted(".")
 	check(t, err)
-	file, err := old.Read("env/prod.yaml")
-	check(t, err)
-	if file.Text() != "old" || git("status", "--porcelain") != before {
-		t.Errorf("the revision has %q, and the status is %s", file.Text(), git("status", "--porcelain"))
-	}
-	remove()
-	if _, err := os.Stat(old.Dir); err == nil {
-		t.Error("the checkout is still there")
-	}
-	if _, _, err := workspace.AtRevision(t.Context(), root, "--no-such"); err == nil {
-		t.Error("a missing revision is accepted")
+	reads := &workspace.ReadSet{}
+	recording := w.Recording(reads)
+	recording.Digest("read")
+	recording.Digest("link")
+	recording.Exists("absent")
+	recording.List("listed")
+	for name, matters := range map[string]bool{"read": true, "target": true, "absent": true, "listed/b": true, "unread": false} {
+		differs := reads.Digest(w) != reads.Digest(w.With(map[string][]byte{name: []byte("2")}))
+		if differs != matters || reads.Has(name) != matters {
+			t.Errorf("%s: the digest differs: %v, the set has it: %v", name, differs, reads.Has(name))
+		}
 	}
 }
 

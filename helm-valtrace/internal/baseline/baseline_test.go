@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/baseline"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workspace"
 )
 
 func finding(file string, line int, rule, key string) *diag.Finding {
@@ -16,7 +17,7 @@ func finding(file string, line int, rule, key string) *diag.Finding {
 
 // testdata/frozen-v1.json is frozen: every later release must read it as this test says.
 func TestOnlyNewFindingsAreLeft(t *testing.T) {
-	file, err := new(source.Set).Read("testdata/frozen-v1.json")
+	file, err := workspace.Current().Read("testdata/frozen-v1.json")
 	if err != nil {
 		t.Fatal(err)
 	}

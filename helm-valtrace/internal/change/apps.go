@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/config"
 	"kustz-valtrace/helm-valtrace/internal/repository"
 	"kustz-valtrace/helm-valtrace/internal/runner"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -36,46 +37,49 @@ func OfRepository(ctx context.Context, base Base, run *runner.Runner, repo Repos
 	var baseInput io.Reader
 	run.Stdin, baseInput = twice(run.Stdin)
 	var before, after found
-	var beforeErr, afterErr error
-	cancelled := workers.All(ctx,
-		func() { before, beforeErr = c.findInBase(ctx, repo, baseInput) },
-		func() { after.apps, after.problems, afterErr = repo.All(ctx, run) })
-	err := cmp.Or(cancelled, afterErr, beforeErr)
+	err := c.openBase(ctx, repo.Options)
 	if err == nil {
-		err = c.choose(repo, c.pair(ctx, before.apps, after.apps), after.problems)
+		repo.Workspace = c.After.Workspace
+		var beforeErr, afterErr error
+		cancelled := workers.All(ctx,
+			func() { before, beforeErr = c.findInBase(ctx, repo, baseInput) },
+			func() { after.apps, after.problems, afterErr = repo.All(ctx, run) })
+		err = cmp.Or(cancelled, afterErr, beforeErr)
+	}
+	if err == nil {
+		err = c.choose(repo, c.pair(before.apps, after.apps), after.problems)
+	}
+	if err == nil {
+		c.addFlags(repo.Flags)
+		err = c.weigh(ctx)
 	}
 	if err != nil {
 		c.Close()
 		return nil, err
 	}
-	c.Problems = newProblems(before.problems, after.problems)
+	c.Problems = append(c.Problems, newProblems(before.problems, after.problems)...)
 	if mended := newProblems(after.problems, before.problems); mended.Err() != nil {
 		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
 	}
-	c.addFlags(ctx, repo.Flags)
 	return c, nil
 }
 
 func (c *Change) findInBase(ctx context.Context, repo Repository, stdin io.Reader) (found, error) {
-	if err := c.openBase(ctx, repo.Options); err != nil {
-		return found{}, err
-	}
-	if err := c.lendSettings(); err != nil {
-		return found{}, err
+	// That file describes releases and deploys none, so adding it is no change to them.
+	if c.sides != nil && !c.Before.Workspace.Exists(config.FileName) && c.After.Workspace.Exists(config.FileName) {
+		c.note("The base has no %s, so both sides are read with today's.", config.FileName)
+		c.lend(config.FileName)
 	}
 	c.Before.Stdin, c.Before.Offline = stdin, c.After.Offline
 	old := repo.At(c.Before, func(name string) (string, bool) {
-		if c.revision == nil {
+		if c.sides == nil || c.Before.Workspace.Exists(name) {
 			return name, true
 		}
-		return c.oldName(ctx, name)
+		return c.oldName(name)
 	})
 	c.shareChartDirs()
 	apps, problems, err := old.All(ctx, c.Before)
-	if err != nil {
-		return found{}, err
-	}
-	return found{apps, problems}, c.lendIgnored(ctx, apps)
+	return found{apps, problems}, err
 }
 
 // choose keeps the pairs that --app matches. It may name an app that is gone.
@@ -97,8 +101,8 @@ func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error
 }
 
 // addFlags lays the user's values over both sides. --version is for today's side alone, to try an upgrade.
-func (c *Change) addFlags(ctx context.Context, flags target.Flags) {
-	before, after := c.flagLayers(ctx, flags.Layers())
+func (c *Change) addFlags(flags target.Flags) {
+	before, after := c.flagLayers(flags.Layers())
 	for _, pair := range c.Pairs {
 		if pair.From != nil {
 			pair.From.Layers = slices.Concat(pair.From.Layers, before)

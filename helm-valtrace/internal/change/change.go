@@ -5,6 +5,7 @@ package change
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/runner"
@@ -36,55 +37,75 @@ type Change struct {
 	Problems diag.List
 	Notes    []string
 
-	// revision is nil without a Ref.
-	revision *workspace.Revision
+	// sides is nil without a Ref.
+	sides *workspace.Sides
 	// renamed holds the base's name of each file of a flag that has another one there.
 	renamed map[string]string
-	// sameFolders, sameCharts and borrowed remember the work that releases with one chart share.
-	sameFolders workers.Memo[string, bool]
-	sameCharts  workers.Memo[string, bool]
-	borrowed    workers.Memo[string, struct{}]
+	// exports holds the copies of the base's files that a getter plugin opens, by their folders.
+	exports map[string]func()
+	charts  workers.Memo[string, chartReads]
 }
 
 // Pair is one release on both sides. A side that does not have it is nil.
-type Pair struct{ From, To *target.Target }
+type Pair struct {
+	From, To *target.Target
+	// IsTouched says that the inputs may differ, and SameChart that the chart and its dependencies do not.
+	IsTouched, SameChart bool
+	// Files are the changed files that it reads.
+	Files []string
+}
 
 // Target is today's side or, for a release that is gone, the base's.
 func (p Pair) Target() target.Target { return *cmp.Or(p.To, p.From) }
 
 func newChange(base Base, after *runner.Runner) *Change {
-	return &Change{Base: base, After: after, renamed: map[string]string{}}
+	return &Change{Base: base, After: after, renamed: map[string]string{}, exports: map[string]func(){}}
 }
 
 // openBase gives the base a runner of its own, because one name may stand for other content there.
 func (c *Change) openBase(ctx context.Context, options runner.Options) (err error) {
 	files := *c.After.Workspace
 	files.Files = &source.Set{}
-	w := &files
+	before := &files
 	if c.Base.Ref != "" {
-		if c.revision, err = workspace.AtMergeBase(ctx, w.Dir, c.Base.Ref, c.After.Offline); err != nil {
+		if c.sides, err = workspace.Compare(ctx, c.After.Workspace, c.Base.Ref, c.After.Offline); err != nil {
 			return err
 		}
-		w = c.revision.Workspace
+		before, c.After.Workspace = c.sides.Before, c.sides.After
 	}
-	c.Before = c.After.In(w)
+	c.Before = c.After.In(before)
 	c.Before.Options = options
 	return nil
 }
 
-// Close deletes the copy of the base.
+// Close lets go of the base.
 func (c *Change) Close() {
-	if c.revision != nil {
-		c.revision.Remove()
+	if c.sides != nil {
+		c.sides.Close()
+	}
+	for _, remove := range c.exports {
+		remove()
 	}
 }
 
-// shareChartDirs lets the base look in today's folders of charts where it has none of its own, as for an ignored one.
+// lend gives the base some of today's files, as they are stored.
+func (c *Change) lend(names ...string) {
+	content := map[string][]byte{}
+	for _, name := range names {
+		if data, err := c.After.Workspace.Bytes(name); err == nil { // whoever needs it reports that it is missing
+			content[name] = data
+		}
+	}
+	c.Before.Workspace = c.Before.Workspace.With(content)
+}
+
+// shareChartDirs lets the base look in today's folders of charts where it has none of its own.
 func (c *Change) shareChartDirs() {
 	var dirs []string
 	for _, dir := range slices.Concat(c.Before.ChartDirs, c.After.ChartDirs) {
-		if c.revision != nil && !c.inBase(dir) {
-			dir, _ = c.After.Workspace.Unconfined().Path(dir) // which refuses nothing
+		if c.sides != nil && filepath.IsLocal(dir) && !c.Before.Workspace.Exists(dir) {
+			added, _ := c.After.Workspace.Walk(dir, nil) // today's side reports it
+			c.lend(added...)
 		}
 		if c.Before.Workspace.Unconfined().IsDir(dir) && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)

@@ -1,13 +1,8 @@
 package change
 
 import (
-	"bytes"
-	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,84 +10,89 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/runner"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/workspace"
 )
 
-// SameChart reports whether both sides of a release have the very same chart, with the same dependencies.
-func (c *Change) SameChart(ctx context.Context, p Pair) bool {
-	if p.From == nil || p.To == nil {
-		return false
-	}
-	old, now := p.From.Chart, p.To.Chart
-	if identity(old) != identity(now) || !slices.EqualFunc(old.Defaults, now.Defaults, c.sameLayer) {
-		return false
-	}
-	return c.revision == nil || c.sameCharts.Get(identity(now), func() bool {
-		if now.Local {
-			return c.sameSource(ctx, now.Reference, nil)
-		}
-		return c.sameCopies(now.Reference)
-	})
+// chartReads is what loading a chart and its dependencies reads.
+type chartReads struct {
+	// changed are the changed files among that.
+	changed []string
+	isSame  bool
 }
 
 func identity(chart target.Chart) string {
 	return fmt.Sprintf("%q %v", []string{chart.Reference, chart.RepoURL, chart.Version, chart.Unreachable}, chart.Local)
 }
 
-// sameSource compares a chart in the repository, and those that it depends on. above holds the charts on the way.
-func (c *Change) sameSource(ctx context.Context, name string, above []string) bool {
-	if slices.Contains(above, name) {
-		return true
-	}
-	c.borrowDependencies(ctx, name)
-	return c.sameFolder(name) && !slices.ContainsFunc(dependenciesOf(c.After.Workspace, name), func(d dependency) bool {
-		if folder, isLocal := strings.CutPrefix(d.Repository, "file://"); isLocal {
-			return !c.sameSource(ctx, path.Join(name, folder), append(slices.Clip(above), name))
+// readChart parses no template and no values, so a chart that the change does not reach costs little.
+func (c *Change) readChart(chart target.Chart) chartReads {
+	return c.charts.Get(identity(chart), func() chartReads {
+		if c.sides == nil {
+			return chartReads{isSame: true}
 		}
-		return !c.sameCopies(d.Name)
-	})
-}
-
-// sameCopies compares the folders that stand in for a remote chart. An archive's name holds its version.
-func (c *Change) sameCopies(reference string) bool {
-	name, _, _ := strings.Cut(path.Base(reference), ":")
-	return !slices.ContainsFunc(c.After.ChartDirs, func(dir string) bool {
-		copied := path.Join(dir, name)
-		return c.inBase(copied) && !c.sameFolder(copied)
-	})
-}
-
-// sameFolder takes a file too. It is false for whatever it cannot read.
-func (c *Change) sameFolder(name string) bool {
-	return c.sameFolders.Get(name, func() bool {
-		old, oldErr := c.Before.Workspace.Tree(name)
-		now, newErr := c.After.Workspace.Tree(name)
-		return oldErr == nil && newErr == nil && sameContent(old, now)
-	})
-}
-
-// sameContent follows links, as Helm does. Workspace.Tree has refused those that lead in a circle.
-func sameContent(a, b string) bool {
-	first, firstErr := os.ReadDir(a)
-	second, secondErr := os.ReadDir(b)
-	if firstErr != nil || secondErr != nil {
-		return sameFile(a, b)
-	}
-	isGit := func(entry fs.DirEntry) bool { return entry.Name() == ".git" }
-	return slices.EqualFunc(first, slices.DeleteFunc(second, isGit), func(old, now fs.DirEntry) bool {
-		same := sameContent
-		if old.Type().IsRegular() && now.Type().IsRegular() {
-			same = sameFile
+		reads := &workspace.ReadSet{}
+		c.visitChart(c.After.Workspace.Recording(reads), chart, nil)
+		changed := c.changedAmong(reads)
+		if len(changed) == 0 {
+			return chartReads{isSame: true}
 		}
-		return old.Name() == now.Name() && same(filepath.Join(a, old.Name()), filepath.Join(b, now.Name()))
+		c.visitChart(c.Before.Workspace.Recording(reads), chart, nil)
+		return chartReads{c.changedAmong(reads), reads.Digest(c.Before.Workspace) == reads.Digest(c.After.Workspace)}
 	})
 }
 
-func sameFile(a, b string) bool {
-	first, firstErr := os.ReadFile(a)
-	second, secondErr := os.ReadFile(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+func (c *Change) changedAmong(reads *workspace.ReadSet) (names []string) {
+	for _, change := range c.Files() {
+		if reads.Has(change.Name) {
+			names = append(names, change.Name)
+		}
+	}
+	return names
+}
+
+// visitChart leaves each error to whoever loads the chart. above holds the charts on the way.
+func (c *Change) visitChart(w *workspace.Workspace, chart target.Chart, above []string) {
+	name := chart.Reference
+	switch {
+	case slices.Contains(above, name):
+	case !chart.Local:
+		for _, copied := range c.copiesOf(name) {
+			c.visitChart(w, target.Chart{Reference: copied, Local: true}, above)
+		}
+	case !w.IsDir(name):
+		_, _ = w.Bytes(name)
+	default:
+		_, _ = engine.ReadFolder(w, name)
+		for _, d := range dependenciesOf(w, name) {
+			source, isLocal := sourceOf(name, d)
+			c.visitChart(w, target.Chart{Reference: source, Local: isLocal}, append(slices.Clip(above), name))
+		}
+	}
+}
+
+// copiesOf lists the changed folders and archives that may stand for a remote chart.
+func (c *Change) copiesOf(reference string) (copies []string) {
+	name, _, _ := strings.Cut(strings.ReplaceAll(path.Base(reference), "@", ":"), ":")
+	for _, dir := range c.Before.ChartDirs {
+		for _, change := range c.Files() {
+			below, isInside := strings.CutPrefix(change.Name, strings.TrimPrefix(dir+"/", "./"))
+			copied, _, _ := strings.Cut(below, "/")
+			if isInside && (copied == name || runner.IsArchiveOf(name, copied)) {
+				copies = append(copies, path.Join(dir, copied))
+			}
+		}
+	}
+	return slices.Compact(copies)
+}
+
+// sourceOf returns the folder of a dependency in the repository, or else its name.
+func sourceOf(chart string, d dependency) (name string, isLocal bool) {
+	if folder, isLocal := strings.CutPrefix(d.Repository, "file://"); isLocal {
+		return path.Join(chart, folder), true
+	}
+	return d.Name, false
 }
 
 // dependency has the locked version, if there is one.

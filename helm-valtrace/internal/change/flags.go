@@ -2,7 +2,6 @@ package change
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workspace"
 )
 
 func exists(path string) bool {
@@ -22,15 +22,15 @@ func exists(path string) bool {
 }
 
 // flagLayers returns the layers of the user's flags as each side has them.
-func (c *Change) flagLayers(ctx context.Context, layers []target.Layer) (before, after []target.Layer) {
+func (c *Change) flagLayers(layers []target.Layer) (before, after []target.Layer) {
 	for _, layer := range layers {
 		old, isInBase, isKept := layer, true, true
 		switch layer.Kind {
 		case diag.File:
-			old.File, isInBase = c.basePath(ctx, layer.File)
+			old.File, isInBase = c.basePath(layer.File)
 			isKept = !c.isDeleted(layer.File)
 		case diag.SetFile:
-			old.Assignment = c.baseAssignment(ctx, layer.Assignment)
+			old.Assignment = c.baseAssignment(layer.Assignment)
 			isInBase = old.Assignment != ""
 		}
 		if isInBase {
@@ -54,14 +54,14 @@ func (c *Change) isDeleted(path string) bool {
 }
 
 // baseAssignment is basePath for each KEY=PATH of a --set-file.
-func (c *Change) baseAssignment(ctx context.Context, assignment string) string {
+func (c *Change) baseAssignment(assignment string) string {
 	var kept []string
 	for part := range strings.SplitSeq(assignment, ",") {
 		key, path, isPair := strings.Cut(part, "=")
 		if !isPair {
 			return assignment // for Helm to read, or to refuse
 		}
-		if old, ok := c.basePath(ctx, path); ok {
+		if old, ok := c.basePath(path); ok {
 			kept = append(kept, key+"="+old)
 		}
 	}
@@ -69,57 +69,61 @@ func (c *Change) baseAssignment(ctx context.Context, assignment string) string {
 }
 
 // basePath returns the path under which the base reads the file of a flag, or false if the change adds the file.
-func (c *Change) basePath(ctx context.Context, path string) (string, bool) {
+func (c *Change) basePath(path string) (string, bool) {
 	if scheme, rest, isURL := strings.Cut(path, "://"); isURL {
-		return c.baseAddress(ctx, scheme, rest)
+		return c.baseAddress(scheme, rest)
 	}
 	name := c.After.Workspace.Name(path)
-	if old, isVersioned := c.oldName(ctx, name); isVersioned {
+	if old, isVersioned := c.oldName(name); isVersioned && old == name {
+		return path, true
+	} else if isVersioned {
 		c.renamed[name] = old
-		return filepath.Join(c.revision.Dir, old), true
+		return c.Before.Workspace.OnDisk(old), true
 	}
-	if c.isNew(ctx, path) {
+	if c.isNew(path) {
 		c.note("%s is new, so the base does without it.", name)
 		return "", false
-	}
-	// Both sides get the same content, which a pipe gives only once.
-	if path != "-" {
-		if file, err := c.After.Workspace.Unconfined().Read(name); err == nil {
-			c.renamed[name] = c.Before.Workspace.Name(path)
-			share(c.Before.Workspace.Files, c.renamed[name], file)
-		}
 	}
 	return path, true
 }
 
 // baseAddress points a getter plugin that opens a file of the repository, as in secrets://prod.yaml, at the base's.
-func (c *Change) baseAddress(ctx context.Context, scheme, path string) (string, bool) {
-	address := scheme + "://" + path
+func (c *Change) baseAddress(scheme, path string) (string, bool) {
+	address, name := scheme+"://"+path, c.After.Workspace.Name(path)
 	if scheme == "http" || scheme == "https" || !exists(path) {
 		return address, true
 	}
-	if old, isVersioned := c.oldName(ctx, c.After.Workspace.Name(path)); isVersioned {
-		c.renamed[address] = scheme + "://" + filepath.Join(c.revision.Dir, old)
+	old, isVersioned := c.oldName(name)
+	switch {
+	case !isVersioned:
+		return address, !c.isNew(path)
+	case c.renamed[address] != "":
 		return c.renamed[address], true
+	case old == name && workspace.Same(c.Before.Workspace, c.After.Workspace, name):
+		return address, true
 	}
-	return address, !c.isNew(ctx, path)
+	dir, remove, err := c.Before.Workspace.Export(old)
+	if err != nil {
+		c.Problems.Add(err)
+		return "", false
+	}
+	c.exports[dir] = remove
+	c.renamed[address] = scheme + "://" + filepath.Join(dir, old)
+	return c.renamed[address], true
 }
 
 // oldName returns the name that a file has in the revision, or false if it has none.
-func (c *Change) oldName(ctx context.Context, name string) (string, bool) {
-	if c.inBase(name) {
-		return name, true
-	}
-	if c.revision == nil || !filepath.IsLocal(name) {
+func (c *Change) oldName(name string) (string, bool) {
+	if c.sides == nil {
 		return "", false
 	}
-	return c.revision.OldName(ctx, name)
+	return c.sides.OldName(name)
 }
 
 // isNew is for a path that the revision lacks. It is false for one that can be in no commit.
-func (c *Change) isNew(ctx context.Context, path string) bool {
+func (c *Change) isNew(path string) bool {
 	name := c.After.Workspace.Name(path)
-	return c.revision != nil && filepath.IsLocal(name) && exists(path) && !c.revision.Ignores(ctx, name)
+	return c.sides != nil && filepath.IsLocal(name) && exists(path) && !c.After.Workspace.Ignores(name)
 }
 
 func (c *Change) note(format string, args ...any) {

@@ -22,9 +22,8 @@ func (c *Change) InBase(at diag.Origin) diag.Origin {
 		if old == nil {
 			old, _ = c.Before.Workspace.Read(name) // without it, no line is quoted
 		}
-	case c.revision != nil && strings.Contains(name, c.revision.Dir):
-		_, name, _ = strings.Cut(name, c.revision.Dir+string(filepath.Separator)) // a getter plugin's address
-		at.Source = c.Base.Name() + ":" + name
+	case c.exported(name) != "":
+		at.Source = c.Base.Name() + ":" + c.exported(name)
 	case old != nil && now != nil && !bytes.Equal(old.Data, now.Data):
 		at.Source = c.Base.Name() + ":" + name
 	}
@@ -34,10 +33,18 @@ func (c *Change) InBase(at diag.Origin) diag.Origin {
 	return at
 }
 
-// inBase reports whether the revision has a file or a folder of that name.
-func (c *Change) inBase(name string) bool {
-	return c.revision != nil && filepath.IsLocal(name) && c.revision.Has(name)
+// exported returns the name in the base of the copy that a getter plugin's address leads to, or "".
+func (c *Change) exported(address string) string {
+	for dir := range c.exports {
+		if _, name, found := strings.Cut(address, dir+string(filepath.Separator)); found {
+			return name
+		}
+	}
+	return ""
 }
+
+// inBase reports whether the revision has a file or a folder of that name.
+func (c *Change) inBase(name string) bool { return c.sides != nil && c.sides.InBase(name) }
 
 func share(files *source.Set, name string, file *source.File) {
 	switch known := files.Lookup(name); {

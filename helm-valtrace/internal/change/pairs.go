@@ -2,7 +2,6 @@ package change
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -12,7 +11,7 @@ import (
 
 // pair matches the apps of both sides: by ID, then as one release under another ID, and then as one declaration
 // under another name. The pairs are in the order of their IDs.
-func (c *Change) pair(ctx context.Context, before, after []target.Target) []Pair {
+func (c *Change) pair(before, after []target.Target) []Pair {
 	m := matcher{before: pointers(before), after: pointers(after)}
 	id := func(t *target.Target) string { return t.ID }
 	m.match(id, id)
@@ -23,7 +22,7 @@ func (c *Change) pair(ctx context.Context, before, after []target.Target) []Pair
 	}
 	if len(m.before) > 0 {
 		m.match(func(t *target.Target) string { return declaration(t.Origin.Source, t) }, func(t *target.Target) string {
-			old, _ := c.oldName(ctx, t.Origin.Source)
+			old, _ := c.oldName(t.Origin.Source)
 			return declaration(old, t)
 		})
 	}

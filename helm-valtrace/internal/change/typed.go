@@ -27,11 +27,11 @@ func OfTargets(ctx context.Context, base Base, run *runner.Runner, targets []tar
 	}
 	c.Before.Stdin = baseInput
 	c.shareChartDirs()
-	oldChart, newChart := c.typedCharts(ctx, targets[0].Chart)
+	oldChart, newChart := c.typedCharts(targets[0].Chart)
 	for _, t := range targets {
 		var pair Pair
 		from, to := t, t
-		from.Layers, to.Layers = c.flagLayers(ctx, t.Layers)
+		from.Layers, to.Layers = c.flagLayers(t.Layers)
 		if oldChart != nil {
 			from.Chart, pair.From = *oldChart, &from
 		}
@@ -40,7 +40,7 @@ func OfTargets(ctx context.Context, base Base, run *runner.Runner, targets []tar
 		}
 		c.Pairs = append(c.Pairs, pair)
 	}
-	return c, nil
+	return c, c.weigh(ctx)
 }
 
 // moveToRoot takes the repository of the working folder or, if that is in none, of the chart.
@@ -67,12 +67,12 @@ func moveToRoot(ctx context.Context, run *runner.Runner, chart string) (err erro
 func IsOnDisk(typed target.Chart) bool { return typed.RepoURL == "" && exists(typed.Reference) }
 
 // typedCharts returns the chart of each side, or nil for a side that has none.
-func (c *Change) typedCharts(ctx context.Context, typed target.Chart) (before, after *target.Chart) {
+func (c *Change) typedCharts(typed target.Chart) (before, after *target.Chart) {
 	name := c.After.Workspace.Name(typed.Reference)
 	isOnDisk := IsOnDisk(typed)
-	old, isVersioned := c.oldChartName(ctx, name)
+	old, isVersioned := c.oldChartName(name)
 	switch {
-	case typed.RepoURL != "" || !isVersioned && !c.isNew(ctx, typed.Reference):
+	case typed.RepoURL != "" || !isVersioned && !c.isNew(typed.Reference):
 		return new(c.withBaseChart(typed)), &typed
 	case isOnDisk && c.After.Fetch.Verify:
 		after = &typed
@@ -93,12 +93,12 @@ func (c *Change) typedCharts(ctx context.Context, typed target.Chart) (before, a
 }
 
 // oldChartName is oldName for a chart. git follows only files, so a folder goes by its Chart.yaml.
-func (c *Change) oldChartName(ctx context.Context, name string) (string, bool) {
-	if old, ok := c.oldName(ctx, path.Join(name, "Chart.yaml")); ok {
+func (c *Change) oldChartName(name string) (string, bool) {
+	if old, ok := c.oldName(path.Join(name, "Chart.yaml")); ok {
 		return path.Dir(old), true
 	}
 	if filepath.Ext(name) != ".tgz" {
 		return "", false
 	}
-	return c.oldName(ctx, name)
+	return c.oldName(name)
 }

@@ -80,9 +80,9 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	defer c.Close()
 	o.LinkFrom(c.After.Workspace.Dir)
 	whole, failures, err := o.AskAll(cmd.Context(), c)
+	c.Close() // before anything is printed, which a closed pipe would end
 	o.printLog(c.After)
 	if err != nil {
 		return err

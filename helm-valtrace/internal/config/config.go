@@ -5,7 +5,6 @@
 package config
 
 import (
-	"os"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -51,11 +50,10 @@ type Lint struct {
 // Load reads the file at the workspace's root. Without one it returns an empty Config. The error holds all that
 // is wrong, each part at its line.
 func Load(w *workspace.Workspace) (*Config, error) {
-	path, err := w.Path(FileName)
-	if err != nil {
+	if err := w.Check(FileName); err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(path); os.IsNotExist(err) {
+	if !w.Exists(FileName) {
 		return &Config{}, nil
 	}
 	file, err := w.Read(FileName)
@@ -106,7 +104,7 @@ func (d *decoder) config(root *values.Node, c *Config) {
 		"apiVersion":  func(n *values.Node) { d.text(n) },
 		"from":        func(n *values.Node) { c.From = each(n, d.from) },
 		"apps":        func(n *values.Node) { c.Apps = each(n, d.glob) },
-		"charts":      func(n *values.Node) { c.Charts = each(n, d.folder) },
+		"charts":      func(n *values.Node) { c.Charts = each(n, d.path) },
 		"offline":     func(n *values.Node) { c.Offline = d.boolean(n) },
 		"vars":        func(n *values.Node) { c.Vars = d.texts(n) },
 		"repoURLs":    func(n *values.Node) { c.RepoURLs = each(n, d.text) },

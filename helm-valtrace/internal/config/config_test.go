@@ -92,7 +92,6 @@ func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 		"from: '-'":                               ":1:1: this should name a file",
 		"from: ../a":                              ":1:1: this path leads out",
 		"from: linked/up/a":                       ":1:1: this path leads out",
-		"charts: linked":                          ":1:1: this path leads out",
 		"lint: {baseline: /tmp/a}":                ":1:8: this path leads out",
 		"lint: {baseline: .git/hooks/pre-commit}": ":1:8: this path leads into git's",
 		"releases: {name: a, chart: /etc}":        ":1:21: this path leads out",

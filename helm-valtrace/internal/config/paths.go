@@ -24,19 +24,7 @@ func (d *decoder) path(node *values.Node) string {
 	case !filepath.IsLocal(name):
 		d.fail(node, "this path leads out of the repository").Fix("write a path from the repository's root")
 	default:
-		_, err := d.workspace.Path(name)
-		d.report(node, err)
-	}
-	return name
-}
-
-// folder is path for a folder that is read whole, so that no link below it may lead out either.
-func (d *decoder) folder(node *values.Node) string {
-	before := len(d.problems)
-	name := d.path(node)
-	if len(d.problems) == before {
-		_, err := d.workspace.Tree(name)
-		d.report(node, err)
+		d.report(node, d.workspace.Check(name))
 	}
 	return name
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -43,18 +42,10 @@ func (d *decoder) chart(node *values.Node, hasRepo bool, chart *target.Chart) {
 		return
 	}
 	before := len(d.problems)
-	chart.Reference = d.folder(node)
+	chart.Reference = d.path(node)
 	if len(d.problems) == before && !hasRepo {
-		chart.Local = strings.HasPrefix(node.Text, ".") || d.exists(chart.Reference)
+		chart.Local = strings.HasPrefix(node.Text, ".") || d.workspace.Exists(chart.Reference)
 	}
-}
-
-func (d *decoder) exists(name string) bool {
-	path, err := d.workspace.Path(name)
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	return err == nil
 }
 
 func (d *decoder) valuesFile(node *values.Node) target.Layer {

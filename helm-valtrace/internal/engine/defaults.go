@@ -3,9 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -14,6 +12,7 @@ import (
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Ahead holds values files that are being read for their positions while Helm loads the chart. It may be nil.
@@ -25,15 +24,14 @@ type reading struct {
 	findings diag.List
 }
 
-// ReadAhead prepares to read the chart folder at path, which the user knows as name, and the folders in its charts/.
+// ReadAhead prepares to read a chart's folder, and the folders in its charts/.
 // For any other reference it finds nothing.
-func ReadAhead(e Engine, path, name string) Ahead {
+func ReadAhead(e Engine, w *workspace.Workspace, dir string) Ahead {
 	ahead := Ahead{}
-	below, _ := fs.Glob(os.DirFS(path), "charts/*/values.yaml") // what is missed here is read later
-	for _, file := range append(below, "values.yaml") {
-		origin := diag.Origin{Kind: diag.Chart, Source: filepath.ToSlash(filepath.Join(name, file))}
+	for _, file := range append(w.Glob(dir, "charts/*/values.yaml"), filepath.Join(dir, "values.yaml")) {
+		origin := diag.Origin{Kind: diag.Chart, Source: filepath.ToSlash(file)}
 		ahead[origin] = sync.OnceValue(func() reading {
-			read, err := new(source.Set).Read(filepath.Join(path, file))
+			read, err := w.ReadRaw(file)
 			if err != nil {
 				return reading{}
 			}

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"encoding/json"
+	"io"
 
 	"kustz-valtrace/shared/source"
 )
@@ -25,8 +26,10 @@ type Engine interface {
 	// Template returns what helm template prints, in its order. It leaves out the schema check.
 	Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error)
 
-	// load reads a folder or an archive. With an error it returns what was read so far, or nil.
-	load(path string) (*Chart, error)
+	// load makes a chart of a folder's files. With an error it returns what was read so far, or nil.
+	load(files []*File) (*Chart, error)
+	// unpack is load for an archive.
+	unpack(archive io.Reader) (*Chart, error)
 	// documents cuts a values file into the parts that are read. Only the first document of each part counts.
 	documents(file source.Span) []source.Span
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+	"io"
 	"slices"
 
 	chartv3 "helm.sh/helm/v3/pkg/chart"
@@ -28,12 +30,26 @@ func (helm3) Parse(data []byte) (map[string]any, error) {
 
 func (helm3) documents(file source.Span) []source.Span { return []source.Span{file} }
 
-func (h helm3) load(path string) (*Chart, error) {
-	loaded, err := loader.Load(path)
-	if loaded == nil {
+func (h helm3) load(files []*File) (*Chart, error) {
+	buffered := make([]*loader.BufferedFile, len(files))
+	for i, file := range files {
+		if limit := loader.MaxDecompressedFileSize; int64(len(file.Data)) > limit {
+			return nil, fmt.Errorf("chart file %q is larger than the maximum file size %d", file.Name, limit)
+		}
+		buffered[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
+	}
+	return h.loaded(loader.LoadFiles(buffered))
+}
+
+func (h helm3) unpack(archive io.Reader) (*Chart, error) {
+	return h.loaded(loader.LoadArchive(archive))
+}
+
+func (h helm3) loaded(chart *chartv3.Chart, err error) (*Chart, error) {
+	if chart == nil {
 		return nil, err
 	}
-	return h.adopt(loaded), err
+	return h.adopt(chart), err
 }
 
 func (h helm3) adopt(from *chartv3.Chart) *Chart {

@@ -3,9 +3,11 @@ package engine
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"slices"
 
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -42,12 +44,23 @@ func (helm4) documents(file source.Span) []source.Span {
 	}
 }
 
-func (helm4) load(path string) (*Chart, error) {
-	loaded, err := loader.Load(path)
-	if loaded == nil {
+func (h helm4) load(files []*File) (*Chart, error) {
+	buffered := make([]*archive.BufferedFile, len(files))
+	for i, file := range files {
+		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Data}
+	}
+	return h.loaded(loader.LoadFiles(buffered))
+}
+
+func (h helm4) unpack(archive io.Reader) (*Chart, error) {
+	return h.loaded(loader.LoadArchive(archive))
+}
+
+func (helm4) loaded(chart *chartv2.Chart, err error) (*Chart, error) {
+	if chart == nil {
 		return nil, err
 	}
-	return FromSDK(loaded), err
+	return FromSDK(chart), err
 }
 
 // FromSDK takes over a chart from the Helm 4 SDK, which also reads the releases of both majors.

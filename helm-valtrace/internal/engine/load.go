@@ -4,8 +4,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,15 +17,25 @@ import (
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
-// Load reads the chart at path, which the user knows as name, and records its YAML files for excerpts.
+// Load reads a chart that lies on disk, such as a download, and that the user knows as name.
 func Load(e Engine, path, name string, files *source.Set) (*Chart, error) {
-	prefix := prefixOf(path, name)
-	chart, err := e.load(path)
+	disk := workspace.Current()
+	disk.Files = files
+	return LoadIn(e, disk, path, name)
+}
+
+// LoadIn reads a folder or an archive of a workspace, and records its YAML files there for excerpts.
+func LoadIn(e Engine, w *workspace.Workspace, path, name string) (*Chart, error) {
+	chart, prefix, err := loadFrom(e, w, path, name)
+	if _, isExplained := errors.AsType[*diag.Finding](err); isExplained {
+		return nil, err
+	}
 	if err != nil {
 		if chart != nil {
-			if cause := findBroken(e, folder{prefix, chart.Raw}, files); cause != nil {
+			if cause := findBroken(e, folder{prefix, chart.Raw}, w.Files); cause != nil {
 				return nil, cause
 			}
 		}
@@ -42,20 +52,39 @@ func Load(e Engine, path, name string, files *source.Set) (*Chart, error) {
 	for _, part := range chart.All() {
 		part.syntax = &workers.Memo[*File, syntax]{}
 		for _, name := range []string{"Chart.yaml", "requirements.yaml", "values.yaml"} {
-			files.Add(part.Prefix+name, part.File(name))
+			w.Files.Add(part.Prefix+name, part.File(name))
 		}
 	}
 	return chart, nil
 }
 
-func prefixOf(path, name string) string {
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		if top := topFolder(file); top != "" {
-			return name + "!" + top + "/"
+// loadFrom also returns what the names of the chart's files start with.
+func loadFrom(e Engine, w *workspace.Workspace, path, name string) (chart *Chart, prefix string, err error) {
+	if w.IsDir(path) {
+		files, err := ReadFolder(w, path)
+		if err == nil {
+			chart, err = e.load(files)
 		}
+		return chart, strings.TrimPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "./"), err
 	}
-	return strings.TrimPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "./")
+	data, err := w.Bytes(path)
+	top := topFolder(bytes.NewReader(data))
+	switch {
+	case err != nil:
+	case source.IsLFSPointer(data):
+		err = notFetched(name)
+	case top == "":
+		err = errors.New("the file does not appear to be a gzipped archive")
+	default:
+		chart, err = e.unpack(bytes.NewReader(data))
+	}
+	return chart, name + "!" + top + "/", err
+}
+
+func notFetched(name string) error {
+	return diag.Errorf(diag.InFile(name), "this is a Git LFS pointer, and not the archive that it stands for").
+		Under("unreadable", "").
+		Fix("run git lfs pull")
 }
 
 // topFolder names the folder in which an archive holds its chart, or returns "" if it is no archive.
@@ -142,6 +171,10 @@ func findBroken(e Engine, f folder, files *source.Set) error {
 			}
 		case "Chart.yaml", "Chart.lock", "requirements.yaml":
 			_, err = span.Documents(1)
+		default:
+			if isPackedDependency(file.Name) && source.IsLFSPointer(file.Data) {
+				err = notFetched(span.Origin.Source)
+			}
 		}
 		if err != nil {
 			files.Add(span.Origin.Source, file.Data)

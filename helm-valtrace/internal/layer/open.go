@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"net/url"
-	"os"
 	pathpkg "path"
 	"slices"
 	"strings"
@@ -55,8 +54,7 @@ func (r *Reader) openDeclared(name string, optional bool) (*source.File, error) 
 	scheme, _, isURL := strings.Cut(name, "://")
 	switch {
 	case !isURL:
-		path, err := r.Workspace.Path(name)
-		if _, missing := os.Stat(path); err == nil && missing != nil && optional {
+		if optional && r.Workspace.Check(name) == nil && !r.Workspace.Exists(name) {
 			return nil, nil
 		}
 		r.Secrets.PublishFile([]byte(name))
@@ -123,7 +121,7 @@ func (r *Reader) download(path string) (*Download, error) {
 		return download, err
 	}
 	// Helm reads it as a path now, which next to never exists.
-	if _, err := new(source.Set).Read(path); err == nil {
+	if r.Workspace.Unconfined().Exists(r.Workspace.Name(path)) {
 		return nil, nil
 	}
 	return nil, diag.Errorf(place, "Helm has no downloader for %s://", address.Scheme).

@@ -58,7 +58,7 @@ func publicCharts(t *testing.T) []*publicChart {
 		ciFiles, _ := filepath.Glob(filepath.Join(dir, "ci", "*.y*ml"))
 		charts = append(charts, &publicChart{Chart: loaded, dir: dir, ciFiles: ciFiles, runner: &runner.Runner{
 			Options:   runner.Options{HelmMajor: 4, Offline: true},
-			Workspace: &workspace.Workspace{Files: &source.Set{}}, Settings: helmcli.New(),
+			Workspace: workspace.Current(), Settings: helmcli.New(),
 		}})
 	}
 	return charts

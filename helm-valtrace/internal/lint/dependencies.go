@@ -2,6 +2,7 @@ package lint
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/trace"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workspace"
 )
 
 func dependencyCheck() check {
@@ -33,13 +34,13 @@ const (
 // dependencies applies stale-dependency and lock, which need no values.
 func (l *linter) dependencies() {
 	if !l.Deployed {
-		l.findings = staleDependencies(l.Chart)
+		l.findings = staleDependencies(cmp.Or(l.Workspace, workspace.Current()), l.Chart)
 	}
 }
 
 func inArchive(chart *trace.Chart) bool { return strings.Contains(chart.Prefix, "!") }
 
-func staleDependencies(chart *trace.Chart) diag.List {
+func staleDependencies(w *workspace.Workspace, chart *trace.Chart) diag.List {
 	findings := chart.Missing()
 	for _, parent := range chart.All() {
 		findings = append(findings, copies(parent)...)
@@ -49,7 +50,7 @@ func staleDependencies(chart *trace.Chart) diag.List {
 		return findings
 	}
 	for _, dependency := range chart.Metadata.Dependencies {
-		findings = append(findings, againstSource(chart, dependency)...)
+		findings = append(findings, againstSource(w, chart, dependency)...)
 	}
 	return append(findings, lock(chart.Chart)...)
 }
@@ -91,7 +92,7 @@ func copies(parent *engine.Chart) diag.List {
 }
 
 // againstSource compares a copy in charts/ with the folder that it was packaged from.
-func againstSource(chart *trace.Chart, dependency *engine.Dependency) diag.List {
+func againstSource(w *workspace.Workspace, chart *trace.Chart, dependency *engine.Dependency) diag.List {
 	dir, isLocal := strings.CutPrefix(dependency.Repository, "file://")
 	have := named(chart.Chart, dependency.Name)
 	if !isLocal || len(have) == 0 {
@@ -101,7 +102,7 @@ func againstSource(chart *trace.Chart, dependency *engine.Dependency) diag.List 
 		dir = filepath.Join(chart.Prefix, dir)
 	}
 	at := chart.DependencyOrigin(dependency, "repository")
-	original, err := engine.Load(chart.Engine, dir, dir, &source.Set{})
+	original, err := engine.LoadIn(chart.Engine, w, dir, dir)
 	if err != nil {
 		finding := diag.Warnf(at, "there is no chart that loads at %s, so charts/ cannot be compared with it", dir).
 			Under(staleRule, "").Fix("check the path")

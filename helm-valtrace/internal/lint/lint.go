@@ -15,6 +15,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // check is one family of rules.
@@ -61,6 +62,8 @@ func Rules() []diag.Rule {
 type Input struct {
 	Chart *trace.Chart
 	User  *layer.Stack
+	// Workspace holds the sources of the chart's dependencies. If it is nil, they are read from disk.
+	Workspace *workspace.Workspace
 	// Trace is nil if Helm would not get as far as the values.
 	Trace   *trace.Trace
 	Schemas *schema.Set

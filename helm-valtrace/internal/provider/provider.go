@@ -43,7 +43,7 @@ type Input struct {
 	// Render runs helm template, for a chart that generates releases. It may be nil.
 	Render func(ctx context.Context, t target.Target) ([]RenderedFile, error)
 
-	listings workers.Memo[string, listing]
+	listings workers.Results[string, []string]
 	scans    workers.Memo[string, scan]
 }
 

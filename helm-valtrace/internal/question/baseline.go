@@ -44,8 +44,7 @@ func (q Baseline) Apply(r report.Lint) (report.Lint, error) {
 }
 
 func (q Baseline) load(findings diag.List) (baseline.Baseline, error) {
-	path, err := q.Workspace.Path(q.Name)
-	if err != nil {
+	if err := q.Workspace.Check(q.Name); err != nil {
 		return baseline.Baseline{}, err
 	}
 	file, err := q.Workspace.Read(q.Name)
@@ -65,5 +64,5 @@ func (q Baseline) load(findings diag.List) (baseline.Baseline, error) {
 	if err != nil {
 		return known, err
 	}
-	return known, atomicfile.Write(atomicfile.File{Path: path, Data: data})
+	return known, atomicfile.Write(atomicfile.File{Path: q.Workspace.OnDisk(q.Name), Data: data})
 }

@@ -86,7 +86,7 @@ func (q Lint) input(job *runner.Job, chart *trace.Chart, user *layer.Stack) lint
 	in := lint.Input{
 		Chart: chart, User: user, Schemas: job.Schemas(), Cache: q.cache, DenySources: q.DenySources,
 		Deployed: job.Target.IsDeclared(), SkipSchema: job.Target.SkipSchema, Templated: job.Target.Templated,
-		Render: new(job.RenderOptions()), Note: job.Note,
+		Render: new(job.RenderOptions()), Note: job.Note, Workspace: job.Workspace,
 	}
 	// A GitOps tool has one major, so how the other would differ is of no use.
 	if job.Target.HelmMajor == 0 {

@@ -16,7 +16,6 @@ import (
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/values"
-	"kustz-valtrace/shared/workers"
 )
 
 // Review asks what a change does to each release that it touches.
@@ -47,14 +46,10 @@ func (q Review) Validate() error {
 // being read at all. The report has those findings too.
 func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, diag.List, error) {
 	q.cache = &lint.Cache{}
-	isTouched := make([]bool, len(c.Pairs))
-	if err := workers.Each(ctx, c.Pairs, func(i int, p change.Pair) { isTouched[i] = c.Touches(ctx, p) }); err != nil {
-		return report.Report{}, nil, context.Cause(ctx)
-	}
 	var all, touched []target.Target
 	pairs := map[string]change.Pair{}
-	for i, pair := range c.Pairs {
-		if all = append(all, pair.Target()); isTouched[i] {
+	for _, pair := range c.Pairs {
+		if all = append(all, pair.Target()); pair.IsTouched {
 			touched, pairs[pair.Target().ID] = append(touched, pair.Target()), pair
 		}
 	}
@@ -127,7 +122,7 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 		app.Notes = append(app.Notes, key.Key+" ("+key.Origin.String()+")"+note)
 	}
 	// Where one copy of a chart stands in for two versions, only a note tells that nothing was compared.
-	if hasNews(app) || !c.SameChart(ctx, pair) {
+	if hasNews(app) || !pair.SameChart {
 		app.Notes = append(app.Notes, job.Notes()...)
 	}
 	return app, err

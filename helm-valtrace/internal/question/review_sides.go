@@ -38,10 +38,8 @@ func openSides(ctx context.Context, job *runner.Job, c *change.Change, pair chan
 	old := job.For(*pair.From)
 	old.Runner = c.Before
 	var chart *trace.Chart
-	if c.SameChart(ctx, pair) && old.Engine(ctx, old.Target) == to.Trace.Chart.Engine {
+	if pair.SameChart && old.Engine(ctx, old.Target) == to.Trace.Chart.Engine {
 		chart = to.Trace.Chart
-	} else {
-		c.Prepare(ctx, pair)
 	}
 	from = openSide(ctx, old, chart)
 	return from, to, cmp.Or(ctx.Err(), runner.CheckCopies(old, job))

@@ -75,7 +75,7 @@ func (q Tidy) typedInput(ctx context.Context, job *runner.Job) (tidy.Input, erro
 		if edited == nil {
 			return func(use tidy.Use) (*layer.Stack, error) { return job.For(use.Target).Read(use.Chart) }
 		}
-		w := withEdits(job.Workspace, edited)
+		w := job.Workspace.With(edited)
 		return func(use tidy.Use) (*layer.Stack, error) { return reread(job, w, use) }
 	}
 	return in, nil
@@ -83,12 +83,6 @@ func (q Tidy) typedInput(ctx context.Context, job *runner.Job) (tidy.Input, erro
 
 func isIgnored(job *runner.Job, at diag.Origin, reason tidy.Reason) bool {
 	return lint.Ignored(job.Workspace.Files, at, string(reason))
-}
-
-func withEdits(w *workspace.Workspace, edited map[string][]byte) *workspace.Workspace {
-	changed := *w
-	changed.Files = w.Files.With(edited)
-	return &changed
 }
 
 // reread reads a use from edited files, in which there is no new secret to learn.

@@ -84,7 +84,7 @@ func (q Tidy) openApps(ctx context.Context, job *runner.Job, edited map[string][
 	if edited == nil {
 		return func(use tidy.Use) (*layer.Stack, error) { return reread(job, job.Workspace, use) }
 	}
-	w := withEdits(job.Workspace, edited)
+	w := job.Workspace.With(edited)
 	found, _, err := q.Repository.FindEverywhere(ctx, job.Runner, w)
 	return func(use tidy.Use) (*layer.Stack, error) {
 		i := slices.IndexFunc(found, func(app target.Target) bool { return app.ID == use.Target.ID })

@@ -62,7 +62,7 @@ func (r *Runner) loadChart(ctx context.Context, e engine.Engine, t target.Target
 	finder := &chartFinder{Runner: r, engine: e}
 	find, ahead := finder.declared, engine.Ahead{}
 	if !t.IsDeclared() && !t.Chart.Local {
-		find, ahead = finder.typed, engine.ReadAhead(e, t.Chart.Reference, t.Chart.Reference)
+		find, ahead = finder.typed, engine.ReadAhead(e, r.Workspace.Unconfined(), t.Chart.Reference)
 	}
 	var chart *engine.Chart
 	var err error

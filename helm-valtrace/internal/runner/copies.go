@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,12 +15,13 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/fetch"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workspace"
 )
 
 // chartCopy is a folder or an archive that holds a remote chart.
 type chartCopy struct {
-	name, location string
-	version        *semver.Version
+	name    string
+	version *semver.Version
 }
 
 // atHand returns the wanted chart from --charts, from the cache if it is offline, or else from download.
@@ -65,7 +65,7 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 	}
 	if len(cached) > 0 {
 		newest := slices.MaxFunc(cached, func(a, b fetch.Archive) int { return a.Version.Compare(b.Version) })
-		return f.load(newest.Path, newest.Path)
+		return f.load(f.Workspace.Unconfined(), newest.Path)
 	}
 	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, "--offline downloads nothing"), ".")
 	return nil, diag.Errorf(diag.Origin{}, "there is no copy of the chart %s, and %s", label(wanted), reason).
@@ -84,31 +84,34 @@ func (f *chartFinder) loadCopy(wanted target.Chart, found chartCopy) (*engine.Ch
 		const note = "The revision of the chart %s cannot be checked, because %s. Version %s from %s is used."
 		f.notes = append(f.notes, fmt.Sprintf(note, label(wanted), wanted.Unreachable, version, found.name))
 	}
-	if !filepath.IsAbs(found.name) {
-		if _, err := f.Workspace.Tree(found.name); err != nil {
-			return nil, err
-		}
+	return f.load(f.holderOf(found.name), found.name)
+}
+
+// holderOf lets only the user name a folder outside the repository, which then has an absolute name.
+func (r *Runner) holderOf(name string) *workspace.Workspace {
+	if filepath.IsAbs(name) {
+		return r.Workspace.Unconfined()
 	}
-	return f.load(found.location, found.name)
+	return r.Workspace
 }
 
 // copiesOf finds NAME-VERSION.tgz, NAME.tgz and the folder NAME in --charts, newest first. Chart.yaml has the say.
 func (f *chartFinder) copiesOf(name string) ([]chartCopy, error) {
 	var copies []chartCopy
 	for _, dir := range f.ChartDirs {
-		location, _ := f.Workspace.Unconfined().Path(dir) // which refuses nothing
-		entries, err := os.ReadDir(location)
+		w := f.holderOf(dir)
+		entries, err := w.ReadDir(dir)
 		if err != nil {
 			return nil, diag.Errorf(diag.InFile(dir), "cannot read the folder of charts: %v", err).Fix("check --charts")
 		}
 		for _, entry := range entries {
-			found := chartCopy{name: path.Join(dir, entry.Name()), location: filepath.Join(location, entry.Name())}
+			found := chartCopy{name: path.Join(dir, entry.Name())}
 			// What cannot be read has no version.
 			if entry.Name() == name {
-				data, _ := os.ReadFile(filepath.Join(found.location, "Chart.yaml"))
+				data, _ := w.Bytes(path.Join(found.name, "Chart.yaml"))
 				found.version = fetch.VersionIn(data)
-			} else if isArchiveOf(name, entry.Name()) {
-				data, _ := os.ReadFile(found.location)
+			} else if IsArchiveOf(name, entry.Name()) {
+				data, _ := w.Bytes(found.name)
 				found.version = fetch.VersionOf(data)
 			}
 			if found.version != nil {
@@ -120,7 +123,8 @@ func (f *chartFinder) copiesOf(name string) ([]chartCopy, error) {
 	return copies, nil
 }
 
-func isArchiveOf(chart, file string) bool {
+// IsArchiveOf reports whether a file is named as a copy of a chart.
+func IsArchiveOf(chart, file string) bool {
 	stem, isArchive := strings.CutSuffix(file, ".tgz")
 	version, isNamed := strings.CutPrefix(stem, chart+"-")
 	_, err := semver.NewVersion(version) // or it is another chart's name

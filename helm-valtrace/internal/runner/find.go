@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workspace"
 )
 
 // maxDependencyDepth ends a chain of file:// dependencies that leads back to its start.
@@ -53,11 +54,7 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 	if !wanted.Local {
 		return f.remote(wanted, depth)
 	}
-	location, err := f.Workspace.Tree(wanted.Reference)
-	if err != nil {
-		return nil, err
-	}
-	chart, err := f.load(location, wanted.Reference)
+	chart, err := f.load(f.Workspace, wanted.Reference)
 	if err != nil {
 		return nil, err
 	}
@@ -70,9 +67,9 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 }
 
 // load parses each folder or archive once, however many charts depend on it.
-func (f *chartFinder) load(location, name string) (*engine.Chart, error) {
+func (f *chartFinder) load(w *workspace.Workspace, name string) (*engine.Chart, error) {
 	return remember(&f.files, f.engine.Module()+" "+name, func() (*engine.Chart, error) {
-		return engine.Load(f.engine, location, name, f.Workspace.Files)
+		return engine.LoadIn(f.engine, w, name, name)
 	})
 }
 

@@ -3,6 +3,11 @@
 package target
 
 import (
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/strvals"
+
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -98,4 +103,19 @@ func (t Target) IsDeclared() bool { return t.Tool != "" }
 // IsDeclared tells a layer of a repository from a flag.
 func (l Layer) IsDeclared() bool {
 	return l.Origin.Source != "" || l.Name != "" || l.Text != nil || l.Values != nil || l.ChartFile != ""
+}
+
+// Paths lists the files that the layer names, but no URL and no standard input.
+func (l Layer) Paths() []string {
+	paths := []string{l.File}
+	if l.Kind == diag.SetFile {
+		// Whoever reads the layer reports an assignment that Helm refuses.
+		_, _ = strvals.ParseFile(l.Assignment, func(path []rune) (any, error) {
+			paths = append(paths, string(path))
+			return nil, nil
+		})
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return path == "" || path == "-" || strings.Contains(path, "://")
+	})
 }

@@ -123,8 +123,7 @@ func (t *tidier) checkDistinct() error {
 
 // stat returns nil for what is not on disk, and so is not written either.
 func (t *tidier) stat(name string) os.FileInfo {
-	path, _ := t.Workspace.Unconfined().Path(name) // which refuses nothing
-	info, _ := os.Stat(path)
+	info, _ := os.Stat(t.Workspace.OnDisk(name))
 	return info
 }
 

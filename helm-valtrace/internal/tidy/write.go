@@ -14,7 +14,7 @@ func Write(w *workspace.Workspace, edits []*Edit) ([]string, error) {
 	names, files := []string{}, []atomicfile.File{}
 	for _, edit := range edits {
 		name := edit.File.Name
-		path, _ := w.Unconfined().Path(name) // it has been read under this name
+		path := w.OnDisk(name)
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			return nil, diag.Errorf(diag.InFile(name), "this is not a file on disk, so nothing was written").
 				Fix("save it to a file first, or leave out --write")

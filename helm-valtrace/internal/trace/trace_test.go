@@ -36,7 +36,9 @@ func (s *scenario) run(t *testing.T, major int) (*trace.Trace, error) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, s)
 	}
-	user, err := (&layer.Reader{Workspace: &workspace.Workspace{Files: files}, Secrets: &secret.Collector{}}).
+	w := workspace.Current()
+	w.Files = files
+	user, err := (&layer.Reader{Workspace: w, Secrets: &secret.Collector{}}).
 		Read(e, s.flags.Layers())
 	if err != nil {
 		return nil, err

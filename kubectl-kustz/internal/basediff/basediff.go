@@ -17,9 +17,8 @@ import (
 
 // comparison is one run. The head is the work tree, and the base is where it branched off.
 type comparison struct {
-	ref     string
-	head    *workspace.Workspace
-	base    *workspace.Revision
+	ref string
+	*workspace.Sides
 	secrets *secret.Collector
 	// edits holds the files that differ, by name.
 	edits map[string]*edit
@@ -34,7 +33,7 @@ func Compare(ctx context.Context, ref string, scope monorepo.Scope, secrets *sec
 	if err != nil {
 		return review.Report{}, err
 	}
-	defer c.base.Remove()
+	defer c.Close()
 	report := review.Report{Base: ref, Apps: []review.App{}, Notes: []string{}}
 	pairs, err := c.load(ctx, c.fromTop(scope), &report)
 	if err != nil {
@@ -67,28 +66,23 @@ func open(ctx context.Context, ref string, scope monorepo.Scope, secrets *secret
 	if !found { // the change may have deleted that folder
 		top, _ = workspace.GitRoot(ctx, ".")
 	}
-	base, err := workspace.AtMergeBase(ctx, top, ref, false)
-	if err != nil {
-		return nil, err
-	}
-	// Both sides are confined, because the report of a stranger's change gets published.
 	head, err := workspace.Rooted(top)
 	if err != nil {
-		base.Remove()
 		return nil, err
 	}
 	head.Files = secrets.Files
-	return &comparison{ref: ref, head: head, base: base, secrets: secrets}, nil
+	sides, err := workspace.Compare(ctx, head, ref, false)
+	return &comparison{ref: ref, Sides: sides, secrets: secrets}, err
 }
 
 // fromTop gives the scope's paths the names that they have on both sides.
 func (c *comparison) fromTop(scope monorepo.Scope) monorepo.Scope {
 	if scope.Root != "" {
-		scope.Root = c.head.Name(scope.Root)
+		scope.Root = c.After.Name(scope.Root)
 	}
 	scope.Files = slices.Clone(scope.Files)
 	for i, file := range scope.Files {
-		scope.Files[i] = c.head.Name(file)
+		scope.Files[i] = c.After.Name(file)
 	}
 	return scope
 }

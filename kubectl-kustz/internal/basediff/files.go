@@ -23,11 +23,11 @@ type edit struct {
 // findEdits goes through the files that either side has read.
 func (c *comparison) findEdits() {
 	c.edits = map[string]*edit{}
-	for _, name := range slices.Concat(c.head.Files.Names(), c.base.Files.Names()) {
+	for _, name := range slices.Concat(c.After.Files.Names(), c.Before.Files.Names()) {
 		if filepath.IsAbs(name) {
 			continue // it is part of a kustomization, into which no cause points
 		}
-		if old, now := textOf(c.base.Workspace, name), textOf(c.head, name); old != now {
+		if old, now := textOf(c.Before, name), textOf(c.After, name); old != now {
 			c.edits[name] = &edit{old: old, now: now}
 		}
 	}
@@ -79,7 +79,7 @@ func (c *comparison) isDeleted(at diag.Origin) bool {
 
 // baseName is a file of the base as git spells it.
 func (c *comparison) baseName(name string) string {
-	return c.ref + ":" + strings.TrimPrefix(name, c.base.Dir+string(filepath.Separator))
+	return c.ref + ":" + strings.TrimPrefix(name, c.Before.Dir+string(filepath.Separator))
 }
 
 func (c *comparison) baseOrigin(at diag.Origin) diag.Origin {
@@ -94,7 +94,7 @@ func (c *comparison) baseErrors(findings diag.List) diag.List {
 	var warnings diag.List
 	for _, finding := range findings.Sorted() {
 		if finding.Severity == diag.Error {
-			message := strings.ReplaceAll(finding.Message, c.base.Dir+string(filepath.Separator), "")
+			message := strings.ReplaceAll(finding.Message, c.Before.Dir+string(filepath.Separator), "")
 			warnings.Add(diag.Warnf(c.baseOrigin(finding.Origin), "%s", message).Under(finding.Rule, finding.Key))
 		}
 	}
@@ -103,10 +103,10 @@ func (c *comparison) baseErrors(findings diag.List) diag.List {
 
 // shareBaseFiles lets the report quote the base. A file that is secret on one side is quoted on neither.
 func (c *comparison) shareBaseFiles() {
-	for _, name := range c.base.Files.Names() {
-		old := c.base.Files.Lookup(name)
-		shared := c.head.Files.Add(c.baseName(name), old.Data)
-		now := c.head.Files.Lookup(name)
+	for _, name := range c.Before.Files.Names() {
+		old := c.Before.Files.Lookup(name)
+		shared := c.After.Files.Add(c.baseName(name), old.Data)
+		now := c.After.Files.Lookup(name)
 		if old.IsSecret() || now != nil && now.IsSecret() {
 			shared.MarkSecret()
 		}

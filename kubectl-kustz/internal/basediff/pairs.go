@@ -26,28 +26,24 @@ func (p *pair) label() monorepo.Label { return cmp.Or(p.head, p.base).Label }
 
 // load reads the apps of both sides, and notes in the report what it passes over.
 func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *review.Report) ([]*pair, error) {
-	head := gather(c.head, scope)
-	headApps, err := monorepo.Load(ctx, head.Targets, c.head, c.secrets)
+	head := gather(c.After, scope)
+	headApps, err := monorepo.Load(ctx, head.Targets, c.After, c.secrets)
 	if err != nil {
 		return nil, err
 	}
-	ignored, err := c.copyIgnored(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(ignored) > 0 {
+	if ignored := c.ignoredInputs(); len(ignored) > 0 {
 		report.Notes = append(report.Notes,
 			"Git ignores these files, so both sides read today's: "+strings.Join(ignored, ", "))
 	}
-	base := gather(c.base.Workspace, scope)
+	base := gather(c.Before, scope)
 	if len(head.Targets)+len(base.Targets) == 0 {
 		return nil, c.nothingToCompare(head)
 	}
-	moreHeadApps, err := monorepo.Load(ctx, withoutEnv(head, base), c.head, c.secrets)
+	moreHeadApps, err := monorepo.Load(ctx, withoutEnv(head, base), c.After, c.secrets)
 	if err != nil {
 		return nil, err
 	}
-	baseApps, err := monorepo.Load(ctx, append(base.Targets, withoutEnv(base, head)...), c.base.Workspace, c.secrets)
+	baseApps, err := monorepo.Load(ctx, append(base.Targets, withoutEnv(base, head)...), c.Before, c.secrets)
 	report.Findings = head.Findings.Sorted()
 	skipped := slices.DeleteFunc(head.Skipped, func(app monorepo.Label) bool {
 		return slices.ContainsFunc(base.Targets, func(t monorepo.Target) bool { return t.Config == app.Config })
@@ -69,7 +65,7 @@ func gather(files *workspace.Workspace, scope monorepo.Scope) *monorepo.Selectio
 func (c *comparison) nothingToCompare(head *monorepo.Selection) error {
 	switch {
 	case len(head.Configs) > 0:
-		return monorepo.NoSuchEnv(head.Env, head.Environments(c.head))
+		return monorepo.NoSuchEnv(head.Env, head.Environments(c.After))
 	case head.Root != "":
 		return append(head.Findings, diag.From(monorepo.NoApps(head.Root))...)
 	}
@@ -90,25 +86,20 @@ func withoutEnv(side, other *monorepo.Selection) []monorepo.Target {
 	return targets
 }
 
-// copyIgnored gives the base the inputs that no commit has, such as a local file of passwords.
-func (c *comparison) copyIgnored(ctx context.Context) (names []string, err error) {
-	for _, read := range c.head.Files.Names() {
-		name := c.nameInHead(read)
-		if c.base.Has(name) || !c.base.Ignores(ctx, name) {
-			continue
+// ignoredInputs lists the files that no commit has, such as a local one of passwords.
+func (c *comparison) ignoredInputs() (names []string) {
+	for _, read := range c.After.Files.Names() {
+		if name := c.nameInHead(read); c.Before.Ignores(name) {
+			names = append(names, name)
 		}
-		if err := c.base.Add(name, c.head.Files.Lookup(read).Data); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
 	}
-	return names, nil
+	return names
 }
 
 // nameInHead shortens the absolute path under which kustomize asks for a file.
 func (c *comparison) nameInHead(read string) string {
 	if filepath.IsAbs(read) {
-		return c.head.Name(read)
+		return c.After.Name(read)
 	}
 	return read
 }

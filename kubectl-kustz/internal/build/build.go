@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -16,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Memory returns what kustomize build prints for a folder with these files. It touches no disk.
@@ -40,9 +40,11 @@ func Memory(ctx context.Context, files map[string][]byte) ([]byte, error) {
 }
 
 // Folder builds the kustomization at an absolute path, and gets the content of each file from read.
-func Folder(ctx context.Context, dir string, read func(path string) ([]byte, error)) ([]byte, error) {
+func Folder(
+	ctx context.Context, files *workspace.Workspace, dir string, read func(path string) ([]byte, error),
+) ([]byte, error) {
 	return run(ctx, dir, view{read: read, stat: func(path string) (bool, bool) {
-		info, err := os.Stat(path)
+		info, err := files.Unconfined().Stat(path)
 		return err == nil && info.IsDir(), err == nil
 	}})
 }

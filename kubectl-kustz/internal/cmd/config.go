@@ -68,7 +68,11 @@ func addLayers(app *cli.App, cmd *cobra.Command) *config {
 }
 
 // workspaceOf is the working folder. Findings quote their lines from the files that are read through it.
-func workspaceOf(app *cli.App) *workspace.Workspace { return &workspace.Workspace{Files: &app.Files} }
+func workspaceOf(app *cli.App) *workspace.Workspace {
+	w := workspace.Current()
+	w.Files = &app.Files
+	return w
+}
 
 func (c *config) load(ctx context.Context) (*project.Project, error) {
 	return project.Load(ctx, c.Layers, workspaceOf(c.app), &c.app.Secrets)

@@ -26,11 +26,8 @@ func isKustomization(name string) bool {
 // kustomization takes in a folder that has one. Only kustomize knows which files that needs,
 // so it builds the folder once, and the files that it asks for are kept.
 func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string) {
-	dir, err := r.files.Path(path)
-	if err == nil {
-		dir, err = filepath.Abs(dir)
-	}
-	if err != nil {
+	dir, err := filepath.Abs(r.files.OnDisk(path))
+	if err = cmp.Or(err, r.files.Check(path)); err != nil {
 		r.findings.Add(err)
 		return
 	}
@@ -39,12 +36,12 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 	var refusal, lastSyntax error
 	secretKeys := map[string]string{} // of the files that Secret generators name
 	before := len(r.findings)
-	built, err := build.Folder(ctx, dir, func(path string) ([]byte, error) {
+	built, err := build.Folder(ctx, r.files, dir, func(path string) ([]byte, error) {
 		file, err := r.files.Read(path)
 		if err == nil {
 			// Any file may be YAML to kustomize, which has no limits of its own.
 			if lastSyntax, err = checkYAML(file); err == nil {
-				err = checkLocal(file)
+				err = checkLocal(r.files, file)
 			}
 		}
 		if err != nil {

@@ -149,7 +149,7 @@ func (c *componentReader) take(path, key string) *source.File {
 	// Any file may be YAML to kustomize, which has no limits of its own.
 	_, err := checkYAML(file)
 	if err == nil {
-		err = checkLocal(&source.File{Name: c.onDisk(path), Data: file.Data})
+		err = checkLocal(c.files, &source.File{Name: c.onDisk(path), Data: file.Data})
 	}
 	if err != nil {
 		cause := diag.From(err)[0]
@@ -213,8 +213,7 @@ func (c *componentReader) notePatch(dir string, kustomization *source.File, item
 
 // onDisk is the absolute path of a name that the workspace has let through.
 func (c *componentReader) onDisk(name string) string {
-	path, _ := c.files.Path(name)
-	path, _ = filepath.Abs(path) // fails only without a current folder, where nothing could have been read
+	path, _ := filepath.Abs(c.files.OnDisk(name)) // fails only without a current folder, where nothing could have been read
 	return path
 }
 

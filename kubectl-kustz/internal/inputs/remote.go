@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,11 +10,15 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // checkLocal keeps kustomize from fetching what a kustomization, or the config of a built-in plugin, names.
-func checkLocal(file *source.File) error {
-	remote := remoteInYAML(filepath.Dir(file.Name), file.Text(), isKustomization(filepath.Base(file.Name)))
+func checkLocal(files *workspace.Workspace, file *source.File) error {
+	exists := func(entry string) bool {
+		return files.Unconfined().Exists(filepath.Join(filepath.Dir(file.Name), entry))
+	}
+	remote := remoteInYAML(exists, file.Text(), isKustomization(filepath.Base(file.Name)))
 	if remote != nil {
 		return diag.Errorf(diag.Origin{}, "%s is no local file or folder", slices.Min(remote)).
 			Fix("download it into the repository")
@@ -23,14 +26,14 @@ func checkLocal(file *source.File) error {
 	return nil
 }
 
-func remoteInYAML(dir, text string, isKustomization bool) (remote []string) {
+func remoteInYAML(exists func(string) bool, text string, isKustomization bool) (remote []string) {
 	if !isKustomization && !strings.Contains(text, "builtin") {
 		return nil
 	}
 	documents, _ := spec.ReadDocuments(source.Span{Data: []byte(text)}) // kustomize reports what cannot be read
 	for _, document := range documents {
 		if isKustomization || document.TextAt("apiVersion") == "builtin" {
-			remote = append(remote, remoteIn(dir, "", document)...)
+			remote = append(remote, remoteIn(exists, "", document)...)
 		}
 	}
 	return remote
@@ -38,12 +41,12 @@ func remoteInYAML(dir, text string, isKustomization bool) (remote []string) {
 
 var fetched = regexp.MustCompile(`^(?i)(?:[^=\s]*=)?https?://`)
 
-func remoteIn(dir, field string, node *values.Node) (remote []string) {
+func remoteIn(exists func(string) bool, field string, node *values.Node) (remote []string) {
 	for name, below := range node.Fields {
-		remote = append(remote, remoteIn(dir, strings.ToLower(name), below)...)
+		remote = append(remote, remoteIn(exists, strings.ToLower(name), below)...)
 	}
 	for _, item := range node.Items {
-		remote = append(remote, remoteIn(dir, field, item)...)
+		remote = append(remote, remoteIn(exists, field, item)...)
 	}
 	if node.Kind != values.Scalar {
 		return remote
@@ -51,10 +54,10 @@ func remoteIn(dir, field string, node *values.Node) (remote []string) {
 	switch field {
 	case "resources", "bases", "components", "generators", "transformers", "validators":
 		if strings.Contains(node.Text, "\n") { // a plugin's config, written inline
-			return remoteInYAML(dir, node.Text, false)
+			return remoteInYAML(exists, node.Text, false)
 		}
 		// A git repository has many spellings.
-		if _, err := os.Stat(filepath.Join(dir, node.Text)); err != nil {
+		if !exists(node.Text) {
 			return []string{node.Text}
 		}
 	case "path", "paths", "files", "envs", "env", "crds", "configurations", "patchesstrategicmerge":

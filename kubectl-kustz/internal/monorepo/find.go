@@ -3,8 +3,6 @@
 package monorepo
 
 import (
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,26 +24,16 @@ type Tree struct {
 	Findings diag.List
 }
 
-// Find lists the apps beneath a folder. It follows no link to another folder.
+// Find lists the apps beneath a folder. It follows no link to another folder, and enters none that git ignores.
 func Find(files *workspace.Workspace, root string) Tree {
 	var tree Tree
-	onDisk, err := files.Path(root)
-	if err != nil {
-		return Tree{Findings: diag.From(err)}
-	}
+	names, err := files.Walk(root, func(dir string) bool {
+		return path.Base(dir) == "sources" && files.Exists(path.Join(dir, "..", bundle.RecordFile))
+	})
+	tree.Findings.Add(err)
 	var strays []string
-	// The function reports each error, and goes on.
-	_ = fs.WalkDir(os.DirFS(onDisk), ".", func(name string, entry fs.DirEntry, err error) error {
-		file := filepath.Join(root, name)
-		switch base := path.Base(name); {
-		case err != nil:
-			tree.Findings.Add(diag.Errorf(diag.InFile(file), "cannot look for apps in this folder").
-				Under("unreadable", "").Fix("check its permissions"))
-		case entry.IsDir():
-			isCopies := base == "sources" && slices.Contains(tree.Rendered, filepath.Dir(file))
-			if isCopies || base == ".git" || base == "node_modules" {
-				return fs.SkipDir
-			}
+	for _, name := range names {
+		switch file, base := filepath.FromSlash(name), path.Base(name); {
 		case base == bundle.RecordFile:
 			tree.Rendered = append(tree.Rendered, filepath.Dir(file))
 		case base == spec.DefaultFile:
@@ -53,8 +41,7 @@ func Find(files *workspace.Workspace, root string) Tree {
 		case strings.HasPrefix(base, "kustz.") && (path.Ext(base) == ".yml" || path.Ext(base) == ".yaml"):
 			strays = append(strays, file)
 		}
-		return nil
-	})
+	}
 	slices.SortFunc(tree.Configs, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
 	tree.Findings = append(tree.Findings, unread(strays, tree.Configs)...)
 	tree.Configs = withoutDefaults(files, tree.Configs)

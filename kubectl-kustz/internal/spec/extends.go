@@ -1,7 +1,7 @@
 package spec
 
 import (
-	"io/fs"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,20 +15,16 @@ const extendsKey = "extends"
 
 // layerFile is a file that has been reached, under the first name that led to it.
 type layerFile struct {
-	name string
-	// info is nil for a file that is not on disk.
-	info fs.FileInfo
+	name, resolved string
 }
 
 func (l *loader) identify(name string) layerFile {
-	info, _ := l.files.Stat(name) // reading the file reports why not
-	return layerFile{name, info}
+	resolved, _ := l.files.Resolve(name) // reading the file reports why not
+	return layerFile{name, cmp.Or(resolved, name)}
 }
 
 // is sees through links, and through two spellings of one path.
-func (f layerFile) is(other layerFile) bool {
-	return f.name == other.name || f.info != nil && other.info != nil && os.SameFile(f.info, other.info)
-}
+func (f layerFile) is(other layerFile) bool { return f.resolved == other.resolved }
 
 // reached reports whether a file is a layer already, or is about to become one.
 func (l *loader) reached(file layerFile) bool {

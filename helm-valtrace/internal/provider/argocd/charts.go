@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -79,17 +78,15 @@ func (f *finder) unrendered() (problems diag.List) {
 // makesApplications looks for the kind in the chart's templates, so that no other chart need be rendered.
 func (f *finder) makesApplications(dir string) bool {
 	return f.generating.Get(dir, func() bool {
-		top, err := f.in.Workspace.Path(dir)
 		found := false
-		if err == nil {
-			_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
-				if err == nil && !found && entry.Type().IsRegular() && strings.Contains("/"+name, "/templates/") {
-					file, err := f.in.Peek(path.Join(dir, name))
-					found = err == nil && applicationLine.Match(file.Data)
-				}
-				return nil
-			})
-		}
+		_ = fs.WalkDir(f.in.Workspace.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+			isTemplate := strings.Contains("/"+strings.TrimPrefix(name, dir+"/"), "/templates/")
+			if err == nil && !found && entry.Type().IsRegular() && isTemplate {
+				data, _ := f.in.Workspace.Bytes(name) // whoever renders the chart reports it
+				found = applicationLine.Match(data)
+			}
+			return nil
+		})
 		return found
 	})
 }

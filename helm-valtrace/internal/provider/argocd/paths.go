@@ -78,7 +78,7 @@ func (r *release) locateInChart(written string, at *values.Node) (location, erro
 }
 
 func (r *release) locateHere(name string, at *values.Node) (location, error) {
-	if _, err := r.in.Workspace.Path(name); err != nil {
+	if err := r.in.Workspace.Check(name); err != nil {
 		return location{}, movedTo(at, err)
 	}
 	return location{local: name}, nil

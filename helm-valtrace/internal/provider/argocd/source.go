@@ -87,7 +87,7 @@ func (a *application) open(s *appSource) error {
 	if path.IsAbs(dir) {
 		return invalid(at, "Argo CD refuses a path that starts with a slash").Fix("remove the slash")
 	}
-	if _, err := a.in.Workspace.Path(dir); err != nil {
+	if err := a.in.Workspace.Check(dir); err != nil {
 		return movedTo(at, err)
 	}
 	if info := a.in.Stat(dir); info == nil || !info.IsDir() {

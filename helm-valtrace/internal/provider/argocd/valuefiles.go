@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -89,16 +88,11 @@ func (r *release) missing(at *values.Node, name string) error {
 
 // twin finds a file whose name differs only in letter case or in .yml for .yaml, and that is not listed too.
 func (r *release) twin(name string) string {
-	dir, err := r.in.Workspace.Path(path.Dir(name))
-	if err != nil {
-		return ""
-	}
 	fold := func(name string) string { return strings.Replace(strings.ToLower(path.Base(name)), ".yml", ".yaml", 1) }
-	entries, _ := os.ReadDir(dir) // a missing folder has no twin
-	for _, entry := range entries {
-		isListed := func(listed *values.Node) bool { return path.Base(listed.Text) == entry.Name() }
-		if fold(entry.Name()) == fold(name) && !slices.ContainsFunc(r.helm.ItemsAt("valueFiles"), isListed) {
-			return entry.Name()
+	for _, other := range r.in.Workspace.List(path.Dir(name)) {
+		isListed := func(listed *values.Node) bool { return path.Base(listed.Text) == other }
+		if fold(other) == fold(name) && !slices.ContainsFunc(r.helm.ItemsAt("valueFiles"), isListed) {
+			return other
 		}
 	}
 	return ""
@@ -106,17 +100,11 @@ func (r *release) twin(name string) string {
 
 // glob matches with Argo CD's library, whose order decides which file wins.
 func (r *release) glob(pattern string, at *values.Node) []location {
-	root, err := os.OpenRoot(r.in.Workspace.Dir)
-	if err != nil {
-		r.findings.Add(err)
-		return nil
-	}
-	defer func() { _ = root.Close() }() // it was only read
 	var options []doublestar.GlobOption
 	if strings.Contains(pattern, "**") {
 		options = append(options, doublestar.WithNoFollow()) // links may form a cycle
 	}
-	matches, err := doublestar.Glob(root.FS(), pattern, options...)
+	matches, err := doublestar.Glob(r.in.Workspace.FS(), pattern, options...)
 	switch {
 	case err != nil:
 		r.findings.Add(invalid(at, "this is not a valid glob").Fix("close the [ or the {"))

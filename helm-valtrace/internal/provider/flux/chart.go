@@ -131,7 +131,7 @@ func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 
 // checkValuesFile completes the layer of a file in this repository, and reports whether Flux would count it.
 func (r *release) checkValuesFile(layer *target.Layer) bool {
-	if _, err := r.Workspace.Path(layer.Name); err != nil || r.Stat(layer.Name) != nil {
+	if err := r.Workspace.Check(layer.Name); err != nil || r.Stat(layer.Name) != nil {
 		layer.File = layer.Name // whoever reads a path that leads out refuses it
 		return true
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -19,8 +20,9 @@ import (
 // project is one helmfile, with those that it includes.
 type project struct {
 	*provider.Input
-	file   string
-	states []*state
+	// dir holds the files on disk, where helmfile can read them.
+	dir, file string
+	states    []*state
 	// secrets are the environment's secret values, which a template may put anywhere.
 	secrets []string
 	// embedded holds the builds with --embed-values, by their selectors. A failed one is nil.
@@ -41,8 +43,8 @@ func (s *state) resolve(name string) string {
 	return path.Join(path.Dir(s.file), name)
 }
 
-func load(ctx context.Context, in *provider.Input, name string) (*project, error) {
-	p := &project{Input: in, file: name, embedded: map[string][]*state{}}
+func load(ctx context.Context, in *provider.Input, dir, name string) (*project, error) {
+	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}}
 	var err error
 	if p.states, err = p.build(ctx); err != nil {
 		return nil, err
@@ -57,12 +59,12 @@ func load(ctx context.Context, in *provider.Input, name string) (*project, error
 const sourceComment = "---\n#  Source: "
 
 func (p *project) build(ctx context.Context, flags ...string) ([]*state, error) {
-	onDisk, err := p.Workspace.Path(p.file)
-	if err != nil {
+	if err := p.Workspace.Check(p.file); err != nil {
 		return nil, err
 	}
+	onDisk := filepath.Join(p.dir, p.file)
 	cmd := exec.CommandContext(ctx, "helmfile", append([]string{"build", "--file", onDisk}, flags...)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = p.Workspace.Dir, os.Environ(), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = p.dir, os.Environ(), time.Second
 	if p.Offline {
 		// The first keeps it from pulling charts, and the second from remote files and the commands of templates.
 		cmd.Args = append(cmd.Args, "--chart", "offline/offline")
@@ -80,7 +82,7 @@ func (p *project) build(ctx context.Context, flags ...string) ([]*state, error) 
 			return nil, diag.Errorf(diag.InFile(p.file), "what helmfile build prints cannot be read").
 				Under(ruleFailed, "")
 		}
-		states = append(states, &state{Node: root, file: p.Workspace.Name(file)})
+		states = append(states, &state{Node: root, file: p.Workspace.Name(strings.Replace(file, p.dir, p.Workspace.Dir, 1))})
 	}
 	return states, nil
 }

@@ -32,12 +32,21 @@ func Provider() provider.Provider {
 
 func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
 	allowed, others := helmfiles(in)
+	var dir string
+	if len(allowed) > 0 {
+		exported, remove, err := in.Workspace.Export()
+		if err != nil {
+			return nil, diag.From(err)
+		}
+		defer remove()
+		dir = exported
+	}
 	seen := map[string]bool{}
 	for _, name := range allowed {
 		if seen[name] {
 			continue
 		}
-		p, err := load(ctx, in, name)
+		p, err := load(ctx, in, dir, name)
 		if err != nil {
 			problems.Add(err)
 			continue

@@ -24,7 +24,7 @@ func isRemote(entry string) bool {
 // valuesFile returns the name of an entry's file. helmfile takes a pattern that matches just one.
 func (p *project) valuesFile(s *state, release, entry *values.Node) string {
 	name := s.resolve(release.TextAt("valuesPathPrefix") + entry.Text)
-	if matches, _ := fs.Glob(os.DirFS(p.Workspace.Dir), name); len(matches) == 1 { // a bad pattern is a missing file
+	if matches, _ := fs.Glob(p.Workspace.FS(), name); len(matches) == 1 { // a bad pattern is a missing file
 		return matches[0]
 	}
 	return name
@@ -62,7 +62,7 @@ func (r *release) addValues(ctx context.Context) {
 
 // exists deals with a file that is missing or that leads out of the repository.
 func (r *release) exists(layer target.Layer) bool {
-	if _, err := r.Workspace.Path(layer.Name); err != nil {
+	if err := r.Workspace.Check(layer.Name); err != nil {
 		outside := *diag.From(err)[0]
 		outside.Origin = layer.Origin
 		r.target.Err = cmp.Or(r.target.Err, error(&outside))

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,18 +24,17 @@ type place struct {
 
 func (b *Builder) locate(name string) place {
 	return b.places.Get(name, func() place {
-		onDisk, err := b.workspace.Path(name)
+		resolved, err := b.workspace.Resolve(name)
 		if err != nil {
 			return place{err: err}
 		}
-		onDisk, _ = filepath.EvalSymlinks(onDisk) // "" if there is none, which Stat refuses
-		info, err := os.Stat(onDisk)
+		info, err := b.workspace.Stat(resolved)
 		if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 			return place{err: diag.Errorf(diag.InFile(name), "there is no such file or folder").
 				Under("unreadable", "").
 				Fix("check the path")}
 		}
-		return place{name: b.nameOf(onDisk), onDisk: onDisk, isDir: info.IsDir()}
+		return place{name: resolved, onDisk: b.workspace.OnDisk(resolved), isDir: info.IsDir()}
 	})
 }
 

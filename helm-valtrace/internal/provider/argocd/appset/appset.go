@@ -33,7 +33,7 @@ type Expander struct {
 
 // New returns an expander for one repository.
 func New(in *provider.Input, places *sourcemap.Map, newGlobbing bool) *Expander {
-	return &Expander{in: in, places: places, newGlobbing: newGlobbing, directories: directoriesOf(in.Workspace.Dir)}
+	return &Expander{in: in, places: places, newGlobbing: newGlobbing, directories: directoriesOf(in.Workspace)}
 }
 
 // Application is one that was generated, with the traps that its template fell into.

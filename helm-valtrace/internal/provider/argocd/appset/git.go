@@ -2,7 +2,6 @@ package appset
 
 import (
 	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -13,18 +12,19 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
-// directoriesOf lists the folders that a git generator sees: neither hidden ones nor links.
-func directoriesOf(root string) func() []string {
+// directoriesOf lists the folders that a git generator sees in a clone: neither hidden ones nor links.
+func directoriesOf(w *workspace.Workspace) func() []string {
 	return sync.OnceValue(func() []string {
 		var names []string
-		_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		_ = fs.WalkDir(w.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
 				return fs.SkipDir
 			case !entry.IsDir() || name == ".":
-			case strings.HasPrefix(entry.Name(), "."):
+			case strings.HasPrefix(entry.Name(), ".") || w.Ignores(name):
 				return fs.SkipDir
 			default:
 				names = append(names, name)

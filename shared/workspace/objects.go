@@ -1,0 +1,87 @@
+package workspace
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"sync"
+
+	"kustz-valtrace/shared/source"
+)
+
+// objects reads blobs through one git process, which starts with the first of them.
+type objects struct {
+	newCommand func() *exec.Cmd
+
+	mu      sync.Mutex
+	cmd     *exec.Cmd
+	request io.WriteCloser
+	answer  *bufio.Reader
+}
+
+func newObjects(ctx context.Context, dir string, env []string) *objects {
+	return &objects{newCommand: func() *exec.Cmd { return gitCommand(ctx, dir, env, "cat-file", "--batch") }}
+}
+
+var errNoBlob = errors.New("git does not have it; if this is a partial clone, let git fetch the files that it lacks")
+
+func (o *objects) blob(id string) ([]byte, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := o.start(); err != nil {
+		return nil, err
+	}
+	data, err := o.ask(id)
+	if err != nil {
+		o.stop() // git may have ended, or have more to say
+	}
+	return data, err
+}
+
+func (o *objects) ask(id string) ([]byte, error) {
+	var size int
+	_, sendErr := fmt.Fprintln(o.request, id)
+	header, _ := o.answer.ReadString('\n') // half a header does not parse
+	if _, err := fmt.Sscanf(header, "%s blob %d\n", &id, &size); cmp.Or(sendErr, err) != nil {
+		return nil, errNoBlob
+	}
+	if size > maxBytes {
+		return nil, source.ErrTooBig
+	}
+	data := make([]byte, size+len("\n"))
+	_, err := io.ReadFull(o.answer, data)
+	return data[:size], err
+}
+
+func (o *objects) start() error {
+	if o.cmd != nil {
+		return nil
+	}
+	cmd := o.newCommand()
+	request, inErr := cmd.StdinPipe()
+	answer, outErr := cmd.StdoutPipe()
+	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
+		return err
+	}
+	o.cmd, o.request, o.answer = cmd, request, bufio.NewReader(answer)
+	return nil
+}
+
+// stop needs no answer from git, which has only read.
+func (o *objects) stop() {
+	if o.cmd != nil {
+		_ = o.cmd.Process.Kill()
+		_ = o.cmd.Wait()
+		o.cmd = nil
+	}
+}
+
+func (o *objects) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.stop()
+}
