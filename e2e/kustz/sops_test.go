@@ -147,6 +147,10 @@ func TestEncryptedAppsBuildLikePlainOnes(t *testing.T) {
 			s.Setenv("SOPS_AGE_KEY_FILE", os.DevNull)
 			refused(t, s.Try(plugin, "build"), "sops has no key")
 			s.Run(plugin, "validate")
+			if strings.Contains(test.config, "literals") {
+				refused(t, s.Try(plugin, "render", "--output-dir", "out"), "its values were not checked")
+				s.Env = withKey
+			}
 			s.Run(plugin, "render", "--output-dir", "out")
 			s.Env = withKey
 			s.Run(plugin, "render", "--output-dir", "out", "--check")

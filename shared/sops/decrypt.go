@@ -48,7 +48,7 @@ func (f *File) explain(ctx context.Context, err error) error {
 		return failure("interrupted")
 	case errors.Is(err, exec.ErrNotFound):
 		return failure("it is encrypted with SOPS, and there is no sops on the PATH").
-			Fix("install sops 3.9 or later; validate and render work without it")
+			Fix("install sops 3.9 or later; validate works without it")
 	case !ran:
 		return failure(err.Error()).Fix("check that sops runs")
 	case exit.ExitCode() == exitNoKey:

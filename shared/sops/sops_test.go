@@ -93,3 +93,13 @@ func TestValuesTypedWithoutSopsAreFound(t *testing.T) {
 		}
 	}
 }
+
+func TestAsEnvKeepsTheOrderAndTheCiphertext(t *testing.T) {
+	env := parse("b: " + hidden + "\ndropped: " + hidden + "\na: " + hidden + "\n" + yamlMetadata +
+		"  age: [{enc: \"one\\ntwo\"}]\n").AsEnv([]string{"a", "b"})
+	want := "b=" + hidden + "\na=" + hidden + "\nsops_age__list_0__map_enc=one\\ntwo\nsops_mac=" + hidden +
+		"\nsops_unencrypted_suffix=_unencrypted\n"
+	if env.Format != Dotenv || env.Text != want {
+		t.Errorf("got %s:\n%s\nwant:\n%s", env.Format, env.Text, want)
+	}
+}

@@ -35,6 +35,8 @@ type Bundle struct {
 	inPlace       map[string]bool
 	taken         map[string]bool
 	kustomization types.Kustomization
+	// inlined holds the user's files that have values in the files which are no copies.
+	inlined []string
 }
 
 // File is one file to write.
@@ -44,6 +46,8 @@ type File struct {
 	SecretFrom *diag.Origin
 	// key is the name of a copied file as a generator's key.
 	key string
+	// copyOf is the path of the user's file, if this is a copy.
+	copyOf string
 }
 
 // New lays out an app for the folder dir. Sources inside dir are used where they are, and the others
@@ -61,6 +65,7 @@ func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundl
 		Files:   map[string]File{},
 		inPlace: map[string]bool{},
 		taken:   map[string]bool{},
+		inlined: in.Inlined(),
 	}
 	k := &b.kustomization
 	k.APIVersion = types.KustomizationVersion
@@ -70,8 +75,8 @@ func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundl
 	if len(app.Labels) > 0 {
 		k.Labels = []types.Label{{Pairs: app.Labels, IncludeTemplates: app.LabelFields == nil, FieldSpecs: app.LabelFields}}
 	}
-	k.Images = app.Images
-	k.Transformers = app.Transformers
+	k.Images = app.Corrections.Images
+	k.Transformers = slices.Concat(app.Transformers, app.Corrections.Transformers)
 	if len(in.Generators) > 0 && !s.GeneratorOptions.HashSuffix.Value {
 		k.GeneratorOptions = &types.GeneratorOptions{DisableNameSuffixHash: true}
 	}
@@ -192,7 +197,7 @@ func (b *Bundle) addResource(section string, resource inputs.Resource) string {
 	}
 	root := b.freeName(section, filepath.Base(resource.Path))
 	for _, source := range resource.Sources {
-		b.Files[path.Join(root, source.Name)] = File{Data: source.Data, SecretFrom: secret}
+		b.Files[path.Join(root, source.Name)] = File{Data: source.Data, SecretFrom: secret, copyOf: source.Path}
 	}
 	return path.Join(root, resource.Within)
 }
@@ -207,7 +212,7 @@ func (b *Bundle) addSource(folder string, source inputs.Source, secret *diag.Ori
 		secret = nil
 	}
 	name := b.freeName(folder, source.Name)
-	b.Files[name] = File{Data: source.Data, SecretFrom: secret, key: source.Name}
+	b.Files[name] = File{Data: source.Data, SecretFrom: secret, key: source.Name, copyOf: source.Path}
 	return name
 }
 

@@ -112,3 +112,14 @@ func (p *Plan) Unrecorded() bool { return p.record.Version == 0 }
 func (p *Plan) Stale() bool {
 	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Change != Unchanged })
 }
+
+// Holds reports whether the folder already has the file of the bundle that has this content.
+func (b *Bundle) Holds(data []byte) bool {
+	for name, file := range b.Files {
+		if bytes.Equal(file.Data, data) {
+			old, _ := os.ReadFile(filepath.Join(b.dir, name)) // a missing one differs
+			return bytes.Equal(withLF(old), data)
+		}
+	}
+	return false
+}

@@ -14,6 +14,8 @@ type Options struct {
 	Check bool
 	// Force also replaces edited files, and those of others.
 	Force bool
+	// IncludeSecrets allows secret data, and values from files that git ignores, in a folder that gets committed.
+	IncludeSecrets bool
 }
 
 // DefaultDir is the folder of an environment, or the current one for "".

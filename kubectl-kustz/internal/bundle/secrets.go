@@ -2,14 +2,11 @@ package bundle
 
 import (
 	"fmt"
-	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
@@ -101,24 +98,4 @@ func restOfBlock(lines []string) int {
 		end = len(lines)
 	}
 	return end - 1
-}
-
-// CheckSecrets warns of secret data in the current folder, and refuses it for any other unless that is allowed.
-func (b *Bundle) CheckSecrets(allowed bool) diag.List {
-	var findings diag.List
-	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
-		switch from, file := b.Files[name].SecretFrom, filepath.Join(b.dir, name); {
-		case from == nil:
-		case allowed || resolved(b.dir) == resolved("."):
-			findings.Add(diag.Warnf(diag.InFile(file), "this file holds secret data").Under("secret-output", "").
-				Fix("do not commit it"))
-		default:
-			findings.Add(diag.Errorf(*from, "this would write secret data into %s, a folder that gets committed",
-				b.dir).
-				Under("secret-output", "").
-				Fix("use build or apply, which write no file, or refer to a Secret made elsewhere; " +
-					"--include-secrets writes it anyway"))
-		}
-	}
-	return findings
 }

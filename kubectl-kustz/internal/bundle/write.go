@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/internal/atomicfile"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
 
@@ -83,7 +84,13 @@ func (p *Plan) tidy() {
 func (p *Plan) Refusals() error {
 	var refusals diag.List
 	for _, change := range p.Changes {
-		if change.foreign && !p.force {
+		switch {
+		case !change.foreign:
+		case sops.IsEncryptedFile(change.Old) && !sops.IsEncryptedFile(change.New):
+			// It may be the only copy of a secret, and plain text would be committed under its name.
+			refusals.Add(diag.Errorf(diag.InFile(change.Path), "this file was encrypted with SOPS, and render would undo that").
+				Under("output", "").Fix("move it out of the folder; encrypt the file that kustz.yml names, and not the copy"))
+		case !p.force:
 			refusals.Add(p.refusal(change))
 		}
 	}

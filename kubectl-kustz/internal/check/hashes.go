@@ -24,14 +24,19 @@ func (a App) hashes() diag.List {
 			continue
 		}
 		for _, object := range a.Objects {
-			search := referenceSearch{target: plain, data: generated.Map("data"), namespace: object.ID().Namespace}
-			search.visit(nil, nil, map[string]any(object))
-			for _, field := range search.found {
+			for _, field := range References(object, plain, generated) {
 				findings.Add(a.missedHash(object, field, generated.ID()))
 			}
 		}
 	}
 	return findings
+}
+
+// References returns the fields of an object that name a generated ConfigMap or Secret by its plain name.
+func References(object manifest.Object, plain manifest.ID, generated manifest.Object) []manifest.Field {
+	search := referenceSearch{target: plain, data: generated.Map("data"), namespace: object.ID().Namespace}
+	search.visit(nil, nil, map[string]any(object))
+	return search.found
 }
 
 func (a App) missedHash(object manifest.Object, field manifest.Field, generated manifest.ID) *diag.Finding {

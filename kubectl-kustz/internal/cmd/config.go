@@ -32,7 +32,7 @@ func addConfig(app *cli.App, cmd *cobra.Command) *config {
 	flags := cmd.Flags()
 	cli.Group(cmd, "Override Flags", func() {
 		flags.StringVar(&c.Image, "image", "", "set service.image to this `image`")
-		flags.StringVar(&c.Tag, "tag", "", "give this `tag` to every container that runs the service's image")
+		flags.StringArrayVar(&c.Tags, "tag", nil, "retag the service's image, or the image NAME: `[NAME=]TAG`")
 		flags.StringVar(&c.Replicas, "replicas", "", "set service.replicas to this `number`")
 	})
 	return c
@@ -55,7 +55,7 @@ func addLayers(app *cli.App, cmd *cobra.Command) *config {
 	// An unset shell variable must not deploy the base file, or its image, in silence.
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		var findings diag.List
-		for _, name := range []string{"env", "against-env", "base", "image", "tag", "replicas"} {
+		for _, name := range []string{"env", "against-env", "base", "image", "replicas"} {
 			if flag := flags.Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 				findings.Add(diag.Errorf(diag.Origin{}, "--%s is empty", name).
 					Fix("give it a value, or leave it out; a shell variable may be unset"))

@@ -64,7 +64,7 @@ func (o *renderOptions) runMany(ctx context.Context) error {
 	}
 	stop := o.app.Progress("Building")
 	rendering, err := monorepo.PlanRender(ctx, s, apps, workspaceOf(o.app), monorepo.RenderOptions{
-		Options: o.Options, Dir: o.dir, IncludeSecrets: o.includeSecrets, AppsOnly: o.appsOnly,
+		Options: o.Options, Dir: o.dir, AppsOnly: o.appsOnly,
 	})
 	stop()
 	if err != nil {

@@ -15,10 +15,9 @@ import (
 type renderOptions struct {
 	*config
 	bundle.Options
-	dir            string
-	includeSecrets bool
-	appsOnly       bool
-	format         cli.Format
+	dir      string
+	appsOnly bool
+	format   cli.Format
 }
 
 func newRender(app *cli.App) *cobra.Command {
@@ -29,7 +28,8 @@ func newRender(app *cli.App) *cobra.Command {
 plugin. The folder is the current one, or rendered/NAME with --env NAME.
 
 A folder is written whole or not at all. A file is replaced or removed only if
-render wrote it and nobody has edited it since.
+render wrote it and nobody has edited it since. A Secret's data, and values from
+files that git ignores, stay out of a folder that gets committed.
 
 With -R each app gets such a folder beside its kustz.yml. Each environment also
 gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
@@ -46,7 +46,7 @@ gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
 	flags.StringVar(&o.dir, "output-dir", "", "write into this `folder`")
 	flags.BoolVar(&o.Check, "check", false, "write nothing; exit 1 with a diff if it is stale")
 	flags.BoolVar(&o.Force, "force", false, "also replace edited files, and those of others")
-	flags.BoolVar(&o.includeSecrets, "include-secrets", false, "allow secret data outside the current folder")
+	flags.BoolVar(&o.IncludeSecrets, "include-secrets", false, "also write secrets, and values from ignored files")
 	complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cli.OutputFlag[bundle.Report](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
@@ -62,14 +62,7 @@ func (o *renderOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b, err := p.Bundle(filepath.Clean(cmp.Or(o.dir, bundle.DefaultDir(o.Env))))
-	if err != nil {
-		return err
-	}
-	secretWarnings := b.CheckSecrets(o.includeSecrets)
-	if !o.Check {
-		secretWarnings = append(secretWarnings, p.Inputs.CheckForFlux(ctx)...)
-	}
+	b, secretWarnings := p.Folder(ctx, filepath.Clean(cmp.Or(o.dir, bundle.DefaultDir(o.Env))), o.Options)
 	if err := secretWarnings.Err(); err != nil {
 		return err
 	}
@@ -82,10 +75,7 @@ func (o *renderOptions) run(ctx context.Context) error {
 		p.Inputs.LearnFiles(&o.app.Secrets)
 		plan.LearnOldFiles(&o.app.Secrets)
 	}
-	if !o.Check {
-		warnings = append(secretWarnings, warnings...)
-	}
-	o.app.Warn(warnings...)
+	o.app.Warn(append(secretWarnings, warnings...)...)
 	return cli.Verdict(cli.Print(o.app, o.format, plan.Report(o.Check)), !failsCheck)
 }
 

@@ -74,6 +74,7 @@ func (g *generator) volumeClaims() {
 	for _, name := range slices.Sorted(maps.Keys(g.claims)) {
 		m := g.claims[name]
 		meta, _ := g.meta(volumeClaim, name, m.at)
+		meta.Annotations = keepMarks(nil)
 		emit(g, volumeClaim, new(m.claim(meta)))
 	}
 }

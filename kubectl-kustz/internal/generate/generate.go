@@ -25,9 +25,10 @@ type App struct {
 	Labels, Annotations map[string]string
 	// LabelFields says where the labels go. It is nil for all templates.
 	LabelFields []types.FieldSpec
-	// Images and Transformers are for kustomize to do to resources what is done here to generated objects.
-	Images       []types.Image
+	// Transformers are for kustomize to do to resources what is done here to generated objects.
 	Transformers []string
+	// Corrections is empty until the app has been built.
+	Corrections Corrections
 	// Ordered says that the app has jobs which run before or after its rollout.
 	Ordered bool
 

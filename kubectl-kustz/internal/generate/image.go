@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"sigs.k8s.io/kustomize/api/types"
-
 	"kustz-valtrace/kubectl-kustz/internal/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
@@ -27,29 +25,28 @@ func (g *generator) checkImage(image spec.Text) {
 	}
 }
 
-// followImage extends --tag to resources and patches. Without it, it warns of containers that keep the old image.
+// followImage warns of the containers that keep the old image where the service gets a new one by other means than
+// --tag, and notes the containers of resources that --tag moves.
 func (g *generator) followImage() {
 	image := g.spec.Service.Image
-	if !image.Given() || len(image.Node.Replaced) == 0 {
+	skews := image.Given() && len(image.Node.Replaced) > 0 && !g.spec.Retagged()
+	if !skews && g.spec.Retags == nil {
 		return
 	}
-	wanted := grammar.ParseImage(image.Value)
-	if !g.spec.Retagged() {
+	if skews {
 		for _, process := range g.spec.Processes()[1:] {
 			g.warnOfSkew(process.Name.Value, process.Image.Node)
 		}
-	} else if len(g.inputs.Resources)+len(g.inputs.Patches) > 0 {
-		g.Images = []types.Image{{Name: wanted.Name, NewTag: wanted.Tag, Digest: wanted.Digest}}
 	}
 	for _, resource := range g.inputs.Resources {
 		for _, object := range resource.Objects {
 			origins := g.originsOf(object.TextAt("kind"), object.TextAt("metadata", "name"))
 			eachContainer(object, nil, func(container *values.Node, list values.Path) {
 				name := container.TextAt("name")
-				if !g.spec.Retagged() {
+				if g.spec.Retags.For(container.TextAt("image")) != nil {
+					origins.in(list.Child(name, "image")...).set(spec.TagOrigin())
+				} else if skews {
 					g.warnOfSkew(name, container.Find("image"))
-				} else if grammar.ParseImage(container.TextAt("image")).Name == wanted.Name {
-					origins.note(image.Place, list.Child(name, "image")...)
 				}
 			})
 		}
@@ -79,5 +76,8 @@ func eachContainer(node *values.Node, at values.Path, visit func(container *valu
 			}
 		}
 		eachContainer(field, at.Child(name), visit)
+		for _, item := range field.Items {
+			eachContainer(item, at.Child(name, item.TextAt("name")), visit)
+		}
 	}
 }

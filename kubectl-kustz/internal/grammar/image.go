@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -19,6 +20,9 @@ func ParseImage(text string) Image {
 	}
 	return image
 }
+
+// Version is the tag, or else the digest. It is "" for an image that has neither.
+func (i Image) Version() string { return cmp.Or(i.Tag, i.Digest) }
 
 var imageTag = regexp.MustCompile(`^\w[\w.-]{0,127}(?:@[a-z0-9]+:[0-9a-f]{32,})?$`)
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
+	"kustz-valtrace/kubectl-kustz/internal/generate"
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/manifest"
@@ -95,12 +96,13 @@ func newDraft(objects []manifest.Object, namespace string, style style, secrets 
 	return d
 }
 
-// comparable is an object without what the app's namespace field gives it.
+// comparable is an object without what the app's namespace field gives it, and with the marks that every claim gets.
 func (d *draft) comparable(object manifest.Object) manifest.Object {
 	object = clean(object)
 	if object.ID().Namespace == d.namespace {
 		delete(object.Map("metadata"), "namespace")
 	}
+	generate.MarkKept(object)
 	return object
 }
 

@@ -47,7 +47,7 @@ func (r *reader) openPairs(g *Generator) []*source.File {
 		for _, file := range r.openAll([]spec.Text{entry}, g.Kind == Secret) {
 			if encrypted := sops.Parse(file); encrypted != nil {
 				file = r.revealPairs(g, entry, encrypted)
-			} else if g.Kind == Secret && r.isDamaged(entry, file) {
+			} else if r.isDamaged(entry, file) {
 				continue
 			}
 			if file != nil {
@@ -102,7 +102,7 @@ func (r *reader) openPlain(entries []spec.Text) []*source.File {
 		for _, file := range r.openAll([]spec.Text{entry}, false) {
 			if encrypted := sops.Parse(file); encrypted != nil {
 				r.findings.Add(notForSecret(entry, encrypted))
-			} else {
+			} else if !r.isDamaged(entry, file) {
 				files = append(files, file)
 			}
 		}
@@ -128,7 +128,7 @@ func (r *reader) openWhole(g *Generator, entry spec.Text, key, path string) *sou
 			Fix("to have it decrypted, move the generator under secrets"))
 		return file
 	}
-	g.encrypted = append(g.encrypted, encryptedSource{File: encrypted, entry: entry, key: key})
+	g.encrypted = append(g.encrypted, encryptedSource{File: encrypted, entry: entry, key: key, stored: file.Data})
 	g.Sealed = r.decrypt == nil
 	return r.reveal(entry, encrypted, encrypted.Digest())
 }

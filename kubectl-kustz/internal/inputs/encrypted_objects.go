@@ -17,7 +17,9 @@ import (
 // and nil for one that cannot be used. forSecret says that a patch has a Secret as its target.
 func (r *reader) revealObjects(entry spec.Text, file *source.File, forSecret bool) *source.File {
 	encrypted := sops.Parse(file)
-	if encrypted == nil {
+	if encrypted == nil && setsCiphertext(file, forSecret) && r.isDamaged(entry, file) {
+		return nil
+	} else if encrypted == nil {
 		return file
 	}
 	file.MarkSecret()
@@ -46,6 +48,17 @@ func (r *reader) revealObjects(entry spec.Text, file *source.File, forSecret boo
 		r.learnRevealed(&values.Node{Items: documents}, &values.Node{Items: revealed})
 	}
 	return plain
+}
+
+// setsCiphertext reports whether a file gives a Secret an encrypted value.
+func setsCiphertext(file *source.File, forSecret bool) bool {
+	if !sops.HasCiphertext(file.Data) {
+		return false
+	}
+	documents, _ := spec.ReadDocuments(file.Span()) // the caller reports a broken file
+	return slices.ContainsFunc(documents, func(object *values.Node) bool {
+		return (forSecret || isSecret(object)) && holdsCiphertext(object)
+	})
 }
 
 func isRecognizable(object *values.Node) bool {
@@ -141,11 +154,12 @@ func secretSources(kustomization *source.File) map[string]string {
 func (r *reader) revealInFolder(entry spec.Text, file *source.File, key string) *source.File {
 	encrypted := parseWhole(file, key)
 	switch {
-	case encrypted == nil && key != "" && r.isDamaged(entry, file):
+	case encrypted == nil && (key != "" || setsCiphertext(file, false)) && r.isDamaged(entry, file):
 		return nil
 	case encrypted == nil:
 		return file
 	case key != "":
+		r.checkFormatForFlux(entry, encrypted, key)
 		plain := r.reveal(entry, encrypted, string(file.Data))
 		if plain != nil {
 			r.secrets.Add(plain.Text())

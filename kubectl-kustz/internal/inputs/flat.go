@@ -25,6 +25,10 @@ func (r *reader) layered(files []*source.File, pairs map[string]spec.Text, isSec
 		}
 	}
 	for key, pair := range pairs {
+		if sops.IsCiphertext(pair.Value) {
+			r.findings.Add(pair.Errorf("sops", "this value is encrypted, and sops can decrypt it only in its own file").
+				Fix("name that file in a generator under secrets"))
+		}
 		entries[key] = values.Merge(entries[key], pair.Node)
 	}
 	return entries

@@ -23,6 +23,8 @@ type Inputs struct {
 	// Encrypted names the files of SOPS whose ciphertext stands in for their values.
 	Encrypted []string
 
+	// misnamed reports the encrypted files of other kustomizations that Flux would take for another format.
+	misnamed diag.List
 	// variables holds each container's, under the key of its envs section.
 	variables map[string]Entries
 	spec      *spec.Spec

@@ -27,6 +27,8 @@ type encryptedSource struct {
 	entry spec.Text
 	// key is that of a whole file.
 	key string
+	// stored is the content of a whole file as it is on disk.
+	stored []byte
 }
 
 // ForFolder returns the inputs as a rendered folder holds them: each encrypted file in a form that Flux decrypts.
@@ -80,7 +82,7 @@ func (in *Inputs) storedEnv(file *sops.File) Source {
 func (g *Generator) storeWhole(file encryptedSource) []Patch {
 	stored := &g.Sources[slices.IndexFunc(g.Sources, func(s Source) bool { return s.Name == file.key })]
 	stored.Name = file.Format.Rename(file.key)
-	stored.Data = []byte(file.Text)
+	stored.Data, stored.Converted = []byte(file.Text), file.Text != string(file.stored)
 	stored.Encrypted = file.HidesAll()
 	if stored.Name == file.key {
 		return nil
@@ -94,9 +96,10 @@ func (g *Generator) storeWhole(file encryptedSource) []Patch {
 }
 
 // CheckForFlux proves that each encrypted YAML file, as the env file in a folder, gives the values that apply uses.
-// That takes the key, and without one it warns. It also tells the user that the folder is for Flux alone.
-func (in *Inputs) CheckForFlux(ctx context.Context) diag.List {
-	var findings diag.List
+// That takes the key, which may be missing only if the env file is not written. It also tells the user that the
+// folder is for Flux alone.
+func (in *Inputs) CheckForFlux(ctx context.Context, isWritten func(data []byte) bool) diag.List {
+	findings := slices.Clone(in.misnamed)
 	if in.Encrypted != nil {
 		note := diag.Warnf(diag.InFile(in.Encrypted[0]),
 			"this stays encrypted in the folder, so kubectl apply -k cannot use it").
@@ -107,23 +110,41 @@ func (in *Inputs) CheckForFlux(ctx context.Context) diag.List {
 	for _, g := range in.Generators {
 		for _, file := range g.encrypted {
 			if g.Mode == Literals && file.Format != sops.Binary {
-				findings = append(findings, file.checkAsEnv(ctx, g.keysFrom(file))...)
+				findings = append(findings, file.checkAsEnv(ctx, g.keysFrom(file), isWritten)...)
 			}
 		}
 	}
 	return findings
 }
 
-func (s encryptedSource) checkAsEnv(ctx context.Context, keys []string) diag.List {
+// checkFormatForFlux is for a file of another kustomization, which is copied as it is and so keeps its name and key.
+func (r *reader) checkFormatForFlux(entry spec.Text, file *sops.File, key string) {
+	assumed := sops.FormatOf(key)
+	if key == envFileKey && sops.FormatOf(file.Name) != sops.Binary {
+		assumed = sops.FormatOf(file.Name)
+	}
+	if assumed != file.Format {
+		r.misnamed.Add(entry.Errorf("sops", "%s is encrypted as %s, and Flux would take it for %s",
+			filepath.Base(file.Name), file.Format, assumed).
+			Fix("encrypt it again, with --input-type and --output-type set to %s", assumed))
+	}
+}
+
+func (s encryptedSource) checkAsEnv(ctx context.Context, keys []string, isWritten func([]byte) bool) diag.List {
+	env := s.AsEnv(keys)
 	asYAML, err := s.Decrypt(ctx)
 	var asEnv []byte
 	if err == nil {
-		asEnv, err = s.AsEnv(keys).Decrypt(ctx)
+		asEnv, err = env.Decrypt(ctx)
 	}
 	if err != nil {
-		return diag.List{s.entry.Warnf("sops", "Flux reads %s as an env file, and its values were not checked for that",
+		finding := s.entry.Errorf("sops", "Flux reads %s as an env file, and its values were not checked for that",
 			s.Name).See(diag.InFile(s.Name), diag.From(err)[0].Message).
-			Fix("render with the key at hand, or make sure that each value is one line")}
+			Fix("render with the key at hand, or use an env file under envs, which needs no check")
+		if !isWritten([]byte(env.Text)) {
+			finding.Severity = diag.Warning
+		}
+		return diag.List{finding}
 	}
 	wanted, _ := spec.ReadYAML(&source.File{Data: asYAML}) // sops wrote both
 	lines, _ := parseEnvFile(&source.File{Data: asEnv})

@@ -14,6 +14,7 @@ const (
 	ruleApp    = "duplicate-app"
 	ruleObject = "duplicate-object"
 	ruleRoute  = "duplicate-route"
+	ruleHash   = "unhashed-reference"
 )
 
 // claim is an app's hold on an object, or on a route in one.
@@ -58,7 +59,8 @@ func meet(a, b *App) bool {
 
 func (a *App) context() string { return a.Project.Spec.Context.Value }
 
-// Conflicts finds what no single app can see: two apps that have one name, one object, or one host and path.
+// Conflicts finds what no single app can see: two apps that have one name, one object, or one host and path,
+// a reference to another app's hashed name, and a --tag that does not fit the apps.
 // namespace is that of the objects that name none, if it is known. Apps may share an object on which they agree.
 func (apps Apps) Conflicts(namespace string) diag.List {
 	c := conflicts{
@@ -74,7 +76,8 @@ func (apps Apps) Conflicts(namespace string) diag.List {
 			}
 		}
 	}
-	return merged(c.found)
+	c.checkHashes(apps)
+	return merged(append(c.found, apps.checkTags()...))
 }
 
 // identity is what an app's inventory goes by.

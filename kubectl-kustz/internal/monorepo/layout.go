@@ -2,6 +2,7 @@ package monorepo
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ func (l layout) appDir(app *App) string {
 }
 
 // index lays out the kustomization of one environment. It is nil where the only app's own folder serves.
-func (l layout) index(env string, apps Apps) (*bundle.Bundle, error) {
+func (l layout) index(ctx context.Context, env string, apps Apps) (*bundle.Bundle, error) {
 	if l.out == "" && apps[0].Dir() == l.root && len(apps) == 1 {
 		return nil, nil
 	}
@@ -56,6 +57,9 @@ func (l layout) index(env string, apps Apps) (*bundle.Bundle, error) {
 	}
 	findings.Add(oneCluster(apps))
 	if err := findings.Err(); err != nil {
+		return nil, err
+	}
+	if err := checkJoined(ctx, apps, members); err != nil {
 		return nil, err
 	}
 	return bundle.NewIndex(l.envDir(env), members)

@@ -18,8 +18,6 @@ type RenderOptions struct {
 	bundle.Options
 	// Dir takes all the folders, in place of the apps' own.
 	Dir string
-	// IncludeSecrets allows secret data in them.
-	IncludeSecrets bool
 	// AppsOnly leaves out the kustomization of each environment.
 	AppsOnly bool
 }
@@ -71,18 +69,13 @@ func PlanRender(
 	return r, nil
 }
 
-func (r *Rendering) planApp(ctx context.Context, f *folder, l layout) (err error) {
+func (r *Rendering) planApp(ctx context.Context, f *folder, l layout) error {
 	app := f.app
 	if err := app.BuildEncrypted(ctx); err != nil {
 		return err
 	}
-	if f.bundle, err = app.Project.Bundle(l.appDir(app)); err != nil {
-		return err
-	}
-	secrets := f.bundle.CheckSecrets(r.options.IncludeSecrets)
-	if !r.options.Check {
-		secrets = append(secrets, app.Project.Inputs.CheckForFlux(ctx)...)
-	}
+	var secrets diag.List
+	f.bundle, secrets = app.Project.Folder(ctx, l.appDir(app), r.options.Options)
 	if err := secrets.Err(); err != nil {
 		return err
 	}
@@ -101,7 +94,7 @@ func (r *Rendering) planIndexes(ctx context.Context, apps Apps, l layout) {
 	}
 	var findings diag.List
 	for _, env := range slices.Sorted(maps.Keys(byEnv)) {
-		index, err := l.index(env, byEnv[env])
+		index, err := l.index(ctx, env, byEnv[env])
 		if index != nil && err == nil {
 			f := &folder{env: env, bundle: index}
 			r.indexes = append(r.indexes, f)

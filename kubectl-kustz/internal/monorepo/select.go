@@ -82,7 +82,7 @@ func Gather(files *workspace.Workspace, scope Scope) *Selection {
 		s.Tree = Find(files, s.Root)
 	}
 	for _, config := range s.Configs {
-		envs := spec.Environments(files, config)
+		envs := spec.Environments(files, s.filesOf(config)...)
 		switch {
 		case scope.AllEnvs && len(envs) > 0:
 			for _, env := range envs {
@@ -104,10 +104,17 @@ func (s *Selection) Target(config, env string) Target {
 		target.ID += "@" + env
 	}
 	target.Layers.Env = env
-	if s.Root != "" {
-		target.Layers.Files = []string{config}
-	}
+	target.Layers.Files = s.filesOf(config)
+	target.Layers.Several = true
 	return target
+}
+
+// filesOf lists the files that an app of the selection is named by.
+func (s *Selection) filesOf(config string) []string {
+	if s.Root == "" {
+		return s.Files
+	}
+	return []string{config}
 }
 
 // appID is the app's folder, or its file if that says more.
@@ -125,7 +132,7 @@ func (s *Selection) skip(config, env string) {
 // Require skips the targets whose app has no file for another environment.
 func (s *Selection) Require(files *workspace.Workspace, env string) error {
 	s.Targets = slices.DeleteFunc(s.Targets, func(t Target) bool {
-		lacks := !slices.Contains(spec.Environments(files, t.Config), env)
+		lacks := !slices.Contains(spec.Environments(files, t.Layers.Files...), env)
 		if lacks {
 			s.skip(t.Config, env)
 		}
@@ -154,13 +161,11 @@ func (s *Selection) RequireEnv() error {
 }
 
 // Environments lists those that any app has a file for.
-func (t Tree) Environments(files *workspace.Workspace) []string {
-	var envs []string
-	for _, config := range t.Configs {
-		envs = append(envs, spec.Environments(files, config)...)
+func (s *Selection) Environments(files *workspace.Workspace) []string {
+	if s.Root == "" {
+		return spec.Environments(files, s.Files...)
 	}
-	slices.Sort(envs)
-	return slices.Compact(envs)
+	return spec.Environments(files, s.Configs...)
 }
 
 // NoApps is the error for a folder without an app.

@@ -18,5 +18,7 @@ func (p *Project) buildDecrypted(ctx context.Context) ([]byte, error) {
 	app, generated := generate.Generate(p.Spec, in)
 	p.Findings = slices.Concat(p.Findings, read, generated).Sorted()
 	plain.Inputs, plain.App, plain.Findings = in, app, p.Findings
-	return plain.Build(ctx)
+	yaml, err := plain.Build(ctx)
+	p.Findings = plain.Findings
+	return yaml, err
 }

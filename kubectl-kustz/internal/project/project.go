@@ -66,7 +66,7 @@ func Load(
 // Secrets returns the collector that knows the app's secrets, for a stage that meets more of them.
 func (p *Project) Secrets() *secret.Collector { return p.secrets }
 
-// Bundle lays the app out for a folder.
+// Bundle lays the app out for a folder. It lacks the corrections until the app has been built.
 func (p *Project) Bundle(dir string) (*bundle.Bundle, error) {
 	if err := p.Findings.Err(); err != nil {
 		return nil, err
@@ -79,6 +79,10 @@ func (p *Project) Build(ctx context.Context) ([]byte, error) {
 	if p.Inputs.Encrypted != nil && !p.KeepEncrypted {
 		return p.buildDecrypted(ctx)
 	}
+	return p.buildCorrected(ctx)
+}
+
+func (p *Project) buildOnce(ctx context.Context) ([]byte, error) {
 	b, err := p.Bundle("")
 	if err != nil {
 		return nil, err

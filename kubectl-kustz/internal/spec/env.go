@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,17 +14,20 @@ import (
 // DefaultFile is read when no other is named.
 const DefaultFile = "kustz.yml"
 
-// Environments lists the environments of a base file: prod for kustz.prod.yml beside kustz.yml.
-func Environments(files *workspace.Workspace, base string) []string {
-	stem := strings.TrimSuffix(filepath.Base(base), filepath.Ext(base))
+// Environments lists in order the environments of some base files: prod for kustz.prod.yml beside kustz.yml.
+func Environments(files *workspace.Workspace, bases ...string) []string {
 	var names []string
-	for _, entry := range files.List(filepath.Dir(base)) {
-		rest, ok := strings.CutPrefix(entry, stem+".")
-		name, extension, _ := strings.Cut(rest, ".")
-		if ok && (extension == "yml" || extension == "yaml") {
-			names = append(names, name)
+	for _, base := range bases {
+		stem := strings.TrimSuffix(filepath.Base(base), filepath.Ext(base))
+		for _, entry := range files.List(filepath.Dir(base)) {
+			rest, ok := strings.CutPrefix(entry, stem+".")
+			name, extension, _ := strings.Cut(rest, ".")
+			if ok && (extension == "yml" || extension == "yaml") {
+				names = append(names, name)
+			}
 		}
 	}
+	slices.Sort(names)
 	return slices.Compact(names)
 }
 
@@ -48,7 +50,8 @@ func (l *loader) envFile(base string) (string, error) {
 	usual := EnvPath(base, l.env)
 	found := slices.DeleteFunc([]string{usual, strings.TrimSuffix(usual, "yml") + "yaml"}, func(path string) bool {
 		_, err := l.files.Stat(path)
-		return err != nil
+		// A link that leads nowhere counts, so that reading it says what is wrong.
+		return err != nil && !slices.Contains(l.files.List(filepath.Dir(path)), filepath.Base(path))
 	})
 	if len(found) == 2 {
 		return "", diag.Errorf(diag.InFile(found[1]), "%s is there too", found[0]).Under("environment", "").
@@ -70,50 +73,35 @@ func (l *loader) addSharedEnv(base string) error {
 	return l.addFile(path)
 }
 
-// addOwnEnv adds the environment's file of the first of the files that were named. If only extended files have
-// the environment, it returns a finding that says so.
+// addOwnEnv adds the environment's file of each of the files that were named, in their order. If only extended files
+// have the environment, it returns a finding that says so.
 func (l *loader) addOwnEnv(named []string) (unlisted *diag.Finding, err error) {
-	path, err := l.envFile(named[0])
-	switch {
-	case err != nil:
-		return nil, err
-	case path != "":
-		err = l.addFile(path)
-	case l.sharedEnv:
-		unlisted = diag.Errorf(diag.InFile(named[0]), "only the files that it extends have the environment %s", l.env).
-			Under("environment", "").
-			Fix("create %s to put the app into that environment; it may be empty", EnvPath(named[0], l.env))
-	default:
-		return nil, l.missingEnv(named)
-	}
-	for _, base := range named[1:] {
-		if path, _ := l.envFile(base); path != "" && !l.reached(l.identify(path)) {
-			l.findings.Add(diag.Warnf(diag.InFile(path), unreadEnv).
-				Under("unread-environment", "").Fix("%s", useExtends(named[0], base)))
+	found := false
+	for i, base := range named {
+		path, err := l.envFile(base)
+		if path != "" && (i == 0 || !l.reached(l.identify(path))) {
+			err = l.addFile(path)
 		}
+		if err != nil {
+			return nil, err
+		}
+		found = found || path != ""
 	}
-	return unlisted, err
-}
-
-const unreadEnv = "this file is not read, because --env goes by the first -c file"
-
-func useExtends(first, base string) string {
-	if relative, err := filepath.Rel(filepath.Dir(base), first); err == nil {
-		first = filepath.ToSlash(relative)
+	switch {
+	case found:
+		return nil, nil
+	case l.sharedEnv:
+		return diag.Errorf(diag.InFile(named[0]), "only the files that it extends have the environment %s", l.env).
+			Under("environment", "").
+			Fix("create %s to put the app into that environment; it may be empty", EnvPath(named[0], l.env)), nil
 	}
-	return fmt.Sprintf("put extends: [%s] into %s, and name only that file with -c", first, base)
+	return nil, l.missingEnv(named)
 }
 
 func (l *loader) missingEnv(named []string) error {
 	finding := diag.Errorf(diag.InFile(EnvPath(named[0], l.env)), "there is no environment %s", l.env).
 		Under("environment", "")
-	for _, base := range named[1:] {
-		if path, _ := l.envFile(base); path != "" {
-			return finding.See(diag.InFile(path), unreadEnv).
-				Fix("%s", useExtends(named[0], base))
-		}
-	}
-	known := Environments(l.files, named[0])
+	known := Environments(l.files, named...)
 	if near, ok := diag.Nearest(l.env, known); ok {
 		return finding.Fix("did you mean %s?", near)
 	} else if known != nil {

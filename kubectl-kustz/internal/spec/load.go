@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -16,12 +17,16 @@ import (
 // Layers names the inputs of a Spec, weakest first.
 type Layers struct {
 	Files []string
-	// Env adds the environment's file, which lies beside the first of Files, and that of each extended file.
+	// Env adds the environment's file of each of Files, and of each extended file.
 	Env string
 	// Sets are PATH=VALUE.
 	Sets []string
-	// Image, Tag and Replicas are "" when their flags are not given.
-	Image, Tag, Replicas string
+	// Image and Replicas are "" when their flags are not given.
+	Image, Replicas string
+	// Tags are [NAME[:OLD]=]TAG.
+	Tags []string
+	// Several says that the flags go for several apps or environments.
+	Several bool
 }
 
 // Config is the result of merging layers.
@@ -91,13 +96,13 @@ func Load(layers Layers, files *workspace.Workspace, secrets *secret.Collector) 
 				diag.Origin{Kind: diag.Set, Source: "--" + flag}))
 		}
 	}
-	if layers.Tag != "" {
-		failures.Add(l.retag(layers.Tag))
-	}
+	retags, err := l.retag(layers)
+	failures.Add(err)
 	if failures != nil {
 		return nil, append(failures, l.findings...)
 	}
 	l.decode(Place{Node: l.tree, Origin: diag.InFile(layers.Files[0])}, reflect.ValueOf(&config.Spec).Elem())
+	config.Spec.Retags = retags
 	config.Findings, config.refused = l.findings, l.refused
 	config.Extended = l.extended
 	for _, file := range l.read {
@@ -114,6 +119,10 @@ func (l *loader) addFile(path string) error {
 	layer, findings := ReadYAML(file)
 	if layer == nil {
 		return findings
+	}
+	if sops.IsEncrypted(layer) {
+		return diag.Errorf(diag.InFile(path), "this file is encrypted with SOPS, and only the data of a Secret is decrypted").
+			Under("sops", "").Fix("move what is secret into a file of its own, and name that in a generator under secrets")
 	}
 	if err := checkVersion(layer); err != nil {
 		return err

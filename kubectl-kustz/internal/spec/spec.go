@@ -71,6 +71,9 @@ type Spec struct {
 	Components []Text `json:"components"`
 	// Patches for kustomize, for all that this format cannot say.
 	Patches []Patch `json:"patches"`
+
+	// Retags holds the --tag flags, which also reach the containers that the file does not describe.
+	Retags Retags `json:"-"`
 }
 
 // Process holds the fields that every container has.
