@@ -91,9 +91,11 @@ test)
   go_tool helm4 "helm.sh/helm/v4/cmd/helm@$(linked helm.sh/helm/v4)"
   go_tool kustomize sigs.k8s.io/kustomize/kustomize/v5@v5.8.2
   go_tool krew sigs.k8s.io/krew/cmd/krew@v0.4.3
-  # Older hosts for the plugin.
+  # Older hosts for the plugin, and oracles for their rules.
   ready_made helm3.17 kubernetes-helm helm.sh/helm/v3/cmd/helm 3.17.3
   ready_made helm3.19 kubernetes-helm helm.sh/helm/v3/cmd/helm 3.19.0
+  ready_made helm4.0 kubernetes-helm helm.sh/helm/v4/cmd/helm 4.0.5
+  ready_made helm4.1 kubernetes-helm helm.sh/helm/v4/cmd/helm 4.1.3
   ready_made helm4.2 kubernetes-helm helm.sh/helm/v4/cmd/helm 4.2.0
   # The tools whose repositories valtrace reads.
   flux

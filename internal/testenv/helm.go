@@ -9,6 +9,9 @@ import (
 	"testing"
 )
 
+// Helms names the tools that are releases of Helm: the two linked ones, and older ones whose rules differ.
+var Helms = []string{"helm3.17", "helm3.19", "helm3", "helm4.0", "helm4.1", "helm4.2", "helm4"}
+
 // Probe is a template that prints what Helm hands to templates. It is a valid ConfigMap, so it can be installed too.
 const Probe = `apiVersion: v1
 kind: ConfigMap

@@ -99,7 +99,7 @@ func settingsOf(run *runner.Runner, t *target.Target) string {
 			{t.ID, t.Name, t.Namespace, t.StorageNamespace, t.KubeVersion, run.KubeVersion},
 			t.APIVersions, run.APIVersions, messages,
 		},
-		t.Templated, t.SkipSchema, t.HelmMajor, run.HelmMajor)
+		t.Templated, t.SkipSchema, t.HelmVersion, run.HelmMajor)
 }
 
 // sameLayer leaves out the content of files.

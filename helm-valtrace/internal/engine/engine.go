@@ -1,5 +1,5 @@
-// Package engine puts Helm 3 and Helm 4 behind one interface. Every value that valtrace shows is computed here,
-// by Helm's own code.
+// Package engine puts Helm 3 and Helm 4 behind one interface. Every value that valtrace shows is computed here:
+// by Helm's own code, or by a model of it for a release whose merge differs from that of the linked one.
 package engine
 
 import (
@@ -9,10 +9,12 @@ import (
 	"kustz-valtrace/shared/source"
 )
 
-// Engine is one major version of Helm. It holds only what differs between them, and no method changes its input.
+// Engine is one release of Helm. It holds only what differs between them, and no method changes its input.
 type Engine interface {
 	// Major is 3 or 4.
 	Major() int
+	// Version is such as v3.19.4.
+	Version() string
 	// Module is the path of the SDK.
 	Module() string
 	// Parse reads a values file.
@@ -26,20 +28,13 @@ type Engine interface {
 	// Template returns what helm template prints, in its order. It leaves out the schema check.
 	Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error)
 
+	traits() dialect
 	// load makes a chart of a folder's files. With an error it returns what was read so far, or nil.
 	load(files []*File) (*Chart, error)
 	// unpack is load for an archive.
 	unpack(archive io.Reader) (*Chart, error)
 	// documents cuts a values file into the parts that are read. Only the first document of each part counts.
 	documents(file source.Span) []source.Span
-}
-
-// New returns Helm 3 for 3, and otherwise Helm 4.
-func New(major int) Engine {
-	if major == 3 {
-		return helm3{}
-	}
-	return helm4{}
 }
 
 // Result is what templates are given.
@@ -59,6 +54,8 @@ type Mount struct {
 	Mounts []Mount
 
 	metadata *Metadata
+	// parentPath starts the names of its templates. In Helm 3 two aliases may share one, and then only the last is rendered.
+	parentPath string
 }
 
 // convert copies a struct into its twin in the other SDK. Both come from the same YAML, so it cannot fail.

@@ -3,13 +3,13 @@ package engine
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	chartv3 "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	templates "helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/releaseutil"
+	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
 
@@ -17,7 +17,7 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-type helm3 struct{}
+type helm3 struct{ dialect }
 
 func (helm3) Major() int     { return 3 }
 func (helm3) Module() string { return "helm.sh/helm/v3" }
@@ -80,16 +80,9 @@ func (h helm3) adopt(from *chartv3.Chart) *Chart {
 
 // build makes a chart for the SDK. Its copies share Raw, which is how they are traced back.
 func (h helm3) build(from *Chart, index map[*chartv3.File]*Chart) *chartv3.Chart {
-	files := func(from []*File) (to []*chartv3.File) {
-		for _, file := range from {
-			to = append(to, &chartv3.File{Name: file.Name, Data: file.Data})
-		}
-		return to
-	}
 	tag := &chartv3.File{}
 	index[tag] = from
-	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](from.Metadata), Values: from.Values,
-		Templates: files(from.Templates), Files: files(from.Files), Raw: []*chartv3.File{tag}}
+	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](from.Metadata), Values: from.Values, Raw: []*chartv3.File{tag}}
 	if from.Metadata.Dependencies != nil && chart.Metadata.Dependencies == nil {
 		chart.Metadata.Dependencies = []*chartv3.Dependency{}
 	}
@@ -103,16 +96,20 @@ func (h helm3) mounts(chart *chartv3.Chart, index map[*chartv3.File]*Chart) []Mo
 	var mounts []Mount
 	for _, sub := range chart.Dependencies() {
 		mounts = append(mounts, Mount{
-			Name:     sub.Name(),
-			Chart:    index[sub.Raw[0]],
-			Mounts:   h.mounts(sub, index),
-			metadata: convert[Metadata](sub.Metadata),
+			Name:       sub.Name(),
+			Chart:      index[sub.Raw[0]],
+			Mounts:     h.mounts(sub, index),
+			metadata:   convert[Metadata](sub.Metadata),
+			parentPath: sub.Parent().ChartFullPath(),
 		})
 	}
 	return mounts
 }
 
 func (h helm3) Compute(from *Chart, user map[string]any) (*Result, error) {
+	if !h.isLinked {
+		return h.compute(from, user)
+	}
 	index := map[*chartv3.File]*Chart{}
 	chart := h.build(from, index)
 	if err := chartutil.ProcessDependenciesWithMerge(chart, user); err != nil {
@@ -123,10 +120,16 @@ func (h helm3) Compute(from *Chart, user map[string]any) (*Result, error) {
 }
 
 func (h helm3) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
+	if !h.isLinked {
+		return h.coalesce(helm4{}.build(from, map[*File]*Chart{}), user, applyNulls)
+	}
 	return chartutil.CoalesceValues(h.build(from, map[*chartv3.File]*Chart{}), user)
 }
 
-func (helm3) Reuse(newer, older map[string]any) map[string]any {
+func (h helm3) Reuse(newer, older map[string]any) map[string]any {
+	if !h.isLinked {
+		return h.overlay(values.Clone(newer), values.Clone(older), applyNulls)
+	}
 	return chartutil.CoalesceTables(values.Clone(newer), values.Clone(older))
 }
 
@@ -134,26 +137,16 @@ func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions)
 	if options.Cluster != nil {
 		return templateByHelm4(h, from, user, options)
 	}
-	chart := h.build(from, map[*chartv3.File]*Chart{})
-	if err := chartutil.ProcessDependenciesWithMerge(chart, user); err != nil {
-		return nil, err
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, options.APIVersions)
-	version, err := chartutil.ParseKubeVersion(options.kubeVersion())
+	result, err := h.Compute(from, user)
 	if err != nil {
 		return nil, err
 	}
-	capabilities.KubeVersion = *version
-	if err := checkKubeVersion(from, version.String()); err != nil {
-		return nil, err
-	}
-	release := chartutil.ReleaseOptions{Name: options.Name, Namespace: options.Namespace, Revision: 1, IsInstall: true}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(chart, user, release, capabilities, true)
+	top, err := newRenderer(h, from, options).topValues(result)
 	if err != nil {
 		return nil, err
 	}
-	files, err := templates.Render(chart, top)
+	top["Values"] = chartutil.Values(result.Values)
+	files, err := templates.Render(h.mounted(result.root(from)), chartutil.Values(top))
 	if err != nil {
 		return nil, err
 	}
@@ -167,4 +160,47 @@ func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions)
 		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
 	}
 	return manifests, err
+}
+
+func (h helm3) mounted(mount Mount) *chartv3.Chart {
+	files := func(from []*File) (to []*chartv3.File) {
+		for _, file := range from {
+			to = append(to, &chartv3.File{Name: file.Name, Data: file.Data})
+		}
+		return to
+	}
+	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](mount.metadata),
+		Templates: files(mount.Chart.Templates), Files: files(mount.Chart.Files)}
+	for _, sub := range mount.Mounts {
+		below := h.mounted(sub)
+		chart.AddDependency(below)
+		(&chartv3.Chart{Metadata: &chartv3.Metadata{Name: sub.parentPath}}).AddDependency(below) // which sets its path
+	}
+	return chart
+}
+
+// capabilitiesOfHelm3 have fewer fields than those of Helm 4.
+func capabilitiesOfHelm3(from *common.Capabilities) *chartutil.Capabilities {
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	kube := from.KubeVersion
+	capabilities.KubeVersion = chartutil.KubeVersion{Version: kube.Version, Major: kube.Major, Minor: kube.Minor}
+	capabilities.APIVersions = chartutil.VersionSet(from.APIVersions)
+	capabilities.HelmVersion.Version = from.HelmVersion.Version
+	return capabilities
+}
+
+// useChartStructs makes .Chart what it is in Helm 3. In the map of Helm 4, a misspelt field is no error.
+func useChartStructs(dot map[string]any, mount Mount, isRoot bool) {
+	if dot == nil {
+		return
+	}
+	dot["Chart"] = struct {
+		chartv3.Metadata
+		IsRoot bool
+	}{*convert[chartv3.Metadata](mount.metadata), isRoot}
+	subcharts, _ := dot["Subcharts"].(map[string]any)
+	for _, sub := range mount.Mounts {
+		below, _ := subcharts[sub.Name].(map[string]any)
+		useChartStructs(below, sub, false)
+	}
 }

@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
+	"text/template"
 
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	templates "helm.sh/helm/v4/pkg/engine"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
@@ -19,7 +20,7 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-type helm4 struct{}
+type helm4 struct{ dialect }
 
 func (helm4) Major() int     { return 4 }
 func (helm4) Module() string { return "helm.sh/helm/v4" }
@@ -89,16 +90,20 @@ func (h helm4) mounts(chart *chartv2.Chart, index map[*File]*Chart) []Mount {
 	var mounts []Mount
 	for _, sub := range chart.Dependencies() {
 		mounts = append(mounts, Mount{
-			Name:     sub.Name(),
-			Chart:    index[sub.Raw[0]],
-			Mounts:   h.mounts(sub, index),
-			metadata: sub.Metadata,
+			Name:       sub.Name(),
+			Chart:      index[sub.Raw[0]],
+			Mounts:     h.mounts(sub, index),
+			metadata:   sub.Metadata,
+			parentPath: sub.Parent().ChartFullPath(),
 		})
 	}
 	return mounts
 }
 
 func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
+	if !h.isLinked {
+		return h.compute(from, user)
+	}
 	index := map[*File]*Chart{}
 	chart := h.build(from, index)
 	if err := chartutil.ProcessDependencies(chart, user); err != nil {
@@ -109,10 +114,16 @@ func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
 }
 
 func (h helm4) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
+	if !h.isLinked {
+		return h.coalesce(h.build(from, map[*File]*Chart{}), user, applyNulls)
+	}
 	return commonutil.CoalesceValues(h.build(from, map[*File]*Chart{}), user)
 }
 
-func (helm4) Reuse(newer, older map[string]any) map[string]any {
+func (h helm4) Reuse(newer, older map[string]any) map[string]any {
+	if !h.isLinked {
+		return h.overlay(values.Clone(newer), values.Clone(older), applyNulls)
+	}
 	return commonutil.CoalesceTables(values.Clone(newer), values.Clone(older))
 }
 
@@ -126,11 +137,11 @@ func templateByHelm4(e Engine, from *Chart, user map[string]any, options RenderO
 	if err != nil {
 		return nil, err
 	}
-	var engine templates.Engine
+	funcs := template.FuncMap{}
 	if options.Cluster != nil {
-		engine.CustomTemplateFuncs = map[string]any{"lookup": options.Cluster.Lookup}
+		funcs["lookup"] = options.Cluster.Lookup
 	}
-	files, err := run(engine, from, result, options)
+	files, err := newRenderer(e, from, options).byHelm(result, funcs)
 	if err != nil {
 		return nil, err
 	}
@@ -142,6 +153,11 @@ func templateByHelm4(e Engine, from *Chart, user map[string]any, options RenderO
 	trimLast(manifests)
 	for _, hook := range hooks {
 		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
+	}
+	if e.traits().trimsDocuments {
+		for i := range manifests {
+			manifests[i].Text = strings.TrimSpace(manifests[i].Text)
+		}
 	}
 	return manifests, err
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"sync"
 
-	templates "helm.sh/helm/v4/pkg/engine"
-
 	"kustz-valtrace/helm-valtrace/internal/engine/replay"
 )
 
@@ -37,7 +35,7 @@ func (o RenderOptions) mode(seed Seed) replay.Mode {
 // RenderPinned renders the values that e computes. A loaded chart's templates are parsed once for all calls.
 // To render many variants of the same values, use a Prober, which is far quicker.
 func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOptions, seed Seed) (*Pinned, error) {
-	r := renderer{engine: e, chart: chart, options: options, cache: cmp.Or(chart.cache, &replay.Cache{})}
+	r := newRenderer(e, chart, options)
 	program, dot, err := r.prepare(user)
 	if err != nil {
 		return &Pinned{}, err
@@ -56,16 +54,8 @@ func RenderPinnedByHelm(
 		return &Pinned{}, err
 	}
 	pins := &replay.Pins{Mode: options.mode(seed)}
-	files, err := run(templates.Engine{CustomTemplateFuncs: pins.Funcs()}, chart, result, options)
+	files, err := newRenderer(e, chart, options).byHelm(result, pins.Funcs())
 	return &Pinned{Files: files, Random: pins.Random, Refused: pins.Refused, Excused: pins.Excused}, err
-}
-
-// renderer is all that a render needs but the user's values.
-type renderer struct {
-	engine  Engine
-	chart   *Chart
-	options RenderOptions
-	cache   *replay.Cache
 }
 
 // prepare has Helm compute the values, and the dot that the root chart's templates start with.
@@ -78,12 +68,17 @@ func (r renderer) prepare(user map[string]any) (*replay.Program, map[string]any,
 }
 
 func (r renderer) mount(result *Result) (*replay.Program, map[string]any, error) {
-	top, err := topValues(r.chart, result, r.options)
+	top, err := r.topValues(result)
 	if err != nil {
 		return nil, nil, err
 	}
-	chart := result.mounted(r.chart)
-	return r.cache.Program(chart), replay.Dot(chart, top), nil
+	root := result.root(r.chart)
+	chart := mounted(root)
+	dot := replay.Dot(chart, top)
+	if r.engine.Major() == 3 {
+		useChartStructs(dot, root, true)
+	}
+	return r.cache.Program(chart), dot, nil
 }
 
 // finish turns to Helm's engine for a result that is not sure, and for the words of an error.

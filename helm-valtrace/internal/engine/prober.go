@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/engine/replay"
@@ -31,7 +30,7 @@ func NewProber(e Engine, chart *Chart, user map[string]any, options RenderOption
 
 // ProberOf is NewProber for a caller that has computed the values already, unless result is nil.
 func ProberOf(result *Result, e Engine, chart *Chart, user map[string]any, options RenderOptions) *Prober {
-	r := renderer{engine: e, chart: chart, options: options, cache: cmp.Or(chart.cache, &replay.Cache{})}
+	r := newRenderer(e, chart, options)
 	return &Prober{renderer: r, user: user, base: sync.OnceValues(func() (_ *probed, err error) {
 		if result == nil {
 			if result, err = e.Compute(chart, user); err != nil {

@@ -3,10 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+	"text/template"
 
+	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -43,11 +47,6 @@ type Cluster interface {
 	APIVersions() []string
 }
 
-// kubeVersion defaults to that of client-go, as in Helm's released binaries. The Helm 3 SDK alone would say 1.20.
-func (o RenderOptions) kubeVersion() string {
-	return cmp.Or(o.KubeVersion, common.DefaultCapabilities.KubeVersion.Version)
-}
-
 func checkKubeVersion(chart *Chart, version string) error {
 	if wanted := chart.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, version) {
 		const message = "the chart needs Kubernetes %s, and is rendered for %s"
@@ -57,30 +56,81 @@ func checkKubeVersion(chart *Chart, version string) error {
 	return nil
 }
 
-// run gives computed values to Helm 4's template engine.
-func run(engine templates.Engine, from *Chart, result *Result, options RenderOptions) (map[string]string, error) {
-	top, err := topValues(from, result, options)
+// renderer is all that a render needs but the user's values.
+type renderer struct {
+	engine  Engine
+	chart   *Chart
+	options RenderOptions
+	cache   *replay.Cache
+}
+
+func newRenderer(e Engine, chart *Chart, options RenderOptions) renderer {
+	cache := cmp.Or(chart.cache, &replay.Cache{}).Without(e.traits().lacks)
+	return renderer{engine: e, chart: chart, options: options, cache: cache}
+}
+
+// firstTemplate lies so deep that Helm runs it before all of a chart's own.
+var firstTemplate = "templates/" + strings.Repeat("z/", 200) + "first"
+
+// byHelm gives computed values to Helm 4's template engine, which is made to act as the renderer's Helm does.
+func (r renderer) byHelm(result *Result, funcs template.FuncMap) (map[string]string, error) {
+	top, err := r.topValues(result)
 	if err != nil {
 		return nil, err
 	}
-	return engine.RenderWithContext(context.Background(), result.mounted(from), top)
+	root := result.root(r.chart)
+	chart := mounted(root)
+	if err := r.cache.Undefined(chart); err != nil {
+		return nil, err
+	}
+	for name := range strings.FieldsSeq(r.engine.traits().lacks) { // for the arguments of tpl
+		funcs[name] = func(...any) (string, error) { return "", fmt.Errorf("function %q not defined", name) }
+	}
+	if r.engine.Major() == 3 {
+		chart.Templates = append(slices.Clip(chart.Templates), &File{Name: firstTemplate, Data: []byte("{{ _first . }}")})
+		funcs["_first"] = func(dot common.Values) string {
+			useChartStructs(dot, root, true)
+			return ""
+		}
+	}
+	files, err := templates.Engine{CustomTemplateFuncs: funcs}.RenderWithContext(context.Background(), chart, top)
+	delete(files, path.Join(chart.Name(), firstTemplate))
+	return files, err
 }
 
-// topValues returns what Helm hands to its template engine: the values, the release and the capabilities.
-func topValues(from *Chart, result *Result, options RenderOptions) (common.Values, error) {
+func (r renderer) capabilities() (*common.Capabilities, error) {
+	d := r.engine.traits()
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, options.APIVersions)
-	if options.Cluster != nil {
-		capabilities.APIVersions = options.Cluster.APIVersions()
+	capabilities.HelmVersion.Version = d.version
+	capabilities.HelmVersion.KubeClientVersion = strings.TrimSuffix(d.kubeVersion(""), ".0")
+	capabilities.APIVersions = append(d.apiVersions(capabilities.APIVersions), r.options.APIVersions...)
+	if r.options.Cluster != nil {
+		capabilities.APIVersions = r.options.Cluster.APIVersions()
 	}
-	version, err := common.ParseKubeVersion(options.kubeVersion())
+	version, err := common.ParseKubeVersion(d.kubeVersion(r.options.KubeVersion))
 	if err != nil {
 		return nil, diag.Errorf(diag.Origin{}, "cannot read --kube-version: %v", err).Fix("write it as 1.34.0")
 	}
+	// A cluster's own version reaches the templates as it is.
+	if padded, err := semver.NewVersion(version.Version); d.padsKubeVersion && err == nil {
+		version.Version = "v" + padded.String()
+	} else if d.shortensKubeVersion && r.options.Cluster == nil {
+		version.Version = version.String()
+	}
 	capabilities.KubeVersion = *version
-	if err := checkKubeVersion(from, version.String()); err != nil {
+	if d.padsKubeVersion {
+		return capabilities, checkKubeVersion(r.chart, version.Version)
+	}
+	return capabilities, checkKubeVersion(r.chart, version.String())
+}
+
+// topValues returns what Helm hands to its template engine: the values, the release and the capabilities.
+func (r renderer) topValues(result *Result) (common.Values, error) {
+	capabilities, err := r.capabilities()
+	if err != nil {
 		return nil, err
 	}
+	options := r.options
 	release := common.ReleaseOptions{Name: options.Name, Namespace: options.Namespace, Revision: 1, IsInstall: true}
 	if options.Revision > 1 {
 		release.Revision, release.IsInstall, release.IsUpgrade = options.Revision, false, true
@@ -92,14 +142,17 @@ func topValues(from *Chart, result *Result, options RenderOptions) (common.Value
 		return nil, err
 	}
 	top["Values"] = common.Values(result.Values)
+	if r.engine.Major() == 3 {
+		top["Capabilities"] = capabilitiesOfHelm3(capabilities)
+	}
 	return top, nil
 }
 
-// mounted returns the chart with the subcharts that are on.
-func (r *Result) mounted(from *Chart) *chartv2.Chart {
-	return mounted(Mount{Chart: from, Mounts: r.Mounts, metadata: r.metadata})
+func (r *Result) root(from *Chart) Mount {
+	return Mount{Chart: from, Mounts: r.Mounts, metadata: r.metadata}
 }
 
+// mounted returns the chart with the subcharts that are on.
 func mounted(mount Mount) *chartv2.Chart {
 	chart := &chartv2.Chart{Metadata: mount.metadata, Templates: mount.Chart.Templates, Files: mount.Chart.Files}
 	for _, sub := range mount.Mounts {

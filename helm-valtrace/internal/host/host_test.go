@@ -3,17 +3,25 @@ package host
 import (
 	"errors"
 	"log/slog"
+	"strings"
 	"testing"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/trace/tracetest"
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/shared/source"
 )
 
-func TestMinorOf(t *testing.T) {
-	for version, want := range map[string]string{"v3.22.1\n": "v3.22", "v4.0.0-rc.1": "v4.0", "v4": "v4", "": ""} {
-		tracetest.Equal(t, version, want, MinorOf(version))
+func TestVersion(t *testing.T) {
+	t.Setenv("HELM_CACHE_HOME", t.TempDir())
+	for tool, want := range map[string]string{"helm3.17": "v3.17", "helm4.2": "v4.2", "helm3": engine.New(3).Version()} {
+		for range 2 { // the second answer may come from the cache
+			if got := (Helm{Bin: testenv.Tool(t, tool)}).Version(t.Context()); !strings.HasPrefix(got, want) {
+				t.Errorf("%s is %q", tool, got)
+			}
+		}
 	}
+	tracetest.Equal(t, "no binary", "", Helm{Bin: "no-such-helm"}.Version(t.Context()))
 }
 
 func TestFailureKeepsOnlyHelmsErrorLine(t *testing.T) {

@@ -89,7 +89,7 @@ func (q Lint) input(job *runner.Job, chart *trace.Chart, user *layer.Stack) lint
 		Render: new(job.RenderOptions()), Note: job.Note, Workspace: job.Workspace,
 	}
 	// A GitOps tool has one major, so how the other would differ is of no use.
-	if job.Target.HelmMajor == 0 {
+	if job.Target.HelmVersion == "" {
 		in.Reread = func(other engine.Engine) (*layer.Stack, error) {
 			return job.Reader(chart.Engine, chart).Read(other, job.Target.Layers)
 		}

@@ -10,13 +10,12 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/values"
 )
 
 func describeHelm(e engine.Engine) report.Helm {
-	return report.Helm{Major: e.Major(), Version: cli.LinkedVersion(e.Module())}
+	return report.Helm{Major: e.Major(), Version: e.Version()}
 }
 
 func describeRelease(r *release.Release) report.Release {

@@ -166,7 +166,7 @@ func (c *comparison) releaseEdits() []*edit {
 	old, now := c.From.Options, c.To.Options
 	isSame := old.Name == now.Name && old.Namespace == now.Namespace && old.KubeVersion == now.KubeVersion &&
 		slices.Equal(old.APIVersions, now.APIVersions)
-	if c.From.Deployed || isSame && c.From.Trace.Chart.Engine.Major() == c.To.Trace.Chart.Engine.Major() {
+	if c.From.Deployed || isSame && c.From.Trace.Chart.Engine == c.To.Trace.Chart.Engine {
 		return nil
 	}
 	undo := func(in inputs) inputs {

@@ -29,7 +29,7 @@ type loadedChart struct {
 // chart returns the target's chart, which is fetched and parsed once in a run.
 func (j *Job) chart(ctx context.Context, e engine.Engine) (*trace.Chart, error) {
 	wanted := j.Target.Chart
-	key := fmt.Sprint(e.Major(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
+	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
 		wanted.Unreachable)
 	loaded, err := remember(&j.charts, key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
 	if err != nil {

@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/host"
 	"kustz-valtrace/helm-valtrace/internal/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/helm-valtrace/internal/trace"
-	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/secret"
@@ -187,7 +185,6 @@ func (j *Job) Load(ctx context.Context) (*trace.Chart, *layer.Stack, error) {
 	for _, split := range user.Splits {
 		j.Warn(split.Finding())
 	}
-	j.warnOfMinor(ctx, chart.Engine, user)
 	return chart, user, nil
 }
 
@@ -198,20 +195,6 @@ func (j *Job) Trace(ctx context.Context) (*trace.Trace, error) {
 		return nil, err
 	}
 	return trace.Run(ctx, chart, user)
-}
-
-// warnOfMinor warns when the user's Helm may treat nulls differently: that has changed between minor releases.
-func (j *Job) warnOfMinor(ctx context.Context, e engine.Engine, user *layer.Stack) {
-	hasNull := false
-	values.Walk(user.Values, func(_ values.Path, value any) { hasNull = hasNull || value == nil })
-	if !hasNull || j.Helm.Bin == "" || j.Target.IsDeclared() {
-		return
-	}
-	theirs, ours := j.Helm.Minor(ctx), host.MinorOf(cli.LinkedVersion(e.Module()))
-	if major, _, _ := strings.Cut(ours, "."); theirs != ours && strings.HasPrefix(theirs, major+".") {
-		const message = "your values hold a null, which your Helm %s may treat differently from %s; trace --check-helm tells"
-		j.Warn(diag.Warnf(diag.Origin{}, message, theirs, ours))
-	}
 }
 
 // RenderOptions are what the target's templates see.

@@ -6,7 +6,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,13 +58,13 @@ type Runner struct {
 	// AllSecrets, if set, learns the secrets of every job, for output that belongs to none.
 	AllSecrets *secret.Collector
 
-	launcherMajor workers.Memo[string, int]
-	clients       workers.Memo[string, *fetch.Client]
-	stores        workers.Memo[string, outcome[*release.Store]]
-	files         workers.Memo[string, outcome[*engine.Chart]]
-	charts        workers.Memo[string, outcome[*loadedChart]]
-	schemas       *schema.Set
-	setUp         sync.Once
+	launcher workers.Memo[string, string]
+	clients  workers.Memo[string, *fetch.Client]
+	stores   workers.Memo[string, outcome[*release.Store]]
+	files    workers.Memo[string, outcome[*engine.Chart]]
+	charts   workers.Memo[string, outcome[*loadedChart]]
+	schemas  *schema.Set
+	setUp    sync.Once
 }
 
 type outcome[T any] struct {
@@ -120,13 +119,19 @@ func answer[Report any](ctx context.Context, job *Job, question Question[Report]
 	return a
 }
 
-// Engine returns the Helm that computes a target.
+// Engine returns the Helm that computes a target: its tool's, or else the one that launched the plugin.
+// HelmMajor passes over those of the other major version, and falls back on the linked one.
 func (r *Runner) Engine(ctx context.Context, t target.Target) engine.Engine {
-	major := cmp.Or(r.HelmMajor, t.HelmMajor)
-	if major == 0 {
-		major = r.launcherMajor.Get("", func() int { return r.Helm.Major(ctx) })
+	fits := func(version string) bool {
+		return version != "" && (r.HelmMajor == 0 || r.HelmMajor == engine.Of(version).Major())
 	}
-	return engine.New(major)
+	if fits(t.HelmVersion) {
+		return engine.Of(t.HelmVersion)
+	}
+	if version := r.launcher.Get("", func() string { return r.Helm.Version(ctx) }); fits(version) {
+		return engine.Of(version)
+	}
+	return engine.New(r.HelmMajor)
 }
 
 func (r *Runner) client(e engine.Engine) *fetch.Client {

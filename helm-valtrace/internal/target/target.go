@@ -35,8 +35,9 @@ type Target struct {
 	// Layers are applied in order, weakest first.
 	Layers []Layer
 
-	// HelmMajor, KubeVersion and APIVersions are the tool's. The user's flags win over them.
-	HelmMajor   int
+	// HelmVersion, KubeVersion and APIVersions are the tool's. The user's flags win over them.
+	// HelmVersion is such as 3.19.4, or 3 if only the major is known, or "".
+	HelmVersion string
 	KubeVersion string
 	APIVersions []string
 	// SkipSchema says that its tool does not check the values against the chart's schemas.

@@ -2,12 +2,14 @@ package trace_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/internal/testenv"
 )
 
 // scenario is a random tree of charts with the user's layers. Few names are used, so that keys collide at every level.
@@ -34,6 +36,16 @@ func newScenario(seed uint64) *scenario {
 		s.flags.SetJSON = append(s.flags.SetJSON, key+"="+s.pick(`{}`, `{"a":"@--set-json `+key+`"}`, `["@--set-json `+key+`"]`))
 	}
 	return s
+}
+
+// addTemplates makes each chart print what it sees.
+func (s *scenario) addTemplates() {
+	for _, name := range slices.Collect(maps.Keys(s.files)) {
+		if dir, isChart := strings.CutSuffix(name, "Chart.yaml"); isChart {
+			s.files[dir+"templates/seen.yaml"] = "seen: {{ list .Chart.Name .Chart.IsRoot .Values | toJson }}"
+		}
+	}
+	s.files["app/templates/probe.yaml"] = testenv.Probe
 }
 
 func (s *scenario) args() []string {

@@ -23,7 +23,7 @@ import (
 )
 
 // run writes a scenario into the current folder, and traces it.
-func (s *scenario) run(t *testing.T, major int) (*trace.Trace, error) {
+func (s *scenario) run(t *testing.T, e engine.Engine) (*trace.Trace, error) {
 	t.Helper()
 	if err := os.RemoveAll("app"); err != nil {
 		t.Fatal(err)
@@ -31,7 +31,7 @@ func (s *scenario) run(t *testing.T, major int) (*trace.Trace, error) {
 	for name, content := range s.files {
 		testenv.WriteFile(t, name, content)
 	}
-	e, files := engine.New(major), &source.Set{}
+	files := &source.Set{}
 	chart, err := engine.Load(e, "app", "app", files)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, s)
@@ -57,30 +57,44 @@ func quiet(t *testing.T) {
 
 func TestRandomChartsEqualTheRealHelm(t *testing.T) {
 	quiet(t)
-	for _, major := range []int{3, 4} {
-		sandbox, helm := testenv.NewSandbox(t), testenv.Tool(t, fmt.Sprint("helm", major))
-		t.Chdir(sandbox.Dir)
-		compared := 0
-		for seed := range uint64(100) {
-			s := newScenario(seed)
-			s.files["app/templates/probe.yaml"] = testenv.Probe
-			traced, err := s.run(t, major)
-			theirs := sandbox.Try(helm, append([]string{"template", "app"}, s.args()...)...)
-			if (err == nil) != (theirs.Code == 0) {
-				t.Fatalf("Helm %d, seed %d: we say %v, and Helm says %s\n%s", major, seed, err, theirs.Stderr, s)
-			}
-			if err != nil {
-				continue
-			}
-			if diff := cmp.Diff(testenv.Probed(t, theirs.Stdout), host.AsJSON(traced.Values)); diff != "" {
-				t.Fatalf("Helm %d, seed %d (-Helm +ours):\n%s\n%s", major, seed, diff, s)
-			}
-			s.checkOrigins(t, traced, seed)
-			compared++
+	t.Setenv("HELM_CACHE_HOME", t.TempDir())
+	for _, tool := range testenv.Helms {
+		t.Run(tool, func(t *testing.T) { compareWithHelm(t, testenv.Tool(t, tool), 40) })
+	}
+}
+
+func compareWithHelm(t *testing.T, helm string, seeds uint64) {
+	sandbox, e := testenv.NewSandbox(t), engine.Of(host.Helm{Bin: helm}.Version(t.Context()))
+	t.Chdir(sandbox.Dir)
+	compared := uint64(0)
+	for seed := range seeds {
+		s := newScenario(seed)
+		s.addTemplates()
+		traced, err := s.run(t, e)
+		theirs := sandbox.Try(helm, append([]string{"template", "app"}, s.args()...)...)
+		if (err == nil) != (theirs.Code == 0) {
+			t.Fatalf("seed %d: we say %v, and Helm says %s\n%s", seed, err, theirs.Stderr, s)
 		}
-		if compared < 70 {
-			t.Errorf("Helm %d accepts only %d scenarios", major, compared)
+		if err != nil {
+			continue
 		}
+		if diff := cmp.Diff(testenv.Probed(t, theirs.Stdout), host.AsJSON(traced.Values)); diff != "" {
+			t.Fatalf("seed %d (-Helm +ours):\n%s\n%s", seed, diff, s)
+		}
+		manifests, err := e.Template(traced.Chart.Chart, traced.User.Values, engine.RenderOptions{Name: "release-name"})
+		if count := strings.Count(theirs.Stdout, "# Source: "); err != nil || count != len(manifests) {
+			t.Fatalf("seed %d: %d manifests for Helm's %d, %v\n%s", seed, len(manifests), count, err, s)
+		}
+		for _, one := range manifests {
+			if !strings.Contains(theirs.Stdout, "# Source: "+one.File+"\n"+one.Text) {
+				t.Fatalf("seed %d: Helm does not render %+v, but\n%s\n%s", seed, one, theirs.Stdout, s)
+			}
+		}
+		s.checkOrigins(t, traced, seed)
+		compared++
+	}
+	if compared < seeds*7/10 {
+		t.Errorf("Helm accepts only %d scenarios", compared)
 	}
 }
 
@@ -93,9 +107,10 @@ func TestRandomChartsHaveTrueOrigins(t *testing.T) {
 		seeds = 60
 	}
 	for seed := range uint64(seeds) {
-		for _, major := range []int{3, 4} {
+		older := []string{"3.17.0", "3.19.4", "3.19.5", "4.0.0", "4.1.3"}[seed%5]
+		for _, version := range []string{"3", "4", older} {
 			s := newScenario(1000 + seed)
-			traced, err := s.run(t, major)
+			traced, err := s.run(t, engine.Of(version))
 			if err != nil {
 				continue
 			}
@@ -121,7 +136,7 @@ func (s *scenario) checkOrigins(t *testing.T, traced *trace.Trace, seed uint64) 
 	check := func(path values.Path, value any, origin diag.Origin) {
 		t.Helper()
 		if !s.holds(path, value, origin) {
-			t.Fatalf("Helm %d, seed %d: %s is %v, which is not at %s\n%s", traced.Chart.Engine.Major(), seed, path, value, origin, s)
+			t.Fatalf("Helm %s, seed %d: %s is %v, which is not at %s\n%s", traced.Chart.Engine.Version(), seed, path, value, origin, s)
 		}
 	}
 	if !values.Equal(traced.Root.Tree(), traced.Values) {

@@ -13,10 +13,13 @@ import (
 // builtins are the functions of text/template, which its parser has to be told of.
 const builtins = "and call html index js len not or print printf println slice urlquery eq ge gt le lt ne"
 
-func functionNames() template.FuncMap {
+func (c *Cache) functionNames() template.FuncMap {
 	names := new(machine).funcs()
 	for name := range strings.FieldsSeq(builtins) {
 		names[name] = true
+	}
+	for _, name := range c.lacks {
+		delete(names, name)
 	}
 	return names
 }

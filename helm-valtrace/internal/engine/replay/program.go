@@ -8,6 +8,7 @@
 package replay
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -34,6 +35,35 @@ type Cache struct {
 	// trees holds what fromYaml gives, or nil for text that it refuses.
 	trees workers.Memo[string, table]
 	names workers.Memo[struct{}, template.FuncMap]
+
+	// lacks names the functions that do not parse.
+	lacks    []string
+	variants workers.Memo[string, *Cache]
+}
+
+// Without returns the Cache for a Helm that lacks some functions, whose names are parted by spaces.
+func (c *Cache) Without(functions string) *Cache {
+	return c.variants.Get(functions, func() *Cache { return &Cache{lacks: strings.Fields(functions)} })
+}
+
+// Undefined returns Helm's error for a template that names one of the functions which it lacks.
+func (c *Cache) Undefined(chart *chartv2.Chart) error {
+	byName := map[string]file{}
+	collect(chart, nil, byName)
+	for _, f := range inHelmsOrder(byName) {
+		if !slices.ContainsFunc(c.lacks, func(name string) bool { return bytes.Contains(f.file.Data, []byte(name)) }) {
+			continue
+		}
+		if err := c.parseFile(f.source).err; err != nil {
+			place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "template: "), ": ")
+			return fmt.Errorf("parse error at (%s): %s", place, cause)
+		}
+	}
+	return nil
+}
+
+func (c *Cache) parseFile(s source) *parsed {
+	return c.files.Get(s, func() *parsed { return c.parse(s.name, string(s.file.Data)) })
 }
 
 // source is a file under the name that it has in one render. An alias gives a file a second name.
@@ -51,7 +81,7 @@ type parsed struct {
 }
 
 func (c *Cache) parse(name, text string) *parsed {
-	trees, err := parse.Parse(name, text, "", "", c.names.Get(struct{}{}, functionNames))
+	trees, err := parse.Parse(name, text, "", "", c.names.Get(struct{}{}, c.functionNames))
 	for _, tree := range trees {
 		callTemplates(tree.Root)
 	}
@@ -85,10 +115,7 @@ func (c *Cache) Program(chart *chartv2.Chart) *Program {
 	if !collect(chart, nil, byName) {
 		return &Program{unsure: true}
 	}
-	// The deepest go first, so that a parent's definitions replace those of its subcharts.
-	files := slices.SortedFunc(maps.Values(byName), func(a, b file) int {
-		return cmp.Or(cmp.Compare(strings.Count(b.name, "/"), strings.Count(a.name, "/")), cmp.Compare(b.name, a.name))
-	})
+	files := inHelmsOrder(byName)
 	var key []byte
 	for _, f := range files {
 		key = fmt.Appendf(key, "%s\x00%p", f.name, f.file)
@@ -96,10 +123,17 @@ func (c *Cache) Program(chart *chartv2.Chart) *Program {
 	return c.programs.Get(string(key), func() *Program { return c.compile(files) })
 }
 
+// inHelmsOrder puts the deepest first, so that a parent's definitions replace those of its subcharts.
+func inHelmsOrder(byName map[string]file) []file {
+	return slices.SortedFunc(maps.Values(byName), func(a, b file) int {
+		return cmp.Or(cmp.Compare(strings.Count(b.name, "/"), strings.Count(a.name, "/")), cmp.Compare(b.name, a.name))
+	})
+}
+
 func (c *Cache) compile(files []file) *Program {
 	p := &Program{cache: c}
 	for _, f := range files {
-		f.parsed = c.files.Get(f.source, func() *parsed { return c.parse(f.name, string(f.file.Data)) })
+		f.parsed = c.parseFile(f.source)
 		p.unsure = p.unsure || f.err != nil
 		p.all = append(p.all, f)
 		if !isPartial(f.name) {

@@ -119,8 +119,8 @@ func describe(targets []target.Target, problems diag.List) string {
 	}
 	for _, t := range targets {
 		chart := strings.Fields(fmt.Sprintln(t.Chart.Reference, t.Chart.RepoURL, t.Chart.Version, t.Chart.Unreachable))
-		fmt.Fprintf(&out, "%s: %s/%s, chart %s, Helm %d (%s)\n",
-			t.ID, t.Namespace, t.Name, strings.Join(chart, " "), t.HelmMajor, place(t.Origin))
+		fmt.Fprintf(&out, "%s: %s/%s, chart %s, Helm %s (%s)\n",
+			t.ID, t.Namespace, t.Name, strings.Join(chart, " "), max(t.HelmVersion, "0"), place(t.Origin))
 		for _, layer := range t.Layers {
 			describeLayer(&out, layer)
 		}
@@ -159,24 +159,25 @@ func findIn(t *testing.T, files string) ([]target.Target, diag.List) {
 	return find(t.Context(), repository(t, txtar.Parse([]byte(files))))
 }
 
-func TestTheHelmMajorFollowsTheInstallation(t *testing.T) {
+func TestTheHelmVersionFollowsTheInstallation(t *testing.T) {
 	app := "-- app.yaml --\n" + header +
 		"Application\nmetadata: {name: a}\nspec: {source: {repoURL: r.example, chart: a}}\n"
 	dependency := "dependencies: [{name: argo-cd, repository: 'https://argoproj.github.io/argo-helm', version: %s}]\n"
-	for text, want := range map[string]int{
-		"image: quay.io/argoproj/argocd:v3.4.7\n":                                            3,
-		"image: quay.io/argoproj/argocd:v3.10.0\n":                                           4,
-		"# image: quay.io/argoproj/argocd:v2.1.0\n":                                          0,
-		"a: argoproj/argocd:v3.5.0\nb: argoproj/argocd:v2.14.1\n":                            0,
-		"resources:\n- https://example.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml\n": 4,
-		"resources:\n- example.com/argoproj/argo-cd/manifests/ha?ref=v2.13.0\n":              3,
-		fmt.Sprintf(dependency, "7.8.0"):                                                     3,
-		fmt.Sprintf(dependency, "10.4.0"):                                                    4,
-		fmt.Sprintf(dependency, "'>=9'"):                                                     0,
+	for text, want := range map[string]string{
+		"a: argoproj/argocd:v3.0.0\nb: argoproj/argocd:v3.3.1\n":                             "3",
+		"image: quay.io/argoproj/argocd:v3.4.7\n":                                            "3.19.4",
+		"image: quay.io/argoproj/argocd:v3.10.0\n":                                           "4",
+		"# image: quay.io/argoproj/argocd:v2.1.0\n":                                          "",
+		"a: argoproj/argocd:v3.5.0\nb: argoproj/argocd:v2.14.1\n":                            "",
+		"resources:\n- https://example.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml\n": "4.2.1",
+		"resources:\n- example.com/argoproj/argo-cd/manifests/ha?ref=v2.13.0\n":              "3.16.3",
+		fmt.Sprintf(dependency, "7.8.0"):                                                     "3.16.3",
+		fmt.Sprintf(dependency, "10.4.0"):                                                    "4.2.1",
+		fmt.Sprintf(dependency, "'>=9'"):                                                     "",
 	} {
 		targets, _ := findIn(t, app+"-- argocd/install.yaml --\n"+text)
-		if len(targets) != 1 || targets[0].HelmMajor != want {
-			t.Errorf("%q gives %+v, want Helm %d", text, targets, want)
+		if len(targets) != 1 || targets[0].HelmVersion != want {
+			t.Errorf("%q gives %+v, want Helm %s", text, targets, want)
 		}
 	}
 }

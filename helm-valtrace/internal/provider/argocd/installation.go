@@ -9,37 +9,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
 
-// era is a range of Argo CD's versions that treat values alike.
-type era int
-
-const (
-	unknownEra era = iota
-	beforeGlobs
-	// withGlobs is 3.4, which has globs in valueFiles, and reads a file that is listed twice only once.
-	withGlobs
-	// withHelm4 is 3.5 and later.
-	withHelm4
-)
+// shipped is what a version of Argo CD does with values. It is zero for one that is not known.
+type shipped struct {
+	helmVersion string
+	// lacksGlobs holds before 3.4, which brought globs in valueFiles, and reads a file that is listed twice only once.
+	lacksGlobs bool
+}
 
 // installation is what the repository shows of the Argo CD that deploys it.
 type installation struct {
-	era         era
-	newGlobbing bool
+	shipped
+	mayLackGlobs, newGlobbing bool
 }
 
-func (i installation) hasGlobs() bool { return i.era != beforeGlobs }
-
-func (i installation) helmMajor() int {
-	return map[era]int{beforeGlobs: 3, withGlobs: 3, withHelm4: 4}[i.era]
-}
+func (i installation) hasGlobs() bool { return !i.lacksGlobs }
 
 var (
 	// imageOrManifest matches Argo CD's image, and the URL of its manifests, outside comments.
@@ -48,70 +37,87 @@ var (
 	newGlobbing = regexp.MustCompile(`(?m)^[^#\n]*enable\.new\.git\.file\.globbing["']?[:=] *["']?true`)
 )
 
-// findInstallation reads the files that have argo in their path. Where they disagree, the era stays unknown.
+// findInstallation reads the files that have argo in their path.
 func findInstallation(ctx context.Context, in *provider.Input) installation {
 	names, _ := in.FilesIn(".") // what cannot be read shows nothing
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
 	})
-	eras, globbing := make([][]era, len(names)), make([]bool, len(names))
+	versions, globbing := make([][]shipped, len(names)), make([]bool, len(names))
 	_ = workers.Each(ctx, names, func(i int, name string) {
 		if file, err := in.Peek(name); err == nil {
 			text := file.Text()
-			eras[i] = erasIn(file, text)
+			versions[i] = versionsIn(file, text)
 			globbing[i] = strings.Contains(text, "globbing") && newGlobbing.MatchString(text)
 		}
 	})
-	found := installation{newGlobbing: slices.Contains(globbing, true)}
-	if all := slices.Compact(slices.Concat(eras...)); len(all) == 1 {
-		found.era = all[0]
+	all := slices.Concat(versions...)
+	mayLackGlobs := func(s shipped) bool { return s.lacksGlobs || s.helmVersion == "" }
+	return installation{
+		shipped:      agreed(all),
+		mayLackGlobs: len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
+		newGlobbing:  slices.Contains(globbing, true),
 	}
-	return found
 }
 
-func erasIn(file *source.File, text string) []era {
-	var eras []era
+func versionsIn(file *source.File, text string) []shipped {
+	var versions []shipped
 	if strings.Contains(text, "argoproj/argo") {
 		for _, match := range imageOrManifest.FindAllStringSubmatch(text, -1) {
-			eras = append(eras, eraOf(match[1], argoEras))
+			versions = append(versions, byArgoCD.At(match[1]))
 		}
 	}
 	if !strings.Contains(text, "argo-helm") {
-		return eras
+		return versions
 	}
 	documents, _, _ := values.Parse(file.Span())
 	for _, document := range documents {
 		for _, version := range chartVersions(document) {
-			eras = append(eras, eraOf(version, chartEras))
+			versions = append(versions, byArgoCD.At(argoCDOfChart.At(version)))
 		}
 	}
-	return eras
-}
-
-// boundary is the first version of an era.
-type boundary struct {
-	version string
-	era     era
+	return versions
 }
 
 var (
-	argoEras = []boundary{{"0", beforeGlobs}, {"3.4", withGlobs}, {"3.5", withHelm4}}
-	// chartEras is for the argo-cd chart, which moved to Argo CD 3.5 somewhere between 10.2.3 and 10.3.3.
-	chartEras = []boundary{
-		{"0", beforeGlobs}, {"9.5.12", withGlobs}, {"10.2.3", unknownEra}, {"10.3.3", withHelm4},
+	// byArgoCD follows hack/tool-versions.sh in Argo CD. A later version gets the newest Helm.
+	byArgoCD = provider.Timeline[shipped]{
+		"0":   shipped{"3.16.3", true},
+		"3.0": shipped{"3.17.1", true},
+		"3.1": shipped{"3.18.4", true},
+		"3.3": shipped{"3.19.4", true},
+		"3.4": shipped{"3.19.4", false},
+		"3.5": shipped{"4.2.1", false},
+		"3.6": shipped{"4", false},
+	}
+	// argoCDOfChart is for the argo-cd chart, which moved to Argo CD 3.5 somewhere between 10.2.3 and 10.3.3.
+	argoCDOfChart = provider.Timeline[string]{
+		"0":      "2.14",
+		"8.0":    "3.0",
+		"8.3":    "3.1",
+		"9.4":    "3.3",
+		"9.5.12": "3.4",
+		"10.2.3": "",
+		"10.3.3": "3.5",
 	}
 )
 
-// eraOf places a version. A range shows nothing.
-func eraOf(text string, boundaries []boundary) era {
-	version, err := semver.NewVersion(text)
-	found := unknownEra
-	for _, b := range boundaries {
-		if err == nil && !version.LessThan(semver.MustParse(b.version)) {
-			found = b.era
+// agreed returns what holds for all of some versions, such as those of several clusters.
+func agreed(all []shipped) shipped {
+	var common shipped
+	for i, one := range all {
+		if i == 0 {
+			common = one
+		}
+		common.lacksGlobs = common.lacksGlobs && one.lacksGlobs
+		if one.helmVersion != common.helmVersion {
+			common.helmVersion, _, _ = strings.Cut(common.helmVersion, ".")
+		}
+		if !strings.HasPrefix(one.helmVersion, common.helmVersion) {
+			common.helmVersion = ""
 		}
 	}
-	return found
+	return common
 }
 
 // chartVersions finds the argo-cd chart as an Application's source, a dependency or an item of helmCharts.

@@ -33,7 +33,7 @@ func (a *application) release(s appSource) target.Target {
 		Name:        cmp.Or(r.helm.TextAt("releaseName"), a.name),
 		Namespace:   cmp.Or(r.helm.TextAt("namespace"), a.destination()),
 		Templated:   true,
-		HelmMajor:   a.installation.helmMajor(),
+		HelmVersion: a.installation.helmVersion,
 		KubeVersion: r.helm.TextAt("kubeVersion"),
 		SkipSchema:  isTrue(r.helm.Find("skipSchemaValidation")),
 	}
@@ -166,7 +166,7 @@ func (r *release) block(text *values.Node) {
 		return
 	}
 	// A span can only say where consecutive lines start, so a template's output is read here.
-	root, repeated, err := engine.Read(engine.New(r.target.HelmMajor), span)
+	root, repeated, err := engine.Read(engine.Of(r.target.HelmVersion), span)
 	if err != nil {
 		r.findings.Add(err)
 		return

@@ -36,7 +36,7 @@ func (r *release) valueFiles() {
 			case !added[file], file != location{} && !r.installation.hasGlobs():
 				added[file] = true
 				r.valueFile(file, entry)
-			case file != location{} && !isGlob && r.installation.era == unknownEra:
+			case file != location{} && !isGlob && r.installation.mayLackGlobs:
 				r.note("a file that is listed twice counts at its first place, but before Argo CD 3.4 at its last")
 			}
 		}

@@ -4,24 +4,56 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/provider"
 )
 
 // controllers is what a repository shows of the Flux that runs it.
 type controllers struct {
-	// helmMajor is 0 if it is not known.
-	helmMajor int
+	// helmVersion is "" if it is not known.
+	helmVersion string
 	// isStrict says that an undefined variable stops a Kustomization.
 	isStrict bool
 }
 
-// The minor versions from which a behaviour holds: of the two controllers, and of Flux as a whole.
-const (
-	helm4Controller, helm4Flux   = 5, 8
-	strictController, strictFlux = 9, 9
+// The minor versions from which substitution is strict: of kustomize-controller, and of Flux as a whole.
+const strictController, strictFlux = 9, 9
+
+// The Helm in the go.mod of helm-controller, by its own version and by that of Flux. A later one gets the newest.
+var (
+	helmOfController = provider.Timeline[string]{
+		"0":     "3.16.1",
+		"1.2":   "3.17.1",
+		"1.3":   "3.17.3",
+		"1.4":   "3.19.0",
+		"1.4.4": "3.19.2",
+		"1.5":   "4.1.1",
+		"1.5.2": "4.1.3",
+		"1.5.3": "4.1.4",
+		"1.5.5": "4.2.0",
+		"1.6":   "4.2.1",
+		"1.6.1": "4.2.2",
+		"1.6.3": "4.2.4",
+		"1.7":   "4",
+	}
+	helmOfFlux = provider.Timeline[string]{
+		"0":     "3.16.1",
+		"2.5":   "3.17.1",
+		"2.6":   "3.17.3",
+		"2.7":   "3.19.0",
+		"2.7.4": "3.19.2",
+		"2.8":   "4.1.1",
+		"2.8.2": "4.1.3",
+		"2.8.3": "4.1.4",
+		"2.8.8": "4.2.0",
+		"2.9":   "4.2.2",
+		"2.9.3": "4.2.4",
+		"2.10":  "4",
+	}
 )
 
 var (
-	imageVersion = regexp.MustCompile(`/(helm|kustomize)-controller:v?(\d+)\.(\d+)`)
+	imageVersion = regexp.MustCompile(`/(helm|kustomize)-controller:v?(\d+)\.(\d+)(\.\d+)?`)
 	fluxVersion  = regexp.MustCompile(`^[v~]?2\.(\d+)\b`)
 )
 
@@ -30,7 +62,7 @@ func (c *controllers) learn(o *object) {
 	case kindInstance:
 		if match := fluxVersion.FindStringSubmatch(o.TextAt("spec", "distribution", "version")); match != nil {
 			minor, _ := strconv.Atoi(match[1]) // digits
-			c.setHelm(minor >= helm4Flux)
+			c.helmVersion = helmOfFlux.At(o.TextAt("spec", "distribution", "version"))
 			c.isStrict = minor >= strictFlux
 		}
 	case kindDeployment:
@@ -39,7 +71,7 @@ func (c *controllers) learn(o *object) {
 			switch {
 			case match == nil:
 			case match[1] == "helm":
-				c.setHelm(isAtLeast(match[2], match[3], helm4Controller))
+				c.helmVersion = helmOfController.At(match[2] + "." + match[3] + match[4])
 			default:
 				c.isStrict = isAtLeast(match[2], match[3], strictController)
 				for _, argument := range container.ItemsAt("args") {
@@ -49,12 +81,6 @@ func (c *controllers) learn(o *object) {
 				}
 			}
 		}
-	}
-}
-
-func (c *controllers) setHelm(is4 bool) {
-	if c.helmMajor = 3; is4 {
-		c.helmMajor = 4
 	}
 }
 

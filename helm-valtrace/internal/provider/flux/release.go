@@ -90,11 +90,11 @@ func (c *cluster) target(o *object) target.Target {
 			o.build.of.name(), problems[0].Origin))
 	}
 	t := target.Target{
-		ID:        path.Join(c.entry.name, o.build.remote, nameOf(o.Node)),
-		Origin:    o.Origin,
-		Name:      releaseName(o),
-		Namespace: cmp.Or(o.TextAt("spec", "targetNamespace"), o.namespace()),
-		HelmMajor: c.controllers.helmMajor,
+		ID:          path.Join(c.entry.name, o.build.remote, nameOf(o.Node)),
+		Origin:      o.Origin,
+		Name:        releaseName(o),
+		Namespace:   cmp.Or(o.TextAt("spec", "targetNamespace"), o.namespace()),
+		HelmVersion: c.controllers.helmVersion,
 	}
 	if storage := cmp.Or(o.TextAt("spec", "storageNamespace"), o.namespace()); storage != t.Namespace {
 		t.StorageNamespace = storage

@@ -86,7 +86,7 @@ func describe(t *testing.T, out *strings.Builder, w *workspace.Workspace, found 
 	fmt.Fprintf(out, "%s: %s/%s at %s\n", found.ID, found.Namespace, found.Name, found.Origin)
 	line("chart", found.Chart.RepoURL, found.Chart.Reference, found.Chart.Version)
 	line("stored in", found.StorageNamespace)
-	line("helm", found.HelmMajor)
+	line("helm", found.HelmVersion)
 	for _, layer := range found.Chart.Defaults {
 		line("defaults", layer.File, layer.ChartFile, layer.Unreadable)
 	}
