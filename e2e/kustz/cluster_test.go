@@ -18,6 +18,7 @@ func TestCluster(t *testing.T) {
 		"flaky":     passingErrorsAreOutlasted,
 		"unlisted":  failedListKeepsConfig,
 		"outage":    interruptedApplyIsFinished,
+		"restart":   interruptedRestartIsFinished,
 		"product":   productIsDeployedTwice,
 		"random":    acceptedAppsSurviveTheCluster,
 		"monorepo":  monorepoGuideIsTrue,

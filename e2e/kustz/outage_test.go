@@ -117,3 +117,19 @@ func TestUnreachableCluster(t *testing.T) {
 		same(t, "how often it says so", 1, strings.Count(result.Stderr, "cannot reach"))
 	}
 }
+
+// interruptedRestartIsFinished lets the server go away before, between and after the config and its pods.
+func interruptedRestartIsFinished(t *testing.T, s *testenv.Sandbox) {
+	s.Write("kustz.yml", `{name: app, namespace: cut-restart, service: {image: "app:1", envs: {secrets: [db]}}}`)
+	rotate := func(n int) string { return fmt.Sprint("--set=secrets.literals.db.pairs.PASSWORD=made-up-", n) }
+	s.Run(plugin, "apply", rotate(-1))
+	const writes = 2
+	for n := range writes + 1 {
+		result := s.Try(plugin, "apply", rotate(n), "--kubeconfig", failingServer(t, s, n))
+		same(t, fmt.Sprint("whether it ends after ", n), n == writes, result.Code == 0)
+		s.Run(plugin, "apply", rotate(n))
+		s.Run(plugin, "apply", rotate(n))
+		same(t, fmt.Sprint("the generation after ", n), fmt.Sprint(n+2),
+			s.Run("kubectl", "get", "deployment", "app", "-n", "cut-restart", "-o", "jsonpath={.metadata.generation}"))
+	}
+}

@@ -142,7 +142,7 @@ func noClusterReportShowsASecret(t *testing.T, s *testenv.Sandbox) {
 	s.Run("sh", "-c", "kubectl create namespace secrets && kubectl apply -k out")
 	unpack(t, s, "planted", rotated)
 	discreet(t, s, 1, "diff")
-	discreet(t, s, 0, "apply")
+	discreet(t, s, 0, "apply --yes")
 	discreet(t, s, 1, "diff --set secrets=null --set service.envs=null --set service.args=null --set patches=null --set resources=null --set configmaps=null")
 
 	// The server quotes what it refuses.

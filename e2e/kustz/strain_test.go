@@ -89,7 +89,7 @@ func terminalAsksBeforeOverwriting(t *testing.T, s *testenv.Sandbox) {
 		{"--yes", "n\n", "1", false},
 		{"--dry-run", "y\n", "5", false},
 	} {
-		s.Run(plugin, "apply", "--env", "prod")
+		s.Run(plugin, "apply", "--env", "prod", "--yes")
 		command := s.Command(plugin, "apply", test.flag)
 		terminal, err := pty.Start(command)
 		if err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -59,7 +61,8 @@ func (p *Plan) Check(ctx context.Context, force bool) error {
 func (p *Plan) Outcomes() []Outcome {
 	var outcomes []Outcome
 	for _, s := range p.Steps {
-		reason := cmp.Or(s.note, s.takeover.reason(), p.jobNote(s))
+		notes := []string{cmp.Or(s.note, s.adoptionNote(), s.takeover.reason(), p.jobNote(s)), s.restartNote()}
+		reason := strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 		outcomes = append(outcomes, Outcome{s.ID.String(), s.ID.Namespace, s.action(), reason, s.ID})
 	}
 	for _, s := range p.Stale {
@@ -80,7 +83,7 @@ func (s *Step) action() Action {
 		return Created
 	case s.replaces:
 		return Replaced
-	case equal(settings(s.Live), settings(s.Result)):
+	case equal(settings(s.Live), settings(s.Result)) && s.restartNote() == "":
 		return Unchanged
 	}
 	return Changed
@@ -92,25 +95,33 @@ func equal(a, b map[string]any) bool { return values.Equal(a, b) }
 // the outcomes say how far it got.
 // Each object is in the inventory before it exists, so a second run finishes the first.
 func (p *Plan) Apply(ctx context.Context, force bool) ([]Outcome, error) {
-	results := map[manifest.ID]error{}
-	err := p.writeAll(ctx, force, results)
-	if err == nil && p.Prune {
-		err = p.prune(ctx, results)
+	p.results = map[manifest.ID]error{}
+	for _, s := range p.Steps {
+		s.restartsLaterFor = nil // CatchUp reports those
 	}
-	if !Unreachable(err) {
-		if unconfirmed := p.confirmInventory(ctx); err == nil {
-			err = unconfirmed
-		}
+	err := p.writeAll(ctx, force)
+	if err == nil && p.Prune && !p.AwaitsRollout {
+		err = p.prune(ctx)
 	}
-	return p.outcomesOf(results), err
+	return p.finish(ctx, err)
 }
 
-// outcomesOf is Outcomes as far as the requests got.
-func (p *Plan) outcomesOf(results map[manifest.ID]error) []Outcome {
+// finish confirms the inventory, however the requests have ended.
+func (p *Plan) finish(ctx context.Context, err error) ([]Outcome, error) {
+	if !Unreachable(err) {
+		err = cmp.Or(err, p.confirmInventory(ctx))
+	}
+	return p.progress(), err
+}
+
+// progress is Outcomes as far as the requests got.
+func (p *Plan) progress() []Outcome {
 	outcomes := p.Outcomes()
 	for i := range outcomes {
 		outcome := &outcomes[i]
-		switch result, tried := results[outcome.id]; {
+		switch result, tried := p.results[outcome.id]; {
+		case !tried && outcome.Action == Pruned && p.AwaitsRollout:
+			outcome.Action, outcome.Reason = Kept, "it is pruned only after a successful rollout"
 		case !tried && outcome.Action != Unchanged && outcome.Action != Kept:
 			outcome.Action, outcome.Reason = Skipped, ""
 		case result == nil:
@@ -126,8 +137,7 @@ func (p *Plan) outcomesOf(results map[manifest.ID]error) []Outcome {
 	return outcomes
 }
 
-// writeAll notes in results how each write ended.
-func (p *Plan) writeAll(ctx context.Context, force bool, results map[manifest.ID]error) error {
+func (p *Plan) writeAll(ctx context.Context, force bool) error {
 	for _, s := range p.Steps {
 		if s.ID.Kind != "Namespace" || s.ID.Name != p.Namespace { // the inventory lives in it
 			if err := p.writeInventory(ctx, false); err != nil {
@@ -138,12 +148,12 @@ func (p *Plan) writeAll(ctx context.Context, force bool, results map[manifest.ID
 			return err
 		}
 		err := p.writeWhenAdmitted(ctx, s, force)
-		results[s.ID] = err
+		p.results[s.ID] = err
 		if err != nil {
 			return p.rejection(s, err)
 		}
 		if err := p.awaitJob(ctx, s); err != nil {
-			results[s.ID] = errUnfinished
+			p.results[s.ID] = errUnfinished
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"kustz-valtrace/internal/next"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
@@ -32,19 +33,31 @@ type Client struct {
 	// namespaceChosen says that it came from -n, which the app may not contradict.
 	namespaceChosen bool
 
-	host      string
+	host string
+	// target holds the user's flags that choose the cluster, for a command that we suggest.
+	target    string
 	dynamic   dynamic.Interface
 	discovery *discovery.DiscoveryClient
 
 	mu       sync.Mutex
 	versions map[string]func() (*metav1.APIResourceList, error)
 	warnings diag.List
+
+	surroundings surroundings
 }
 
 // Connect follows kubectl's flags and rules. It sends no request yet.
 // An empty Timeout among the flags stands for DefaultTimeout.
 func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 	c := &Client{versions: map[string]func() (*metav1.APIResourceList, error){}}
+	for _, flag := range []next.Flag{
+		{Name: "kubeconfig", Value: *flags.KubeConfig}, {Name: "context", Value: *flags.Context},
+		{Name: "cluster", Value: *flags.ClusterName}, {Name: "server", Value: *flags.APIServer},
+	} {
+		if flag.Value != "" {
+			c.target += " --" + flag.Name + " " + next.Quote(flag.Value)
+		}
+	}
 	config, err := flags.ToRESTConfig()
 	if err == nil {
 		c.Namespace, c.namespaceChosen, err = flags.ToRawKubeConfigLoader().Namespace()

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -21,9 +20,10 @@ type Deletion struct {
 	dependents []*Stale
 }
 
-// PlanDeletion finds what can go, and dry-runs that. timeout limits the wait for the pods to end; 0 is no limit.
-func (c *Client) PlanDeletion(ctx context.Context, app Installation, timeout time.Duration) (*Deletion, error) {
-	p := &Plan{client: c, owner: app.owner(), Namespace: app.Namespace, Options: Options{Prune: true, Timeout: timeout}}
+// PlanDeletion finds what can go, and dry-runs that. It takes Discard, and Timeout for the pods to end.
+func (c *Client) PlanDeletion(ctx context.Context, app Installation, options Options) (*Deletion, error) {
+	options.Prune = true
+	p := &Plan{client: c, owner: app.owner(), Namespace: app.Namespace, Options: options, source: app.source()}
 	d := &Deletion{app: app, plan: p}
 	var err error
 	if p.recorded, err = parseInventory(app.inventory); err != nil {
@@ -32,7 +32,11 @@ func (c *Client) PlanDeletion(ctx context.Context, app Installation, timeout tim
 	if err := p.findStale(ctx); err != nil {
 		return nil, oneUnreachable(err)
 	}
+	if err := CheckDiscards(p); err != nil {
+		return nil, err
+	}
 	p.keepShared(ctx)
+	p.keepClaimOwners(ctx)
 	d.findDependents(ctx)
 	p.keepUsed(ctx)
 	if err := p.checkPrune(ctx); err != nil {
@@ -74,7 +78,7 @@ func uidOf(object manifest.Object) string { return object.Text("metadata", "uid"
 
 // IsProtected reports whether the installation was applied with protect.
 func (d *Deletion) IsProtected() bool {
-	return slices.ContainsFunc(d.plan.Stale, func(s *Stale) bool { return s.Keep == "" && isProtected(s.Live) })
+	return slices.ContainsFunc(d.plan.Stale, func(s *Stale) bool { return s.Keep == "" && IsProtected(s.Live) })
 }
 
 // Preview is what Run will do.
@@ -85,14 +89,17 @@ func (d *Deletion) Preview() DeleteReport {
 // Run deletes the workloads, waits for their pods to end, and then deletes the config that nothing uses.
 // The inventory goes last, so a second run finishes the first.
 func (d *Deletion) Run(ctx context.Context) (DeleteReport, error) {
-	p, results := d.plan, map[manifest.ID]error{}
-	p.keepShared(ctx) // the user may have taken a while to answer
-	err := p.removeAll(ctx, p.staleUsers(), results)
+	p := d.plan
+	p.results = map[manifest.ID]error{}
+	err := p.inspectAgain(ctx) // the user may have taken a while to answer
+	if err == nil {
+		err = p.removeAll(ctx, p.staleUsers())
+	}
 	if err == nil {
 		d.awaitDependents(ctx)
 		p.leaving = nil
 		p.keepUsed(ctx)
-		err = p.removeAll(ctx, p.candidates(), results)
+		err = p.removeAll(ctx, p.candidates())
 	}
 	if err == nil {
 		err = p.writeInventory(ctx, false)
@@ -103,7 +110,7 @@ func (d *Deletion) Run(ctx context.Context) (DeleteReport, error) {
 	if err == nil {
 		err = d.removeEmptyInventory(ctx)
 	}
-	return d.report(p.outcomesOf(results), false), err
+	return d.report(p.progress(), false), err
 }
 
 // awaitDependents needs no verdict: what a pod that is still there uses will be kept.
@@ -161,7 +168,7 @@ func (d *Deletion) claimsLeftBy(id manifest.ID) string {
 	for _, template := range d.plan.Stale[i].Live.Items("spec", "volumeClaimTemplates") {
 		names = append(names, template.Text("metadata", "name")+"-"+id.Name+"-*")
 	}
-	if names == nil {
+	if names == nil || holdsData(d.plan.Stale[i].Live) {
 		return ""
 	}
 	return "its pods' claims stay: " + strings.Join(names, ", ")

@@ -28,8 +28,11 @@ func (p *Plan) Pairs() []manifest.Pair {
 	return pairs
 }
 
-// DiffWarnings returns the warnings so far and, as warnings too, all that would stop an apply.
-func (p *Plan) DiffWarnings() diag.List {
+// DiffWarnings returns the warnings so far, and the plan's Notices.
+func (p *Plan) DiffWarnings() diag.List { return append(p.client.Warnings(), p.Notices()...) }
+
+// Notices warns of all that would stop an apply, and of what it would run or restart.
+func (p *Plan) Notices() diag.List {
 	obstacles := p.Obstacles(false)
 	for _, finding := range obstacles {
 		finding.Severity = diag.Warning
@@ -39,14 +42,21 @@ func (p *Plan) DiffWarnings() diag.List {
 			obstacles.Add(diag.Warnf(diag.Origin{}, "apply will replace %s and run it again, because %s", s.ID, s.note).
 				Under("replaced-job", ""))
 		}
+		if note := s.restartNote(); note != "" {
+			obstacles.Add(diag.Warnf(diag.Origin{}, "%s: apply %s", s.ID, note).Under("restart", ""))
+		}
 	}
-	return append(p.client.Warnings(), obstacles...)
+	return obstacles
 }
 
 // Intent is an object without its status, and without the bookkeeping of the server, kubectl and kustz.
-func Intent(object manifest.Object) manifest.Object { return stripped(object, protectAnnotation) }
+func Intent(object manifest.Object) manifest.Object {
+	object = stripped(object, protectAnnotation)
+	dropAnnotations(object.Map("spec", "template", "metadata"), revisionsAnnotation)
+	return object
+}
 
-// settings is Intent with the object's protection, a change of which the user wants to see.
+// settings is Intent with the object's protection and its pods' revisions, whose changes the user wants to see.
 func settings(object manifest.Object) manifest.Object { return stripped(object) }
 
 func stripped(object manifest.Object, moreAnnotations ...string) manifest.Object {
@@ -61,14 +71,17 @@ func stripped(object manifest.Object, moreAnnotations ...string) manifest.Object
 	} {
 		delete(metadata, name)
 	}
+	dropAnnotations(metadata, append(moreAnnotations, ownerAnnotation, homeAnnotation, revisionsAnnotation,
+		corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision")...)
+	return object
+}
+
+func dropAnnotations(metadata manifest.Object, keys ...string) {
 	annotations := metadata.Map("annotations")
-	bookkeeping := []string{ownerAnnotation, homeAnnotation, corev1.LastAppliedConfigAnnotation,
-		"deployment.kubernetes.io/revision"}
-	for _, key := range append(bookkeeping, moreAnnotations...) {
+	for _, key := range keys {
 		delete(annotations, key)
 	}
 	if len(annotations) == 0 {
 		delete(metadata, "annotations")
 	}
-	return object
 }

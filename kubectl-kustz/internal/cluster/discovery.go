@@ -107,10 +107,10 @@ type customKind struct {
 	name string
 }
 
-// customKinds lists the namespaced ones. broken names the API versions that do not say what they have.
+// customKinds lists them all. broken names the API versions that do not say what they have.
 func (c *Client) customKinds(ctx context.Context) (kinds []customKind, broken []string, err error) {
 	lists, err := retried(ctx, func() ([]*metav1.APIResourceList, error) {
-		return c.discovery.ServerPreferredNamespacedResourcesWithContext(ctx)
+		return c.discovery.ServerPreferredResourcesWithContext(ctx)
 	})
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
 		err = nil
@@ -126,7 +126,7 @@ func (c *Client) customKinds(ctx context.Context) (kinds []customKind, broken []
 			// What cannot be created is a computed view, such as a catalogue of packages.
 			if storesCustomObjects(version.Group) && slices.Contains(r.Verbs, "list") &&
 				slices.Contains(r.Verbs, "create") {
-				kinds = append(kinds, customKind{&kind{version.WithResource(r.Name), true}, r.Kind})
+				kinds = append(kinds, customKind{&kind{version.WithResource(r.Name), r.Namespaced}, r.Kind})
 			}
 		}
 	}
@@ -135,9 +135,10 @@ func (c *Client) customKinds(ctx context.Context) (kinds []customKind, broken []
 	return kinds, broken, err
 }
 
-// storesCustomObjects leaves out the metrics APIs, which store nothing and are often down.
+// storesCustomObjects leaves out the metrics APIs, which store nothing and are often down, and the definitions of APIs.
 func storesCustomObjects(group string) bool {
-	return !scheme.Scheme.IsGroupRegistered(group) && !strings.HasSuffix(group, "metrics.k8s.io")
+	return !scheme.Scheme.IsGroupRegistered(group) && !strings.HasSuffix(group, "metrics.k8s.io") &&
+		group != "apiextensions.k8s.io" && group != "apiregistration.k8s.io"
 }
 
 // schemaOf returns the OpenAPI schema of a kind, which every user may read, or nil if it cannot be had.

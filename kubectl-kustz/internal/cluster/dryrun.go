@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,9 +47,9 @@ func apply(
 	})
 }
 
-// dryRunAll finds every step's result, and reports the refusals that no earlier step can cure.
-func (p *Plan) dryRunAll(ctx context.Context) error {
-	err := parallel(ctx, p.Steps, func(s *Step) error {
+// dryRunAll finds the steps' results, and reports the refusals that no earlier step can cure.
+func (p *Plan) dryRunAll(ctx context.Context, steps []*Step) error {
+	err := parallel(ctx, steps, func(s *Step) error {
 		s.refusal = p.dryRun(ctx, s)
 		if p.mustReplace(s) {
 			s.refusal = p.dryRunReplacement(ctx, s)
@@ -62,7 +63,7 @@ func (p *Plan) dryRunAll(ctx context.Context) error {
 		return oneUnreachable(err)
 	}
 	var findings diag.List
-	for _, s := range p.Steps {
+	for _, s := range steps {
 		if s.refusal == nil {
 			continue
 		}
@@ -108,7 +109,11 @@ func lacksNamespace(err error) bool {
 	return apierrors.IsNotFound(err) && details != nil && details.Kind == "namespaces"
 }
 
+// keeps reports whether a conflict costs the other manager nothing. kubectl rollout undo takes our revisions along.
 func (s *Step) keeps(c conflict) bool {
+	if strings.HasSuffix(c.field, "."+revisionsAnnotation) {
+		return true
+	}
 	now := locate(s.Live, c.field).In(s.Live)
 	return now != nil && values.Equal(now, locate(s.Result, c.field).In(s.Result))
 }

@@ -18,13 +18,35 @@ import (
 func workloads(kindName string) *kind { return builtIn("apps", "v1", strings.ToLower(kindName)+"s") }
 
 // Fetch returns a workload with its workers and jobs, what selects, scales and routes to them, and their config.
-func (c *Client) Fetch(ctx context.Context, kindName, name string, withSecrets bool) ([]manifest.Object, error) {
+// applied lists what kustz has applied with the workload, whether that was fetched or not.
+func (c *Client) Fetch(
+	ctx context.Context, kindName, name string, withSecrets bool,
+) (objects []manifest.Object, applied []manifest.ID, err error) {
 	workload, err := c.get(ctx, workloads(kindName), c.Namespace, name)
 	if err != nil {
-		return nil, c.explain(err, "read "+kindName+"/"+name)
+		return nil, nil, c.explain(err, "read "+kindName+"/"+name)
 	} else if workload == nil {
-		return nil, c.noWorkload(ctx, kindName, name)
+		return nil, nil, c.noWorkload(ctx, kindName, name)
 	}
+	var recorded inventory
+	if last, home := lastOwner(workload); last != "" {
+		if recorded, err = c.readInventory(ctx, home, last); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, e := range recorded {
+		applied = append(applied, e.id())
+	}
+	if objects, err = c.fetchAround(ctx, workload, recorded); err == nil {
+		objects, err = c.withConfig(ctx, objects, recorded, withSecrets)
+	}
+	return objects, applied, err
+}
+
+// fetchAround returns a workload and all that comes with it, but for its config.
+func (c *Client) fetchAround(
+	ctx context.Context, workload manifest.Object, recorded inventory,
+) ([]manifest.Object, error) {
 	others, err := c.neighbours(ctx)
 	if err != nil {
 		return nil, err
@@ -40,13 +62,7 @@ func (c *Client) Fetch(ctx context.Context, kindName, name string, withSecrets b
 			}
 		}
 	}
-	owner := owner(workload.Text("metadata", "annotations", ownerAnnotation))
-	var recorded inventory
-	if owner != "" {
-		if recorded, err = c.readInventory(ctx, c.Namespace, owner); err != nil {
-			return nil, err
-		}
-	}
+	owner, _ := lastOwner(workload)
 	// The rest of an app that kustz has applied comes along, or the next apply --prune would delete it.
 	for _, e := range recorded {
 		if id := e.id(); holds(objects, id) || isConfig(id) || id.Kind == "PersistentVolumeClaim" {
@@ -62,7 +78,7 @@ func (c *Client) Fetch(ctx context.Context, kindName, name string, withSecrets b
 			objects = append(objects, object)
 		}
 	}
-	return c.withConfig(ctx, objects, recorded, withSecrets)
+	return objects, nil
 }
 
 // neighbours lists what may be part of an app. What a controller made, such as KEDA's autoscaler, stays its own.
@@ -110,6 +126,8 @@ func isConfig(id manifest.ID) bool {
 	return id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret")
 }
 
+func configKind(id manifest.ID) *kind { return builtIn("", "v1", strings.ToLower(id.Kind)+"s") }
+
 func holds(objects []manifest.Object, id manifest.ID) bool {
 	return slices.ContainsFunc(objects, func(object manifest.Object) bool {
 		return object.ID().String() == id.String()
@@ -126,14 +144,8 @@ func (c *Client) withConfig(
 		sameConfig := func(used manifest.ID) bool {
 			return used.Kind == id.Kind && project.Stem(used) == project.Stem(id)
 		}
-		if !isConfig(id) || slices.ContainsFunc(wanted, sameConfig) {
-			continue
-		}
-		wanted = append(wanted, id)
-		if id.Kind == "Secret" && !withSecrets {
-			c.warn(diag.Warnf(diag.Origin{},
-				"%s was applied with the app and is left out, so apply --prune would delete it", id).
-				Under("import", "").Fix("import with --with-secrets to keep it"))
+		if isConfig(id) && !slices.ContainsFunc(wanted, sameConfig) {
+			wanted = append(wanted, id)
 		}
 	}
 	for _, id := range wanted {
@@ -141,8 +153,7 @@ func (c *Client) withConfig(
 		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" {
 			continue
 		}
-		config, err := c.get(ctx, builtIn("", "v1", strings.ToLower(id.Kind)+"s"), cmp.Or(id.Namespace, c.Namespace),
-			id.Name)
+		config, err := c.get(ctx, configKind(id), cmp.Or(id.Namespace, c.Namespace), id.Name)
 		if err != nil {
 			return nil, c.explain(err, "read "+id.String())
 		} else if config != nil {

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/kubectl-kustz/internal/usage"
 	"kustz-valtrace/shared/manifest"
 )
@@ -22,11 +25,15 @@ func referrers() []*kind {
 	}
 }
 
-// privilegedReferrers are hidden even from a namespace's admin, who could never prune if a refusal counted.
-func privilegedReferrers() []*kind {
+// distantReferrers are the built-in kinds that can name config in a namespace that is not their own: in a field, in an
+// annotation, or in a controller's arguments.
+func distantReferrers() []*kind {
 	return []*kind{
-		builtIn("", "v1", "podtemplates"), clusterWide("", "persistentvolumes"),
-		clusterWide("storage.k8s.io", "storageclasses"),
+		clusterWide("", "persistentvolumes"), clusterWide("storage.k8s.io", "storageclasses"),
+		clusterWide("networking.k8s.io", "ingressclasses"), builtIn("networking.k8s.io", "v1", "ingresses"),
+		clusterWide("admissionregistration.k8s.io", "mutatingwebhookconfigurations"),
+		clusterWide("admissionregistration.k8s.io", "validatingwebhookconfigurations"),
+		workloads("Deployment"), workloads("StatefulSet"), workloads("DaemonSet"),
 	}
 }
 
@@ -35,6 +42,8 @@ type listing struct {
 	customKind
 	objects []manifest.Object
 	err     error
+	// privileged marks a list that is hidden even from a namespace's admin.
+	privileged bool
 }
 
 // keepUsed keeps every stale object that something needs, or may need for all that we can see.
@@ -56,20 +65,15 @@ func (p *Plan) candidates() []*Stale {
 
 func (p *Plan) keepUsedIn(ctx context.Context, namespace string) {
 	open := func() []*Stale {
-		return slices.DeleteFunc(p.candidates(), func(s *Stale) bool { return s.ID.Namespace != namespace })
+		return slices.DeleteFunc(p.candidates(), func(s *Stale) bool { return s.ID.Namespace != namespace || s.discarded })
 	}
-	listings := p.client.listAll(ctx, asCustom(slices.Concat(referrers(), privilegedReferrers())), namespace)
-	for i := len(referrers()); i < len(listings); i++ {
-		if denied(listings[i].err) {
-			listings[i].err = nil
-		}
-	}
+	listings := p.client.listAll(ctx, asCustom(referrers()), namespace)
 	p.keepReferenced(open, listings)
 	if len(open()) == 0 {
 		return // the usual case, which spares a request for each custom kind
 	}
 	kinds, broken, err := p.client.customKinds(ctx)
-	listings = append(listings, p.client.listAll(ctx, kinds, namespace)...)
+	listings = append(listings, p.client.listBeyond(ctx, kinds, namespace)...)
 	p.keepReferenced(open, listings)
 	for _, s := range open() {
 		gaps := p.client.gaps(ctx, listings, s.ID)
@@ -81,9 +85,42 @@ func (p *Plan) keepUsedIn(ctx context.Context, namespace string) {
 		}
 		if gaps != nil {
 			s.Keep = "it may be in use: " + strings.Join(gaps, "; ")
+		} else if hidden := p.client.hiddenReferrer(ctx, listings, s.ID); hidden != "" {
+			s.keepUnlessDiscarded("it may be in use elsewhere in the cluster: you may not list " + hidden)
 		}
 	}
 	p.keepReferenced(open, listings)
+}
+
+// listBeyond lists the other kinds that may name a namespace's config, in the whole cluster.
+// Where the user may not, it lists the custom ones in that namespace.
+func (c *Client) listBeyond(ctx context.Context, custom []customKind, namespace string) []*listing {
+	listings := slices.Concat(
+		c.listAll(ctx, append(asCustom(distantReferrers()), custom...), metav1.NamespaceAll),
+		c.listAll(ctx, asCustom([]*kind{builtIn("", "v1", "podtemplates")}), namespace))
+	var local []customKind
+	for _, l := range listings {
+		l.privileged = true
+		if denied(l.err) && l.namespaced && l.name != "" {
+			local = append(local, l.customKind)
+		}
+	}
+	return append(listings, c.listAll(ctx, local, namespace)...)
+}
+
+// hiddenReferrer names a kind that may use the target, and that takes more than a namespace's Role to list.
+// That keeps only a Secret with a fixed name, which may be the last copy of a key. If it kept all config,
+// nobody with such a Role could prune.
+func (c *Client) hiddenReferrer(ctx context.Context, listings []*listing, target manifest.ID) string {
+	if target.Kind != "Secret" || project.Stem(target) != target.Name {
+		return ""
+	}
+	for _, l := range listings {
+		if l.privileged && denied(l.err) && (l.name == "" || c.mayRefer(ctx, l.customKind, target)) {
+			return l.String()
+		}
+	}
+	return ""
 }
 
 func asCustom(builtIns []*kind) (kinds []customKind) {
@@ -119,11 +156,18 @@ func (p *Plan) keepReferenced(open func() []*Stale, listings []*listing) {
 				return user.ID() != s.ID && usage.Refers(user, s.ID)
 			})
 			if i >= 0 {
-				s.Keep = users[i].ID().String() + " still uses it"
+				s.Keep = nameSeenFrom(users[i].ID(), s.ID.Namespace) + " still uses it"
 				changed = true
 			}
 		}
 	}
+}
+
+func nameSeenFrom(id manifest.ID, namespace string) string {
+	if id.Namespace == "" || id.Namespace == namespace {
+		return id.String()
+	}
+	return id.String() + " in " + id.Namespace
 }
 
 // usersAfterApply has the app's own objects as the apply leaves them, and none of those that it prunes.
@@ -155,7 +199,7 @@ func (c *Client) gaps(ctx context.Context, listings []*listing, target manifest.
 	var failure error
 	for _, l := range listings {
 		switch {
-		case l.err == nil:
+		case l.err == nil, l.privileged && denied(l.err):
 		case !denied(l.err):
 			failed = append(failed, l.String())
 			failure = l.err

@@ -97,7 +97,7 @@ func (p *Plan) entries() inventory {
 }
 
 func (p *Plan) writeInventory(ctx context.Context, dryRun bool) error {
-	if slices.Equal(p.entries(), p.recorded) {
+	if slices.Equal(p.entries(), p.recorded) && !p.sourceIsNew {
 		return nil
 	}
 	err := retryOnConflict(func() error {
@@ -113,7 +113,7 @@ func (p *Plan) writeInventory(ctx context.Context, dryRun bool) error {
 	} else if err == nil {
 		entries := p.entries()
 		p.dropped = append(p.dropped, slices.DeleteFunc(p.recorded, func(e entry) bool { return entries.has(e.id()) })...)
-		p.recorded = entries
+		p.recorded, p.sourceIsNew = entries, false
 	}
 	return p.client.explain(err, "write the inventory ConfigMap/"+p.owner.inventoryName())
 }
@@ -168,8 +168,9 @@ func (p *Plan) inventoryObject() manifest.Object {
 		"apiVersion": "v1",
 		"kind":       "ConfigMap",
 		"metadata": map[string]any{
-			"name":   p.owner.inventoryName(),
-			"labels": map[string]any{managedByLabel: fieldManager},
+			"name":        p.owner.inventoryName(),
+			"labels":      map[string]any{managedByLabel: fieldManager},
+			"annotations": map[string]any{sourceAnnotation: p.source},
 		},
 		"data": map[string]any{
 			"version": strconv.Itoa(inventoryVersion),

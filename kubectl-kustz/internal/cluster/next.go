@@ -13,7 +13,7 @@ func (r Report) Next(made next.Call) next.Step {
 	})
 	switch {
 	case r.DryRun:
-		apply := made.Keeping("prune", "force-conflicts", "take-over", "take-ownership", "wait", "timeout")
+		apply := made.Keeping("prune", "discard", "force-conflicts", "take-over", "take-ownership", "wait", "timeout")
 		return next.Step{Purpose: "To make these changes", Call: apply}
 	case stopped || made.Values("wait") != nil:
 		return next.Step{}

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -50,6 +49,19 @@ func (o owner) owns(live manifest.Object) bool {
 		live.Text("metadata", "deletionTimestamp") == ""
 }
 
+// lastOwner returns who applied an object last, and the namespace of their inventory.
+func lastOwner(live manifest.Object) (last owner, home string) {
+	annotations := live.Map("metadata", "annotations")
+	return owner(annotations.Text(ownerAnnotation)), cmp.Or(annotations.Text(homeAnnotation), live.ID().Namespace)
+}
+
+// isRivalFor reports whether another environment of the same app, installed in the same namespace, has an object.
+// The two have the same workloads, so only one of them can be running.
+func (o owner) isRivalFor(live manifest.Object, namespace string) bool {
+	last, home := lastOwner(live)
+	return last != o && last.app() == o.app() && home == namespace
+}
+
 func (p *Plan) sign(s *Step) error {
 	err := unstructured.SetNestedField(s.Desired, string(p.owner), "metadata", "annotations", ownerAnnotation)
 	if err != nil {
@@ -72,12 +84,16 @@ func (p *Plan) signed(live manifest.Object) bool {
 		cmp.Or(annotations.Text(homeAnnotation), p.Namespace) == p.Namespace
 }
 
+// IsApplied reports whether an app has applied an object.
+func IsApplied(object manifest.Object) bool { return signatureOf(object) != "" }
+
 func signatureOf(object manifest.Object) string {
 	annotations := object.Map("metadata", "annotations")
 	return strings.TrimSuffix(annotations.Text(ownerAnnotation)+" in "+annotations.Text(homeAnnotation), " in ")
 }
 
-func isProtected(live manifest.Object) bool {
+// IsProtected reports whether an object was applied with protect.
+func IsProtected(live manifest.Object) bool {
 	return live.Text("metadata", "annotations", protectAnnotation) != ""
 }
 
@@ -88,20 +104,38 @@ func (p *Plan) foreign(s *Step) bool { return signatureOf(s.Live) != "" && !p.si
 func (p *Plan) checkOwners() {
 	for _, s := range p.Steps {
 		switch {
-		case !p.foreign(s), p.sharesWithPeer(s):
-		case !isProtected(s.Live) || p.TakeOwnership:
-			p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s",
-				s.ID, signatureOf(s.Live), signatureOf(s.Desired)).Under("owner", "").
-				Fix("check --env and the namespace"))
+		case p.owner.isRivalFor(s.Live, p.Namespace) && !p.Yes && !p.TakeOwnership && p.changesNothing():
+			s.leaveToOwner("")
+			p.client.warn(diag.Warnf(diag.Origin{}, "%s has applied the same objects in %s, and keeps them",
+				signatureOf(s.Live), p.Namespace).Under("owner", "").
+				Fix("check --env and the namespace; --yes makes them part of %s", p.owner))
+		case !p.foreign(s) || p.sharesWithPeer(s) || !IsProtected(s.Live) || p.TakeOwnership:
+			p.warnOfOverwrite(s)
 		case equal(Intent(s.Live), Intent(s.Result)):
-			s.Result = s.Live
-			s.takeover = takeover{}
-			s.postponed = false
-			s.replaces = false
-			s.note = "it stays part of " + signatureOf(s.Live) + ", which protects it"
+			s.leaveToOwner(", which protects it")
 		default:
 			s.blocked = true
 		}
+	}
+}
+
+func (s *Step) leaveToOwner(why string) {
+	s.Result, s.staysTheirs = s.Live, true
+	s.takeover, s.restartsFor = takeover{}, nil
+	s.postponed, s.replaces = false, false
+	s.note = "it stays part of " + signatureOf(s.Live) + why
+}
+
+func (p *Plan) warnOfOverwrite(s *Step) {
+	switch {
+	case !p.overwrites(s):
+	case s.isAdopted():
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s comes from %s, and apply overwrites it", s.ID, makerOf(s.Live)).
+			Under("owner", "").Fix("check that it is this app's object; in a script, that needs --yes"))
+	default:
+		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s",
+			s.ID, signatureOf(s.Live), signatureOf(s.Desired)).Under("owner", "").
+			Fix("check --env and the namespace; in a script, that needs --yes"))
 	}
 }
 
@@ -116,31 +150,13 @@ func (p *Plan) protections() diag.List {
 	return findings
 }
 
-// Overwrites says, in a sentence for each other owner, what the apply would take from them.
-// Two apps that share an object and agree on it take nothing from each other.
-func (p *Plan) Overwrites() []string {
-	taken := func(s *Step) bool {
-		if p.TakeOwnership || !p.foreign(s) || isProtected(s.Live) || p.sharesWithPeer(s) {
-			return false
-		}
-		other := owner(s.Live.Text("metadata", "annotations", ownerAnnotation))
-		return other.app() == p.owner.app() || !equal(Intent(s.Live), Intent(s.Result))
-	}
-	var sentences []string
-	for _, group := range p.byOwner(taken) {
-		sentences = append(sentences, fmt.Sprintf("%s would overwrite %s, which %s applied.",
-			p.owner, group.objects, group.owner))
-	}
-	return sentences
-}
-
 type ownedObjects struct{ owner, objects string }
 
 func (p *Plan) byOwner(wanted func(*Step) bool) []ownedObjects {
 	names := map[string][]string{}
 	for _, s := range p.Steps {
 		if wanted(s) {
-			other := signatureOf(s.Live)
+			other := makerOf(s.Live)
 			names[other] = append(names[other], s.ID.String())
 		}
 	}

@@ -15,10 +15,16 @@ import (
 type Options struct {
 	// Prune counts on the stale objects going away.
 	Prune bool
+	// AwaitsRollout leaves the pruning to PruneNow, which follows a successful Wait.
+	AwaitsRollout bool
+	// Discard names, as KIND/NAME, the stale objects that go whatever they hold and whoever uses them.
+	Discard []string
 	// TakeOver names the field managers whose fields become ours.
 	TakeOver []string
 	// TakeOwnership overwrites the objects of other apps and environments, even protected ones.
 	TakeOwnership bool
+	// Yes says that the user has agreed beforehand to what Overwrites lists.
+	Yes bool
 	// Peers are the apps that the same run applies.
 	Peers []*project.Project
 	// Timeout limits each wait for a job, and for the rollout that a job follows. 0 is no limit.
@@ -35,11 +41,18 @@ type Plan struct {
 	Steps []*Step
 	// Stale holds what the app applied earlier and has no more.
 	Stale []*Stale
+	// Expected holds the config that the workloads read at their start, and that another app of the run changes.
+	Expected []manifest.ID
 
 	client   *Client
 	project  *project.Project
 	owner    owner
 	recorded inventory
+	// source stands for the app's file. sourceIsNew says that the inventory has another, or none.
+	source      string
+	sourceIsNew bool
+	// results holds how each write and deletion has ended.
+	results map[manifest.ID]error
 	// adopted holds the entries that another apply has added since the inventory was read.
 	adopted inventory
 	// dropped holds the entries that this run has taken out.
@@ -72,8 +85,10 @@ type Step struct {
 	postponed bool
 	// replaces marks a Job that is deleted and made anew.
 	replaces bool
-	// blocked marks an object that another owner protects.
-	blocked bool
+	// blocked marks an object that another owner protects, and staysTheirs one that need not change either.
+	blocked, staysTheirs bool
+	// restartsFor holds the config for which the write restarts pods, and restartsLaterFor that of other apps.
+	restartsFor, restartsLaterFor []manifest.ID
 	// note is for the report.
 	note string
 }
@@ -110,20 +125,25 @@ func (c *Client) Plan(
 		return nil, oneUnreachable(err)
 	}
 	p.keepShared(ctx)
+	p.keepClaimOwners(ctx)
 	if err := p.leaveReplicas(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.dryRunAll(ctx); err != nil {
+	if err := p.dryRunAll(ctx, p.Steps); err != nil {
+		return nil, err
+	}
+	if err := p.planRestarts(ctx); err != nil {
 		return nil, err
 	}
 	p.checkOwners()
 	p.keepUsed(ctx)
 	p.addNamespace()
+	p.warnOfEarlierPlaces(ctx)
 	return p, c.explain(ctx.Err(), "finish the plan")
 }
 
 // oneUnreachable keeps one of the errors that parallel requests get from a server that is gone.
-func oneUnreachable(err error) error {
+func oneUnreachable(err error) diag.List {
 	return slices.CompactFunc(diag.From(err), func(a, b *diag.Finding) bool {
 		return a.Rule == ruleUnreachable && b.Rule == ruleUnreachable
 	})
@@ -166,7 +186,7 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 		s.Live, err = p.client.get(ctx, served, s.ID.Namespace, s.ID.Name)
 	}
 	s.takeover = takeoverOf(s, p.TakeOver)
-	return p.client.explain(err, "read "+s.ID.String())
+	return cmp.Or(p.client.explain(err, "read "+s.ID.String()), s.carryRevisions())
 }
 
 // addNamespace makes the namespace that the file names, if it is missing. One from -n may be a slip.

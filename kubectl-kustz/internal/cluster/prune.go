@@ -7,16 +7,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kustz-valtrace/kubectl-kustz/internal/usage"
-	"kustz-valtrace/shared/manifest"
 )
 
-// prune deletes the stale objects that nothing keeps, and notes in results how each deletion ended.
-func (p *Plan) prune(ctx context.Context, results map[manifest.ID]error) error {
+// PruneNow ends an apply that AwaitsRollout.
+func (p *Plan) PruneNow(ctx context.Context) ([]Outcome, error) {
+	p.AwaitsRollout = false
+	return p.finish(ctx, p.prune(ctx))
+}
+
+// prune deletes the stale objects that nothing keeps.
+func (p *Plan) prune(ctx context.Context) error {
+	if err := p.inspectAgain(ctx); err != nil {
+		return err
+	}
 	// Since the plan was made, a CronJob may have started a Job from its old template.
-	p.keepShared(ctx)
 	p.keepUsed(ctx)
 	// Config goes after its users, so that a prune that stops midway breaks none of them.
-	if err := p.removeAll(ctx, slices.Concat(p.staleUsers(), p.candidates()), results); err != nil {
+	if err := p.removeAll(ctx, slices.Concat(p.staleUsers(), p.candidates())); err != nil {
 		return err
 	}
 	return p.writeInventory(ctx, false)
@@ -37,13 +44,13 @@ func (p *Plan) checkPrune(ctx context.Context) error {
 	})
 }
 
-func (p *Plan) removeAll(ctx context.Context, stale []*Stale, results map[manifest.ID]error) error {
+func (p *Plan) removeAll(ctx context.Context, stale []*Stale) error {
 	if err := ctx.Err(); err != nil {
 		return p.client.explain(err, "prune")
 	}
 	for _, s := range stale {
 		err := p.remove(ctx, s, false)
-		results[s.ID] = err
+		p.results[s.ID] = err
 		if err != nil {
 			return p.client.explain(err, "prune "+s.ID.String())
 		}

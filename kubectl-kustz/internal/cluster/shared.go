@@ -11,7 +11,7 @@ import (
 
 // keepShared keeps every stale object that the inventory of another app or environment lists.
 func (p *Plan) keepShared(ctx context.Context) {
-	open := slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" })
+	open := p.doomed()
 	if len(open) == 0 {
 		return
 	}

@@ -23,6 +23,8 @@ type Stale struct {
 	kind  *kind
 	// released marks an object that leaves the inventory: it is gone, or another inventory has it now.
 	released bool
+	// discarded marks an object that the user has named for deletion.
+	discarded bool
 }
 
 // isToBePruned reports whether pruning would delete an object.
@@ -60,8 +62,8 @@ func (p *Plan) inspect(ctx context.Context, s *Stale) (err error) {
 		s.released = true
 	case s.Live.Text("metadata", "deletionTimestamp") != "":
 		s.Keep = "it is already being deleted"
-	case holdsData(s.Live):
-		s.Keep = "deleting it would destroy " + lossOf(s.Live)
+	default:
+		p.keepPrecious(s)
 	}
 	return nil
 }

@@ -101,7 +101,7 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 			objects = append(objects, &ObjectStatus{Object: id.String(), Namespace: id.Namespace, entry: e})
 		}
 	}
-	if err := parallel(ctx, objects, func(o *ObjectStatus) error { return c.judge(ctx, o) }); err != nil {
+	if err := parallel(ctx, objects, func(o *ObjectStatus) error { return c.judge(ctx, app, o) }); err != nil {
 		return status, oneUnreachable(err)
 	}
 	hasWorkload := false
@@ -112,7 +112,7 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 			status.Reason = o.Object + ": " + o.Progress
 		}
 		containers := o.live.Items("spec", "template", "spec", "containers")
-		if len(containers) > 0 && (!hasWorkload || o.entry.Name == app.Name) {
+		if len(containers) > 0 && !app.hasLost(o.live) && (!hasWorkload || o.entry.Name == app.Name) {
 			status.Image, hasWorkload = containers[0].Text("image"), true
 		}
 	}
@@ -123,7 +123,7 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 	return status, nil
 }
 
-func (c *Client) judge(ctx context.Context, o *ObjectStatus) (err error) {
+func (c *Client) judge(ctx context.Context, app Installation, o *ObjectStatus) (err error) {
 	_, o.live, err = c.getRecorded(ctx, o.entry)
 	var state ready.State
 	switch id := o.entry.id(); {
@@ -139,6 +139,8 @@ func (c *Client) judge(ctx context.Context, o *ObjectStatus) (err error) {
 		state = ready.State{Verdict: ready.Skipped, Progress: "it has not run, or was removed when it ended"}
 	case o.live == nil:
 		state.Progress = "it does not exist; apply makes it again, or forgets it"
+	case app.hasLost(o.live):
+		state.Progress = "it is now part of " + signatureOf(o.live)
 	default:
 		state = c.ownState(ctx, o.live)
 	}
@@ -146,6 +148,14 @@ func (c *Client) judge(ctx context.Context, o *ObjectStatus) (err error) {
 	o.RunsPods = ready.RunsPods(o.entry.id())
 	o.Problems = append([]string{}, state.Problems...)
 	return nil
+}
+
+// hasLost reports whether another environment has taken an object, or another app the workload that has our name.
+// Any other object may be one that two apps share.
+func (i Installation) hasLost(live manifest.Object) bool {
+	last, home := lastOwner(live)
+	isService := ready.RunsPods(live.ID()) && live.ID().Name == i.Name && live.ID().Namespace == i.Namespace
+	return i.owner().isRivalFor(live, i.Namespace) || isService && last != "" && (last != i.owner() || home != i.Namespace)
 }
 
 // lastApply is when we last changed an object. The server keeps that time for each field manager.

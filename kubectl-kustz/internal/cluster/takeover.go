@@ -25,6 +25,8 @@ const (
 	createManager     = "kubectl-create"
 )
 
+const controllerManager = "kube-controller-manager"
+
 // rollingUpdate is a default that the server adds, that nobody manages, and that it then forbids under Recreate.
 const rollingUpdate = `{"f:spec":{"f:strategy":{"f:rollingUpdate":{".":{},"f:maxSurge":{},"f:maxUnavailable":{}}}}}`
 
@@ -75,7 +77,7 @@ func CoManagers(objects ...manifest.Object) (managers []string) {
 	for _, live := range objects {
 		replaced := appliedByKubectl(live)
 		managers = append(managers, slices.DeleteFunc(managersOf(live), func(manager string) bool {
-			return manager == fieldManager || manager == "kube-controller-manager" || slices.Contains(replaced, manager)
+			return manager == fieldManager || manager == controllerManager || slices.Contains(replaced, manager)
 		})...)
 	}
 	slices.Sort(managers)

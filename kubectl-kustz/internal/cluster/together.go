@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
@@ -36,10 +37,11 @@ func (p *Plan) KeepMoved(holders map[manifest.ID]string) {
 // sharesWithPeer reports whether another app of the run applied the step's object last. The run has checked that
 // its apps agree on what they share. An app that would take the object's protection away is no peer.
 func (p *Plan) sharesWithPeer(s *Step) bool {
-	if isProtected(s.Live) && !isProtected(s.Desired) {
+	if IsProtected(s.Live) && !IsProtected(s.Desired) {
 		return false
 	}
-	last := owner(s.Live.Text("metadata", "annotations", ownerAnnotation))
-	isLast := func(peer *project.Project) bool { return ownerOf(peer) == last }
-	return last != p.owner && slices.ContainsFunc(p.Peers, isLast)
+	last, home := lastOwner(s.Live)
+	return slices.ContainsFunc(p.Peers, func(peer *project.Project) bool {
+		return ownerOf(peer) == last && cmp.Or(peer.Spec.Namespace.Value, p.client.Namespace) == home
+	})
 }

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,7 +19,6 @@ type applyOptions struct {
 	connection          connection
 	plan                cluster.Options
 	force, wait, dryRun bool
-	yes                 bool
 	format              cli.Format
 }
 
@@ -32,8 +33,11 @@ the same command finishes the job.
 A job with when: before must complete before the workloads are touched, and one
 with when: after starts once they are rolled out.
 
-On a terminal it asks before it overwrites what another app or environment
-applied. What was applied with protect: true needs --take-ownership.`,
+Pods restart when config changes that they read only at their start. With
+--wait, --prune follows a successful rollout.
+
+Overwriting what another app, environment or tool made needs a yes on a
+terminal, or --yes. What was applied with protect: true needs --take-ownership.`,
 		Example: `  kubectl kustz apply --env prod --dry-run
   kubectl kustz apply --env prod --prune --wait
   kubectl kustz apply -R apps --env prod`,
@@ -42,10 +46,11 @@ applied. What was applied with protect: true needs --take-ownership.`,
 	o.addRecursive(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.plan.Prune, "prune", false, "delete what the app applied earlier and has no more")
+	addDiscard(cmd, &o.plan)
 	flags.BoolVar(&o.force, "force-conflicts", false, "take over fields that another manager has set")
 	addTakeOver(cmd, &o.plan)
 	flags.BoolVar(&o.plan.TakeOwnership, "take-ownership", false, "overwrite what another app or environment protects")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask before overwriting unprotected objects")
+	flags.BoolVarP(&o.plan.Yes, "yes", "y", false, "overwrite what others made, unless it is protected")
 	flags.BoolVar(&o.wait, "wait", false, "wait until every object is ready")
 	flags.DurationVar(&o.plan.Timeout, "timeout", 5*time.Minute, "limit for --wait, and for each job; 0 is none")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "do the server's dry runs, and change nothing")
@@ -59,7 +64,16 @@ func addTakeOver(cmd *cobra.Command, options *cluster.Options) {
 		"make all the fields of this `MANAGER` the app's own")
 }
 
+func addDiscard(cmd *cobra.Command, options *cluster.Options) {
+	cmd.Flags().StringArrayVar(&options.Discard, "discard", nil, "delete the object `KIND/NAME`, which would be kept")
+	complete(cmd, "discard", cobra.NoFileCompletions)
+}
+
 func (o *applyOptions) run(ctx context.Context) error {
+	if o.plan.Discard != nil && !o.plan.Prune {
+		return diag.Errorf(diag.Origin{}, "--discard needs --prune").Fix("add --prune")
+	}
+	o.plan.AwaitsRollout = o.plan.Prune && o.wait
 	if o.isMany() {
 		return o.runMany(ctx)
 	}
@@ -82,29 +96,75 @@ func (o *applyOptions) run(ctx context.Context) error {
 	}
 	plan, err := client.Plan(ctx, p, objects, o.plan)
 	if err == nil {
-		err = plan.Check(ctx, o.force)
+		err = cmp.Or(cluster.CheckDiscards(plan), plan.Check(ctx, o.force))
 	}
 	stop()
 	if err != nil {
 		return o.fail(err, unchanged)
 	}
-	if !o.dryRun && !o.yes && !o.app.Confirm(plan.Overwrites()) {
-		return diag.Errorf(diag.Origin{}, unchanged)
-	}
 	report := cluster.Report{Namespace: plan.Namespace, DryRun: o.dryRun, Objects: plan.Outcomes()}
+	return o.carryOut(client, stages{
+		overwrites: plan.Overwrites(),
+		apply: func() (err error) {
+			stop = o.app.Progress("Applying")
+			defer stop()
+			report.Objects, err = plan.Apply(ctx, o.force)
+			return err
+		},
+		wait: func() error { return plan.Wait(ctx, o.plan.Timeout, o.plan.News) },
+		prune: func() (err error) {
+			report.Objects, err = plan.PruneNow(ctx)
+			return err
+		},
+		print:         func() error { return cli.Print(o.app, o.format, report) },
+		stoppedMidway: func() string { return report.StoppedMidway() },
+	})
+}
+
+// stages are the parts of an apply, of one app or of many. They share a report.
+type stages struct {
+	overwrites                []string
+	apply, wait, prune, print func() error
+	stoppedMidway             func() string
+}
+
+// carryOut prints the report as soon as it is complete, which is before the wait unless a prune follows that.
+func (o *applyOptions) carryOut(client *cluster.Client, s stages) error {
+	var stopped, unready error
 	if !o.dryRun {
-		stop = o.app.Progress("Applying")
-		defer stop()
-		report.Objects, err = plan.Apply(ctx, o.force)
-		stop()
+		if err := o.confirm(s.overwrites); err != nil {
+			return err
+		}
+		if stopped = s.apply(); stopped == nil && o.plan.AwaitsRollout {
+			if unready = s.wait(); unready == nil {
+				stopped = s.prune()
+			}
+		}
 	}
 	o.app.Warn(client.Warnings()...)
-	printErr := cli.Print(o.app, o.format, report)
-	if err != nil {
-		return o.fail(err, report.StoppedMidway())
-	}
-	if printErr != nil || !o.wait || o.dryRun {
+	printErr := s.print()
+	switch {
+	case stopped != nil:
+		return o.fail(stopped, s.stoppedMidway())
+	case unready != nil:
+		return o.fail(unready, "nothing was pruned")
+	case printErr != nil || !o.wait || o.dryRun || o.plan.AwaitsRollout:
 		return printErr
 	}
-	return plan.Wait(ctx, o.plan.Timeout, o.plan.News)
+	return s.wait()
+}
+
+func (o *applyOptions) confirm(overwrites []string) error {
+	switch {
+	case len(overwrites) == 0 || o.app.CanAsk() && o.app.Confirm(overwrites):
+		return nil
+	case o.app.CanAsk():
+		return diag.Errorf(diag.Origin{}, unchanged)
+	}
+	var findings diag.List
+	for _, sentence := range overwrites {
+		findings.Add(diag.Errorf(diag.Origin{}, "%s", strings.TrimSuffix(sentence, ".")).Under("owner", "").
+			Fix("check --env and the namespace; diff shows what would change, and --yes overwrites it"))
+	}
+	return o.fail(findings, unchanged)
 }

@@ -7,7 +7,6 @@ import (
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/monorepo"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 )
 
@@ -36,24 +35,23 @@ func (o *applyOptions) runMany(ctx context.Context) error {
 	if err := o.warnOrStop(append(s.Findings, apps.Findings()...), unchanged); err != nil {
 		return err
 	}
-	if !o.dryRun && !o.yes && !o.app.Confirm(plans.Overwrites()) {
-		return diag.Errorf(diag.Origin{}, unchanged)
+	if err := plans.CheckDiscards(); err != nil {
+		return o.fail(err, unchanged)
 	}
 	report := monorepo.ApplyReport{DryRun: o.dryRun, Apps: plans.DryRun(), Skipped: s.Skipped}
-	if !o.dryRun {
-		stop := o.app.Progress("Applying")
-		report.Apps, err = plans.Apply(ctx, o.force)
-		stop()
-	}
-	o.app.Warn(client.Warnings()...)
-	printErr := cli.Print(o.app, o.format, report)
-	if err != nil {
-		return o.fail(err, report.StoppedMidway())
-	}
-	if printErr != nil || !o.wait || o.dryRun {
-		return printErr
-	}
-	return plans.Wait(ctx, o.plan.Timeout, func(app, news string) { o.app.Sayf(render.Plain, "%s: %s", app, news) })
+	say := func(app, news string) { o.app.Sayf(render.Plain, "%s: %s", app, news) }
+	return o.carryOut(client, stages{
+		overwrites: plans.Overwrites(),
+		apply: func() (err error) {
+			defer o.app.Progress("Applying")()
+			report.Apps, err = plans.Apply(ctx, o.force)
+			return err
+		},
+		wait:          func() error { return plans.Wait(ctx, o.plan.Timeout, say) },
+		prune:         func() error { return plans.PruneNow(ctx, report.Apps) },
+		print:         func() error { return cli.Print(o.app, o.format, report) },
+		stoppedMidway: func() string { return report.StoppedMidway() },
+	})
 }
 
 // planMany does every dry run. Only now is the namespace known of the apps that name none.

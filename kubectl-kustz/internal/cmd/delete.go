@@ -15,7 +15,7 @@ import (
 type deleteOptions struct {
 	*installed
 	yes, dryRun bool
-	timeout     time.Duration
+	plan        cluster.Options
 	format      cli.Format
 }
 
@@ -24,7 +24,8 @@ func newDelete(app *cli.App) *cobra.Command {
 		Use:   "delete [APP]",
 		Short: "Remove an app from a cluster",
 		Long: `Delete what the app's inventory lists, after showing it and asking. The rules
-are those of apply --prune, so claims stay, and so does config that is in use.
+are those of apply --prune, so it keeps claims and their owners, what has a keep
+mark, and config that is in use or holds someone else's keys.
 After an interruption, the same command finishes the job.`,
 		Example: `  kubectl kustz delete --env staging --dry-run
   kubectl kustz delete shop/staging -n shop-staging --yes`,
@@ -33,8 +34,9 @@ After an interruption, the same command finishes the job.`,
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show what would go, and change nothing")
-	flags.DurationVar(&o.timeout, "timeout", 2*time.Minute,
+	flags.DurationVar(&o.plan.Timeout, "timeout", 2*time.Minute,
 		"how long the pods get to let go of their config; 0 is no limit")
+	addDiscard(cmd, &o.plan)
 	cli.OutputFlag[cluster.DeleteReport](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return o.run(cluster.WithRequestLimit(cmd.Context()), args)
@@ -48,7 +50,7 @@ func (o *deleteOptions) run(ctx context.Context, args []string) error {
 	client, found, err := o.find(ctx, args)
 	var deletion *cluster.Deletion
 	if err == nil {
-		deletion, err = client.PlanDeletion(ctx, found, o.timeout)
+		deletion, err = client.PlanDeletion(ctx, found, o.plan)
 	}
 	stop()
 	switch {
@@ -58,7 +60,9 @@ func (o *deleteOptions) run(ctx context.Context, args []string) error {
 		return cli.Print(o.app, o.format, nothing)
 	case err != nil:
 		return o.fail(err, unchanged)
-	case o.dryRun:
+	}
+	o.app.Warn(client.Warnings()...)
+	if o.dryRun {
 		return cli.Print(o.app, o.format, deletion.Preview())
 	}
 	if err := o.confirm(found, deletion); err != nil {

@@ -42,8 +42,8 @@ func newImport(app *cli.App) *cobra.Command {
 		Short: "Write a kustz.yml for an app that exists already",
 		Long: `Write a kustz.yml and its data files for a live Deployment, StatefulSet or
 DaemonSet, with its workers, jobs, Service, routes and config, or for the objects
-in files. What the format cannot say becomes a patch or a resource. No file is
-overwritten.`,
+in files. What the format cannot say becomes a patch or a resource. Passwords go
+into secrets/, which git ignores. No file is overwritten.`,
 		Example: `  kubectl kustz import deployment/shop -n shop-prod
   helm template shop ./chart | kubectl kustz import -f - --output-dir shop`,
 		Args: cli.Args(0, 1),
@@ -98,7 +98,8 @@ func (o *importOptions) read(ctx context.Context) ([]manifest.Object, diag.List)
 	if err != nil {
 		return nil, diag.From(err)
 	}
-	objects, err := client.Fetch(ctx, o.Kind, o.Name, o.WithSecrets)
+	objects, applied, err := client.Fetch(ctx, o.Kind, o.Name, o.WithSecrets)
+	o.Applied = applied
 	return objects, append(client.Warnings(), diag.From(err)...)
 }
 

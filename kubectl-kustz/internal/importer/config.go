@@ -43,11 +43,20 @@ func (d *draft) describeConfig(object manifest.Object) {
 	put(generator, "type", object["type"])
 	if encoded == nil &&
 		!slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(data[key], "\n") }) {
-		generator["pairs"] = values.Clone(object.Map("data"))
+		pairs := values.Clone(object.Map("data"))
+		if name := d.takePasswords(pairs, id.Name+".yml"); name != "" {
+			d.sources[id] = append(d.sources[id], name)
+			generator["files"] = []any{name}
+		}
+		put(generator, "pairs", pairs)
 	} else {
 		var files []any
 		for _, key := range keys {
-			name := d.addFile(path.Join(folder, id.Name, key), []byte(data[key]))
+			wish := path.Join(folder, id.Name, key)
+			if holdsPassword("data", section{key: data[key]}) {
+				wish = path.Join(secretsFolder, id.Name, key)
+			}
+			name := d.addFile(wish, []byte(data[key]))
 			d.sources[id] = append(d.sources[id], name)
 			if path.Base(name) != key {
 				name = key + "=" + name

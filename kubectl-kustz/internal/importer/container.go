@@ -17,6 +17,7 @@ import (
 // process drafts the fields that all containers have.
 func process(container, pod manifest.Object) section {
 	s := pick(container, "name", "image", "imagePullPolicy", "command", "args", "securityContext", "lifecycle")
+	maps.DeleteFunc(s, holdsPassword) // a patch says those
 	envs := variables(container.Items("env"))
 	maps.Copy(envs, envFrom(container.Items("envFrom")))
 	put(s, "envs", envs)

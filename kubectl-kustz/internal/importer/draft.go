@@ -93,6 +93,7 @@ func newDraft(objects []manifest.Object, namespace string, style style, secrets 
 		d.wanted = renamed(d.final, stems(d.final))
 	}
 	d.describeApp()
+	d.takeVariables()
 	return d
 }
 
@@ -204,7 +205,7 @@ func (d *draft) addFile(wish string, data []byte) string {
 
 // addObject stores an object as it is.
 func (d *draft) addObject(folder string, object manifest.Object) string {
-	if holdsSecret(object) {
+	if holdsSecret(object) || holdsPassword("", section(object)) {
 		folder = secretsFolder
 	}
 	return d.addFile(fileFor(folder, object.ID())+".yml", encode(section(object), objectOrder))

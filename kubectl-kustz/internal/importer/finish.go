@@ -28,9 +28,11 @@ func (b built) of(wanted manifest.Object) manifest.Object {
 	return b[id]
 }
 
+func (d *draft) writeConfig() { d.files[spec.DefaultFile] = encode(d.tree, formatOrder(spec.Keys())) }
+
 // build writes kustz.yml, and builds the app from memory.
 func (d *draft) build(ctx context.Context) (built, error) {
-	d.files[spec.DefaultFile] = encode(d.tree, formatOrder(spec.Keys()))
+	d.writeConfig()
 	files := workspace.Current()
 	for name, data := range d.files {
 		files.Files.Add(filepath.FromSlash(name), data)
@@ -198,7 +200,12 @@ func (d *draft) addPatch(i int, extension string, patch any, target section) {
 	if placement.As == Resource {
 		return
 	}
-	name := d.addFile(fileFor("patches", d.wanted[i].ID())+extension, encode(patch, objectOrder))
+	folder := "patches"
+	// An operation does not show which field its value is for.
+	if holdsPassword("", patch) || extension == ".ops.yml" && holdsPassword("", section(d.wanted[i])) {
+		folder = secretsFolder + "/patches"
+	}
+	name := d.addFile(fileFor(folder, d.wanted[i].ID())+extension, encode(patch, objectOrder))
 	placement.As = Patched
 	placement.Files = slices.Concat(placement.Files, []string{name})
 	entry := section{"path": name}

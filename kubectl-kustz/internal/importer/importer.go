@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/internal/atomicfile"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
@@ -26,6 +27,8 @@ type Options struct {
 	// Namespace is for objects that name none. Without it, the choice is left to diff and apply.
 	Namespace   string
 	WithSecrets bool
+	// Applied lists what kustz has applied as part of the app. A prune must not take what the import leaves out.
+	Applied []manifest.ID
 }
 
 // Form is what became of an object.
@@ -64,8 +67,13 @@ func Import(
 ) (*Result, error) {
 	var kept, hooks []manifest.Object
 	var references []Placement
+	protected := false
 	for _, object := range objects {
 		secrets.LearnObject(object)
+		if cluster.IsApplied(object) {
+			options.Applied = append(options.Applied, object.ID())
+			protected = protected || cluster.IsProtected(object) && object.Map("spec", "template") != nil
+		}
 		object = clean(object)
 		switch {
 		case cluster.IsInventory(object):
@@ -84,6 +92,11 @@ func Import(
 	if err != nil {
 		return nil, err
 	}
+	if protected {
+		d.tree["protect"] = true
+	}
+	put(d.tree, "keep", leftOut(options.Applied, kept))
+	d.writeConfig()
 	for _, hook := range hooks {
 		d.placements = append(d.placements, Placement{hook.ID().String(), Hook, []string{d.addObject("hooks", hook)}})
 	}
@@ -96,6 +109,21 @@ func Import(
 			Under("namespace", "").Fix("pass -n %s to diff and apply", options.Namespace))
 	}
 	return result, nil
+}
+
+// leftOut names what was applied and is not among the objects, but for older versions of their hashed config.
+func leftOut(applied []manifest.ID, objects []manifest.Object) (names []any) {
+	for _, id := range applied {
+		isImported := slices.ContainsFunc(objects, func(object manifest.Object) bool {
+			own := object.ID()
+			isNewer := project.Stem(id) != id.Name && project.Stem(own) == project.Stem(id)
+			return own.Kind == id.Kind && own.Namespace == id.Namespace && (own.Name == id.Name || isNewer)
+		})
+		if !isImported && !slices.Contains(names, any(id.String())) {
+			names = append(names, id.String())
+		}
+	}
+	return names
 }
 
 // shortestDraft returns the shortest description that builds to the objects.
@@ -131,13 +159,6 @@ func (d *draft) result() *Result {
 			used[name] = true
 		}
 	}
-	for i, object := range d.wanted {
-		if !holdsSecret(object) && holdsPassword("", section(object)) {
-			result.Warnings.Add(diag.Warnf(diag.InFile(d.placements[i].Files[0]),
-				"%s seems to have a password or a key in plain text, and so has its description", object.ID()).
-				Under("secret-output", "").Fix("move that into a Secret before you commit the files"))
-		}
-	}
 	hasSecrets := false
 	for _, name := range slices.Sorted(maps.Keys(used)) {
 		file := atomicfile.File{Path: name, Data: d.files[name]}
@@ -153,20 +174,4 @@ func (d *draft) result() *Result {
 			Fix("do not commit it; its .gitignore keeps git from adding it"))
 	}
 	return result
-}
-
-// holdsPassword looks where people put one: in variables, in command lines and in ConfigMaps.
-func holdsPassword(field string, value any) bool {
-	if slices.Contains([]string{"env", "command", "args", "data"}, field) {
-		_, hidden := new(secret.Collector).Freeze().Value(nil, value)
-		return hidden
-	}
-	tree, _ := value.(section)
-	for name, below := range tree {
-		if holdsPassword(name, below) {
-			return true
-		}
-	}
-	list, _ := value.([]any)
-	return slices.ContainsFunc(list, func(item any) bool { return holdsPassword("", item) })
 }

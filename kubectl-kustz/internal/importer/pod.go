@@ -160,7 +160,7 @@ func probes(container manifest.Object) section {
 		s := pick(probe, "initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold",
 			"failureThreshold", "terminationGracePeriodSeconds")
 		s["action"] = action(probe)
-		if s["action"] == "" {
+		if s["action"] == "" || holdsPassword("", section(probe)) {
 			continue
 		}
 		headers, order := section{}, []string{}

@@ -17,6 +17,9 @@ func (p *Plans) Check(ctx context.Context, force bool) error {
 	return p.ask(ctx, func(i int, _ *App) error { return p.plans[i].Check(ctx, force) })
 }
 
+// CheckDiscards is for a run in which no app is broken.
+func (p *Plans) CheckDiscards() error { return cluster.CheckDiscards(p.plans...) }
+
 // Overwrites says what the apps would take from other owners.
 func (p *Plans) Overwrites() []string {
 	var sentences []string
@@ -43,9 +46,10 @@ func (p *Plans) Apply(ctx context.Context, force bool) ([]Applied, error) {
 	}
 	written := map[manifest.ID]bool{}
 	for i, app := range p.apps {
-		// A plan is out of date once an earlier app has written one of its objects, such as a namespace.
+		// A plan is out of date once an earlier app has written one of its objects, such as a namespace,
+		// or config that it reads.
 		var err error
-		if slices.ContainsFunc(p.plans[i].Writes(), func(id manifest.ID) bool { return written[id] }) {
+		if slices.ContainsFunc(append(p.plans[i].Writes(), p.plans[i].Expected...), func(id manifest.ID) bool { return written[id] }) {
 			err = p.planAgain(ctx, i, force)
 		}
 		if err == nil {
@@ -60,7 +64,31 @@ func (p *Plans) Apply(ctx context.Context, force bool) ([]Applied, error) {
 			written[id] = true
 		}
 	}
-	return report, nil
+	return report, p.goOn(report, func(plan *cluster.Plan, sofar []cluster.Outcome) ([]cluster.Outcome, error) {
+		if plan.Expected == nil {
+			return sofar, nil
+		}
+		return plan.CatchUp(ctx, force)
+	})
+}
+
+// PruneNow ends a run that has awaited the rollout, and brings its report up to date.
+func (p *Plans) PruneNow(ctx context.Context, report []Applied) error {
+	return p.goOn(report, func(plan *cluster.Plan, _ []cluster.Outcome) ([]cluster.Outcome, error) {
+		return plan.PruneNow(ctx)
+	})
+}
+
+// goOn takes each app that has been applied one stage further, and stops at the first error.
+func (p *Plans) goOn(report []Applied, stage func(*cluster.Plan, []cluster.Outcome) ([]cluster.Outcome, error)) error {
+	for i, app := range p.apps {
+		var err error
+		if report[i].Objects, err = stage(p.plans[i], report[i].Objects); err != nil {
+			report[i].Result = Stopped
+			return app.own(err)
+		}
+	}
+	return nil
 }
 
 func (p *Plans) planAgain(ctx context.Context, i int, force bool) error {
@@ -73,6 +101,7 @@ func (p *Plans) planAgain(ctx context.Context, i int, force bool) error {
 		return err
 	}
 	plan.KeepMoved(p.holders)
+	plan.Expect(p.changes)
 	p.plans[i] = plan
 	return plan.Check(ctx, force)
 }

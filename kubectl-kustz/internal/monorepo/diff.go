@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/compare"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/objectdiff"
 	"kustz-valtrace/shared/render"
@@ -37,11 +36,7 @@ func (p *Plans) Diff(secrets *secret.Collector) []Compared {
 		compared[i] = Compared{Label: app.Label, Failed: true}
 		if plan := p.plans[i]; plan != nil {
 			compared[i] = app.compare(plan.Pairs(), secrets)
-			obstacles := plan.Obstacles(false)
-			for _, finding := range obstacles {
-				finding.Severity = diag.Warning
-			}
-			app.Findings = slices.Concat(app.Findings, obstacles)
+			app.Findings = slices.Concat(app.Findings, plan.Notices())
 		}
 	}
 	return compared

@@ -18,6 +18,8 @@ type Plans struct {
 	options cluster.Options
 	// holders names an app for each object of the run.
 	holders map[manifest.ID]string
+	// changes holds the config whose data the run changes.
+	changes cluster.ConfigChanges
 }
 
 // Plan dry-runs every app that is not broken, and changes nothing. What the cluster refuses goes to that app's
@@ -36,9 +38,10 @@ func Plan(ctx context.Context, client *cluster.Client, apps Apps, options cluste
 		}
 		return err
 	})
-	p.holders = map[manifest.ID]string{}
+	p.holders, p.changes = map[manifest.ID]string{}, cluster.ConfigChanges{}
 	for i, plan := range p.plans {
 		if plan != nil {
+			plan.AddConfigChanges(p.changes)
 			for _, id := range plan.Writes() {
 				p.holders[id] = apps[i].ID
 			}
@@ -47,6 +50,7 @@ func Plan(ctx context.Context, client *cluster.Client, apps Apps, options cluste
 	for _, plan := range p.plans {
 		if plan != nil {
 			plan.KeepMoved(p.holders)
+			plan.Expect(p.changes)
 		}
 	}
 	return p, err

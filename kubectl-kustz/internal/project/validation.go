@@ -65,6 +65,7 @@ func Rules(findings diag.List) []diag.Rule {
 		"duplicate-app":      "Two apps with one name, namespace and environment",
 		"duplicate-object":   "Two apps with different versions of one object",
 		"duplicate-route":    "Two apps that serve one host and path",
+		"shared-namespace":   "Two environments with one name and namespace",
 		"trailing-newline":   "A variable whose value ends in a line break",
 	}
 	for _, finding := range findings {

@@ -9,6 +9,7 @@ labels: {team: checkout}          # on everything, but never in selectors
 annotations: {}                   # on everything
 context: prod-eu                  # the only kube context that it may reach
 protect: false                    # true keeps other apps and environments off
+keep: [Secret/shop-backup]        # applied earlier, and never pruned
 generatorOptions:
   hashSuffix: true                # changed config rolls the pods
   references:                     # more fields that follow the hash

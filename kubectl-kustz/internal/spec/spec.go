@@ -33,6 +33,8 @@ type Spec struct {
 	Annotations map[string]Text `json:"annotations"`
 	// Keeps other apps and environments from overwriting what this one applies.
 	Protect Bool `json:"protect"`
+	// Objects, as KIND/NAME, that apply --prune leaves in the cluster although the app no longer has them.
+	Keep []Text `json:"keep"`
 	// The only kube context that diff, apply, status and delete may reach.
 	Context Text `json:"context"`
 	// The main container, its pod, and how that is run and reached.

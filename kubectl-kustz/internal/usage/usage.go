@@ -90,7 +90,8 @@ func (s search) finds(holder manifest.Object, parent, field string, value any) b
 }
 
 func (s search) names(holder manifest.Object, parent, field, text string) bool {
-	if text == s.target.Namespace+"/"+s.target.Name {
+	// A controller may take it as an argument, as in --default-ssl-certificate=NAMESPACE/NAME.
+	if field != "image" && strings.HasSuffix("="+text, "="+s.target.Namespace+"/"+s.target.Name) {
 		return true
 	}
 	mentioned := text == s.target.Name || s.hashed && strings.Contains(text, s.target.Name)
