@@ -11,10 +11,10 @@ import (
 	"kustz-valtrace/shared/secret"
 )
 
-// Confirm shows the facts and asks whether to go on. Without a terminal nobody is there to ask, and the answer is yes.
+// Confirm shows the facts and asks whether to go on. Without a terminal nobody is there to ask, and the answer is no.
 func (a *App) Confirm(facts []string) bool {
-	if len(facts) == 0 || !a.CanAsk() {
-		return true
+	if !a.CanAsk() {
+		return false
 	}
 	defer a.status.Hide()()
 	for _, fact := range facts {

@@ -156,7 +156,7 @@ func (o *applyOptions) carryOut(client *cluster.Client, s stages) error {
 
 func (o *applyOptions) confirm(overwrites []string) error {
 	switch {
-	case len(overwrites) == 0 || o.app.CanAsk() && o.app.Confirm(overwrites):
+	case len(overwrites) == 0 || o.app.Confirm(overwrites):
 		return nil
 	case o.app.CanAsk():
 		return diag.Errorf(diag.Origin{}, unchanged)

@@ -49,7 +49,8 @@ func (p *Plans) Apply(ctx context.Context, force bool) ([]Applied, error) {
 		// A plan is out of date once an earlier app has written one of its objects, such as a namespace,
 		// or config that it reads.
 		var err error
-		if slices.ContainsFunc(append(p.plans[i].Writes(), p.plans[i].Expected...), func(id manifest.ID) bool { return written[id] }) {
+		needed := append(p.plans[i].Writes(), p.plans[i].Expected...)
+		if slices.ContainsFunc(needed, func(id manifest.ID) bool { return written[id] }) {
 			err = p.planAgain(ctx, i, force)
 		}
 		if err == nil {
