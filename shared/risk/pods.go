@@ -14,9 +14,8 @@ import (
 func (f *finder) restart(pair manifest.Pair, changes []manifest.FieldChange) {
 	workload := pair.To
 	changes = below(changes, "spec.template")
-	rolls := slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"}, kindOf(workload))
 	waits := workload.Text("spec", "updateStrategy", "type") == "OnDelete" || workload.Map("spec")["paused"] == true
-	if !rolls || waits || len(changes) == 0 || hasNoPods(pair.From) || hasNoPods(workload) {
+	if !keepsPodsRunning(workload) || waits || len(changes) == 0 || hasNoPods(pair.From) || hasNoPods(workload) {
 		return
 	}
 	var names []string
@@ -33,6 +32,10 @@ func (f *finder) restart(pair manifest.Pair, changes []manifest.FieldChange) {
 		message: fmt.Sprintf("%s %s, for %s", workload.ID(), how, few(names, ", ")),
 		fix:     "deploy when a restart does no harm",
 	}, f.causes(workload, fieldsOf(changes)...))
+}
+
+func keepsPodsRunning(workload manifest.Object) bool {
+	return slices.Contains([]string{"Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"}, kindOf(workload))
 }
 
 func hasNoPods(workload manifest.Object) bool {

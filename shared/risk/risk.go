@@ -26,6 +26,7 @@ const (
 	RBACWidened        = "rbac-widened"
 	PrivilegedPod      = "privileged-pod"
 	PublicService      = "public-service"
+	StaleConfig        = "stale-config"
 	PodsRestart        = "pods-restart"
 )
 
@@ -43,6 +44,7 @@ func Rules() []diag.Rule {
 		{Name: RBACWidened, Finds: "New permissions"},
 		{Name: PrivilegedPod, Finds: "Pods that gain access to their node"},
 		{Name: PublicService, Finds: "Services that open to the outside"},
+		{Name: StaleConfig, Finds: "Pods of a kustz app that keep an old value of their config"},
 		{Name: PodsRestart, Finds: "Pods that restart"},
 	}
 }

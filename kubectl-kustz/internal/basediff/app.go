@@ -27,7 +27,8 @@ func (c *comparison) compare(p *pair) *review.App {
 	objectdiff.Learn(c.secrets, p.objects)
 	app.Notes = c.keepHeld(p)
 	app.Objects = c.changedObjects(p)
-	app.Findings = append(risk.Find(risk.Change{Pairs: p.objects, Objects: app.Objects}), p.newFindings()...)
+	change := risk.Change{Pairs: p.objects, Objects: app.Objects}
+	app.Findings = append(risk.Find(change), slices.Concat(risk.FindStaleConfig(change, p.neighbours), p.newFindings())...)
 	if app.Change == values.Changed {
 		app.Ineffective = c.overriddenEdits(p)
 		if len(app.Objects)+len(app.Findings)+len(app.Ineffective)+len(app.Notes) == 0 && app.Replaces == "" {

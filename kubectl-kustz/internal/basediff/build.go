@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/compare"
 	"kustz-valtrace/kubectl-kustz/internal/monorepo"
 	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -18,20 +19,21 @@ type heldObject struct {
 	id  manifest.ID
 }
 
-// build builds the apps whose input differs. If one of them loses an object, the other apps of its environment are
-// built too, because one of them may still have it.
+// build builds the apps whose input differs. If one of them loses an object or changes its config, the other apps of
+// its environment are built too, because one of them may still have that object, or read that config.
 func (c *comparison) build(ctx context.Context, pairs []*pair) error {
 	if err := workers.Each(ctx, pairs, func(_ int, p *pair) { p.build(ctx) }); err != nil {
 		return err
 	}
-	loses := map[string]bool{}
+	reaches := map[string]bool{}
 	for _, p := range pairs {
 		env := p.label().Env
-		loses[env] = loses[env] || slices.ContainsFunc(p.objects, isRemoved)
+		reaches[env] = reaches[env] || slices.ContainsFunc(p.objects, isRemoved) ||
+			slices.ContainsFunc(p.objects, risk.ChangesConfig)
 	}
 	var others monorepo.Apps
 	for _, p := range pairs {
-		if p.head != nil && loses[p.head.Env] {
+		if p.head != nil && reaches[p.head.Env] {
 			others = append(others, p.head)
 		}
 	}
@@ -41,6 +43,9 @@ func (c *comparison) build(ctx context.Context, pairs []*pair) error {
 		}
 		return app.BuildEncrypted(ctx)
 	})
+	for _, p := range pairs {
+		p.findNeighbours(pairs)
+	}
 	c.holders = map[heldObject]string{}
 	for _, app := range slices.Backward(others) {
 		for _, object := range app.Objects {
@@ -48,6 +53,22 @@ func (c *comparison) build(ctx context.Context, pairs []*pair) error {
 		}
 	}
 	return err
+}
+
+// findNeighbours gathers the objects of the apps that may read config which this one changes.
+func (p *pair) findNeighbours(pairs []*pair) {
+	if !slices.ContainsFunc(p.objects, risk.ChangesConfig) {
+		return
+	}
+	for _, other := range pairs {
+		switch {
+		case other.head == nil || other.head.Objects == nil || other.head.Env != p.head.Env || !p.head.Meets(other.head):
+		case other.objects != nil:
+			p.neighbours = append(p.neighbours, other.objects...)
+		default:
+			p.neighbours = append(p.neighbours, manifest.PairObjects(other.head.Objects, other.head.Objects)...)
+		}
+	}
 }
 
 func isRemoved(object manifest.Pair) bool { return object.To == nil }

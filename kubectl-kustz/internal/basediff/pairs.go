@@ -20,6 +20,8 @@ type pair struct {
 	base, head *monorepo.App
 	// objects is nil until both sides are built. They never are if their input is the same.
 	objects []manifest.Pair
+	// neighbours holds the objects of all the apps in its cluster, if it changes config.
+	neighbours []manifest.Pair
 }
 
 func (p *pair) label() monorepo.Label { return cmp.Or(p.head, p.base).Label }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/project"
-	"kustz-valtrace/kubectl-kustz/internal/usage"
 	"kustz-valtrace/shared/manifest"
 )
 
@@ -51,9 +50,9 @@ func (p *Plan) countChange(s *Step) bool {
 	for _, reader := range p.workloads() {
 		// The pods remember the count of an object that was deleted and is made anew.
 		last = max(last, revisionsOf(reader.Live)[s.ID.String()])
-		isRead = isRead || usage.ReadAtStart(reader.Live)[s.ID] != nil
+		isRead = isRead || manifest.ReadAtStart(reader.Live)[s.ID] != nil
 	}
-	keys := changedKeys(s.Live, s.Result)
+	keys := manifest.ChangedKeys(s.Live, s.Result)
 	if keys == nil || s.Live == nil && (!isRead || project.Stem(s.ID) != s.ID.Name) {
 		return false
 	}
@@ -65,18 +64,6 @@ func (p *Plan) countChange(s *Step) bool {
 	}
 	counts.writeTo(s.Desired)
 	return true
-}
-
-func changedKeys(from, to manifest.Object) (keys []string) {
-	for _, section := range dataSections() {
-		before, after := from.Map(section), to.Map(section)
-		for _, key := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
-			if (before[key] == nil) != (after[key] == nil) || before.Text(key) != after.Text(key) {
-				keys = append(keys, key)
-			}
-		}
-	}
-	return keys
 }
 
 // workloads lists the steps whose pods an apply can restart.
@@ -105,7 +92,7 @@ func (p *Plan) followConfig(ctx context.Context) (changed []*Step, err error) {
 func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
 	var configs []*Step
 	for _, reader := range p.workloads() {
-		for id := range usage.ReadAtStart(reader.Desired) {
+		for id := range manifest.ReadAtStart(reader.Desired) {
 			if !slices.ContainsFunc(configs, func(s *Step) bool { return s.ID == id }) {
 				configs = append(configs, &Step{ID: id})
 			}
@@ -128,9 +115,9 @@ func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
 
 // countsAfter returns what a pod template should say, and the config for which that restarts running pods.
 func (s *Step) countsAfter(known ConfigChanges) (counts revisions, causes []manifest.ID) {
-	before, running := revisionsOf(s.Desired), usage.ReadAtStart(s.Live)
+	before, running := revisionsOf(s.Desired), manifest.ReadAtStart(s.Live)
 	counts = revisions{}
-	for id, keys := range usage.ReadAtStart(s.Desired) {
+	for id, keys := range manifest.ReadAtStart(s.Desired) {
 		name := id.String()
 		if n := known[id].latest(keys...); n > 0 {
 			counts[name] = n

@@ -22,7 +22,9 @@ func subjectsOf(object manifest.Object) []manifest.Object {
 // MayMoveSubjects reports whether the app's namespace may have replaced that of a subject of one of its bindings.
 func MayMoveSubjects(built []manifest.Object) bool {
 	isDefault := func(subject manifest.Object) bool { return subject.Text("name") == defaultAccount }
-	return slices.ContainsFunc(built, func(o manifest.Object) bool { return slices.ContainsFunc(subjectsOf(o), isDefault) })
+	return slices.ContainsFunc(built, func(object manifest.Object) bool {
+		return slices.ContainsFunc(subjectsOf(object), isDefault)
+	})
 }
 
 // KeepSubjects puts each subject back into the namespace that it names. written holds the objects as they are built

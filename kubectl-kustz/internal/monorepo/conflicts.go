@@ -41,7 +41,7 @@ type claims[Key comparable] map[Key][]claim
 
 // add records a claim, and returns the first one of another app in the same cluster.
 func (c claims[Key]) add(key Key, next claim) (earlier claim, found bool) {
-	i := slices.IndexFunc(c[key], func(held claim) bool { return held.app != next.app && meet(held.app, next.app) })
+	i := slices.IndexFunc(c[key], func(held claim) bool { return held.app != next.app && held.app.Meets(next.app) })
 	c[key] = append(c[key], next)
 	if i < 0 {
 		return claim{}, false
@@ -49,8 +49,8 @@ func (c claims[Key]) add(key Key, next claim) (earlier claim, found bool) {
 	return c[key][i], true
 }
 
-// meet reports whether two apps go to one cluster: by their contexts if both name one, or else by their environments.
-func meet(a, b *App) bool {
+// Meets reports whether two apps go to one cluster: by their contexts if both name one, or else by their environments.
+func (a *App) Meets(b *App) bool {
 	if a.context() != "" && b.context() != "" {
 		return a.context() == b.context()
 	}

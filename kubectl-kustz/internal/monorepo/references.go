@@ -59,9 +59,9 @@ func eachText(value any, visit func(string)) {
 func (c *conflicts) checkHash(generated, user claim) {
 	plain := generated.object.ID()
 	plain.Name, plain.Namespace = project.Stem(plain), cmp.Or(plain.Namespace, c.namespace)
-	inReach := user.app != generated.app && meet(user.app, generated.app) &&
+	inReach := user.app != generated.app && user.app.Meets(generated.app) &&
 		cmp.Or(user.object.ID().Namespace, c.namespace) == plain.Namespace
-	if !inReach || slices.ContainsFunc(c.objects[plain], func(held claim) bool { return meet(held.app, user.app) }) {
+	if !inReach || slices.ContainsFunc(c.objects[plain], func(held claim) bool { return held.app.Meets(user.app) }) {
 		return
 	}
 	for _, user.field = range check.References(user.object, plain, generated.object) {

@@ -7,7 +7,7 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-// Folder lays the built app out for render. The findings say what must not go into that folder, or would not work there.
+// Folder lays the built app out for render. The findings say what must not go there, or would not work there.
 func (p *Project) Folder(ctx context.Context, dir string, options bundle.Options) (*bundle.Bundle, diag.List) {
 	b, err := p.Bundle(dir)
 	if err != nil {

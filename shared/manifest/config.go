@@ -1,16 +1,30 @@
-package usage
+package manifest
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
-
-	"kustz-valtrace/shared/manifest"
 )
+
+// ChangedKeys lists the keys whose values differ between two versions of a ConfigMap or a Secret, as they are stored.
+func ChangedKeys(from, to Object) (keys []string) {
+	for _, section := range []string{"data", "binaryData"} {
+		before, after := from.Map(section), to.Map(section)
+		for _, key := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+			if (before[key] == nil) != (after[key] == nil) || before.Text(key) != after.Text(key) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
 
 // ReadAtStart returns the keys of each ConfigMap and Secret that a workload's pods read only when they start: as
 // variables, through a subPath, or in an init container. The kubelet keeps other mounts up to date. "*" is every key.
-func ReadAtStart(workload manifest.Object) map[manifest.ID][]string {
-	r := reads{namespace: workload.ID().Namespace, keys: map[manifest.ID][]string{}}
+func ReadAtStart(workload Object) map[ID][]string {
+	r := reads{namespace: workload.ID().Namespace, keys: map[ID][]string{}}
 	pod := workload.Map("spec", "template", "spec")
 	for _, container := range pod.Items("containers") {
 		r.addContainer(container, pod, false)
@@ -23,17 +37,17 @@ func ReadAtStart(workload manifest.Object) map[manifest.ID][]string {
 
 type reads struct {
 	namespace string
-	keys      map[manifest.ID][]string
+	keys      map[ID][]string
 }
 
-func (r reads) add(kind string, reference manifest.Object, key string) {
+func (r reads) add(kind string, reference Object, key string) {
 	if name := cmp.Or(reference.Text("name"), reference.Text("secretName")); name != "" {
-		id := manifest.ID{Kind: kind, Namespace: r.namespace, Name: name}
+		id := ID{Kind: kind, Namespace: r.namespace, Name: name}
 		r.keys[id] = append(r.keys[id], cmp.Or(key, "*"))
 	}
 }
 
-func (r reads) addContainer(container, pod manifest.Object, runsOnce bool) {
+func (r reads) addContainer(container, pod Object, runsOnce bool) {
 	for field, kind := range map[string]string{"configMap": "ConfigMap", "secret": "Secret"} {
 		for _, source := range container.Items("envFrom") {
 			r.add(kind, source.Map(field+"Ref"), "")
@@ -54,7 +68,7 @@ func (r reads) addContainer(container, pod manifest.Object, runsOnce bool) {
 }
 
 // sourcesOf returns a mount's volume, and the parts of one that is projected.
-func sourcesOf(mount, pod manifest.Object) []manifest.Object {
+func sourcesOf(mount, pod Object) []Object {
 	for _, volume := range pod.Items("volumes") {
 		if volume.Text("name") == mount.Text("name") {
 			return append(volume.Items("projected", "sources"), volume)
@@ -64,7 +78,7 @@ func sourcesOf(mount, pod manifest.Object) []manifest.Object {
 }
 
 // addFiles adds the keys that lie at or beneath a path in a volume. "" is the whole volume.
-func (r reads) addFiles(kind string, source manifest.Object, path string) {
+func (r reads) addFiles(kind string, source Object, path string) {
 	items := source.Items("items")
 	if len(items) == 0 {
 		r.add(kind, source, path)

@@ -1,10 +1,9 @@
-package usage_test
+package manifest_test
 
 import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/kubectl-kustz/internal/usage"
 	"kustz-valtrace/shared/manifest"
 )
 
@@ -26,7 +25,7 @@ func TestReadAtStart(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(usage.ReadAtStart(objects[0])[manifest.ID{Kind: "Secret", Name: "db"}], " "); got != want {
+		if got := strings.Join(manifest.ReadAtStart(objects[0])[manifest.ID{Kind: "Secret", Name: "db"}], " "); got != want {
 			t.Errorf("%s: want %q, got %q", pod, want, got)
 		}
 	}
