@@ -63,7 +63,23 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 		return nil, diag.Errorf(diag.Origin{}, message, label(wanted), wanted.Reference, version).
 			Fix("ask for that version, and run helm dependency update")
 	}
-	return f.withDependencies(chart, depth)
+	return f.withDependencies(f.withoutLeftovers(chart), depth)
+}
+
+// withoutLeftovers drops what an earlier helm dependency build has left in charts/ and the chart no longer wants.
+// Git ignores it, so the tool that deploys the chart never sees it.
+func (f *chartFinder) withoutLeftovers(chart *engine.Chart) *engine.Chart {
+	clean := *chart
+	clean.Subcharts = slices.DeleteFunc(slices.Clone(chart.Subcharts), func(sub *engine.Chart) bool {
+		builds := func(d *engine.Dependency) bool { return d.Name == sub.Metadata.Name && d.Repository != "" }
+		wants := func(d *engine.Dependency) bool {
+			return d.Name == sub.Metadata.Name && inRange(dependencyOf(chart, d).Version, sub.Metadata.Version)
+		}
+		file, _, _ := strings.Cut(sub.Prefix+"Chart.yaml", "!") // an archive's name ends there
+		declared := chart.Metadata.Dependencies
+		return slices.ContainsFunc(declared, builds) && !slices.ContainsFunc(declared, wants) && f.Workspace.Ignores(file)
+	})
+	return &clean
 }
 
 // load parses each folder or archive once, however many charts depend on it.
