@@ -80,6 +80,18 @@ func TestEachAddressHasOneDownloadAndOneName(t *testing.T) {
 	})
 }
 
+func TestADownloadEndsAtTheLimit(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(make([]byte, source.MaxBytes+1<<20))
+	}))
+	defer server.Close()
+	eachMajor(t, func(t *testing.T, client *Client) {
+		if got, err := client.Download(server.URL + "/v.yaml"); err != nil || len(got.Data) != source.MaxBytes+1 {
+			t.Errorf("the download does not end at the limit: %v", err)
+		}
+	})
+}
+
 func TestKeyring(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("GNUPGHOME", home)

@@ -67,7 +67,7 @@ func (h helm4) getter(scheme string) func(string) ([]byte, error) {
 		return nil
 	}
 	return func(address string) ([]byte, error) {
-		data, err := found.Get(address, getter.WithURL(address))
+		data, err := found.Get(address, getter.WithURL(address), getter.WithTransport(LimitedTransport()))
 		if err != nil {
 			return nil, err
 		}

@@ -17,6 +17,7 @@ import (
 	helmutil "helm.sh/helm/v4/pkg/chart/common/util"
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
+	"kustz-valtrace/helm-valtrace/internal/fetch"
 	"kustz-valtrace/helm-valtrace/internal/reads"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -68,7 +69,8 @@ func (s *Set) compiled(chart *engine.Chart) compiled {
 }
 
 func (s *Set) compile(chart *engine.Chart) (result compiled) {
-	var web jsonschema.URLLoader = (*helmutil.HTTPURLLoader)(&http.Client{Timeout: 15 * time.Second})
+	client := &http.Client{Timeout: 15 * time.Second, Transport: fetch.LimitedTransport()}
+	var web jsonschema.URLLoader = (*helmutil.HTTPURLLoader)(client)
 	var disk jsonschema.URLLoader = jsonschema.FileLoader{}
 	if s.Offline {
 		web = allowAll{&result.skipped}
