@@ -141,7 +141,11 @@ func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions)
 	if err != nil {
 		return nil, err
 	}
-	top, err := newRenderer(h, from, options).topValues(result)
+	r := newRenderer(h, from, options)
+	if err := r.checkRecursion(result); err != nil {
+		return nil, err
+	}
+	top, err := r.topValues(result)
 	if err != nil {
 		return nil, err
 	}

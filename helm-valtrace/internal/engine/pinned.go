@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/engine/replay"
@@ -87,8 +88,8 @@ func (r renderer) finish(result replay.Result, user map[string]any, seed Seed) (
 		return RenderPinnedByHelm(r.engine, r.chart, user, r.options, seed)
 	}
 	pinned := &Pinned{Files: result.Files, Random: result.Random, Refused: result.Refused, Excused: result.Excused}
-	if result.Err == nil {
-		return pinned, nil
+	if result.Err == nil || errors.Is(result.Err, replay.ErrEndless) {
+		return pinned, result.Err
 	}
 	return pinned, &templateError{sync.OnceValue(func() error {
 		_, err := RenderPinnedByHelm(r.engine, r.chart, user, r.options, seed)

@@ -80,7 +80,7 @@ func (r renderer) byHelm(result *Result, funcs template.FuncMap) (map[string]str
 	}
 	root := result.root(r.chart)
 	chart := mounted(root)
-	if err := r.cache.Undefined(chart); err != nil {
+	if err := cmp.Or(r.cache.Undefined(chart), r.checkRecursion(result)); err != nil {
 		return nil, err
 	}
 	for name := range strings.FieldsSeq(r.engine.traits().lacks) { // for the arguments of tpl

@@ -13,6 +13,11 @@ import (
 // builtins are the functions of text/template, which its parser has to be told of.
 const builtins = "and call html index js len not or print printf println slice urlquery eq ge gt le lt ne"
 
+// borrowed are those of Helm's own functions that are rare enough to be left to it.
+const borrowed = `toYamlPretty toToml mustToToml fromToml mustToDuration durationSeconds durationMilliseconds
+	durationMicroseconds durationNanoseconds durationMinutes durationHours durationDays durationWeeks durationRoundTo
+	durationTruncateTo`
+
 func (c *Cache) functionNames() template.FuncMap {
 	names := new(machine).funcs()
 	for name := range strings.FieldsSeq(builtins) {
@@ -44,12 +49,10 @@ func (m *machine) funcs() template.FuncMap {
 		"fromJson":      orBorrow("fromJson", decoder(json.Unmarshal, func() map[string]any { return map[string]any{} })),
 		"fromYamlArray": orBorrow("fromYamlArray", decoder(unmarshalYAML, func() []any { return []any{} })),
 		"fromJsonArray": orBorrow("fromJsonArray", decoder(json.Unmarshal, func() []any { return []any{} })),
-
-		"toYamlPretty": borrow[any, string]("toYamlPretty"),
-		"toToml":       borrow[any, string]("toToml"),
-		"mustToToml":   borrow[any, string]("mustToToml"),
-		"fromToml":     borrow[string, map[string]any]("fromToml"),
 	})
+	for name := range strings.FieldsSeq(borrowed) {
+		funcs[name] = func(arguments ...any) (any, error) { return borrow[any](name, arguments...) }
+	}
 	maps.Copy(funcs, m.pins.Funcs())
 	m.ledger.watchWrites(funcs)
 	if m.watched {
@@ -64,7 +67,7 @@ func orBorrow[In, Out any](name string, quick func(In) (Out, error)) func(In) (O
 		if result, err := quick(argument); err == nil {
 			return result, nil
 		}
-		return borrow[In, Out](name)(argument)
+		return borrow[Out](name, argument)
 	}
 }
 

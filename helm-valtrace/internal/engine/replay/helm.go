@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"fmt"
 	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -40,16 +41,17 @@ func ask(chart *chartv2.Chart, top common.Values, text string, funcs template.Fu
 }
 
 // borrow calls a function that Helm does not export. That costs a small render, so it suits the rare ones.
-func borrow[In, Out any](name string) func(In) (Out, error) {
-	return func(argument In) (result Out, err error) {
-		chart := &chartv2.Chart{Metadata: &chartv2.Metadata{Name: "borrow"}}
-		err = ask(chart, common.Values{}, "{{ keep ("+name+" argument) }}", template.FuncMap{
-			"argument": func() In { return argument },
-			"keep": func(given Out) string {
-				result = given
-				return ""
-			},
-		})
-		return result, err
+func borrow[Out any](name string, arguments ...any) (result Out, err error) {
+	funcs := template.FuncMap{"keep": func(given Out) string {
+		result = given
+		return ""
+	}}
+	call := name
+	for i, argument := range arguments {
+		getter := fmt.Sprint("argument", i)
+		call, funcs[getter] = call+" ("+getter+")", func() any { return argument }
 	}
+	chart := &chartv2.Chart{Metadata: &chartv2.Metadata{Name: "borrow"}}
+	err = ask(chart, common.Values{}, "{{ keep ("+call+") }}", funcs)
+	return result, err
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
 	"text/template"
@@ -15,9 +16,14 @@ const (
 	snippetName = "gotpl"
 	// maxDepth is below the depth at which Helm refuses an include.
 	maxDepth = 500
+	// endlessTpls is how many of those levels must be calls of tpl for the recursion to run through it.
+	endlessTpls = 10
 )
 
 var errUnsure = errors.New("only Helm's engine can render this")
+
+// ErrEndless is a recursion through tpl. Helm's engine has no limit for that, and must not be asked.
+var ErrEndless = errors.New("tpl calls itself without end")
 
 // machine runs a Program's templates, for one goroutine at a time.
 type machine struct {
@@ -30,7 +36,8 @@ type machine struct {
 
 	pins   Pins
 	ledger ledger
-	depth  int
+	// depth counts the templates that are running, and tpls those of them that are arguments of tpl.
+	depth, tpls int
 }
 
 // output is what one template did.
@@ -97,7 +104,7 @@ func (f file) enter(dot map[string]any, shared *state) {
 }
 
 func (m *machine) run(f file, dot map[string]any, mode Mode, shared *state) (out output) {
-	m.pins, m.depth = Pins{Mode: mode}, 0
+	m.pins, m.depth, m.tpls = Pins{Mode: mode}, 0, 0
 	m.ledger = ledger{shared: shared}
 	if m.watched {
 		m.ledger.reads = map[place]bool{}
@@ -116,6 +123,10 @@ func (m *machine) run(f file, dot map[string]any, mode Mode, shared *state) (out
 	}()
 	var text strings.Builder
 	out.err = m.set.ExecuteTemplate(&text, f.name, common.Values(dot))
+	if errors.Is(out.err, ErrEndless) {
+		place, _, _ := strings.Cut(out.err.Error(), ">: ") // each level repeats its own
+		out.err = fmt.Errorf("%s>: %w", place, ErrEndless)
+	}
 	out.text = withoutNoValue(text.String())
 	return out
 }
@@ -162,6 +173,9 @@ func (m *machine) call(name callee, called *template.Template, dot any) (string,
 }
 
 func (m *machine) execute(called *template.Template, dot any) (string, error) {
+	if m.depth > maxDepth && m.tpls > endlessTpls {
+		return "", ErrEndless
+	}
 	if m.depth > maxDepth {
 		return "", errUnsure
 	}
@@ -193,6 +207,8 @@ func (m *machine) tpl(text string, dot any) (string, error) {
 	}
 	called := m.set.New(snippetName)
 	called.Tree = trees[snippetName]
+	m.tpls++
 	result, err := m.call(callee{snippet: text}, called, dot)
+	m.tpls--
 	return withoutNoValue(result), err
 }
