@@ -40,7 +40,8 @@ func (m merger) switchSubcharts(chart *chartv2.Chart, given table, prefix string
 		dependency.Enabled = isEnabled(dependency, tree, prefix)
 		isOff[dependency.Name] = isOff[dependency.Name] || !dependency.Enabled
 	}
-	subcharts := slices.DeleteFunc(slices.Clone(chart.Dependencies()), func(c *chartv2.Chart) bool { return isOff[c.Name()] })
+	subcharts := slices.Clone(chart.Dependencies())
+	subcharts = slices.DeleteFunc(subcharts, func(sub *chartv2.Chart) bool { return isOff[sub.Name()] })
 	for _, sub := range subcharts {
 		if err := m.switchSubcharts(sub, tree, prefix+sub.Name()+"."); err != nil {
 			return err

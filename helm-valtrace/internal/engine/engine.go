@@ -54,7 +54,7 @@ type Mount struct {
 	Mounts []Mount
 
 	metadata *Metadata
-	// parentPath starts the names of its templates. In Helm 3 two aliases may share one, and then only the last is rendered.
+	// parentPath starts the names of its templates. Where two aliases share one, Helm 3 renders only the last.
 	parentPath string
 }
 

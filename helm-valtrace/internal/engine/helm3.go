@@ -82,7 +82,8 @@ func (h helm3) adopt(from *chartv3.Chart) *Chart {
 func (h helm3) build(from *Chart, index map[*chartv3.File]*Chart) *chartv3.Chart {
 	tag := &chartv3.File{}
 	index[tag] = from
-	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](from.Metadata), Values: from.Values, Raw: []*chartv3.File{tag}}
+	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](from.Metadata), Values: from.Values,
+		Raw: []*chartv3.File{tag}}
 	if from.Metadata.Dependencies != nil && chart.Metadata.Dependencies == nil {
 		chart.Metadata.Dependencies = []*chartv3.Dependency{}
 	}
