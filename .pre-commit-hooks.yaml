@@ -4,8 +4,8 @@
   language: golang
   entry: helm-valtrace lint
   args: [--from, .]
-  files: \.(ya?ml|json|tpl)$
-  # One file can reach any release, so the whole repository is checked.
+  # Any file can reach any release, so the whole repository is checked, even for a commit that only deletes.
+  always_run: true
   pass_filenames: false
 
 - id: kustz-validate
@@ -14,4 +14,5 @@
   language: golang
   entry: kubectl-kustz validate
   args: [-R, ., --all-envs]
+  always_run: true
   pass_filenames: false

@@ -14,7 +14,8 @@ func FailOnFlag(cmd *cobra.Command, least *diag.Severity) {
 
 // AcceptRiskFlag adds --accept-risk, and completes the known rules.
 func AcceptRiskFlag(cmd *cobra.Command, rules *[]string, known []string) {
-	cmd.Flags().StringSliceVar(rules, "accept-risk", nil, "list what this `RULE` finds as accepted, and do not fail for it")
+	cmd.Flags().StringSliceVar(rules, "accept-risk", nil,
+		"list what this `RULE` finds as accepted, and do not fail for it")
 	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("accept-risk", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp))
 }

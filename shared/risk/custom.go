@@ -12,7 +12,8 @@ import (
 var (
 	// storeKind matches the last word of a kind, so that Cluster counts and ClusterIssuer does not.
 	storeKind = regexp.MustCompile(`(?i)(cluster|database|db|instance|bucket|table|keyspace|dataset|topic|queue|` +
-		`stream|volume|disk|filesystem|objectstore|bucketclaim|volumesnapshot|postgres|sql|redis|valkey|kafka|elasticsearch)$`)
+		`stream|volume|disk|filesystem|objectstore|bucketclaim|volumesnapshot|` +
+		`postgres|sql|redis|valkey|kafka|elasticsearch)$`)
 	// plainKind matches the kinds that speak of other objects' storage, or only sound like a store.
 	plainKind    = regexp.MustCompile(`(Policy|Rule|Class|Template|Constraint|RouteTable|Upstream)$`)
 	storageField = regexp.MustCompile(`(?i)^(storage(Spec|Size|GB|Class|ClassName)?|allocatedStorage|diskSize\w*|` +

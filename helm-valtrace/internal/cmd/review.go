@@ -116,6 +116,7 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 		return nil, run.Masked(nil, err)
 	}
 	settings := repo.Config.Lint
+	o.Baseline = settings.Baseline
 	o.Disabled, o.DenySources = slices.Concat(o.Disabled, settings.Disable), settings.DenySources
 	if !givenAny(cmd, "fail-on") && settings.FailOn != "" {
 		o.failOn = diag.Severity(settings.FailOn)

@@ -26,24 +26,33 @@ const (
 	Decides Status = "decides"
 	// Checked is for a key that fail or required tests, and that shows nowhere else.
 	Checked Status = "checked"
+	// Anchor is for a key whose own value decides nothing, and that other keys may copy.
+	Anchor Status = "anchor"
 	// Undetermined is for a key whose other values break the render.
 	Undetermined Status = "undetermined"
-	Inactive     Status = "inactive"
-	SubchartOff  Status = "subchart-off"
+	// Incomplete is for a key that a template reads to no effect, while a layer cannot be read.
+	Incomplete  Status = "incomplete"
+	Inactive    Status = "inactive"
+	SubchartOff Status = "subchart-off"
 	// Unnamed is for a key that no template names, in a chart that passes all its values somewhere.
 	Unnamed Status = "unnamed"
 	Unread  Status = "unread"
 )
 
 // Unused reports whether the key decides nothing.
-func (s Status) Unused() bool { return s != Decides && s != Checked && s != Undetermined }
+func (s Status) Unused() bool { return s != Decides && s != Checked && s != Anchor && !s.IsOpen() }
+
+// IsOpen reports whether the probes could not settle what the key does.
+func (s Status) IsOpen() bool { return s == Undetermined || s == Incomplete }
 
 // Why explains a status that comes with no fields.
 func (s Status) Why() string {
 	return map[Status]string{
 		Decides:      "it reaches only comments, the notes or random output",
 		Checked:      "a template checks it with fail or required",
+		Anchor:       "other keys may take their values from its anchor",
 		Undetermined: "the chart does not render with other values for it",
+		Incomplete:   "a layer that cannot be read may give it an effect",
 		Inactive:     "templates read it, but it has no effect with these values",
 		SubchartOff:  "its subchart is off",
 		Unnamed:      "no template names it, and it has no effect",
@@ -164,6 +173,10 @@ func (a *Analysis) status(c *candidate) Status {
 		return Checked
 	case c.failed:
 		return Undetermined
+	case a.trace.User.InAnchor(c.path):
+		return Anchor
+	case len(a.trace.User.Unread) > 0 && (c.read != reads.Unread || owner != nil && !owner.Enabled):
+		return Incomplete
 	case owner != nil && !owner.Enabled:
 		return SubchartOff
 	case c.read == reads.Unread:

@@ -63,6 +63,15 @@ func (a *Analysis) mutate(group []*candidate, change mutation) map[string]any {
 	return putAll(a.trace.User.Values, edits)
 }
 
+// without returns the user's values with the lines of some keys removed.
+func (a *Analysis) without(group ...*candidate) map[string]any {
+	keys := make([]values.Path, len(group))
+	for i, c := range group {
+		keys[i] = c.path
+	}
+	return a.trace.User.Without(a.trace.User.Values, keys...)
+}
+
 func partition(candidates []*candidate, test func(*candidate) bool) (pass, fail []*candidate) {
 	for _, c := range candidates {
 		if test(c) {
@@ -106,6 +115,12 @@ func (a *Analysis) dismissUnread(candidates []*candidate) []*candidate {
 	result := a.probe(a.mutate(unread, changeAnything))
 	if result.failed || result.changed() {
 		return candidates
+	}
+	// A template that only counts a map's keys, or asks whether it has any, reads none of their values.
+	if own, _ := partition(unread, func(c *candidate) bool { return c.thorough }); len(own) > 0 {
+		if result = a.probe(a.without(own...)); result.failed || result.changed() {
+			return append(others, own...)
+		}
 	}
 	return others
 }
@@ -167,8 +182,8 @@ func (a *Analysis) probeAlone(ctx context.Context, c *candidate) {
 	if value, ok := changeFirstDigits(c.value); ok {
 		try(value)
 	}
-	if _, isBool := c.value.(bool); !isBool && a.overridesSomething(c) {
-		variants = append(variants, values.Without(a.trace.User.Values, c.path))
+	if a.overridesSomething(c) {
+		variants = append(variants, a.without(c))
 	}
 	for _, value := range opposites(c.value, c.index) {
 		try(value)
@@ -190,6 +205,5 @@ func (a *Analysis) overridesSomething(c *candidate) bool {
 	if node == nil {
 		return true
 	}
-	i := slices.IndexFunc(node.Replaced, func(n *values.Node) bool { return !n.Origin.IsUser() })
-	return i < 0 || !values.Equal(node.Replaced[i].Plain(), c.value)
+	return len(node.Replaced) == 0 || !values.Equal(node.Replaced[0].Plain(), c.value)
 }

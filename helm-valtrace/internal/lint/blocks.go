@@ -123,9 +123,9 @@ func unknownFieldHint(at site, problem strict.Problem) string {
 	case slices.Contains(problem.Known, "limits") && slices.Contains([]string{"cpu", "memory"}, name):
 		return "move it under limits or requests"
 	case len(problem.Known) == 0:
-		return "remove it"
+		return "check its spelling and its place"
 	}
-	return "remove it; the fields here are " + some(problem.Known)
+	return "the fields here are " + some(problem.Known)
 }
 
 func wrongTypeHint(at site, problem strict.Problem) string {

@@ -21,7 +21,7 @@ func (l *linter) duplicates() {
 			warning := *finding
 			warning.Severity = diag.Warning
 			warning.Message = finding.Message + ", and Helm drops the first one whole"
-			l.findings.Add(&warning)
+			l.findings.Add(warning.Fix("keep this one, which Helm uses, or join them if you want both"))
 		}
 	}
 }

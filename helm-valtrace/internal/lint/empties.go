@@ -18,15 +18,26 @@ func emptyCheck() check {
 
 // empties applies null-wipes and no-effect to the nulls and the empty maps of the user's layers.
 func (l *linter) empties() {
+	var idle []*removal
 	l.User.Root.Walk(func(key values.Path, node *values.Node) bool {
 		if owner := l.Trace.Owner(key); owner != nil && !owner.Enabled && len(key) > len(owner.Path) {
 			return false
 		}
-		if node.Kind == values.Null {
-			l.null(key, node)
+		if node.Kind != values.Null {
+			return true
+		}
+		if finding := l.null(key, node); finding != nil {
+			idle = append(idle, &removal{key: slices.Clone(key), finding: finding})
 		}
 		return true
 	})
+	l.tryRemovals(idle)
+	l.adviseRemovals(idle)
+	for _, null := range idle {
+		if null.effect == changesOutput { // as when a template asks hasKey, or ranges over the map
+			l.findings = slices.DeleteFunc(l.findings, func(f *diag.Finding) bool { return f == null.finding })
+		}
+	}
 	for _, layer := range l.User.Layers {
 		layer.Root.Walk(func(key values.Path, node *values.Node) bool {
 			bracesInSet := layer.IsAssignment && len(node.Items) == 1 && node.Items[0].Value == ""
@@ -51,7 +62,8 @@ func (l *linter) beneath(key values.Path, null *values.Node) []*values.Node {
 	return found
 }
 
-func (l *linter) null(key values.Path, null *values.Node) {
+// null returns its finding if that says that the null does nothing.
+func (l *linter) null(key values.Path, null *values.Node) *diag.Finding {
 	beneath := l.beneath(key, null)
 	// In a block that is passed on whole, an empty map can switch something on, as a collector's batch: {} does.
 	parent := key[:len(key)-1]
@@ -67,17 +79,19 @@ func (l *linter) null(key values.Path, null *values.Node) {
 		}
 		l.report(diag.Warning, "null-wipes", key, null.Origin,
 			"%s has nothing under it, which is a null, and that deletes %s", key, what).
-			See(beneath[i].Origin, "set here").Fix("remove or comment out this line too; write null if you mean it")
+			See(beneath[i].Origin, "set here").
+			Fix("to get that back, remove or comment out this line too; write null if you mean it")
 	case slices.ContainsFunc(beneath, func(node *values.Node) bool { return node.Kind != values.Null }):
 	case final != nil && final.Kind == values.Null:
 		// In a block that is passed on whole, a bare key can be the point.
-		l.report(warnIf(l.reads.Of(key) != reads.Passed && len(beneath) == 0), "no-effect", key, null.Origin,
+		return l.report(warnIf(l.reads.Of(key) != reads.Passed && len(beneath) == 0), "no-effect", key, null.Origin,
 			"this null removes nothing: %s has no value beneath it, and reaches the templates as null", key).
-			Fix("remove it, or check its spelling")
+			Fix("check its spelling")
 	default:
-		l.report(diag.Info, "no-effect", key, null.Origin, "this null removes nothing: %s is null already", key).
-			Fix("remove it")
+		return l.report(diag.Info, "no-effect", key, null.Origin, "this null removes nothing: %s is null already", key).
+			Fix("check its spelling")
 	}
+	return nil
 }
 
 func (l *linter) emptyMap(key values.Path, node *values.Node) {

@@ -28,6 +28,16 @@ func Ignored(files *source.Set, at diag.Origin, rule string) bool {
 	return ignores(files.Line(at)) || strings.HasPrefix(above, "#") && ignores(above)
 }
 
+// IgnoreComment returns a line's comment behind its key, so that it stays the same when the value changes, or "".
+func IgnoreComment(line string) string {
+	at := ignoreComment.FindStringIndex(line)
+	if at == nil {
+		return ""
+	}
+	key, _, _ := strings.Cut(line[:at[0]], ":")
+	return strings.TrimSpace(key) + line[at[0]:at[1]]
+}
+
 // Filter drops the findings of the disabled rules, and those that are Ignored.
 func Filter(findings diag.List, disabled []string, files *source.Set) diag.List {
 	return slices.DeleteFunc(findings, func(f *diag.Finding) bool {

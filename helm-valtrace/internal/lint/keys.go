@@ -1,8 +1,6 @@
 package lint
 
 import (
-	"maps"
-	"regexp"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/reads"
@@ -26,13 +24,8 @@ func keyCheck() check {
 type keyLinter struct {
 	*linter
 	words *vocabulary
-	// doubts are the findings that a render may turn into warnings.
-	doubts []doubt
-}
-
-type doubt struct {
-	key     values.Path
-	finding *diag.Finding
+	// doubts are the findings that a render may turn into warnings, and needless those whose fix it may add to.
+	doubts, needless []*removal
 }
 
 // unknownKeys applies unknown-key and misplaced-key.
@@ -47,7 +40,7 @@ func (l *linter) unknownKeys() {
 			return false
 		})
 	}
-	k.settle(k.doubts, maxDoubtDepth)
+	k.settle()
 }
 
 // stray reports a key that no template is known to read.
@@ -59,11 +52,20 @@ func (k *keyLinter) stray(key *spot, use standing) {
 	isSure := use == unread && !isGlobal(key.route)
 	finding := k.report(warnIf(isLikely || isSure), unknownKeyRule, key.key(), key.node.Origin,
 		"no default, schema or template knows %s", key).Fix("%s", hint)
+	if !key.key().Equal(key.route) {
+		return
+	}
+	line := &removal{key: key.route, finding: finding}
+	if hint == lookItUp {
+		k.needless = append(k.needless, line)
+	}
 	_, name := split(key.route)
-	if finding.Severity == diag.Info && !isGlobal(key.route) && key.key().Equal(key.route) && !k.reads.Spells(name) {
-		k.doubts = append(k.doubts, doubt{key.route, finding})
+	if finding.Severity == diag.Info && !isGlobal(key.route) && !k.reads.Spells(name) && k.hasTemplates(key.route) {
+		k.doubts = append(k.doubts, line)
 	}
 }
+
+const lookItUp = "look up the chart's name for it in its values.yaml"
 
 // strayHint looks for the key that was meant, and reports whether it has found a likely one.
 func (k *keyLinter) strayHint(key *spot) (string, bool) {
@@ -85,7 +87,7 @@ func (k *keyLinter) strayHint(key *spot) (string, bool) {
 	if deeper := k.homesFarBelow(key); len(deeper.keys) > 0 {
 		return deeper.hint(), !isGlobal(key.route)
 	}
-	return "remove it, or look up the chart's name for it in its values.yaml", false
+	return lookItUp, false
 }
 
 // resemblesDocumented is for a map that takes any name. There only the chart's own keys show that one is a slip.
@@ -109,48 +111,20 @@ func (k *keyLinter) resemblesDocumented(key *spot) bool {
 	return len(below.keys) > 0
 }
 
-// maxDoubtDepth is how often a group of keys is halved to find those that the render does not need.
-const maxDoubtDepth = 3
-
 // settle turns doubts into warnings where the chart renders the same without the keys.
-func (k *keyLinter) settle(doubts []doubt, depth int) {
-	doubts = slices.DeleteFunc(doubts, func(d doubt) bool { return !k.hasTemplates(d.key) })
-	if len(doubts) == 0 {
-		return
-	}
-	r := k.rendered
-	if r == nil || len(r.objects) == 0 {
-		return
-	}
-	user := values.Clone(r.user)
-	for _, d := range doubts {
-		parent, name := split(d.key)
-		found, _ := values.Lookup(user, parent)
-		if tree, isMap := found.(map[string]any); isMap {
-			delete(tree, name)
+func (k *keyLinter) settle() {
+	k.tryRemovals(k.doubts)
+	k.tryRemovals(slices.DeleteFunc(slices.Clone(k.needless), func(r *removal) bool { return r.effect != notKnown }))
+	for _, doubt := range k.doubts {
+		if doubt.effect == noEffect || doubt.effect == onlyChecksums {
+			doubt.finding.Severity = diag.Warning
+			doubt.finding.Message += ", and the chart renders the same without it"
 		}
 	}
-	without, err := r.again(user)
-	switch {
-	case err == nil && maps.EqualFunc(without.Files, r.Files, sameButForChecksums):
-		for _, d := range doubts {
-			d.finding.Severity = diag.Warning
-			d.finding.Message += ", and the chart renders the same without it"
-		}
-	case len(doubts) > 1 && depth > 0:
-		k.settle(doubts[:len(doubts)/2], depth-1)
-		k.settle(doubts[len(doubts)/2:], depth-1)
-	}
+	k.adviseRemovals(k.needless)
 }
 
 func (k *keyLinter) hasTemplates(key values.Path) bool {
 	views := k.Trace.Views(key)
 	return len(views[len(views)-1].Chart.Templates) > 0 && k.reads.Of(key) <= reads.Maybe
-}
-
-var checksum = regexp.MustCompile(`\b[0-9a-f]{32,}\b`)
-
-// sameButForChecksums leaves out digests, because one over all the values changes with any key.
-func sameButForChecksums(a, b string) bool {
-	return a == b || checksum.ReplaceAllString(a, "") == checksum.ReplaceAllString(b, "")
 }

@@ -3,6 +3,7 @@ package lint
 import (
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
@@ -39,7 +40,7 @@ func (l *linter) layers() {
 			hasOwnRule := node.Kind == values.List || sameFile(chain[i-1], node)
 			if !hasOwnRule && !values.Equal(winner.Plain(), node.Plain()) {
 				l.report(diag.Info, "shadowed", key, node.Origin, "%s is overridden by %s", key, winner.Origin).
-					Fix("remove it, unless this layer is also used without that one")
+					Fix("tidy removes it where that changes no value, once --env names every use of the file")
 			}
 		}
 		if winner.Kind == values.List && winner.Origin.IsUser() {
@@ -67,9 +68,9 @@ func (l *linter) clashesOrRepeats(key values.Path, node, beneath *values.Node) b
 			"%s is %s here, and takes the place of %s", key, node.Kind, beneath.Kind).
 			See(beneath.Origin, "that is set here").Fix("give it the shape that the templates expect")
 		return true
-	case node.IsLeaf() && values.Equal(node.Plain(), beneath.Plain()):
+	case node.IsLeaf() && node.Text != target.Unknown && values.Equal(node.Plain(), beneath.Plain()):
 		l.report(diag.Info, "redundant", key, node.Origin, "%s repeats the value at %s", key, beneath.Origin).
-			Fix("remove it, unless it is meant to pin the value")
+			Fix("unless it is meant to pin the value, run tidy, which removes it where that changes no value")
 		return true
 	}
 	return false

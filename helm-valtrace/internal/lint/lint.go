@@ -117,7 +117,9 @@ func Run(ctx context.Context, in Input) (diag.List, error) {
 			found[i] = l.findings
 		}
 	})
-	return withoutRepeats(slices.Concat(found...), in.User.Splits), err
+	findings := withoutRepeats(slices.Concat(found...), in.User.Splits)
+	referToSOPS(findings, in.User)
+	return findings, err
 }
 
 func (l *linter) report(

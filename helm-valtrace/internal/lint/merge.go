@@ -2,6 +2,7 @@ package lint
 
 import (
 	"slices"
+	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -60,10 +61,13 @@ func Merge(apps []AppResult) diag.List {
 func withAllReaders(findings diag.List, apps []AppResult) diag.List {
 	type fileKey struct{ file, key string }
 	needless := make([]map[fileKey]diag.Severity, len(apps))
+	removable := make([]map[fileKey]bool, len(apps))
 	for i, app := range apps {
-		needless[i] = map[fileKey]diag.Severity{}
+		needless[i], removable[i] = map[fileKey]diag.Severity{}, map[fileKey]bool{}
 		for _, f := range app.Findings {
-			if at := (fileKey{f.Origin.Source, f.Key}); saysNeedless(f.Rule) && needless[i][at] != diag.Warning {
+			at := fileKey{f.Origin.Source, f.Key}
+			removable[i][at] = removable[i][at] || strings.Contains(f.Hint, orRemove)
+			if saysNeedless(f.Rule) && needless[i][at] != diag.Warning {
 				needless[i][at] = f.Severity
 			}
 		}
@@ -75,6 +79,9 @@ func withAllReaders(findings diag.List, apps []AppResult) diag.List {
 		for i, app := range apps {
 			if !app.Reads.Has(f.Origin) {
 				continue
+			}
+			if !removable[i][fileKey{f.Origin.Source, f.Key}] {
+				f.Hint = strings.Replace(f.Hint, orRemove, "", 1)
 			}
 			// An app reports only the topmost key that it does not know.
 			var verdict diag.Severity

@@ -68,9 +68,14 @@ func (l *linter) disabledValues(sub *trace.Subchart) {
 		}
 		finding := l.report(warnIf(!isMeant), "disabled-subchart", first.Path, first.Origin,
 			"subchart %s is off, so %s no effect", sub.Path, subject).
-			Fix("switch the subchart on, or remove its values")
+			Fix("switch the subchart on")
 		if sub.DecidedBy != nil {
 			finding.See(sub.DecidedBy.Origin, sub.DecidedBy.Key+" switches it off")
+		}
+		if count == 1 {
+			line := []*removal{{key: first.Path, finding: finding}}
+			l.tryRemovals(line)
+			l.adviseRemovals(line)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	ruleUnread   = "not-checked"
 	ruleLost     = "override-lost"
 	ruleObsolete = "override-obsolete"
 )
@@ -25,6 +26,7 @@ func Dangers() []diag.Rule {
 	return []diag.Rule{
 		{Name: schema.Rule, Finds: "Helm will refuse the upgrade, because of the schema"},
 		{Name: impact.RuleRender, Finds: "Helm will refuse the upgrade, because of a template"},
+		{Name: ruleUnread, Finds: "Values that could not be read, so that this plan is not complete"},
 		{Name: risk.APINotServed, Finds: "APIs that this cluster does not serve"},
 		{Name: risk.ImmutableField, Finds: "Changes that the API server will refuse"},
 		{Name: live.RuleConflict, Finds: "Conflicts with other managers, which will stop the upgrade"},
@@ -47,11 +49,21 @@ func (p *Plan) Dangers(
 	}
 	return slices.Concat(
 		violations,
+		p.unreadLayers(),
 		p.lostOverrides(changes, show),
 		p.heldBackDefaults(show),
 		p.ignoredNulls(show),
 		p.obsoleteOverrides(ctx, defaults, schemas),
 	).Sorted()
+}
+
+func (p *Plan) unreadLayers() diag.List {
+	var found diag.List
+	for _, note := range p.given.Unread {
+		found.Add(diag.Warnf(diag.Origin{}, "%s", note).Under(ruleUnread, "").
+			Fix("give the values in a form that can be read, such as -f secrets://FILE with the helm-secrets plugin"))
+	}
+	return found
 }
 
 func spell(tree map[string]any, path values.Path, show func(values.Path, any) string) string {

@@ -91,7 +91,7 @@ func blameReport(marks []impact.Mark, verdicts []impact.Verdict) report.Blame {
 		case !verdict.Origin.IsUser():
 		case verdict.Status.Unused():
 			r.Unused = append(r.Unused, key)
-		case verdict.Status == impact.Undetermined:
+		case verdict.Status.IsOpen():
 			r.Undetermined = append(r.Undetermined, key)
 		}
 	}

@@ -34,7 +34,7 @@ func checkHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags targe
 }
 
 // askHelm lets the binary fetch the chart and the files of a command line itself. No command line can spell an app
-// of a repository, so there it is given our chart and the merged layers.
+// of a repository, so there it is given our chart and the merged layers. So it is where a layer is left out.
 func askHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags target.Flags) (map[string]any, error) {
 	dir, err := os.MkdirTemp("", "valtrace-")
 	if err != nil {
@@ -49,7 +49,7 @@ func askHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags target.
 	if job.Target.IsDeclared() || job.Offline || len(job.ChartDirs) > 0 {
 		question.Loaded = t.Chart.Chart
 	}
-	if job.Target.IsDeclared() {
+	if job.Target.IsDeclared() || len(t.User.Unread) > 0 {
 		question.ValuesArgs, err = saveValues(t.User.Values, filepath.Join(dir, "values.yaml"))
 	} else {
 		question.ValuesArgs, err = job.Reader(t.Chart.Engine, nil).Args(flags, dir)

@@ -23,6 +23,8 @@ type Review struct {
 	Disabled, DenySources []string
 	// Accept are the rules of --accept-risk.
 	Accept []string
+	// Baseline is the file that lint is set to use, if any.
+	Baseline string
 
 	cache *lint.Cache
 }
@@ -76,6 +78,7 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 			whole.Apps = append(whole.Apps, app)
 		}
 	}
+	whole.Notes = append(whole.Notes, q.silencers(c)...)
 	whole.Untouched = len(c.Pairs) - len(whole.Apps)
 	return whole, failures, err
 }

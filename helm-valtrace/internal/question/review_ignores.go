@@ -1,6 +1,8 @@
 package question
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,7 +11,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/lint"
 	"kustz-valtrace/helm-valtrace/internal/trace"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // weighComments applies the valtrace:ignore comments, none of which takes a finding out of the report.
@@ -44,4 +48,51 @@ func isIgnoredInBase(f *diag.Finding, c *change.Change, base *trace.Trace) bool 
 	}
 	node := base.Find(values.ParsePath(f.Key))
 	return node != nil && lint.Ignored(c.Before.Workspace.Files, node.Origin, f.Rule)
+}
+
+// silencers names what the change adds to keep lint or a later review quiet, even where that hides nothing today.
+func (q Review) silencers(c *change.Change) []string {
+	if c.Base.Ref == "" {
+		return nil
+	}
+	var notes []string
+	for _, name := range c.After.Workspace.Files.Names() {
+		if !filepath.IsLocal(name) || strings.ContainsAny(name, ":!<") { // the base's, an archive's, a URL or a pipe
+			continue
+		}
+		for _, line := range addedComments(c.After.Workspace.Files.Lookup(name), c.Before.Workspace) {
+			notes = append(notes, fmt.Sprintf("This change adds a valtrace:ignore comment at %s:%d.", name, line))
+		}
+	}
+	if q.Baseline == "" {
+		return notes
+	}
+	if now, err := c.After.Workspace.Read(q.Baseline); err == nil {
+		if old, err := c.Before.Workspace.Read(q.Baseline); err != nil || old.Text() != now.Text() {
+			notes = append(notes, "This change edits the baseline "+q.Baseline+", which hides findings from lint. "+
+				"The review does not use it.")
+		}
+	}
+	return notes
+}
+
+// addedComments returns the numbers of the lines whose comment, or the key before it, is not in the base's file.
+func addedComments(file *source.File, base *workspace.Workspace) []int {
+	if !strings.Contains(file.Text(), "valtrace:ignore") {
+		return nil
+	}
+	known := map[string]int{}
+	if old, err := base.Read(file.Name); err == nil {
+		for _, line := range old.Lines() {
+			known[lint.IgnoreComment(line)]++
+		}
+	}
+	var added []int
+	for i, line := range file.Lines() {
+		comment := lint.IgnoreComment(line)
+		if known[comment]--; comment != "" && known[comment] < 0 {
+			added = append(added, i+1)
+		}
+	}
+	return added
 }

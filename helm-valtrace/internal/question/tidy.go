@@ -49,7 +49,7 @@ func (q Tidy) Ask(ctx context.Context, job *runner.Job) (report.Tidy, error) {
 	}
 	r := report.Tidy{
 		Helm: describeHelm(job.Engine(ctx, q.Targets[0])), Removable: result.Removable, Kept: result.Kept,
-		Written: []string{}, Notes: job.Notes(), DropNulls: q.DropNulls,
+		Written: []string{}, Notes: append(job.Notes(), result.Notes...), DropNulls: q.DropNulls,
 	}
 	for _, edit := range result.Edits {
 		if q.WithEdits {

@@ -26,6 +26,8 @@ type droppedKey struct {
 	values.Key
 	// isUnread tells a key that no template names from one that is read to no effect.
 	isUnread bool
+	// isUnused says that the new chart has rendered the same without it.
+	isUnused bool
 	// trials is empty if the old chart cannot be rendered.
 	trials []trial
 }
@@ -72,6 +74,7 @@ func (c *comparison) idleKeys(ctx context.Context, options engine.RenderOptions,
 		isIdle := idle.isUnread
 		if err == nil {
 			isIdle = len(verdicts[i].Effects) == 0 && verdicts[i].Status != impact.Undetermined
+			idle.isUnused = verdicts[i].Status.Unused()
 		}
 		switch _, isSwitch := key.Value.(bool); {
 		case isIdle && isSwitch:
@@ -104,7 +107,11 @@ func (c *comparison) dropped(key *droppedKey, name values.Path) *diag.Finding {
 		finding.Message = key.Key.Key + " has no effect in the new chart, and had one in the old"
 	}
 	if name == nil {
-		return finding.Fix("look up what replaces it in the chart's upgrade notes, or remove it")
+		finding.Fix("look up what replaces it in the chart's upgrade notes")
+		if key.isUnused && key.Origin.Via != diag.ViaAnchor {
+			finding.Hint += ", or remove the key"
+		}
+		return finding
 	}
 	c.app.Renamed = append(c.app.Renamed, report.Renamed{From: key.Key.Key, To: name.String()})
 	finding.Message += "; its new name is " + name.String()

@@ -156,6 +156,8 @@ func (c *comparison) whyIdle(path values.Path, index func() *reads.Index) string
 	}
 	isChanged := slices.ContainsFunc(c.app.Changes, func(v report.Value) bool { return overlaps(v.Path, path) })
 	switch owner := now.Owner(path); {
+	case len(now.User.Unread) > 0:
+		return "" // the layer that is left out may give it an effect
 	case owner != nil && !owner.Enabled && !now.IsSwitch(path):
 		return fmt.Sprintf("belongs to the subchart %s, which is off", owner.Path)
 	case !isChanged:

@@ -1,6 +1,7 @@
 package tidy
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/layer"
 	"kustz-valtrace/helm-valtrace/internal/trace"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/sops"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -70,7 +73,53 @@ func (t *tidier) prepare(ctx context.Context) error {
 			}
 		}
 	}
+	t.layers = slices.DeleteFunc(t.layers, func(one layer.Layer) bool {
+		why := t.whyLeftAlone(one.File)
+		if note := one.File.Name + " is left as it is: " + why + "."; why != "" && !slices.Contains(t.notes, note) {
+			t.notes = append(t.notes, note)
+		}
+		return why != ""
+	})
 	return t.checkDistinct()
+}
+
+// whyLeftAlone returns "" for a file of which equal values prove that an edit is harmless.
+func (t *tidier) whyLeftAlone(file *source.File) string {
+	if sops.IsEncryptedFile(file.Data) {
+		return "it is encrypted with SOPS, whose checksum covers the readable values too"
+	}
+	isFile := func(one layer.Layer) bool { return one.File != nil && one.File.Name == file.Name }
+	for _, b := range t.baselines {
+		switch user := b.trace.User; {
+		case !slices.ContainsFunc(user.Layers, isFile):
+		case len(user.Unread) > 0:
+			return "it is used with a layer that cannot be read"
+		case b.rendersText(file):
+			return "a template reads it as a file"
+		}
+	}
+	return ""
+}
+
+// rendersText reports whether the file lies in the chart, and its text reaches the manifests through .Files.
+func (b *baseline) rendersText(file *source.File) bool {
+	isInChart := false
+	emptied := b.Chart.Map(func(_, copied *engine.Chart) {
+		copied.Files = slices.Clone(copied.Files)
+		for i, inside := range copied.Files {
+			if bytes.Equal(inside.Data, file.Data) {
+				copied.Files[i], isInChart = &engine.File{Name: inside.Name}, true
+			}
+		}
+	})
+	if !isInChart {
+		return false
+	}
+	options := b.Render
+	options.Lenient = true
+	before, _ := engine.RenderPinned(b.Chart.Engine, b.Chart.Chart, b.trace.User.Values, options, engine.FirstSeed)
+	after, _ := engine.RenderPinned(b.Chart.Engine, emptied, b.trace.User.Values, options, engine.FirstSeed)
+	return !maps.Equal(before.Files, after.Files) // a render that fails has no files
 }
 
 func (t *tidier) countFirstFiles(use Use) int {

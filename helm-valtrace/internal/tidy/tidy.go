@@ -48,7 +48,6 @@ type Entry struct {
 type Use struct {
 	Chart  *trace.Chart
 	Target target.Target
-	// Render is needed only with DropNulls.
 	Render engine.RenderOptions
 }
 
@@ -73,6 +72,8 @@ type Input struct {
 type Result struct {
 	Removable, Kept []Entry
 	Edits           []*Edit
+	// Notes name the files that were left alone.
+	Notes []string
 }
 
 type tidier struct {
@@ -82,6 +83,7 @@ type tidier struct {
 	layers   []layer.Layer
 	comments map[string]bool
 	wanted   map[*values.Node]bool
+	notes    []string
 }
 
 // Run changes no file.
@@ -126,7 +128,7 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 
 // reason says why a leaf may be needless in every stack that has its file, or returns "". The proof has the last word.
 func (t *tidier) reason(path values.Path, node *values.Node) Reason {
-	if !node.IsLeaf() {
+	if !node.IsLeaf() || node.Text == target.Unknown {
 		return ""
 	}
 	verdict := Redundant
@@ -217,7 +219,7 @@ func (t *tidier) edits(wanted map[*values.Node]bool) []*Edit {
 }
 
 func (t *tidier) result(entries []Entry) *Result {
-	result := &Result{Removable: []Entry{}, Kept: []Entry{}, Edits: t.edits(t.wanted)}
+	result := &Result{Removable: []Entry{}, Kept: []Entry{}, Edits: t.edits(t.wanted), Notes: t.notes}
 	slices.SortFunc(entries, func(a, b Entry) int {
 		return cmp.Or(
 			cmp.Compare(a.Origin.Source, b.Origin.Source),

@@ -85,7 +85,7 @@ func (r *release) distinct(parameters []*values.Node) []*values.Node {
 			r.findings.Add(diag.Warnf(parameter.Origin, "%s is given again, and only the last one counts", name).
 				Under(ruleOverlap, name).
 				See(winner.Origin, "given again here").
-				Fix("remove one of them"))
+				Fix("keep only the last one, which Argo CD uses"))
 			return true
 		}
 		r.checkOverlap(parameter, last)

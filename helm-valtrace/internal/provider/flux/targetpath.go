@@ -165,7 +165,7 @@ func (l *layering) losers() (findings diag.List) {
 		findings.Add(diag.Warnf(originOf(a.item, "targetPath"), "this targetPath loses: another layer sets %s", a.path).
 			Under(ruleTargetPath, a.path.String()).
 			See(originOf(placed, a.path...), "this wins, whatever Flux's manual says").
-			Fix("remove the key from the other layer"))
+			Fix("if the targetPath is meant to win, take the key out of the other layer"))
 	}
 	return findings
 }
