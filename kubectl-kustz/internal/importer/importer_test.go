@@ -57,3 +57,22 @@ func TestImport(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyPasswordsGoToTheIgnoredFolder(t *testing.T) {
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a, env: [%s]}]}}"
+	for other, want := range map[string]string{
+		fmt.Sprintf(pod, "{name: PASSWORD, value: Kx3madeUp52}"):                                   "secrets/pod-a.yml",
+		fmt.Sprintf(pod, "{name: PASSWORD, valueFrom: {secretKeyRef: {name: db, key: password}}}"): "resources/pod-a.yml",
+		"{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: a}, " +
+			"spec: {data: [{secretKey: password, remoteRef: {key: prod/db}}]}}": "resources/externalsecret-a.yml",
+	} {
+		stdin := strings.NewReader(fmt.Sprintf(deployment, "", other))
+		objects, findings := importer.ReadFiles(workspace.Current(), []string{"-"}, stdin)
+		apptest.Check(t, findings.Err())
+		result, err := importer.Import(t.Context(), objects, importer.Options{}, &secret.Collector{})
+		apptest.Check(t, err)
+		if got := result.Objects[1].Files[0]; got != want {
+			t.Errorf("%s: want %s, got %s", other, want, got)
+		}
+	}
+}

@@ -14,11 +14,12 @@ import (
 
 // holdsPassword looks where people put one: in variables, in command lines, in probes' headers and in ConfigMaps.
 func holdsPassword(field string, value any) bool {
-	if slices.Contains([]string{"env", "command", "args", "httpHeaders", "data"}, field) {
+	tree, isMap := value.(section)
+	// The data of an ExternalSecret is a list, and only names keys.
+	if slices.Contains([]string{"env", "command", "args", "httpHeaders"}, field) || field == "data" && isMap {
 		_, hidden := new(secret.Collector).Freeze().Value(nil, value)
 		return hidden
 	}
-	tree, _ := value.(section)
 	for name, below := range tree {
 		if holdsPassword(name, below) {
 			return true
