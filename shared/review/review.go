@@ -12,6 +12,10 @@ import (
 type Report struct {
 	// Base names what was compared with. An origin in a file of a git revision is named BASE:FILE, as git spells it.
 	Base string `json:"base"`
+	// Unchecked are the changed files that feed something which could not be computed. Each has a finding too.
+	Unchecked []Unchecked `json:"unchecked"`
+	// Unused counts the changed files that feed nothing, such as a README.
+	Unused int `json:"unusedFiles"`
 	// Apps are those that the change touches. The others are counted in Untouched.
 	Apps      []App `json:"apps"`
 	Untouched int   `json:"untouched"`

@@ -56,7 +56,7 @@ func (r Report) summary() string {
 		text = "1 object changes in 1 app"
 	case objects > 1:
 		text = fmt.Sprintf("%d objects change in %s", objects, render.Count(changed, "app"))
-	case failed > 0:
+	case failed > 0 || len(r.Unchecked) > 0:
 		text = "No change is known"
 	}
 	if counts := severityCounts(findings.Sorted()); counts != "" {
@@ -78,7 +78,13 @@ func (r Report) summary() string {
 	case r.Untouched > 1:
 		text += fmt.Sprintf(" %d apps are not touched.", r.Untouched)
 	}
-	return text
+	switch {
+	case r.Unused == 1:
+		text += " 1 changed file feeds no app."
+	case r.Unused > 1:
+		text += fmt.Sprintf(" %d changed files feed no app.", r.Unused)
+	}
+	return r.uncheckedSentence() + text
 }
 
 // severityCounts is "1 error and 2 warnings", or "".

@@ -91,3 +91,19 @@ func (s *ReadSet) Has(changed string) bool {
 	}
 	return false
 }
+
+// Misses reports whether a path lies in one that was looked for in vain, or holds one.
+func (s *ReadSet) Misses(w *Workspace, changed string) bool {
+	for _, one := range s.sorted() {
+		if (Contains(one.name, changed) || Contains(changed, one.name)) && !w.Recording(nil).Exists(one.name) {
+			return true
+		}
+	}
+	return false
+}
+
+// HasFile reports whether a file's content was read.
+func (s *ReadSet) HasFile(name string) bool {
+	_, found := s.reads.Load(read{readContent, name})
+	return found
+}

@@ -141,11 +141,8 @@ func (w *Workspace) Ignores(name string) bool {
 	case at.isInside:
 		return at.ignores(at.name)
 	}
-	path, err := realPath(at.name)
-	if err == nil {
-		_, err = git(context.Background(), filepath.Dir(path), nil, "check-ignore", "--quiet", "--", path)
-	}
-	return err == nil
+	tracking, _ := Track(context.Background(), []string{at.name}) // without git, nothing is known to be ignored
+	return tracking[at.name] == Ignored
 }
 
 // IsPrivate reports whether a file must stay out of a report that may be published, because no commit has it.

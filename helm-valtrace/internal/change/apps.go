@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/config"
 	"kustz-valtrace/helm-valtrace/internal/repository"
@@ -22,12 +24,6 @@ type Repository struct {
 	Flags   target.Flags
 }
 
-// found is the apps of one side.
-type found struct {
-	apps     []target.Target
-	problems diag.List
-}
-
 // OfRepository returns the change to the chosen apps of a repository.
 func OfRepository(ctx context.Context, base Base, run *runner.Runner, repo Repository) (*Change, error) {
 	if run.Progress != nil {
@@ -36,18 +32,9 @@ func OfRepository(ctx context.Context, base Base, run *runner.Runner, repo Repos
 	c := newChange(base, run)
 	var baseInput io.Reader
 	run.Stdin, baseInput = twice(run.Stdin)
-	var before, after found
 	err := c.openBase(ctx, repo.Options)
 	if err == nil {
-		repo.Workspace = c.After.Workspace
-		var beforeErr, afterErr error
-		cancelled := workers.All(ctx,
-			func() { before, beforeErr = c.findInBase(ctx, repo, baseInput) },
-			func() { after.apps, after.problems, afterErr = repo.All(ctx, run) })
-		err = cmp.Or(cancelled, afterErr, beforeErr)
-	}
-	if err == nil {
-		err = c.choose(repo, c.pair(before.apps, after.apps), after.problems)
+		err = c.survey(ctx, repo, baseInput)
 	}
 	if err == nil {
 		c.addFlags(repo.Flags)
@@ -57,14 +44,37 @@ func OfRepository(ctx context.Context, base Base, run *runner.Runner, repo Repos
 		c.Close()
 		return nil, err
 	}
-	c.Problems = append(c.Problems, newProblems(before.problems, after.problems)...)
-	if mended := newProblems(after.problems, before.problems); mended.Err() != nil {
-		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
-	}
 	return c, nil
 }
 
-func (c *Change) findInBase(ctx context.Context, repo Repository, stdin io.Reader) (found, error) {
+// survey finds the apps of both sides, and pairs them.
+func (c *Change) survey(ctx context.Context, repo Repository, baseInput io.Reader) error {
+	if c.sides != nil {
+		if refused := repo.Restrain(c.sides); len(refused) > 0 {
+			c.note("The change to %s counts only once it is merged, where it %s.", config.FileName, strings.Join(refused, "; "))
+		}
+	}
+	base := c.baseOf(repo, baseInput)
+	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, c.Before) })
+	c.trustOnly(func() []target.Target {
+		found, _ := findInBase() // its error is returned below
+		return found.Apps
+	})
+	var beforeErr, afterErr error
+	cancelled := workers.All(ctx,
+		func() { c.before, beforeErr = findInBase() },
+		func() { c.after, afterErr = repo.Survey(ctx, c.After) })
+	if err := cmp.Or(cancelled, afterErr, beforeErr); err != nil {
+		return err
+	}
+	c.repository, c.Problems = repo.Repository, newProblems(c.before.Problems, c.after.Problems)
+	if mended := newProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
+		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
+	}
+	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
+}
+
+func (c *Change) baseOf(repo Repository, stdin io.Reader) *repository.Repository {
 	// That file describes releases and deploys none, so adding it is no change to them.
 	if c.sides != nil && !c.Before.Workspace.Exists(config.FileName) && c.After.Workspace.Exists(config.FileName) {
 		c.note("The base has no %s, so both sides are read with today's.", config.FileName)
@@ -78,8 +88,7 @@ func (c *Change) findInBase(ctx context.Context, repo Repository, stdin io.Reade
 		return c.oldName(name)
 	})
 	c.shareChartDirs()
-	apps, problems, err := old.All(ctx, c.Before)
-	return found{apps, problems}, err
+	return old
 }
 
 // choose keeps the pairs that --app matches. It may name an app that is gone.
@@ -89,14 +98,20 @@ func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error
 		targets[i] = pair.Target()
 	}
 	apps, err := repo.Choose(targets, problems)
-	if err == nil && problems.Err() == nil {
+	if err == nil && problems.Err() == nil && len(c.before.Gaps)+len(c.after.Gaps) == 0 {
 		_, err = apps.Some()
 	}
 	chosen := map[string]bool{}
 	for _, app := range apps.Chosen {
 		chosen[app.ID] = true
 	}
-	c.Pairs = slices.DeleteFunc(pairs, func(pair Pair) bool { return !chosen[pair.Target().ID] })
+	for _, pair := range pairs {
+		if chosen[pair.Target().ID] {
+			c.Pairs = append(c.Pairs, pair)
+		} else {
+			c.others = append(c.others, pair)
+		}
+	}
 	return c.After.Masked(targets, err)
 }
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/repository"
 	"kustz-valtrace/helm-valtrace/internal/runner"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -39,6 +40,10 @@ type Change struct {
 
 	// sides is nil without a Ref.
 	sides *workspace.Sides
+	// repository and the surveys are nil for a chart of the command line. others are the pairs that are not chosen.
+	repository    *repository.Repository
+	before, after *repository.Survey
+	others        []Pair
 	// renamed holds the base's name of each file of a flag that has another one there.
 	renamed map[string]string
 	// exports holds the copies of the base's files that a getter plugin opens, by their folders.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/runner"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -61,8 +60,7 @@ func (c *Change) weighPair(p *Pair) {
 		slices.EqualFunc(old.Defaults, now.Defaults, sameLayer) && (len(now.Defaults) == 0 || sameFiles)
 	p.IsTouched = !p.To.IsDeclared() || !p.SameChart || !sameFiles ||
 		settingsOf(c.Before, p.From) != settingsOf(c.After, p.To) ||
-		!slices.EqualFunc(p.From.Layers, p.To.Layers, sameLayer) ||
-		len(c.Reencrypted(*p)) > 0
+		!slices.EqualFunc(p.From.Layers, p.To.Layers, sameLayer)
 }
 
 // readLayers returns the content of the files that a release's layers name, and looks at those that declare them.
@@ -117,36 +115,4 @@ func sameLayer(old, now target.Layer) bool {
 		return false
 	}
 	return old.File == now.File
-}
-
-// Reencrypted lists the keys whose values cannot be read on either side, and whose encrypted text differs.
-func (c *Change) Reencrypted(p Pair) []values.Key {
-	if p.From == nil || p.To == nil {
-		return nil
-	}
-	old := map[string]string{}
-	for _, key := range unknownKeys(p.From) {
-		old[key.Key] += c.Before.Workspace.Files.Line(key.Origin)
-	}
-	var keys []values.Key
-	for _, key := range unknownKeys(p.To) {
-		line := strings.TrimSpace(c.After.Workspace.Files.Line(key.Origin))
-		if before, had := old[key.Key]; had && !strings.Contains(before, line) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-func unknownKeys(t *target.Target) []values.Key {
-	var keys []values.Key
-	for _, layer := range t.Layers {
-		if layer.Values != nil {
-			keys = append(keys, slices.DeleteFunc(layer.Values.Keys(), func(k values.Key) bool {
-				text, _ := k.Value.(string)
-				return text != target.Unknown
-			})...)
-		}
-	}
-	return keys
 }

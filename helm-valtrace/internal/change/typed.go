@@ -40,6 +40,12 @@ func OfTargets(ctx context.Context, base Base, run *runner.Runner, targets []tar
 		}
 		c.Pairs = append(c.Pairs, pair)
 	}
+	c.trustOnly(func() []target.Target {
+		if oldChart == nil {
+			return nil
+		}
+		return []target.Target{{Chart: *oldChart}}
+	})
 	return c, c.weigh(ctx)
 }
 

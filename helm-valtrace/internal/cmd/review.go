@@ -115,13 +115,16 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 	if err != nil {
 		return nil, run.Masked(nil, err)
 	}
+	c, err := change.OfRepository(ctx, o.base, run, repo)
+	// By now the settings are those that the base allows.
 	settings := repo.Config.Lint
 	o.Baseline = settings.Baseline
+	o.AllowUnchecked = repo.Config.AllowUnchecked
 	o.Disabled, o.DenySources = slices.Concat(o.Disabled, settings.Disable), settings.DenySources
 	if !givenAny(cmd, "fail-on") && settings.FailOn != "" {
 		o.failOn = diag.Severity(settings.FailOn)
 	}
-	return change.OfRepository(ctx, o.base, run, repo)
+	return c, err
 }
 
 // openTyped takes each --env as an app, or else the one release of the arguments.

@@ -33,8 +33,10 @@ type Config struct {
 	KubeVersion string
 	APIVersions []string
 
-	Lint     Lint
-	Releases []target.Target
+	Lint Lint
+	// AllowUnchecked holds globs of the files that a review lists, and that do not fail it, if it cannot check them.
+	AllowUnchecked []string
+	Releases       []target.Target
 
 	disabled []*values.Node
 }
@@ -112,7 +114,10 @@ func (d *decoder) config(root *values.Node, c *Config) {
 		"kubeVersion": func(n *values.Node) { c.KubeVersion = d.kubeVersion(n) },
 		"apiVersions": func(n *values.Node) { c.APIVersions = each(n, d.text) },
 		"lint":        func(n *values.Node) { d.lint(n, c) },
-		"releases":    func(n *values.Node) { c.Releases = each(n, d.release) },
+		"review": func(n *values.Node) {
+			d.object(n, fields{"allowUnchecked": func(n *values.Node) { c.AllowUnchecked = each(n, d.glob) }})
+		},
+		"releases": func(n *values.Node) { c.Releases = each(n, d.release) },
 	})
 }
 

@@ -83,6 +83,9 @@ func isRemote(reference string) bool {
 
 // Locate downloads a chart from a repository or a registry, and returns its path.
 func (c *Client) Locate(reference string, options Options) (string, error) {
+	if options.Anonymous {
+		options.RepoURL, reference = c.resolve(reference, options.RepoURL)
+	}
 	location, err := c.sdk.locate(reference, options)
 	if err != nil {
 		return "", errors.New(cause(err, reference, options.RepoURL))

@@ -2,12 +2,14 @@ package fetch
 
 import (
 	"io"
+	"os"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/cli"
 	"helm.sh/helm/v4/pkg/downloader"
 	"helm.sh/helm/v4/pkg/getter"
 	"helm.sh/helm/v4/pkg/registry"
+	"oras.land/oras-go/v2/registry/remote/auth"
 )
 
 type helm4 struct{ settings *cli.EnvSettings }
@@ -15,6 +17,14 @@ type helm4 struct{ settings *cli.EnvSettings }
 func (helm4) keyring(o Options) string { return o.keyring("pubring.gpg", "pubring.kbx") }
 
 func (h helm4) locate(reference string, o Options) (string, error) {
+	if o.Anonymous {
+		o.Username, o.Password, o.CertFile, o.KeyFile = "", "", "", ""
+		// Helm looks up credentials by URL, and a getter plugin has its own.
+		h.settings = &cli.EnvSettings{
+			RepositoryCache: h.settings.RepositoryCache, ContentCache: h.settings.ContentCache,
+			RepositoryConfig: os.DevNull, PluginsDirectory: os.DevNull,
+		}
+	}
 	client, err := h.registry(o)
 	if err != nil {
 		return "", err
@@ -57,6 +67,9 @@ func (h helm4) registry(o Options) (*registry.Client, error) {
 		options = append(options, registry.ClientOptHTTPClient(client))
 	case o.PlainHTTP:
 		options = append(options, registry.ClientOptPlainHTTP())
+	}
+	if o.Anonymous {
+		options = append(options, registry.ClientOptAuthorizer(auth.Client{Client: client, Cache: auth.NewCache()}))
 	}
 	return registry.NewClient(options...)
 }

@@ -22,6 +22,8 @@ type Options struct {
 
 	Username, Password string
 	PassCredentialsAll bool
+	// Anonymous sends no credentials at all, neither these nor those that Helm or Docker has stored.
+	Anonymous bool
 
 	CaFile, CertFile, KeyFile        string
 	InsecureSkipTLSVerify, PlainHTTP bool

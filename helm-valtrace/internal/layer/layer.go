@@ -88,6 +88,8 @@ type Reader struct {
 	Download func(address string) (*Download, error)
 	// Offline forbids any call of Download.
 	Offline bool
+	// Trusts, if set, knows the URLs and the private files that a repository may name.
+	Trusts func(address string) bool
 	// Chart is needed only for the layers that lie inside it.
 	Chart *engine.Chart
 }

@@ -53,6 +53,8 @@ func (r *Reader) open(path string, in target.Layer) (file *source.File, getter s
 func (r *Reader) openDeclared(name string, optional bool) (*source.File, error) {
 	scheme, _, isURL := strings.Cut(name, "://")
 	switch {
+	case !isURL && r.Workspace.IsPrivate(name) && r.Workspace.Exists(name) && !r.trusts(name):
+		return nil, unreadable("git ignores the file, and only the change names it, so it stays masked")
 	case !isURL:
 		if optional && r.Workspace.Check(name) == nil && !r.Workspace.Exists(name) {
 			return nil, nil
@@ -63,6 +65,8 @@ func (r *Reader) openDeclared(name string, optional bool) (*source.File, error) 
 		return nil, unreadable("a repository cannot make valtrace run the Helm plugin for " + scheme + "://")
 	case r.Offline:
 		return nil, unreadable("--offline downloads nothing")
+	case !r.trusts(name):
+		return nil, unreadable("only the change names its address, so that is not asked")
 	}
 	download, err := r.download(name)
 	if err != nil {
@@ -70,6 +74,8 @@ func (r *Reader) openDeclared(name string, optional bool) (*source.File, error) 
 	}
 	return r.keep(download)
 }
+
+func (r *Reader) trusts(name string) bool { return r.Trusts == nil || r.Trusts(name) }
 
 func (r *Reader) openInChart(in target.Layer) (*source.File, error) {
 	name := pathpkg.Clean(in.ChartFile)

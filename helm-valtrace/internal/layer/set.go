@@ -133,10 +133,15 @@ func (s *setter) parse(kind diag.Kind, text string, tree map[string]any) error {
 	case diag.SetFile:
 		return parser.setFile(text, tree, func(path []rune) (any, error) {
 			file, getter, err := s.open(string(path), target.Layer{Origin: s.layer.Origin})
-			if err != nil {
+			if _, isLeftOut := errors.AsType[unreadable](err); isLeftOut {
+				return target.Unknown, nil
+			} else if err != nil {
 				return nil, err
 			}
 			s.getter = cmp.Or(getter, s.getter)
+			if file.IsSecret() {
+				s.Secrets.HideFile(file)
+			}
 			return string(file.Data), nil
 		})
 	default:

@@ -19,6 +19,7 @@ func FailureRules() []diag.Rule {
 		{Name: diag.RuleSyntax, Finds: "A file that is not valid YAML"},
 		{Name: "unreadable", Finds: "A file that cannot be read"},
 		{Name: "limit", Finds: "Input that is too large or too deeply nested"},
+		{Name: "no-chart", Finds: "A remote chart that is not at hand"},
 		{Name: inputRule, Finds: "A chart, a values file or a flag that Helm refuses"},
 		{Name: impact.RuleRender, Finds: "With --render, a template that fails"},
 	}

@@ -40,6 +40,8 @@ type Input struct {
 	Helmfile bool
 	// Repository tells this repository from others.
 	Repository Repository
+	// Gaps, if set, gathers what is left out.
+	Gaps *Gaps
 	// Render runs helm template, for a chart that generates releases. It may be nil.
 	Render func(ctx context.Context, t target.Target) ([]RenderedFile, error)
 

@@ -25,12 +25,16 @@ type Review struct {
 	Accept []string
 	// Baseline is the file that lint is set to use, if any.
 	Baseline string
+	// AllowUnchecked holds globs of the files that do not fail the review if they cannot be checked.
+	AllowUnchecked []string
 
 	cache *lint.Cache
 }
 
 // ReviewRuleNames lists the rules that a review can switch off: those of lint, its own, and the risks.
-func ReviewRuleNames() []string { return diag.RuleNames(Rules(), review.Rules(), risk.Rules()) }
+func ReviewRuleNames() []string {
+	return append(diag.RuleNames(Rules(), review.Rules(), risk.Rules()), report.RuleNotChecked)
+}
 
 // AcceptableRuleNames adds the rules under which a base that cannot be read is a warning.
 // It leaves out the schema, because Helm stops at that whatever was accepted.
@@ -59,6 +63,10 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 		func(ctx context.Context, job *runner.Job) (report.App, error) {
 			return q.ask(ctx, job, c, pairs[job.Target.ID])
 		})
+	if err != nil {
+		return report.Report{}, nil, err
+	}
+	unchecked, unused, err := c.Account(ctx)
 	problems := q.enabled(report.App{Findings: lint.Failures(c.After.Masked(all, c.Problems))})
 	problems = weighComments(problems, c, nil)
 	whole := report.Report{
@@ -69,7 +77,10 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 		app, pair := answer.Report.Report(), pairs[touched[i].ID]
 		if answer.Err != nil {
 			app = failedApp(pair, lint.Failures(answer.Err))
-			failures = append(failures, app.Findings...)
+		}
+		unchecked = append(unchecked, withoutChart(app, pair)...)
+		if q.excuseMissingChart(app, pair); answer.Err != nil {
+			failures = append(failures, slices.DeleteFunc(slices.Clone(app.Findings), isAccepted)...)
 		}
 		if app.ID = touched[i].ID; pair.From != nil && pair.From.ID != app.ID {
 			app.Replaces = pair.From.ID
@@ -79,7 +90,10 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 		}
 	}
 	whole.Notes = append(whole.Notes, q.silencers(c)...)
-	whole.Untouched = len(c.Pairs) - len(whole.Apps)
+	whole.Untouched, whole.Unused = len(c.Pairs)-len(whole.Apps), unused
+	var findings diag.List
+	whole.Unchecked, findings = report.NotChecked(runner.Mask(c.After, all, unchecked), q.AllowUnchecked)
+	whole.Findings = append(q.enabled(report.App{Findings: findings}), whole.Findings...)
 	return whole, failures, err
 }
 
@@ -120,10 +134,6 @@ func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair
 	}
 	quoteTemplates(job, app, to)
 	app.Findings = weighComments(q.enabled(app), c, from.Trace)
-	for _, key := range c.Reencrypted(pair) {
-		const note = " has another encrypted value, so what that changes is not known."
-		app.Notes = append(app.Notes, key.Key+" ("+key.Origin.String()+")"+note)
-	}
 	// Where one copy of a chart stands in for two versions, only a note tells that nothing was compared.
 	if hasNews(app) || !pair.SameChart {
 		app.Notes = append(app.Notes, job.Notes()...)

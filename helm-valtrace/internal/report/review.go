@@ -27,7 +27,8 @@ func (Review) Formats() []render.Format[Review] {
 
 // MayChangeObjects counts an app whose objects are not known as one that changes.
 func (r Review) MayChangeObjects() bool {
-	return slices.ContainsFunc(r.Apps, func(app review.App) bool { return len(app.Objects) > 0 || app.Failed })
+	return r.HasUnchecked() ||
+		slices.ContainsFunc(r.Apps, func(app review.App) bool { return len(app.Objects) > 0 || app.Failed })
 }
 
 // HasBrokenApp reports whether today's side of an app does not render.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,8 +38,10 @@ type Repository struct {
 
 	flags      Flags
 	from, apps []string
-	vars       map[string]string
-	urls       []string
+	// named are the paths of today's own settings.
+	named         []string
+	vars          map[string]string
+	remotes, urls []string
 }
 
 // root is git's top level, or else the working folder.
@@ -77,23 +80,8 @@ func Open(ctx context.Context, flags Flags, run *runner.Runner) (*Repository, er
 		return r, err
 	}
 	r.configure(run, r.Config)
-	r.urls = slices.Concat(workspace.GitRemotes(ctx, w.Dir), r.Config.RepoURLs)
-	r.from, r.apps = r.Config.From, r.Config.Apps
-	if len(flags.From) > 0 {
-		r.from = nil
-	}
-	for _, path := range flags.From {
-		if path != "-" {
-			path = w.Name(path)
-		}
-		r.from = append(r.from, path)
-	}
-	if len(r.from) == 0 {
-		r.from = []string{"."}
-	}
-	if len(flags.Apps) > 0 {
-		r.apps = flags.Apps
-	}
+	r.remotes, r.named = workspace.GitRemotes(ctx, w.Dir), r.Config.From
+	r.choosePaths()
 	maps.Copy(r.vars, r.Config.Vars)
 	for i, assignment := range flags.Vars {
 		name, value, ok := strings.Cut(assignment, "=")
@@ -103,6 +91,51 @@ func Open(ctx context.Context, flags Flags, run *runner.Runner) (*Repository, er
 		r.vars[name] = value
 	}
 	return r, nil
+}
+
+// choosePaths lets the flags win over the settings.
+func (r *Repository) choosePaths() {
+	r.urls = slices.Concat(r.remotes, r.Config.RepoURLs)
+	r.from, r.apps = r.Config.From, r.Config.Apps
+	if len(r.flags.From) > 0 {
+		r.from = nil
+	}
+	for _, path := range r.flags.From {
+		if path != "-" {
+			path = r.Workspace.Name(path)
+		}
+		r.from = append(r.from, path)
+	}
+	if len(r.from) == 0 {
+		r.from = []string{"."}
+	}
+	if len(r.flags.Apps) > 0 {
+		r.apps = r.flags.Apps
+	}
+}
+
+// Restrain keeps the change in the work tree from switching off its own review. It returns what the change tries to
+// take away from the settings of its base.
+func (r *Repository) Restrain(sides *workspace.Sides) (refused []string) {
+	base, err := config.Load(sides.Before)
+	if err != nil {
+		base = &config.Config{} // All reports it
+	}
+	r.Workspace = sides.After
+	if r.Config, refused = config.ForReview(base, r.Config); len(r.remotes)+len(base.RepoURLs) == 0 {
+		// With no URL, every source counts as this repository's, so the first one takes sources away.
+		if len(r.Config.RepoURLs) > 0 {
+			refused = append(refused, "names the repository's first URL")
+		}
+		r.Config.RepoURLs = nil
+	}
+	r.choosePaths()
+	return refused
+}
+
+// Covers reports whether a name lies beneath the chosen paths.
+func (r *Repository) Covers(name string) bool {
+	return slices.ContainsFunc(r.from, func(from string) bool { return workspace.Contains(from, name) })
 }
 
 // At returns the repository as another revision has it, whose workspace is the runner's. oldName gives the name of a
@@ -165,6 +198,35 @@ func (r *Repository) Find(ctx context.Context, run *runner.Runner) (Apps, error)
 // All is Find before --app has chosen.
 func (r *Repository) All(ctx context.Context, run *runner.Runner) ([]target.Target, diag.List, error) {
 	return discover.Targets(ctx, r.input(run, r.Workspace, r.from, run.Stdin))
+}
+
+// Survey is one side of a review.
+type Survey struct {
+	Apps     []target.Target
+	Gaps     []target.Gap
+	Problems diag.List
+	// Reads is what finding the apps has looked at.
+	Reads workspace.ReadSet
+}
+
+// Survey is All with what is left out. A path that only the base's settings name may be gone.
+func (r *Repository) Survey(ctx context.Context, run *runner.Runner) (s *Survey, err error) {
+	s = &Survey{}
+	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool {
+		return len(r.flags.From) == 0 && !slices.Contains(r.named, path) && !r.Workspace.Exists(path)
+	})
+	in := r.input(run, r.Workspace, from, run.Stdin)
+	in.Workspace, in.Gaps = r.Workspace.Recording(&s.Reads), &provider.Gaps{}
+	s.Apps, s.Problems, err = discover.Targets(ctx, in)
+	s.Gaps = in.Gaps.All
+	return s, err
+}
+
+// Chooses reports whether --app matches a name.
+func (r *Repository) Chooses(name string) bool {
+	return len(r.apps) == 0 || slices.ContainsFunc(r.apps, func(glob string) bool {
+		return len(matching([]target.Target{{ID: name, Name: path.Base(name)}}, glob)) > 0
+	})
 }
 
 // Choose applies --app.

@@ -69,6 +69,7 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 	}
 	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, "--offline downloads nothing"), ".")
 	return nil, diag.Errorf(diag.Origin{}, "there is no copy of the chart %s, and %s", label(wanted), reason).
+		Under(RuleNoChart, "").
 		Fix("put %s-VERSION.tgz or the folder %[1]s into a folder, and name that with --charts", baseName(wanted.Reference))
 }
 

@@ -14,6 +14,9 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
+// RuleNoChart marks the error of a chart that is not at hand.
+const RuleNoChart = "no-chart"
+
 // maxDependencyDepth ends a chain of file:// dependencies that leads back to its start.
 const maxDependencyDepth = 10
 
@@ -103,8 +106,13 @@ func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 	return remember(&f.files, f.engine.Module()+" "+name, func() (*engine.Chart, error) {
 		location, err := f.download(wanted)
 		if err != nil {
+			hint := "check the name, the version and Helm's credentials"
+			if !f.trusts(wanted.Address()) {
+				hint = "only the change names this chart, so it is asked for without credentials; check the name and the version"
+			}
 			return nil, diag.Errorf(diag.Origin{}, "cannot get the chart %s: %v", name, err).
-				Fix("check the name, the version and Helm's credentials, or put a copy into --charts")
+				Under(RuleNoChart, "").
+				Fix("%s, or put a copy into --charts", hint)
 		}
 		return engine.Load(f.engine, location, name, f.Workspace.Files)
 	})
@@ -116,6 +124,7 @@ func (f *chartFinder) download(wanted target.Chart) (string, error) {
 	options := f.Fetch
 	options.Version, options.RepoURL = wanted.Version, wanted.RepoURL
 	client := f.client(engine.New(4))
+	options.Anonymous = !f.trusts(wanted.Address())
 	if entry := client.Repository(wanted.RepoURL); entry != nil {
 		options.Username, options.Password = entry.Username, entry.Password
 		options.CaFile, options.CertFile, options.KeyFile = entry.CAFile, entry.CertFile, entry.KeyFile
@@ -156,7 +165,7 @@ func (f *chartFinder) withDependencies(chart *engine.Chart, depth int) (*engine.
 }
 
 func dependencyOf(chart *engine.Chart, dependency *engine.Dependency) target.Chart {
-	wanted := target.Chart{Reference: dependency.Name, Version: dependency.Version}
+	wanted := DependencyChart(chart.Prefix, dependency)
 	if chart.Lock != nil {
 		for _, locked := range chart.Lock.Dependencies {
 			if locked != nil && locked.Name == dependency.Name && inRange(dependency.Version, locked.Version) {
@@ -164,12 +173,18 @@ func dependencyOf(chart *engine.Chart, dependency *engine.Dependency) target.Cha
 			}
 		}
 	}
+	return wanted
+}
+
+// DependencyChart says where a dependency of the chart in a folder is.
+func DependencyChart(dir string, dependency *engine.Dependency) target.Chart {
+	wanted := target.Chart{Reference: dependency.Name, Version: dependency.Version}
 	alias := strings.TrimPrefix(strings.TrimPrefix(dependency.Repository, "@"), "alias:")
 	switch folder, isLocal := strings.CutPrefix(dependency.Repository, "file://"); {
 	case isLocal && path.IsAbs(folder):
 		wanted.Reference, wanted.Local = folder, true
 	case isLocal:
-		wanted.Reference, wanted.Local = path.Join(chart.Prefix, folder), true
+		wanted.Reference, wanted.Local = path.Join(dir, folder), true
 	case strings.HasPrefix(dependency.Repository, "oci://") || alias != dependency.Repository:
 		wanted.Reference = strings.TrimSuffix(alias, "/") + "/" + dependency.Name
 	default:

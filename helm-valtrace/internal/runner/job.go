@@ -98,7 +98,7 @@ func (j *Job) Speller() func(values.Path, any) string {
 func (j *Job) Reader(e engine.Engine, chart *trace.Chart) *layer.Reader {
 	reader := &layer.Reader{
 		Workspace: j.Workspace, Secrets: j.Secrets, Stdin: j.Stdin,
-		Download: j.client(e).Download, Offline: j.Offline,
+		Download: j.client(e).Download, Offline: j.Offline, Trusts: j.Trusts,
 	}
 	if chart != nil {
 		reader.Chart = chart.Chart

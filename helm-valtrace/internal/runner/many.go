@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -58,9 +59,14 @@ func (r *Runner) Masked(targets []target.Target, err error) error {
 	if len(diag.From(err)) == 0 {
 		return nil
 	}
+	return Mask(r, targets, diag.From(err))
+}
+
+// Mask is Masked for any part of a report.
+func Mask[T any](r *Runner, targets []target.Target, part T) T {
 	job := r.newJob(target.Target{}, nil)
 	for _, t := range targets {
 		job.For(t)
 	}
-	return job.Masked(err)
+	return secret.Redact(job.Secrets.Freeze(), part).Report()
 }

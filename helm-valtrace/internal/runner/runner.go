@@ -55,6 +55,8 @@ type Runner struct {
 	Stdin     io.Reader
 	// Progress shows what is taking long, until the function that it returns is called. It may be nil.
 	Progress func(activity func() string) (stop func())
+	// Trusts, if set, knows the addresses that may get the user's credentials, and from which values may come.
+	Trusts func(address string) bool
 	// AllSecrets, if set, learns the secrets of every job, for output that belongs to none.
 	AllSecrets *secret.Collector
 
@@ -133,6 +135,8 @@ func (r *Runner) Engine(ctx context.Context, t target.Target) engine.Engine {
 	}
 	return engine.New(r.HelmMajor)
 }
+
+func (r *Runner) trusts(address string) bool { return r.Trusts == nil || r.Trusts(address) }
 
 func (r *Runner) client(e engine.Engine) *fetch.Client {
 	return r.clients.Get(e.Module(), func() *fetch.Client { return fetch.New(e, r.Settings) })

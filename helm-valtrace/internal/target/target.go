@@ -3,6 +3,7 @@
 package target
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -106,17 +107,31 @@ func (l Layer) IsDeclared() bool {
 	return l.Origin.Source != "" || l.Name != "" || l.Text != nil || l.Values != nil || l.ChartFile != ""
 }
 
-// Paths lists the files that the layer names, but no URL and no standard input.
-func (l Layer) Paths() []string {
-	paths := []string{l.File}
+// Paths lists the files that the layer names.
+func (l Layer) Paths() []string { return slices.DeleteFunc(l.names(), isURL) }
+
+// URLs lists the addresses that the layer names.
+func (l Layer) URLs() []string {
+	return slices.DeleteFunc(l.names(), func(name string) bool { return !isURL(name) })
+}
+
+func isURL(name string) bool { return strings.Contains(name, "://") }
+
+func (l Layer) names() []string {
+	names := []string{l.File}
 	if l.Kind == diag.SetFile {
 		// Whoever reads the layer reports an assignment that Helm refuses.
-		_, _ = strvals.ParseFile(l.Assignment, func(path []rune) (any, error) {
-			paths = append(paths, string(path))
+		_, _ = strvals.ParseFile(l.Assignment, func(name []rune) (any, error) {
+			names = append(names, string(name))
 			return nil, nil
 		})
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return path == "" || path == "-" || strings.Contains(path, "://")
-	})
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "-" })
+}
+
+// Address is where a chart comes from, whatever its version.
+func (c Chart) Address() string {
+	dir, name := path.Split(c.Reference)
+	name, _, _ = strings.Cut(strings.ReplaceAll(name, "@", ":"), ":")
+	return strings.TrimSuffix(c.RepoURL, "/") + " " + dir + name
 }

@@ -4,6 +4,7 @@ package basediff
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -19,6 +20,7 @@ import (
 type comparison struct {
 	ref string
 	*workspace.Sides
+	reads   *workspace.ReadSet
 	secrets *secret.Collector
 	// edits holds the files that differ, by name.
 	edits map[string]*edit
@@ -54,6 +56,7 @@ func Compare(ctx context.Context, ref string, scope monorepo.Scope, secrets *sec
 			report.Apps = append(report.Apps, *app)
 		}
 	}
+	c.account(c.fromTop(scope), &report)
 	c.shareBaseFiles()
 	return report, nil
 }
@@ -71,8 +74,26 @@ func open(ctx context.Context, ref string, scope monorepo.Scope, secrets *secret
 		return nil, err
 	}
 	head.Files = secrets.Files
-	sides, err := workspace.Compare(ctx, head, ref, false)
-	return &comparison{ref: ref, Sides: sides, secrets: secrets}, err
+	reads := &workspace.ReadSet{}
+	sides, err := workspace.Compare(ctx, head.Recording(reads), ref, false)
+	return &comparison{ref: ref, Sides: sides, reads: reads, secrets: secrets}, err
+}
+
+// account names the changed paths that are not checked out, and that may hold an app or feed one.
+func (c *comparison) account(scope monorepo.Scope, report *review.Report) {
+	var unchecked []review.Unchecked
+	for _, change := range c.Changes {
+		isSearched := scope.Root != "" && workspace.Contains(scope.Root, change.Name)
+		switch {
+		case change.Unseen != "" && (isSearched && path.Ext(change.Name) != ".md" || c.reads.Misses(c.After, change.Name)):
+			unchecked = append(unchecked, review.Unchecked{File: change.Name, Reason: change.Unseen, Fix: change.Fix})
+		case !c.reads.HasFile(change.Name):
+			report.Unused++
+		}
+	}
+	var findings diag.List
+	report.Unchecked, findings = review.NotChecked(unchecked, nil)
+	report.Findings = append(findings, report.Findings...)
 }
 
 // fromTop gives the scope's paths the names that they have on both sides.
@@ -96,5 +117,6 @@ func Failed(report review.Report) bool {
 
 // Differs reports whether any object changes, or may.
 func Differs(report review.Report) bool {
-	return slices.ContainsFunc(report.Apps, func(app review.App) bool { return app.Failed || len(app.Objects) > 0 })
+	return report.HasUnchecked() ||
+		slices.ContainsFunc(report.Apps, func(app review.App) bool { return app.Failed || len(app.Objects) > 0 })
 }

@@ -33,7 +33,7 @@ func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *rev
 	if err != nil {
 		return nil, err
 	}
-	if ignored := c.ignoredInputs(); len(ignored) > 0 {
+	if ignored := c.hideIgnored(); len(ignored) > 0 {
 		report.Notes = append(report.Notes,
 			"Git ignores these files, so both sides read today's: "+strings.Join(ignored, ", "))
 	}
@@ -88,10 +88,11 @@ func withoutEnv(side, other *monorepo.Selection) []monorepo.Target {
 	return targets
 }
 
-// ignoredInputs lists the files that no commit has, such as a local one of passwords.
-func (c *comparison) ignoredInputs() (names []string) {
+// hideIgnored masks the inputs that no commit has, such as a local file of passwords, and returns their names.
+func (c *comparison) hideIgnored() (names []string) {
 	for _, read := range c.After.Files.Names() {
-		if name := c.nameInHead(read); c.Before.Ignores(name) {
+		if name := c.nameInHead(read); c.After.IsPrivate(name) {
+			c.secrets.HideFile(c.After.Files.Lookup(read))
 			names = append(names, name)
 		}
 	}

@@ -61,7 +61,7 @@ With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 	cli.Choice(cmd, cmd.Flags(), &o.failOn, "fail-on", "",
 		"with --base, exit 1 for a risk this severe, not for a difference",
 		"", diag.Warning, diag.Error, diag.Info, diag.Never)
-	cli.AcceptRiskFlag(cmd, &o.accept, diag.RuleNames(risk.Rules()))
+	cli.AcceptRiskFlag(cmd, &o.accept, append(diag.RuleNames(risk.Rules()), review.RuleNotChecked))
 	complete(cmd, "base", cobra.NoFileCompletions)
 	o.addRecursive(cmd)
 	o.addAllEnvs(cmd)

@@ -28,8 +28,10 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 	}
 	var o outcome
 	var charts []appSource
+	a.leaveOwnFields(d, a.name, "spec.source", "spec.sources")
 	for _, node := range nodes {
 		s, err := a.classify(node)
+		a.leaveSource(s)
 		switch {
 		case err != nil:
 			o.problems.Add(err)

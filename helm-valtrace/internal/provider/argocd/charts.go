@@ -27,16 +27,19 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 		at := &values.Node{Origin: t.Chart.Origin}
 		problems.Add(appset.NotExpanded(at, "a remote chart makes these Applications, so they are left out").
 			Fix(pipeHint))
+		f.leaveHiddenApps(t.ID, "")
 	}
 	if !t.Chart.Local || f.in.Render == nil || !f.makesApplications(dir) {
 		return nil, problems
 	}
 	f.rendered.Store(dir, true)
 	if t.Err != nil {
+		f.leaveHiddenApps(t.ID, dir)
 		return nil, nil
 	}
 	files, err := f.in.Render(ctx, t)
 	if err != nil {
+		f.leaveHiddenApps(t.ID, dir)
 		// Helm's own message may quote a value.
 		return nil, diag.List{diag.Errorf(t.Chart.Origin, "this chart makes Applications, and cannot be rendered").
 			Under(appset.RuleNotExpanded, "").
@@ -46,6 +49,9 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 		objects, found := provider.Objects(f.output(file, dir, t.Chart.Origin), kinds...)
 		children = append(children, declare(objects, t.ID+"/")...)
 		problems = append(problems, found...)
+	}
+	for i := range children {
+		children[i].isRendered = true
 	}
 	return children, problems
 }
@@ -68,6 +74,7 @@ func (f *finder) unrendered() (problems diag.List) {
 		dir := path.Dir(name)
 		if _, done := f.rendered.Load(dir); !done && f.makesApplications(dir) {
 			at := &values.Node{Origin: diag.InFile(name)}
+			f.leaveHiddenApps(dir, dir)
 			problems.Add(appset.NotExpanded(at, "this chart makes Applications, and nothing here gives it its values").
 				Fix("list it under releases in .valtrace.yaml, or %s", pipeHint))
 		}

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -52,6 +53,9 @@ type declaration struct {
 	ancestors []string
 	// prefix starts the ID of what was generated from a source that often serves several environments.
 	prefix string
+	// isRendered says that a chart has made it.
+	isRendered bool
+	notes      []string
 }
 
 // outcome is what some declarations hold.
@@ -133,6 +137,13 @@ func (f *finder) visit(ctx context.Context, d declaration) (o outcome) {
 
 func (f *finder) expand(ctx context.Context, set declaration) outcome {
 	apps, problems := f.expander.Expand(ctx, set.object)
+	f.leaveUnexpanded(set, len(apps), problems)
+	for _, revision := range provider.TextsUnder(set.object.Find("spec", "generators"), "revision") {
+		if !isTip(revision) {
+			const note = "The ApplicationSet's generator reads the revision %s, whose files may differ from these"
+			set.notes = append(slices.Clip(set.notes), fmt.Sprintf(note, revision))
+		}
+	}
 	o := outcome{problems: problems}
 	for _, app := range apps {
 		if f.generated.Add(1) > maxApplications+1 {

@@ -37,6 +37,7 @@ func (a *application) release(s appSource) target.Target {
 		KubeVersion: r.helm.TextAt("kubeVersion"),
 		SkipSchema:  isTrue(r.helm.Find("skipSchemaValidation")),
 	}
+	r.target.Notes = slices.Clone(a.notes)
 	for _, version := range r.helm.ItemsAt("apiVersions") {
 		r.target.APIVersions = append(r.target.APIVersions, version.Text)
 	}

@@ -23,7 +23,7 @@ func (r *release) chart() (target.Chart, error) {
 			Under(ruleCannotDeploy, "").
 			Fix("give it spec.chart or spec.chartRef")
 	}
-	source := r.source(r.object, ref)
+	source := r.use(r.source(r.object, ref))
 	switch {
 	case source == nil:
 		return r.unknownChart(ref, nil, ref.TextAt("name")), nil
@@ -82,7 +82,7 @@ func imageChart(source *object) target.Chart {
 // chartFrom reads the spec of a HelmChart, which a HelmRelease may hold inline.
 func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 	name, ref := spec.TextAt("chart"), spec.Find("sourceRef")
-	source := r.source(owner, ref)
+	source := r.use(r.source(owner, ref))
 	var chart target.Chart
 	switch located, isOwn := r.locate(owner, ref, name); {
 	case ref.TextAt("kind") != kindHelm && isOwn:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
@@ -33,6 +34,8 @@ type cluster struct {
 	controllers controllers
 
 	followed map[string]bool
+	// used holds the objects that are followed, as sources, values, variables or Kustomizations.
+	used sync.Map
 	// pending builds have not run, and waiting ones are not applied.
 	pending, waiting []*build
 }
@@ -44,6 +47,7 @@ type build struct {
 	depth int
 	// remote names the other cluster that a kubeConfig sends its objects to.
 	remote    string
+	request   kustomize.Request
 	result    kustomize.Result
 	err       error
 	variables *variables
@@ -74,10 +78,10 @@ func (c *cluster) start(ctx context.Context) {
 	c.builds = []*build{c.readLoose(ctx)}
 	for _, p := range c.entry.parts {
 		if p.isFolder {
-			b := &build{}
-			b.result, b.err = c.builder.Build(ctx, kustomize.Request{
+			b := &build{request: kustomize.Request{
 				Dir: p.dir, Origin: diag.InFile(p.files[0]), Unrestricted: true, Kinds: allKinds(),
-			})
+			}}
+			b.result, b.err = c.builder.Build(ctx, b.request)
 			c.builds = append(c.builds, b)
 		}
 	}

@@ -114,6 +114,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		found, others := c.targets(ctx, matched)
 		targets, problems = append(targets, found...), append(problems, others...)
 	}
+	r.leaveResourceSets(ctx)
 	if len(clusters) == 0 {
 		return nil, problems
 	}

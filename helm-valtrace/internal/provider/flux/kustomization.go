@@ -33,8 +33,9 @@ func (c *cluster) run(ctx context.Context, b *build) {
 	if info := c.Stat(dir); info != nil && info.IsDir() && c.builder.FileIn(dir) == "" {
 		overlay.Fields["resources"] = values.FromPlain(c.scan(dir, c.source(b.of, spec.Find("sourceRef"))), origin)
 	}
-	request := kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true, Kinds: allKinds()}
-	b.result, b.err = c.builder.Build(ctx, request)
+	c.use(b.of)
+	b.request = kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true, Kinds: allKinds()}
+	b.result, b.err = c.builder.Build(ctx, b.request)
 	for _, chart := range b.result.Charts {
 		b.result.Problems.Add(diag.Errorf(chart.Origin, "Flux builds no helmCharts").
 			Under(ruleCannotDeploy, "").

@@ -23,6 +23,7 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		_ = workers.Each(ctx, b.releases, func(j int, o *object) { found[i][j] = c.target(o) })
 	})
 	for i, b := range c.builds {
+		c.leaveObjects(b)
 		unmatched := b.unmatchedPatches(matched)
 		for _, t := range found[i] {
 			t.Findings = append(t.Findings, unmatched...)

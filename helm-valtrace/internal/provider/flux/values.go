@@ -81,7 +81,7 @@ func (r *release) reference(item *values.Node) (*reference, error) {
 	}
 	ref := &reference{item: item, layer: target.Layer{Kind: diag.File, Origin: item.Origin, Secret: kind == kindSecret}}
 	ref.layer.Name = fmt.Sprintf("%s %s (%s)", kind, item.TextAt("name"), key)
-	from := r.objects.find(r.object, kind, r.object.namespace(), item.TextAt("name"))
+	from := r.use(r.objects.find(r.object, kind, r.object.namespace(), item.TextAt("name")))
 	if from == nil {
 		r.missingObject(ref)
 		return ref, nil

@@ -68,7 +68,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 	for _, ref := range postBuild.ItemsAt("substituteFrom") {
 		label := ref.TextAt("kind") + " " + ref.TextAt("name")
 		// A Kustomization may read a ConfigMap that it has applied itself, on an earlier round.
-		from := cmp.Or(c.variableSource(b, ref, c.objects), c.variableSource(b, ref, c.unapplied))
+		from := c.use(cmp.Or(c.variableSource(b, ref, c.objects), c.variableSource(b, ref, c.unapplied)))
 		if from == nil {
 			v.unseen = append(v.unseen, label)
 			hasUnseenSecret = hasUnseenSecret || ref.TextAt("kind") == kindSecret

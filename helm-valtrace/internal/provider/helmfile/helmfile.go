@@ -64,6 +64,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 	}
 	for _, name := range others {
 		if !seen[name] {
+			leaveUnread(in, name)
 			note := diag.Warnf(diag.InFile(name), "this helmfile is not read, because it can run commands").
 				Under(ruleNotFollowed, "").
 				Fix("if you trust it, name it with --from, or pass --helmfile")

@@ -45,6 +45,7 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 		r.addValues(ctx)
 		r.addSecrets()
 		r.addAssignments()
+		r.leavePatches()
 		slices.Sort(r.target.Notes)
 		r.target.Notes = slices.Compact(r.target.Notes)
 		targets = append(targets, r.target)

@@ -31,6 +31,14 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		result, err := b.Build(ctx, Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true})
 		problems.Add(result.Problems.Err())
 		problems.Add(err)
+		paths := []string{provider.Literal(root.Dir)}
+		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(context.Context) []target.Gap {
+			gaps := IncompleteGaps(in, root.Dir, root.Dir, result, err)
+			for _, object := range result.Objects {
+				gaps = append(gaps, provider.ObjectGap(root.Dir, provider.WithoutCiphertext(object.Node)))
+			}
+			return gaps
+		}})
 		for _, t := range result.Charts {
 			t.ID = path.Join(root.Dir, t.ID)
 			t.Notes = append(t.Notes, result.Notes...)
