@@ -213,7 +213,7 @@ func (c *componentReader) notePatch(dir string, kustomization *source.File, item
 
 // onDisk is the absolute path of a name that the workspace has let through.
 func (c *componentReader) onDisk(name string) string {
-	path, _ := filepath.Abs(c.files.OnDisk(name)) // fails only without a current folder, where nothing could have been read
+	path, _ := filepath.Abs(c.files.OnDisk(name)) // fails only without a current folder
 	return path
 }
 
