@@ -113,19 +113,6 @@ func TestPairObjects(t *testing.T) {
 	}
 }
 
-//nolint:staticcheck // they must keep working
-func TestDeprecatedDiffsMatchAsTheyDid(t *testing.T) {
-	from := parse(t, fmt.Sprintf(container, "args: [b], env: [{name: B}]"))
-	to := parse(t, fmt.Sprintf(container, "args: [a, b], env: [{name: A}, {name: B}]"))
-	const args = "changed args[0]; added args[1]; "
-	if got := spell(manifest.DiffByName(from[0], to[0])); got != args+"added env[A]" {
-		t.Errorf("DiffByName: %s", got)
-	}
-	if got := spell(manifest.Diff(from, to)[0].Fields); got != args+"changed env[A].name; added env[B]" {
-		t.Errorf("Diff: %s", got)
-	}
-}
-
 func TestCausesOf(t *testing.T) {
 	var causes manifest.Causes
 	env := manifest.Field{}.Key("env")

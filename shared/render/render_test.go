@@ -15,16 +15,19 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/secret"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
 type tree = map[string]any
 
-func printed(width int, show func(*render.Printer)) string {
+func printed(width int, show func(*render.Page)) string {
 	var out strings.Builder
-	show(&render.Printer{Out: &out, Width: width, Secrets: &secret.Masker{}, Files: &source.Set{}})
+	show(render.NewPage(&out, width))
 	return out.String()
+}
+
+func masked[Part any](part Part) Part {
+	return secret.Redact(new(secret.Collector).Freeze(), part).Report()
 }
 
 // awkward joins pieces that mean something to YAML or to a terminal.
@@ -75,8 +78,8 @@ func TestYAMLAndJSONReadBack(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		want := randomTree(r, 3)
 		keys := values.FromPlain(want, diag.InFile(awkward(r))).Keys()
-		asYAML := printed(0, func(p *render.Printer) { p.AnnotatedYAML(want, keys) })
-		asJSON := printed(0, func(p *render.Printer) { render.JSON(p, want) })
+		asYAML := printed(0, func(p *render.Page) { p.AnnotatedYAML(want, keys) })
+		asJSON := printed(0, func(p *render.Page) { render.PrintJSON(want, p) })
 		var fromYAML, fromJSON tree
 		if err := yaml.Unmarshal([]byte(asYAML), &fromYAML); err != nil || !cmp.Equal(want, fromYAML) {
 			t.Fatalf("seed %d: %v\n%s\n%s", seed, err, asYAML, cmp.Diff(want, fromYAML))
@@ -93,11 +96,11 @@ func TestTablesFitATerminalAndAreWholeInAPipe(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		long := strings.Repeat("x", r.IntN(300))
 		keys := values.FromPlain(tree{"key" + awkward(r): awkward(r), "long": "v" + long}, diag.InFile(strings.Repeat("f", r.IntN(90))+awkward(r))).Keys()
-		if pipe := printed(0, func(p *render.Printer) { p.KeyTable(keys) }); !strings.Contains(pipe, long) || strings.Count(pipe, "\n") != 3 {
+		if pipe := printed(0, func(p *render.Page) { p.KeyTable(masked(keys)) }); !strings.Contains(pipe, long) || strings.Count(pipe, "\n") != 3 {
 			t.Fatalf("seed %d:\n%s", seed, pipe)
 		}
 		width := 60 + r.IntN(120)
-		text := printed(width, func(p *render.Printer) { p.KeyTable(keys) })
+		text := printed(width, func(p *render.Page) { p.KeyTable(masked(keys)) })
 		checkSafe(t, text)
 		for line := range strings.Lines(text) {
 			if runewidth.StringWidth(line) > width {
@@ -112,7 +115,7 @@ func TestATableCutsTheValueAndNotItsPlace(t *testing.T) {
 		table := render.Table{Columns: []render.Column{{Title: "KEY"}, {Title: "a", Elastic: true}, {Title: "b", Elastic: true}}}
 		long := strings.Repeat("x", 90)
 		table.Add(render.Cell{Text: "key"}, render.Cell{Text: long, Tail: " (values/staging.yaml:12)"}, render.Cell{Text: long, Tail: " (values/prod.yaml:7)"})
-		text := printed(width, func(p *render.Printer) { p.Table(table) })
+		text := printed(width, func(p *render.Page) { p.Table(table) })
 		tooWide := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return runewidth.StringWidth(line) > width })
 		if tooWide || !strings.Contains(text, "(values/staging.yaml:12)") || !strings.Contains(text, "(values/prod.yaml:7)") {
 			t.Fatalf("at %d columns:\n%s", width, text)
@@ -131,7 +134,7 @@ func TestMaskedYAMLDoesNotLoad(t *testing.T) {
 		"url: redis://:hidden@cache # was hidden\n",
 		"password: [hidden\n",
 	} {
-		got := printed(0, func(p *render.Printer) { p.Annotated(text, map[int]string{1: "note"}) })
+		got := printed(0, func(p *render.Page) { p.Document(masked(render.NewDocument(text, map[int]string{1: "note"}))) })
 		if strings.Contains(got, "hid") || yaml.Unmarshal([]byte(got), new(tree)) == nil {
 			t.Errorf("%q gives:\n%s", text, got)
 		}
@@ -139,8 +142,8 @@ func TestMaskedYAMLDoesNotLoad(t *testing.T) {
 }
 
 func TestMaskedDiffShowsThatAValueChanged(t *testing.T) {
-	got := printed(0, func(p *render.Printer) {
-		p.UnifiedDiff("a", "b", tree{"password": "old", "token": "same"}, tree{"password": "new", "token": "same"})
+	got := printed(0, func(p *render.Page) {
+		p.TreeDiff(masked(render.NewTreeDiff("a", "b", tree{"password": "old", "token": "same"}, tree{"password": "new", "token": "same"})))
 	})
 	if want := "--- a\n+++ b\n@@ -1,2 +1,2 @@\n-password: *masked\n+password: *masked  # changed\n token: *masked\n"; got != want {
 		t.Error(got)
@@ -149,11 +152,11 @@ func TestMaskedDiffShowsThatAValueChanged(t *testing.T) {
 
 func TestUsersTextStaysTextInCI(t *testing.T) {
 	findings := diag.List{diag.Errorf(diag.InFile("my a,b:c.yaml").At(2, 3), "100%% {0}\n::error::forged").Under("rule", "")}
-	github := printed(0, func(p *render.Printer) { p.GitHub(findings) })
+	github := printed(0, func(p *render.Page) { p.GitHub(findings) })
 	if want := "::error file=my a%2Cb%3Ac.yaml,line=2,col=3,title=rule::100%25 {0}%0A::error::forged\n"; github != want {
 		t.Error(github)
 	}
-	sarif := printed(0, func(p *render.Printer) { p.SARIF("tool", nil, findings) })
+	sarif := printed(0, func(p *render.Page) { p.SARIF("tool", nil, findings) })
 	if !strings.Contains(sarif, `"uri": "./my%20a,b:c.yaml"`) || !strings.Contains(sarif, `100% {{0}}\n`) {
 		t.Error(sarif)
 	}

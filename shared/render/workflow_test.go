@@ -17,9 +17,9 @@ import (
 // obeyed follows the runner's ActionCommand class, for a command of any name.
 var obeyed = regexp.MustCompile(`(?m)^[\t\p{Z}]*::[^ \n].*::|##(vso)?\[`)
 
-func product(t *testing.T, text string) func(*render.Printer) {
-	return func(p *render.Printer) {
-		if err := render.NewStream(p.Out, render.ColorNever).Product(text); err != nil {
+func product(t *testing.T, text string) func(*render.Page) {
+	return func(p *render.Page) {
+		if err := p.Stream().Product(text); err != nil {
 			t.Error(err)
 		}
 	}
@@ -48,19 +48,19 @@ func TestNoValueStartsAWorkflowCommand(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		check := func(format string, show func(*render.Printer)) string {
+		check := func(format string, show func(*render.Page)) string {
 			out := printed(0, show)
 			if found := commandIn(out); found != "" {
 				t.Fatalf("%s: %q in:\n%s", format, found, out)
 			}
 			return out
 		}
-		for format, show := range map[string]func(*render.Printer){
-			"JSON":    func(p *render.Printer) { render.JSON(p, want) },
-			"values":  func(p *render.Printer) { p.AnnotatedYAML(want, nil) },
+		for format, show := range map[string]func(*render.Page){
+			"JSON":    func(p *render.Page) { render.PrintJSON(want, p) },
+			"values":  func(p *render.Page) { p.AnnotatedYAML(masked(want), nil) },
 			"product": product(t, string(document)),
-			"manifests": func(p *render.Printer) {
-				p.Annotated(strings.TrimSuffix(string(document), "\n"), map[int]string{1: text})
+			"manifests": func(p *render.Page) {
+				p.Document(masked(render.NewDocument(strings.TrimSuffix(string(document), "\n"), map[int]string{1: text})))
 			},
 		} {
 			var got tree
@@ -72,14 +72,14 @@ func TestNoValueStartsAWorkflowCommand(t *testing.T) {
 				t.Fatalf("%s: %q reads as %q (%v):\n%s", format, want, got, err, out)
 			}
 		}
-		check("text", func(p *render.Printer) {
+		check("text", func(p *render.Page) {
 			p.Linef(render.Plain, "%s", text)
 			p.Table(render.Table{Columns: []render.Column{{Title: "KEY"}}, Rows: [][]render.Cell{{{Text: text}}}})
 			p.Findings(diag.List{diag.Errorf(diag.InFile(text), "%s", text).Fix("%s", text)})
-			p.UnifiedDiff("a", "b", want, tree{"text": text, "z": 1})
-			p.TextDiff(text+"\na\n", text+"\nb\n")
+			p.TreeDiff(masked(render.NewTreeDiff("a", "b", want, tree{"text": text, "z": 1})))
+			p.TextDiff(masked(render.NewTextDiff(text+"\na\n", text+"\nb\n")))
 		})
-		github := printed(0, func(p *render.Printer) { p.GitHub(diag.List{diag.Errorf(diag.InFile(text), "%s", text)}) })
+		github := printed(0, func(p *render.Page) { p.GitHub(diag.List{diag.Errorf(diag.InFile(text), "%s", text)}) })
 		if rest, ok := strings.CutPrefix(github, "::error "); !ok || commandIn("error "+rest) != "" {
 			t.Fatalf("GitHub: %q", github)
 		}
@@ -100,7 +100,9 @@ func TestRequoting(t *testing.T) {
 }
 
 func TestNotesFollowRequotedLines(t *testing.T) {
-	got := printed(0, func(p *render.Printer) { p.Annotated("a: |\n  x\n  ::error::x\nb: 1", map[int]string{4: "note"}) })
+	got := printed(0, func(p *render.Page) {
+		p.Document(masked(render.NewDocument("a: |\n  x\n  ::error::x\nb: 1", map[int]string{4: "note"})))
+	})
 	if want := "a: \"x\\n::error::x\\n\"\nb: 1  # note\n"; got != want {
 		t.Error(got)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -29,26 +30,6 @@ type Collector struct {
 	frozen *Redactor
 }
 
-// facts is what has been learned.
-type facts struct {
-	// texts are secret wherever they turn up.
-	texts map[string]bool
-	// keys are secret because of their neighbours, as in a Secret's data.
-	keys map[string]bool
-	// items are values that are secret at a key inside a list, where one key stands for many values.
-	items map[keyedValue]bool
-	// values are secret at their key because of where they came from, however short they are.
-	values map[keyedValue]bool
-	// names are keys that are themselves part of a secret.
-	names map[string]bool
-}
-
-type keyedValue struct{ key, value string }
-
-func (f facts) clone() facts {
-	return facts{maps.Clone(f.texts), maps.Clone(f.keys), maps.Clone(f.items), maps.Clone(f.values), maps.Clone(f.names)}
-}
-
 // change runs an edit of the facts under the lock.
 func (c *Collector) change(edit func()) {
 	if c.Show {
@@ -58,10 +39,7 @@ func (c *Collector) change(edit func()) {
 	defer c.mu.Unlock()
 	if c.names == nil {
 		c.names = verdicts{}
-		c.facts = facts{
-			texts: map[string]bool{}, keys: map[string]bool{}, names: map[string]bool{},
-			items: map[keyedValue]bool{}, values: map[keyedValue]bool{},
-		}
+		c.facts.include(facts{})
 	}
 	c.frozen = nil
 	edit()
@@ -82,18 +60,44 @@ func (c *Collector) Learn(path values.Path, value any) {
 }
 
 func (c *Collector) learnScalar(at place, scalar any) {
-	if !at.sensitive {
-		if text, isText := scalar.(string); isText {
-			c.learnShapes(text)
+	text := scalarText(scalar)
+	if !c.names.hides(at, text) {
+		if _, isText := scalar.(string); isText {
+			c.learnParts(at.label, text)
 		}
 		return
 	}
-	c.learnWhole(scalar)
+	if c.isSecretElsewhere(at, text) {
+		c.learnWhole(scalar)
+	}
 	switch {
 	case at.inList:
-		c.facts.items[keyedValue{at.path.String(), scalarText(scalar)}] = true
-	case !c.names.placeOf(at.path).sensitive:
+		c.facts.items[keyedValue{at.path.String(), text}] = true
+	case !c.names.hides(c.names.placeOf(at.path), text):
 		c.facts.keys[at.path.String()] = true
+	}
+}
+
+// isSecretElsewhere is false for the ports, hosts and users that stand among secrets. They are masked in that place,
+// which tells nothing about the same text in another.
+func (c *Collector) isSecretElsewhere(at place, text string) bool {
+	if plain, err := base64.StdEncoding.DecodeString(text); at.evidence >= total && err == nil && utf8.Valid(plain) {
+		text = string(plain)
+	}
+	if isPlainWord(text) && namesAnAccount(at.label) {
+		return false
+	}
+	return at.evidence < total || (c.names.of(at.label).evidence + likely).covers(text)
+}
+
+// learnParts records the secrets inside a text.
+func (c *Collector) learnParts(label, text string) {
+	random, ids := randomValues(label, text, c.learnShapes(text))
+	for _, part := range random {
+		c.facts.random[text[part.start:part.end]] = true
+	}
+	for _, part := range ids {
+		c.facts.ids[text[part.start:part.end]] = true
 	}
 }
 
@@ -109,10 +113,12 @@ func (c *Collector) learnWhole(scalar any) {
 	c.learnShapes(text)
 }
 
-func (c *Collector) learnShapes(text string) {
-	for _, found := range c.names.shapes(text, inData) {
+func (c *Collector) learnShapes(text string) []span {
+	shapes := c.names.shapes(text, inData)
+	for _, found := range shapes {
 		c.learnDecoded(text[found.start:found.end])
 	}
+	return shapes
 }
 
 // learnDecoded records a secret and, if it is base64, its content, which is often user:password.
@@ -134,19 +140,72 @@ func (c *Collector) LearnNode(root *values.Node) {
 	if c.Show {
 		return
 	}
-	c.Learn(nil, root.Tree())
+	c.LearnFrom(root.Origin, nil, root.Tree())
 	root.Walk(func(path values.Path, field *values.Node) bool {
 		for _, loser := range field.Replaced {
-			c.Learn(path, loser.Plain())
+			c.LearnFrom(root.Origin, path, loser.Plain())
 		}
 		switch field.Value.(type) {
 		case float64, int64:
 			if len(field.Text) >= minLength {
-				c.Learn(path, field.Text)
+				c.LearnFrom(root.Origin, path, field.Text)
 			}
 		}
 		return true
 	})
+}
+
+// LearnFrom is Learn for a value that the user gave at an origin. That git ignores its file speaks for a secret.
+func (c *Collector) LearnFrom(origin diag.Origin, path values.Path, value any) {
+	c.change(func() {
+		c.names.visit(c.names.placeOf(path), value, func(at place, scalar any) {
+			c.learnScalar(at, scalar)
+			c.facts.given[givenValue{keyedValue{fromGlobal(at.path), scalarText(scalar)}, at.evidence}] = true
+		})
+	})
+	if c.Show || c.Files == nil {
+		return
+	}
+	// Git is asked last, because that starts a process.
+	suspects := suspectsIn(path, value)
+	if file := c.Files.Lookup(origin.Source); len(suspects) > 0 && file != nil && file.IsIgnored() {
+		c.hideAt(suspects)
+	}
+}
+
+// Suspect records the values that look like a password, in a tree whose use cannot be seen.
+func (c *Collector) Suspect(tree map[string]any) { c.hideAt(suspectsIn(nil, tree)) }
+
+// suspectsIn lists the values that a little more evidence would mask.
+func suspectsIn(path values.Path, value any) (suspects []keyedValue) {
+	names := verdicts{}
+	names.visit(names.placeOf(path), value, func(at place, scalar any) {
+		if text := scalarText(scalar); at.evidence < likely && (at.evidence + possible).covers(text) {
+			suspects = append(suspects, keyedValue{fromGlobal(at.path), text})
+		}
+	})
+	return suspects
+}
+
+func (c *Collector) hideAt(secrets []keyedValue) {
+	c.change(func() {
+		for _, one := range secrets {
+			c.facts.values[one] = true
+			c.learnWhole(one.value)
+		}
+	})
+}
+
+// In returns the values in a tree of variables that their names give away, for a provider to pass on.
+func In(variables map[string]any) (secrets []string) {
+	names := verdicts{}
+	names.visit(place{}, variables, func(at place, scalar any) {
+		if text := scalarText(scalar); names.hides(at, text) {
+			secrets = append(secrets, text)
+		}
+	})
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
 }
 
 // LearnObject records the secrets of a Kubernetes object, and not the keys that hold them, which other objects share.
@@ -180,11 +239,7 @@ func (c *Collector) Include(other *Collector) {
 	other.mu.Lock()
 	defer other.mu.Unlock()
 	c.change(func() {
-		maps.Copy(c.facts.texts, other.facts.texts)
-		maps.Copy(c.facts.keys, other.facts.keys)
-		maps.Copy(c.facts.items, other.facts.items)
-		maps.Copy(c.facts.values, other.facts.values)
-		maps.Copy(c.facts.names, other.facts.names)
+		c.facts.include(other.facts)
 		maps.Copy(c.names, other.names)
 		c.public.names = append(c.public.names, other.public.names...)
 		c.public.trees = append(c.public.trees, other.public.trees...)
@@ -200,9 +255,9 @@ func (c *Collector) Freeze() *Redactor {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.frozen == nil {
-		c.frozen = &Redactor{files: c.Files, facts: c.facts.clone(), names: verdicts{}}
+		c.frozen = &Redactor{files: c.Files, facts: c.facts.concluded(), names: verdicts{}}
 		maps.Copy(c.frozen.names, c.names)
-		c.frozen.known = newDictionary(c.facts.texts, &c.public, c.frozen.names)
+		c.frozen.known = newDictionary(c.frozen.facts.texts, &c.public, c.frozen.names)
 	}
 	return c.frozen
 }

@@ -51,8 +51,7 @@ func (x index) find(text string) (spans []span) {
 func newDictionary(secrets map[string]bool, public *publicText, names verdicts) dictionary {
 	d := dictionary{spellings: index{}, skeletons: index{}, publicWords: map[string]bool{}}
 	for text := range secrets {
-		// A switch may stand under a name such as auth.
-		if len(text) < minLength || oneOf(strings.ToLower(text), "true false none") {
+		if len(text) < minLength || isSwitch(text) {
 			continue
 		}
 		if slices.Contains(public.names, text) {
@@ -80,7 +79,7 @@ func newDictionary(secrets map[string]bool, public *publicText, names verdicts) 
 func (d *dictionary) add(text string) {
 	d.secrets = append(d.secrets, text)
 	d.spellings.add(text)
-	if looksRandom(text) {
+	if len(text) >= wordLength && !isPlainWord(text) {
 		d.spellings.add(strings.ToUpper(text))
 		d.spellings.add(strings.ToLower(text))
 	}

@@ -34,8 +34,34 @@ func (r *Redactor) Line(file *source.File, n int, broken bool) (string, bool) {
 	if at := strings.Index(" "+line, " #"); at >= 0 {
 		line = line[:at] + r.Comment(line[at:])
 	}
-	// In a file that parses, a quoted word is a whole value, and no piece of another.
-	return r.text(line, broken), true
+	return r.quoted(line, broken), true
+}
+
+// quoted masks what is left of a line. Its key is a name, and the rest is data.
+func (r *Redactor) quoted(line string, broken bool) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	head := lineHead.FindStringSubmatch(line)
+	spans := r.byLooks("", line, inProse)
+	for _, found := range r.known.find(line) {
+		if found.end > len(head[0]) || !isOwnWord(line, found) {
+			spans = append(spans, found)
+		}
+	}
+	if broken { // in a file that parses, a quoted word is a whole value, and no piece of another
+		spans = append(spans, r.known.findParts(line)...)
+	}
+	if value := valueOn(line); isTypedPassword(value) {
+		start := len(head[0]) + strings.Index(line[len(head[0]):], value)
+		spans = append(spans, span{start, start + len(value)})
+	}
+	return cover(line, spans)
+}
+
+// valueOn returns what follows a line's key, without its quotes and its comment.
+func valueOn(line string) string {
+	value, _, _ := strings.Cut(line[len(lineHead.FindString(line)):], " #")
+	return strings.Trim(value, "\"' \t")
 }
 
 // Quote is Line for the line at an origin, in the files that the redactor knows.
@@ -56,8 +82,9 @@ func safeLength(lines []string, i int, broken bool) int {
 	keep := len(line)
 	// In a broken file it may be the rest of the secret above, wrongly indented.
 	above := previous(lines, i)
-	continues := broken && above >= 0 && (sensitiveLine(lines, above) || mentionsCredential(lines[above]))
-	if continues || sensitiveLine(lines, i) {
+	continues := broken && above >= 0 && (evidenceOn(lines, above) >= likely || mentionsCredential(lines[above]))
+	found := evidenceOn(lines, i)
+	if continues || found.covers(valueOn(line)) || broken && found >= likely {
 		keep = head
 	}
 	if !broken && !strings.ContainsAny(line, "{[") {
@@ -66,7 +93,7 @@ func safeLength(lines []string, i int, broken bool) int {
 	for _, at := range nameOnLine.FindAllStringIndex(line[:keep], -1) {
 		before, name, after := line[:at[0]], line[at[0]:at[1]], line[at[1]:]
 		switch {
-		case !IsCredential(name) || strings.HasPrefix(after, "://"):
+		case !isCredential(name) || strings.HasPrefix(after, "://"):
 		case strings.ContainsAny(before, "{[") && strings.Contains(before, "value"):
 			return head // {value: …, name: PASSWORD}
 		default:
@@ -99,17 +126,17 @@ func (r *Redactor) excerpt(at diag.Origin, broken bool) *diag.Excerpt {
 }
 
 func mentionsCredential(line string) bool {
-	return slices.ContainsFunc(nameOnLine.FindAllString(line, -1), IsCredential)
+	return slices.ContainsFunc(nameOnLine.FindAllString(line, -1), isCredential)
 }
 
-// sensitiveLine works out a line's key path from the indentation above it, and judges that.
-func sensitiveLine(lines []string, i int) bool {
+// evidenceOn works out a line's key path from the indentation above it, and judges that.
+func evidenceOn(lines []string, i int) evidence {
 	var path []string
 	depth := len(lines[i]) + 1
 	for j := i; j >= 0 && depth > 0; j = previous(lines, j) {
 		head := lineHead.FindStringSubmatch(lines[j])
 		if strings.Contains(lines[j], "BEGIN") && strings.Contains(lines[j], "PRIVATE KEY") && len(path) == 0 {
-			return true
+			return total
 		}
 		if j != i && (head[2] == "" || len(head[1]) >= depth) {
 			continue
@@ -118,14 +145,16 @@ func sensitiveLine(lines []string, i int) bool {
 			depth++ // the rest of a value belongs to the key above, even when it is level with it
 			continue
 		}
-		isVariable := head[2] == "value" && namesCredential(lines, j)
-		if isVariable || head[2] == "data" && slices.ContainsFunc(lines, isSecretKind) {
-			return true
+		if head[2] == "value" && namesCredential(lines, j) {
+			return certain
+		}
+		if head[2] == "data" && slices.ContainsFunc(lines, isSecretKind) {
+			return total
 		}
 		path = append(path, head[2])
 	}
 	slices.Reverse(path)
-	return IsSensitive(path)
+	return verdicts{}.placeOf(path).evidence
 }
 
 func isSecretKind(line string) bool {
@@ -136,7 +165,7 @@ func isSecretKind(line string) bool {
 func namesCredential(lines []string, i int) bool {
 	for _, line := range lines[max(0, previous(lines, i)):min(len(lines), i+2)] {
 		head := lineHead.FindStringSubmatch(line)
-		if (head[2] == "name" || head[2] == "key") && IsCredential(nameOnLine.FindString(line[len(head[0]):])) {
+		if (head[2] == "name" || head[2] == "key") && isCredential(nameOnLine.FindString(line[len(head[0]):])) {
 			return true
 		}
 	}

@@ -7,23 +7,18 @@ import (
 )
 
 // verdict is what a key's name says about its value.
-type verdict int
-
-const (
-	silent     verdict = iota // says nothing: the keys above it decide
-	credential                // password, apiKey
-	container                 // a credential, and so is all below it: secrets, credentials, stringData
-	describes                 // is about a secret and not one itself: existingSecret, tokenPath, name
-	metadata                  // ends the reach of a container: annotations, secretKeyRef
-)
-
-// IsCredential reports whether a name such as DB_PASSWORD or apiKey says that its value is secret.
-func IsCredential(name string) bool { return judge(name).isCredential() }
-
-func (v verdict) isCredential() bool { return v == credential || v == container }
+type verdict struct {
+	evidence
+	// opens says that all below it is likely to be secret, as with credentials. closes ends that, as annotations does.
+	opens, closes bool
+	// isAddress is for a connection string, of which only the password is masked if that can be found.
+	isAddress bool
+}
 
 // IsSensitive reports whether the names on a path say that the value at its end is secret.
-func IsSensitive(path []string) bool { return verdicts{}.placeOf(path).sensitive }
+func IsSensitive(path []string) bool { return verdicts{}.placeOf(path).evidence >= likely }
+
+func isCredential(name string) bool { return judge(name).evidence >= likely }
 
 // verdicts remembers the names that have been judged: a chart has thousands of keys, and few names.
 type verdicts map[string]verdict
@@ -37,58 +32,102 @@ func (v verdicts) of(name string) verdict {
 	return known
 }
 
-func (v verdicts) isCredential(name string) bool { return v.of(name).isCredential() }
+func (v verdicts) isCredential(name string) bool { return v.of(name).evidence >= likely }
 
-// step moves down to a key. inside says that a container lies above it.
-func (v verdicts) step(name string, inside bool) (sensitive, nowInside bool) {
-	switch v.of(name) {
-	case container:
-		return true, true
-	case credential:
-		return true, inside
-	case describes:
-		return false, inside
-	case metadata:
-		return false, false
-	default:
-		return inside, inside
+// step moves down to a key. inside says that a key above it has opened.
+func (v verdicts) step(name string, inside bool) (found evidence, nowInside bool) {
+	known := v.of(name)
+	if inside && !known.closes {
+		return known.evidence + likely, true
 	}
+	return known.evidence, known.opens
 }
 
 func judge(name string) verdict {
 	words := splitWords(name)
+	if len(words) > 1 && isDigits(words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
 	if len(words) == 0 {
-		return silent
+		return verdict{}
 	}
-	last, joined, at := words[len(words)-1], strings.Join(words, ""), credentialIndex(words)
+	last, at := words[len(words)-1], credentialIndex(words)
 	switch {
-	case oneOf(last, "annotations labels metadata ref refs selector image resources") || words[0] == "existing":
-		return metadata
-	case at < 0 && oneOf(joined, "name names namespace kind type path files mountpath subpath defaultmode apiversion"):
-		return describes
-	case oneOf(joined, "auth basicauth httpauth proxyauth smtpauth jwt hmac cookie community"):
-		return credential // as text; as a map it also holds user names and switches
-	case at < 0 && len(words) > 1 && oneOf(last, "jwt hmac"):
-		return credential
+	case oneOf(last, "annotations labels metadata ref refs selector image resources") ||
+		oneOf(words[0], "existing checksum") || at >= 0 && namesAnObject(words, at):
+		return verdict{evidence: nameOnly, closes: true}
+	case oneOf(last, "name names namespace kind"):
+		return verdict{evidence: nameOnly}
 	case at < 0:
-		return silent
-	case namesAnObject(words, at):
-		return metadata
-	case at == len(words)-1 || oneOf(last, "env envs vars data values files config"):
-		return container
+		return verdict{evidence: judgeHints(words)}
+	case last == "secret" && strings.Contains(name, "/"): // an annotation that names one
+		return verdict{evidence: aboutSecret}
+	case at == len(words)-1:
+		return judgeCredential(words)
+	case oneOf(last, "env envs vars data values files config"):
+		return verdict{evidence: likely, opens: true}
 	case oneOf(last, "keys mounts"):
-		return metadata
-	case oneOf(last, describingWords):
-		return describes
+		return verdict{evidence: aboutSecret, closes: true}
+	case oneOf(last, settingWords) || oneOf(last, pointingWords):
+		return verdict{evidence: aboutSecret}
 	}
-	return credential
+	return verdict{evidence: likely}
+}
+
+// judgeCredential takes a name that ends in a word for a secret. Many tokens, or the most of them, may be a count.
+func judgeCredential(words []string) verdict {
+	last := words[len(words)-1]
+	isPlural := strings.HasSuffix(last, "s") && !strings.HasSuffix(last, "ss")
+	found := verdict{evidence: certain, opens: true, isAddress: oneOf(last, "dsn string")}
+	if isPlural || oneOf(words[0], "max min num") {
+		found.evidence = likely
+	}
+	return found
+}
+
+// judgeHints takes a name with no word for a secret in it.
+func judgeHints(words []string) evidence {
+	last := words[len(words)-1]
+	switch {
+	case oneOf(last, "jwt hmac pin") || len(words) == 1 && oneOf(last, "cookie community"):
+		return likely // as text; as a map it also holds user names and switches
+	case last == "auth" && !slices.Contains(words, "client") || len(words) == 1 && strings.HasSuffix(last, "auth"):
+		return likely
+	case oneOf(last, settingWords) || oneOf(last, "files mountpath subpath defaultmode apiversion") || isID(words):
+		return aboutSecret
+	case oneOf(last, "key keys login license licence seed code signature access activation"):
+		return possible
+	}
+	return none
+}
+
+func namesAnAccount(name string) bool {
+	return hasSuffixOf(strings.ToLower(name), "user username database")
+}
+
+// namesAnID reports whether a name says that its value may look random and is no secret.
+func namesAnID(name string) bool {
+	words := splitWords(name)
+	return len(words) > 0 && isID(words)
+}
+
+func isID(words []string) bool {
+	last := words[len(words)-1]
+	return oneOf(strings.TrimSuffix(last, "s"), idWords) || oneOf(words[0], "checksum encrypted sealed sops") ||
+		slices.Contains(words, "public")
 }
 
 const (
-	// describingWords end a name that is about a secret, as in tokenPath.
-	describingWords = "name names namespace key file filename path dir mount volume url uri endpoint header field " +
-		"type mode policy length ttl lifetime duration timeout expiration expiry seconds interval enabled " +
-		"provider class store manager backend engine prefix method version driver operator source"
+	// settingWords end the name of a plain setting, whatever else the name holds.
+	settingWords = "type path dir file filename mount volume mode policy length ttl lifetime lifespan duration timeout " +
+		"expiration expiry seconds minutes hours days interval schedule rotation enabled provider class backend " +
+		"engine prefix suffix method version driver strategy region zone host hostname domain port algorithm issuer " +
+		"audience scope scopes profile format level size count limit channel"
+	// pointingWords do so only after a word for a secret, as in tokenUrl. Alone, a URL or a key may well be one.
+	pointingWords = "key url uri endpoint header field store manager operator source encryption hint"
+	idWords       = "id uid uuid guid fsid sha sha1 sha256 sha512 md5 sum digest checksum hash etag commit rev revision " +
+		"ref tag version release build image fingerprint thumbprint serial arn pub pubkey cert certificate crt ca " +
+		"bundle tenant subscription project zone name namespace host hostname bucket handle model class recipient"
 	// secretWords mean a secret where they stand alone.
 	secretWords = "pass pwd pw psw pswd creds dsn bearer authorization dockerconfigjson dockercfg kubeconfig salt " +
 		"pepper requirepass masterauth psk pat passcode pincode mnemonic keytab"
@@ -151,7 +190,7 @@ func namesAnObject(words []string, at int) bool {
 		return true
 	}
 	return at > 0 && strings.TrimSuffix(words[at], "s") == "secret" &&
-		oneOf(words[at-1], "pull from tls ca cert certs certificate external sealed")
+		oneOf(words[at-1], "pull from tls ca cert certs certificate external sealed inject")
 }
 
 // splitWords cuts camelCase, snake_case, kebab-case and dotted names into lower-case words.

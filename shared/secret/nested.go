@@ -15,8 +15,9 @@ func (v verdicts) nestedValues(text string) (spans []span) {
 		return nil
 	}
 	type level struct {
-		indent            int
-		sensitive, inside bool
+		indent int
+		evidence
+		inside bool
 	}
 	above, end := []level{{indent: -1}}, 0
 	for line := range strings.Lines(text) {
@@ -24,8 +25,10 @@ func (v verdicts) nestedValues(text string) (spans []span) {
 		end += len(line)
 		line = strings.TrimRight(line, ", \t\r\n")
 		if name, ok := strings.CutPrefix(line, "["); ok && strings.HasSuffix(name, "]") {
-			_, inside := v.step(name, false)
-			above = []level{{-1, inside, inside}}
+			above = []level{{indent: -1}}
+			if v.of(name).opens {
+				above[0].evidence, above[0].inside = likely, true
+			}
 			continue
 		}
 		head := configLine.FindStringSubmatch(line)
@@ -39,13 +42,14 @@ func (v verdicts) nestedValues(text string) (spans []span) {
 		here := above[len(above)-1]
 		if head[2] != "" {
 			here.indent = len(head[1])
-			here.sensitive, here.inside = v.step(head[2], here.inside)
+			here.evidence, here.inside = v.step(head[2], here.inside)
 			above = append(above, here)
 		}
-		if !here.sensitive || v.isCredential(head[2]) {
+		if v.isCredential(head[2]) {
 			continue
 		}
-		if bare := strings.Trim(value, `"'`); strings.Trim(bare, "|>+-") != "" && !placeholder.MatchString(bare) {
+		bare := strings.Trim(value, `"'`)
+		if here.inside && strings.Trim(bare, "|>+-") != "" && here.covers(bare) && !placeholder.MatchString(bare) {
 			from := start + len(head[0]) + strings.Index(value, bare)
 			spans = append(spans, span{from, from + len(bare)})
 		}

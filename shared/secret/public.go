@@ -54,7 +54,7 @@ func (t *publicTree) index(names verdicts) *publicTree {
 		t.values = map[string]bool{}
 		t.addKeys(t.tree)
 		names.visit(place{}, t.tree, func(at place, scalar any) {
-			if text, isText := scalar.(string); isText && !at.sensitive {
+			if text, isText := scalar.(string); isText && !names.hides(at, text) {
 				t.values[text] = true
 			}
 		})

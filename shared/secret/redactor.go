@@ -48,26 +48,36 @@ func (r *Redactor) scalar(at place, scalar any) any {
 	if _, done := scalar.(Masked); done {
 		return scalar
 	}
-	if at.sensitive || r.learnedAt(at, scalar) {
+	text := scalarText(scalar)
+	if r.names.hides(at, text) || r.learnedAt(at, text) {
 		return Masked(Mask)
 	}
-	text := scalarText(scalar)
 	if _, isText := scalar.(string); !isText && len(text) < minDigits {
 		return scalar
 	}
-	spans := slices.Concat(r.names.shapes(text, inData), r.names.nestedValues(text), r.known.find(text))
+	spans := slices.Concat(r.byLooks(at.label, text, inData), r.names.nestedValues(text), r.known.find(text))
 	if len(spans) == 0 {
 		return scalar
 	}
 	return Masked(cover(text, spans))
 }
 
+// byLooks finds the parts of a text that have a known shape, or that look random and that no name calls an id.
+func (r *Redactor) byLooks(label, text string, in context) []span {
+	shapes := r.names.shapes(text, in)
+	parts, _ := randomValues(label, text, shapes)
+	isID := func(part span) bool { return r.facts.ids[text[part.start:part.end]] }
+	return append(slices.DeleteFunc(parts, isID), shapes...)
+}
+
 // learnedAt reports whether the collector found this scalar secret at this key.
-func (r *Redactor) learnedAt(at place, scalar any) bool {
+func (r *Redactor) learnedAt(at place, text string) bool {
 	if len(r.facts.keys) > 0 && r.facts.keys[at.path.String()] {
 		return true
 	}
-	text := scalarText(scalar)
+	if len(r.facts.used) > 0 && r.facts.used[fromGlobal(at.path)] && (at.evidence + likely).covers(text) {
+		return true
+	}
 	if !r.facts.texts[text] {
 		return false
 	}
@@ -88,23 +98,20 @@ func (r *Redactor) Data(text string) string {
 }
 
 // Text masks a message: known secrets in any encoding, and the shapes that cannot be mistaken for prose.
-func (r *Redactor) Text(text string) string { return r.text(text, true) }
-
-func (r *Redactor) text(text string, mayQuoteParts bool) string {
+func (r *Redactor) Text(text string) string {
 	if r.show || text == "" {
 		return text
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	spans := slices.Concat(r.names.shapes(text, inProse), r.known.find(text))
-	if mayQuoteParts {
-		spans = append(spans, r.known.findParts(text)...)
-	}
-	return cover(text, spans)
+	known := withoutOwnWords(text, append(r.known.find(text), r.known.findParts(text)...))
+	return cover(text, append(known, r.names.shapes(text, inProse)...))
 }
 
-// Known masks only the secrets that have been learned, for a line whose values have been judged already.
-func (r *Redactor) Known(text string) string { return cover(text, r.known.find(text)) }
+// Known masks only the secrets that have been learned, for a name, or a line whose values have been judged already.
+func (r *Redactor) Known(text string) string {
+	return cover(text, withoutOwnWords(text, r.known.find(text)))
+}
 
 // Comment masks a comment, in which an old password may stand with no sign before it.
 func (r *Redactor) Comment(text string) string {

@@ -42,7 +42,7 @@ func (c *commandLine) next(word string) (start int, isSecret bool) {
 	c.previous = word
 	switch {
 	case word == "":
-	case isFlag(flag) && !isSurelyFlag(word) && c.takesPassword(flag):
+	case isFlag(flag) && !isSurelyFlag(word) && c.takesPassword(flag, word):
 		if c.program == "sshpass" {
 			c.passwordFlags = "" // what follows is another command
 		}
@@ -72,8 +72,8 @@ func isSurelyFlag(word string) bool {
 	return strings.HasPrefix(word, "--") || len(word) == 2 && word[0] == '-'
 }
 
-func (c *commandLine) takesPassword(flag string) bool {
-	return oneOf(flag, c.passwordFlags) || c.names.isCredential(flag) && !strings.HasSuffix(flag, "-stdin")
+func (c *commandLine) takesPassword(flag, word string) bool {
+	return oneOf(flag, c.passwordFlags) || c.names.of(flag).covers(word) && !strings.HasSuffix(flag, "-stdin")
 }
 
 // passwordInLogin takes user:password, and leaves the user:group of a container and the host:port of an address.

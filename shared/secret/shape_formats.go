@@ -53,16 +53,13 @@ func (s *scanner) formats() {
 	}
 	if strings.Contains(s.text, "</") {
 		for _, at := range xmlElement().FindAllStringSubmatchIndex(s.text, -1) {
-			if s.names.isCredential(s.text[at[2]:at[3]]) {
-				s.add(at[4], at[5])
-			}
+			s.addNamed(s.text[at[2]:at[3]], at[4], at[5])
 		}
 	}
 	if s.context == inData && strings.Contains(s.text, "value") {
 		for _, at := range namedValue().FindAllStringSubmatchIndex(s.text, -1) {
-			if s.names.isCredential(s.text[at[2]:at[3]]) {
-				s.add(valueAfter(s.text, at[1]-1, at[1], true))
-			}
+			from, to := valueAfter(s.text, at[1]-1, at[1], true)
+			s.addNamed(s.text[at[2]:at[3]], from, to)
 		}
 	}
 }

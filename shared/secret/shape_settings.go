@@ -22,12 +22,17 @@ func (s *scanner) settings() {
 	if !strings.ContainsAny(s.text, "=:, \t") {
 		return
 	}
+	least := possible
+	if s.context == inProse {
+		least = likely
+	}
 	for start := 0; start < len(s.text); start++ {
 		end := start
 		for end < len(s.text) && (isAlnum(s.text[end]) || strings.IndexByte("_.-", s.text[end]) >= 0) {
 			end++
 		}
-		if end > start+1 && end < len(s.text) && s.mayBeSetting(start, end) && s.names.isCredential(s.text[start:end]) {
+		isName := end > start+1 && end < len(s.text) && s.mayBeSetting(start, end)
+		if isName && s.names.of(s.text[start:end]).evidence >= least {
 			s.setting(span{start, end})
 		}
 		start = end
@@ -88,7 +93,7 @@ func (s *scanner) addValue(name span, start int, toLineEnd bool) {
 	if name.start > 0 && strings.IndexByte(`"'`, s.text[name.start-1]) >= 0 {
 		to = from + len(strings.TrimSuffix(s.text[from:to], s.text[name.start-1:name.start]))
 	}
-	s.add(from, to)
+	s.addNamed(s.text[name.start:name.end], from, to)
 }
 
 // addUnspaced takes password:text, where YAML wanted a space, and the same in a header. It leaves addresses and images.
@@ -109,8 +114,8 @@ func (s *scanner) addDirective(name span, start int) {
 	rest, _, _ := strings.Cut(s.text[to:], "\n")
 	value := s.text[from:to]
 	if strings.Trim(rest, "\"'; \t\r") == "" && s.text[name.start] != '-' && !strings.HasSuffix(value, ".") &&
-		!oneOf(strings.ToLower(value), `on off yes no none plain login required \`) {
-		s.add(from, to)
+		!oneOf(strings.ToLower(value), `plain login required \`) {
+		s.addNamed(s.text[name.start:name.end], from, to)
 	}
 }
 

@@ -36,14 +36,7 @@ var issuers = sync.OnceValue(func() map[string][]issuer {
 	return byStart
 })
 
-var (
-	jsonWebToken = lazily(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
-	// These are known by a mark inside them: Terraform's, Azure's, Harness's and MaxMind's.
-	terraformToken = lazily(`\b\w{14}\.atlasv1\.[\w=-]{40,}`)
-	azureSecret    = lazily(`[\w~.]{3}\dQ~[\w~.-]{31,34}`)
-	dottedToken    = lazily(`\b[ps]at\.[\w-]{22}\.\w{24}\.\w{20}|\bpat\w{14}\.[0-9a-f]{64}`)
-	maxMindKey     = lazily(`\b\w{36}_mmk\b`)
-)
+var jsonWebToken = lazily(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 
 // issuedTokens finds the access tokens that a service's own format gives away. The prefix stays, to tell whose it is.
 func (s *scanner) issuedTokens() {
@@ -57,11 +50,6 @@ func (s *scanner) issuedTokens() {
 		}
 	}
 	s.addMatches("eyJ", jsonWebToken)
-	s.addMatches(".atlasv1.", terraformToken)
-	s.addMatches("Q~", azureSecret)
-	s.addMatches("pat", dottedToken)
-	s.addMatches("sat.", dottedToken)
-	s.addMatches("_mmk", maxMindKey)
 }
 
 func (s *scanner) tokenAt(start int) {
@@ -81,16 +69,13 @@ func inToken(r rune) bool {
 	return r < unicode.MaxASCII && isAlnum(byte(r)) || strings.ContainsRune("_-.+/=", r)
 }
 
-// isWords tells a name such as npm_config_registry or ASIA_PACIFIC from a token, which has a long unbroken run.
+// isWords tells a name such as npm_config_registry or ASIA_PACIFIC from a token.
 func isWords(text string) bool {
 	const longestWord = 14
 	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isAlnum(byte(r)) }) {
-		if len(run) > longestWord || looksRandom(run) || len(run) >= wordLength && isDigits(run) {
+		if len(run) > longestWord || len(run) >= wordLength && isDigits(run) {
 			return false
 		}
 	}
-	return !looksRandom(text) && !alternation().MatchString(text)
+	return !looksRandom(text) && !isGibberish(text)
 }
-
-// In a name, digits and letters seldom take turns, and capitals seldom come one small letter apart.
-var alternation = lazily(`\d[A-Za-z]+\d|[a-z][A-Z][a-z]?[A-Z]`)

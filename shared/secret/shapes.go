@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // context says what kind of text is searched.
@@ -51,6 +50,13 @@ func (s *scanner) add(start, end int) {
 	}
 }
 
+// addNamed adds a value if the name that it is given makes it a secret.
+func (s *scanner) addNamed(name string, start, end int) {
+	if start < end && s.names.hides(place{label: name, evidence: s.names.of(name).evidence}, s.text[start:end]) {
+		s.add(start, end)
+	}
+}
+
 // addMatches adds the group that took part in each match, if the text holds the sign that any match must.
 func (s *scanner) addMatches(sign string, pattern func() *regexp.Regexp) {
 	if strings.Contains(s.text, sign) {
@@ -87,16 +93,6 @@ func firstGroup(match []int) (start, end int) {
 		}
 	}
 	return match[0], match[1]
-}
-
-// looksRandom tells a made-up token from a word, a version or a name.
-func looksRandom(word string) bool {
-	const longWord = 16
-	has := func(class func(rune) bool) bool { return strings.ContainsFunc(word, class) }
-	if len(word) < wordLength || !has(unicode.IsDigit) || !has(unicode.IsLetter) || has(unicode.IsSpace) {
-		return false
-	}
-	return has(unicode.IsUpper) && has(unicode.IsLower) || len(word) >= longWord && !strings.ContainsAny(word, "-./:_")
 }
 
 func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }

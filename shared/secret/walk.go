@@ -10,36 +10,71 @@ import (
 // place is a position in a tree, and what the way there says about secrecy.
 type place struct {
 	// path is overwritten by the next sibling, so it must not be kept.
-	path      values.Path
-	sensitive bool
-	inside    bool // below a container of secrets
-	inList    bool
-	data      bool // in a Secret's data, where even "name" is secret
+	path values.Path
+	// label is the name that the value goes by: its key, or that of its variable or flag.
+	label string
+	evidence
+	inside bool // below a key that opens
+	inList bool
 }
 
 func (v verdicts) placeOf(path values.Path) place {
 	at := place{path: slices.Clip(path)}
 	for _, name := range path {
-		at.sensitive, at.inside = v.step(name, at.inside)
+		at.label = labelBelow(at.label, name)
+		if at.evidence < total {
+			at.evidence, at.inside = v.step(name, at.inside)
+		}
+		if isSecretData(nil, name) {
+			at.evidence = total
+		}
 	}
 	return at
 }
 
-func (v verdicts) field(at place, parent map[string]any, name string) place {
-	below := place{path: append(at.path, name), inList: at.inList}
-	below.data = at.data || v.secretByNeighbour(parent, name)
-	below.sensitive, below.inside = v.step(name, at.inside)
-	if name == "key" && picksNamesake(at.path, parent) {
-		below.sensitive = false
+// labelBelow keeps the name under which all is ciphertext.
+func labelBelow(label, name string) string {
+	if label == "encryptedData" || label == "sops" {
+		return label
 	}
-	below.sensitive = below.sensitive || below.data || name == "key" && v.holdsKey(at.path, parent)
+	return name
+}
+
+// hides reports whether all of a scalar is secret at its place.
+func (v verdicts) hides(at place, text string) bool {
+	if !at.covers(text) {
+		return false
+	}
+	return at.evidence > certain || !v.of(at.label).isAddress || len(v.shapes(text, inData)) == 0
+}
+
+func (v verdicts) field(at place, parent map[string]any, name string) place {
+	below := place{path: append(at.path, name), label: labelBelow(at.label, name), inList: at.inList}
+	below.evidence, below.inside = v.step(name, at.inside)
+	switch {
+	case at.evidence >= total || isSecretData(parent, name):
+		below.evidence = total
+	case name == "value":
+		for _, field := range []string{"key", "name"} {
+			if variable, ok := parent[field].(string); ok {
+				below.label, below.evidence = variable, max(below.evidence, v.of(variable).evidence)
+			}
+		}
+	case picksEntry(at, parent, name):
+		below.evidence = nameOnly
+	case name == "key" && v.holdsKey(at.path, parent):
+		below.evidence = certain
+	}
 	return below
 }
 
-// picksNamesake spots password: {name: db, key: password}, which picks an entry of a Secret. Its key only repeats
-// the name of the field, so showing it gives nothing away.
-func picksNamesake(path values.Path, selector map[string]any) bool {
-	return len(path) > 0 && selector["name"] != nil && selector["key"] == path[len(path)-1]
+// picksEntry spots a key that names an entry of a Secret. In password: {name: db, key: password} it only repeats the
+// name of the field, so showing it gives nothing away.
+func picksEntry(at place, selector map[string]any, name string) bool {
+	if name == "secretKey" {
+		return selector["remoteRef"] != nil
+	}
+	return name == "key" && selector["name"] != nil && (!at.inside || selector["key"] == at.label)
 }
 
 // items returns the place of each item of a list, which may be a command line.
@@ -51,10 +86,14 @@ func (v verdicts) items(at place, list []any) []place {
 		if !isText && values.KindOf(item) == values.Scalar {
 			word = scalarText(item)
 		}
-		_, isSecret := command.next(word)
 		places[i] = at
 		places[i].inList = true
-		places[i].sensitive = at.sensitive || isSecret
+		if isFlag(command.previous) && !isFlag(word) {
+			places[i].label = command.previous
+		}
+		if _, isSecret := command.next(word); isSecret {
+			places[i].evidence, places[i].label = total, "password"
+		}
 	}
 	return places
 }
@@ -109,19 +148,9 @@ func (v verdicts) rewrite(at place, value any, rename func(string) string, chang
 	return value
 }
 
-// secretByNeighbour spots {name: DB_PASSWORD, value: …} and the data of a Secret.
-func (v verdicts) secretByNeighbour(parent map[string]any, name string) bool {
-	switch name {
-	case "value":
-		variable, _ := parent["name"].(string)
-		key, _ := parent["key"].(string)
-		return v.isCredential(variable) || v.isCredential(key)
-	case "data", "stringData":
-		return parent["kind"] == "Secret"
-	case "kubectl.kubernetes.io/last-applied-configuration":
-		return true // repeats the whole object
-	}
-	return false
+func isSecretData(object map[string]any, name string) bool {
+	return name == "stringData" || name == "data" && object["kind"] == "Secret" ||
+		name == "kubectl.kubernetes.io/last-applied-configuration" // repeats the whole object
 }
 
 // holdsKey spots api: {key: …} and tls: {key: …}, unless that names a file or an entry of a Secret.
@@ -134,5 +163,5 @@ func (v verdicts) holdsKey(path values.Path, parent map[string]any) bool {
 		return false
 	}
 	above := path[len(path)-1]
-	return v.isCredential(above+"_key") && v.of(above) != metadata
+	return v.isCredential(above+"_key") && !v.of(above).closes
 }

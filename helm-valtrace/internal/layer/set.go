@@ -155,7 +155,7 @@ func (s *setter) record(place diag.Origin, one assignment, continued bool) {
 	if !ok || len(one.path) == 0 {
 		return
 	}
-	s.Secrets.Learn(one.path, value)
+	s.Secrets.LearnFrom(place, one.path, value)
 	if s.layer.Secret || mayDecrypt(s.getter) {
 		s.Secrets.Hide(one.path, value)
 	}

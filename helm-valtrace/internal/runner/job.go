@@ -149,6 +149,7 @@ func (j *Job) settle(chart *trace.Chart, user *layer.Stack) {
 	for _, split := range user.Splits {
 		split.Hide(j.Secrets)
 	}
+	j.learnUse(chart, user)
 }
 
 // mentions reports whether a chart has a use for a top-level key.

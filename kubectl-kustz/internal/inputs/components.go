@@ -100,7 +100,7 @@ func (c *componentReader) follow(dir, field string, node *values.Node, forSecret
 		c.take(filepath.Join(dir, name), secretKey(key, forSecret))
 	case "literals":
 		key, value, _ := strings.Cut(node.Text, "=")
-		c.learn(key, value, forSecret)
+		c.learn(key, values.FromPlain(value, node.Origin), forSecret)
 		c.resource.Secret = c.resource.Secret || forSecret
 	case "path", "paths", "envs", "env", "crds", "configurations", "patchesstrategicmerge", "targetfilepath":
 		c.take(path, secretKey(envFileKey, forSecret))

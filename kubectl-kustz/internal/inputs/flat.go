@@ -20,7 +20,7 @@ func (r *reader) layered(files []*source.File, pairs map[string]spec.Text, isSec
 	entries := Entries{}
 	for _, file := range files {
 		for key, node := range r.flatFile(file) {
-			r.learn(key, node.Text, isSecret)
+			r.learn(key, node, isSecret)
 			entries[key] = values.Merge(entries[key], node)
 		}
 	}
@@ -47,11 +47,11 @@ func (e Entries) DropDeleted(section spec.Place) diag.List {
 	return findings
 }
 
-func (r *reader) learn(key, value string, isSecret bool) {
+func (r *reader) learn(key string, node *values.Node, isSecret bool) {
 	if isSecret {
-		r.secrets.Add(value)
+		r.secrets.Add(node.Text)
 	} else {
-		r.secrets.Learn(values.Path{key}, value)
+		r.secrets.LearnFrom(node.Origin, values.Path{key}, node.Text)
 	}
 }
 

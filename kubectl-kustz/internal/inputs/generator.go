@@ -80,7 +80,7 @@ func (r *reader) fill(g *Generator) {
 			entries, findings := parseEnvFile(file)
 			r.findings = append(r.findings, findings...)
 			for _, e := range entries {
-				r.learn(e.key, e.node.Text, isSecret)
+				r.learn(e.key, e.node, isSecret)
 				r.put(g, e)
 			}
 			g.Sources = append(g.Sources, textSource(filepath.Base(file.Name), file))

@@ -66,7 +66,7 @@ func (in *Inputs) LearnFiles(secrets *secret.Collector) {
 	for _, g := range in.Generators {
 		for key, node := range g.Entries {
 			if g.Kind == ConfigMap && g.Mode == Files {
-				secrets.Learn(values.Path{key}, node.Text)
+				secrets.LearnFrom(node.Origin, values.Path{key}, node.Text)
 			}
 		}
 	}

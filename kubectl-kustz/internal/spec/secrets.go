@@ -49,7 +49,7 @@ func (l *loader) learn(key values.Path, node *values.Node) {
 	case IsSecretValue(key):
 		l.secrets.Add(node.Text)
 	default:
-		l.secrets.Learn(MaskingKey(key), AsTyped(node))
+		l.secrets.LearnFrom(node.Origin, MaskingKey(key), AsTyped(node))
 	}
 }
 

@@ -5,6 +5,19 @@ import "slices"
 // Selection names the templates to run. The nil Selection has them all.
 type Selection map[string]bool
 
+// Templates names those that print something and whose text is wanted, in Helm's order.
+func (p *Program) Templates(isWanted func(text []byte) bool) (names []string) {
+	for _, f := range p.outputs {
+		if isWanted(f.file.Data) {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+// IsSure is false for a chart that only Helm's engine can render.
+func (p *Program) IsSure() bool { return !p.unsure }
+
 // RunOnly is Run, as if the templates that are not selected printed and changed nothing.
 func (p *Program) RunOnly(selected Selection, dot map[string]any, mode Mode) Result {
 	files := slices.DeleteFunc(slices.Clone(p.outputs), func(f file) bool { return selected != nil && !selected[f.name] })

@@ -45,7 +45,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 	}
 	for i, id := range a.ids(charts) {
 		t := a.release(charts[i])
-		t.ID = id
+		t.ID, t.Secrets = id, append(t.Secrets, d.secrets...)
 		t = a.resolved(t)
 		children, problems := a.generatedBy(ctx, t)
 		a.adopt(children, problems, &o)

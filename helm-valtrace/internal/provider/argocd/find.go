@@ -49,6 +49,8 @@ type finder struct {
 type declaration struct {
 	object   *values.Node
 	findings diag.List
+	// secrets went into its text from the parameters of an ApplicationSet.
+	secrets []string
 	// ancestors names the Applications that deploy it, the outermost first.
 	ancestors []string
 	// prefix starts the ID of what was generated from a source that often serves several environments.
@@ -150,7 +152,7 @@ func (f *finder) expand(ctx context.Context, set declaration) outcome {
 			break // descend reports it
 		}
 		child := set
-		child.object, child.findings = app.Object, app.Findings
+		child.object, child.findings, child.secrets = app.Object, app.Findings, app.Secrets
 		o.children = append(o.children, child)
 	}
 	return o

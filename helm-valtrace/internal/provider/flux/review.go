@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -61,13 +62,16 @@ func (v *variables) reviewUses(r *remarks, text string, result *values.Node, ori
 	allDefined := true
 	for _, u := range usesIn(text) {
 		known, isDefined := v.byName[u.name]
+		if isNamedSecret(u.name, u.fallback) {
+			r.secrets = append(r.secrets, u.fallback)
+		}
 		switch {
 		case known.hiddenIn != "":
 			r.notes = append(r.notes,
 				fmt.Sprintf("${%s} is encrypted in %s; give it with --var.", u.name, known.hiddenIn))
 		case isDefined:
 			r.add(known.remarks)
-			if known.isSecret && known.text != "" {
+			if known.text != "" && (known.isSecret || isNamedSecret(u.name, known.text)) {
 				r.secrets = append(r.secrets, secretsIn(result, known.text)...)
 			}
 		case len(v.unseen) > 0:
@@ -81,10 +85,12 @@ func (v *variables) reviewUses(r *remarks, text string, result *values.Node, ori
 	return allDefined
 }
 
+func isNamedSecret(name, text string) bool { return len(secret.In(map[string]any{name: text})) > 0 }
+
 // secretsIn adds to a secret what an operator, or YAML's reading, has made of it.
-func secretsIn(result *values.Node, secret string) []string {
-	secrets := []string{secret}
-	if result != nil && !strings.Contains(result.Text, secret) {
+func secretsIn(result *values.Node, text string) []string {
+	secrets := []string{text}
+	if result != nil && !strings.Contains(result.Text, text) {
 		walk(result, nil, nil, func(_ values.Path, leaf, _ *values.Node) { secrets = append(secrets, leaf.Text) })
 	}
 	return secrets

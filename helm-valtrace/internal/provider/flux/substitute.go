@@ -129,6 +129,8 @@ func (v *variables) explainFailure(object *values.Node) error {
 type use struct {
 	name       string
 	hasDefault bool
+	// fallback is the default, if that is plain text.
+	fallback string
 }
 
 func usesIn(text string) []use {
@@ -148,8 +150,13 @@ func appendUses(uses []use, nodes ...parse.Node) []use {
 		case *parse.ListNode:
 			uses = appendUses(uses, node.Nodes...)
 		case *parse.FuncNode:
-			uses = append(uses, use{name: node.Param, hasDefault: strings.ContainsAny(node.Name, "-+=?")})
-			uses = appendUses(uses, node.Args...)
+			one := use{name: node.Param, hasDefault: strings.ContainsAny(node.Name, "-+=?")}
+			if strings.ContainsAny(node.Name, "-=") && len(node.Args) == 1 {
+				if text, isText := node.Args[0].(*parse.TextNode); isText {
+					one.fallback = text.Value
+				}
+			}
+			uses = appendUses(append(uses, one), node.Args...)
 		}
 	}
 	return uses

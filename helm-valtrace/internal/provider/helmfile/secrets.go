@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -34,13 +35,15 @@ func (p *project) usesBackends(selector string) bool {
 	return false
 }
 
-// environmentSecrets returns what helmfile has made of the keys that an environment's secrets files hold, and of
-// those that ask a store. Where such a file cannot be read, any of the environment's values may be from it.
+// environmentSecrets returns what helmfile has made of the keys that an environment's secrets files hold, of
+// those that ask a store, and of those with a secret's name. Where such a file cannot be read, any of the
+// environment's values may be from it.
 func (p *project) environmentSecrets(s *state) (secrets []string) {
 	rendered, environments := s.Find("renderedvalues"), s.Find("environments")
 	if rendered == nil || environments == nil {
 		return nil
 	}
+	secrets = secret.In(rendered.Tree())
 	collect := func(written *values.Node, isSecret bool) {
 		written.Walk(func(path values.Path, field *values.Node) bool {
 			if value := rendered.Find(path...); value != nil && field.IsLeaf() && (isSecret || hasReference(field)) {

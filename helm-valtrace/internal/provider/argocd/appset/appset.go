@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/argocd/sourcemap"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -40,6 +41,8 @@ func New(in *provider.Input, places *sourcemap.Map, newGlobbing bool) *Expander 
 type Application struct {
 	Object   *values.Node
 	Findings diag.List
+	// Secrets are the parameters whose names give them away.
+	Secrets []string
 }
 
 // expansion is the work on one ApplicationSet.
@@ -103,7 +106,7 @@ func (x *expansion) application(template *values.Node, p parameters) (Applicatio
 	}
 	object.Origin = template.Origin // With has moved it, in a node of our own
 	object.Origin.Via = diag.ViaTemplate
-	return Application{Object: object, Findings: f.findings}, nil
+	return Application{Object: object, Findings: f.findings, Secrets: secret.In(p)}, nil
 }
 
 func invalid(at *values.Node, format string, args ...any) *diag.Finding {

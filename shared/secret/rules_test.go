@@ -48,7 +48,7 @@ func TestSecretsInsideText(t *testing.T) {
 		"[secrets]\nstripe = abc\n[log]\nlevel = info\n":        "[secrets]\nstripe = <masked>\n[log]\nlevel = info\n",
 		"password=${PASSWORD} token={{ .Values.t }}":            "password=${PASSWORD} token={{ .Values.t }}",
 	} {
-		if got, _ := new(secret.Masker).Value(values.Path{"config"}, text); fmt.Sprint(got) != want {
+		if got, _ := new(secret.Collector).Freeze().Value(values.Path{"config"}, text); fmt.Sprint(got) != want {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
@@ -66,12 +66,12 @@ func TestLearnedSecretsAreMaskedAnywhere(t *testing.T) {
 			return string(text)
 		}
 		password := "<" + word(6+r.IntN(20)) + ">"
-		var masker secret.Masker
-		masker.Learn(values.Path{"db"}, map[string]any{"password": password})
+		var collector secret.Collector
+		collector.Learn(values.Path{"db"}, map[string]any{"password": password})
 		plain := word(r.IntN(7)) + password + word(r.IntN(7))
 		for _, form := range []string{plain, base64.StdEncoding.EncodeToString([]byte(plain))} {
-			inValue, _ := masker.Value(values.Path{"innocent"}, "got: "+form)
-			for _, got := range []string{masker.Text("got: " + form), fmt.Sprint(inValue)} {
+			inValue, _ := collector.Freeze().Value(values.Path{"innocent"}, "got: "+form)
+			for _, got := range []string{collector.Freeze().Text("got: " + form), fmt.Sprint(inValue)} {
 				if strings.Contains(got, form) || strings.Contains(got, password) || !strings.HasPrefix(got, "got: ") {
 					t.Fatalf("seed %d: %q in %q gives %q", seed, password, form, got)
 				}
@@ -81,9 +81,9 @@ func TestLearnedSecretsAreMaskedAnywhere(t *testing.T) {
 }
 
 func TestShortSecretsDoNotMaskOtherWords(t *testing.T) {
-	var masker secret.Masker
-	masker.Learn(nil, map[string]any{"password": "test", "auth": "false", "token": "ab", "file": "secrets:\n  job: prometheus\n"})
-	if got := masker.Text("latest test false ab prometheus"); got != "latest <masked> false ab prometheus" {
+	var collector secret.Collector
+	collector.Learn(nil, map[string]any{"password": "pine", "auth": "false", "token": "ab", "file": "secrets:\n  job: prometheus\n"})
+	if got := collector.Freeze().Text("alpine pine false ab prometheus"); got != "alpine <masked> false ab prometheus" {
 		t.Error(got)
 	}
 }
@@ -100,20 +100,20 @@ func TestExcerptsOfFilesThatWereNeverRead(t *testing.T) {
 		"image:\n  tag: abc":                    "  tag: abc",
 	} {
 		file := &source.File{Data: []byte(text)}
-		if got, _ := new(secret.Masker).Line(file, len(file.Lines()), true); got != want {
+		if got, _ := new(secret.Collector).Freeze().Line(file, len(file.Lines()), true); got != want {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
 }
 
 func TestSecretsThatOnlyTheirNeighboursGiveAway(t *testing.T) {
-	var masker secret.Masker
-	masker.Learn(nil, tree{"api": tree{"key": "a"}, "tls": tree{"key": "tls.key"}, "env": []any{tree{"name": "TOKEN", "value": "b"}, tree{"name": "MODE", "value": "c"}}})
+	var collector secret.Collector
+	collector.Learn(nil, tree{"api": tree{"key": "a"}, "tls": tree{"key": "tls.key"}, "env": []any{tree{"name": "TOKEN", "value": "b"}, tree{"name": "MODE", "value": "c"}}})
 	for _, one := range []struct {
 		key, value string
 		hidden     bool
 	}{{"api.key", "a", true}, {"tls.key", "tls.key", false}, {"env.value", "b", true}, {"env.value", "c", false}} {
-		if _, hidden := masker.Value(values.ParsePath(one.key), one.value); hidden != one.hidden {
+		if _, hidden := collector.Freeze().Value(values.ParsePath(one.key), one.value); hidden != one.hidden {
 			t.Errorf("%+v", one)
 		}
 	}
