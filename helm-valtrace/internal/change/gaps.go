@@ -162,10 +162,10 @@ func (l *ledger) changedBy(w *workspace.Workspace, name string) []string {
 	return l.changedAmong(reads)
 }
 
-// changedConfiguration is for a gap that may read anything. Hidden folders hold the settings of other tools.
+// changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
 func (l *ledger) changedConfiguration() (names []string) {
 	for _, change := range l.Files() {
-		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.HasPrefix(change.Name, ".") {
+		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.Contains("/"+change.Name, "/.") {
 			names = append(names, change.Name)
 		}
 	}
