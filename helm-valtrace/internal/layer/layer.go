@@ -14,6 +14,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -122,17 +123,23 @@ func (r *Reader) Read(e engine.Engine, layers []target.Layer) (*Stack, error) {
 // LeftOut is the note on a layer whose content cannot be known.
 func LeftOut(layer target.Layer, reason string) string {
 	name := cmp.Or(layer.Name, Redact(layer.File))
-	return fmt.Sprintf("The layer %s (%s) is left out: %s.", name, layer.Origin, strings.TrimSuffix(reason, "."))
+	if layer.Origin.Source != "" {
+		name += " (" + layer.Origin.String() + ")"
+	}
+	return fmt.Sprintf("The layer %s is left out: %s.", name, strings.TrimSuffix(reason, "."))
 }
 
 func isAssignment(layer target.Layer) bool {
 	return layer.Unreadable == "" && (layer.Assignment != "" || !layer.IsDeclared() && layer.Kind != diag.File)
 }
 
-// unreadable says why a repository's layer is left out, while the rest is still traced.
+// unreadable says why a layer is left out, while the rest is still traced.
 type unreadable string
 
 func (u unreadable) Error() string { return string(u) }
+
+const errEncrypted unreadable = "it is encrypted with SOPS, " +
+	"and Helm reads it only through a plugin or a wrapper that decrypts it"
 
 // placed moves an error about a whole file, such as a missing one, to the line that names the file.
 func placed(err error, declared diag.Origin) error {
@@ -168,6 +175,9 @@ func (r *Reader) add(e engine.Engine, stack *Stack, declared target.Layer) error
 	if declared.Unreadable != "" {
 		return unreadable(declared.Unreadable)
 	}
+	if declared.Values != nil && sops.IsEncrypted(declared.Values) {
+		return errEncrypted
+	}
 	if declared.Values != nil {
 		r.merge(stack, Layer{Root: declared.Values, File: r.onlyFile(declared.Values)}, declared.Secret)
 		return nil
@@ -195,6 +205,9 @@ func (r *Reader) add(e engine.Engine, stack *Stack, declared target.Layer) error
 	isSecret := declared.Secret || declared.Text == nil && layer.File.IsSecret()
 	if isSecret && layer.File != nil {
 		layer.File.MarkSecret()
+	}
+	if sops.IsEncryptedFile(text.Data) {
+		return errEncrypted
 	}
 	root, findings, err := engine.Read(e, *text)
 	if err != nil {

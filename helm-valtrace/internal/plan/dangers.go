@@ -11,12 +11,12 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/release"
 	"kustz-valtrace/helm-valtrace/internal/schema"
 	"kustz-valtrace/shared/diag"
+	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/values"
 )
 
 const (
-	ruleUnread   = "not-checked"
 	ruleLost     = "override-lost"
 	ruleObsolete = "override-obsolete"
 )
@@ -26,7 +26,7 @@ func Dangers() []diag.Rule {
 	return []diag.Rule{
 		{Name: schema.Rule, Finds: "Helm will refuse the upgrade, because of the schema"},
 		{Name: impact.RuleRender, Finds: "Helm will refuse the upgrade, because of a template"},
-		{Name: ruleUnread, Finds: "Values that could not be read, so that this plan is not complete"},
+		{Name: report.RuleNotChecked, Finds: "Values that could not be read, so that this plan is not complete"},
 		{Name: risk.APINotServed, Finds: "APIs that this cluster does not serve"},
 		{Name: risk.ImmutableField, Finds: "Changes that the API server will refuse"},
 		{Name: live.RuleConflict, Finds: "Conflicts with other managers, which will stop the upgrade"},
@@ -60,7 +60,7 @@ func (p *Plan) Dangers(
 func (p *Plan) unreadLayers() diag.List {
 	var found diag.List
 	for _, note := range p.given.Unread {
-		found.Add(diag.Warnf(diag.Origin{}, "%s", note).Under(ruleUnread, "").
+		found.Add(diag.Warnf(diag.Origin{}, "%s", note).Under(report.RuleNotChecked, "").
 			Fix("give the values in a form that can be read, such as -f secrets://FILE with the helm-secrets plugin"))
 	}
 	return found

@@ -110,7 +110,8 @@ func (r *release) read(layer *target.Layer) {
 	if err == nil && layer.Secret {
 		file.MarkSecret()
 	}
-	if err != nil || !sops.HasCiphertext([]byte(file.Text())) && !backendCall.MatchString(file.Text()) {
+	if err != nil || !layer.Secret && sops.IsEncryptedFile(file.Data) || // helmfile decrypts only its secrets
+		!sops.HasCiphertext([]byte(file.Text())) && !backendCall.MatchString(file.Text()) {
 		layer.File = layer.Name
 		return
 	}
