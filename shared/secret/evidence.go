@@ -40,8 +40,12 @@ func (e evidence) covers(text string) bool {
 }
 
 var (
-	reference = lazily(`^(?:\$\([A-Z_][A-Z0-9_]*\)|\$\{[A-Za-z_]\w*\}|/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?)$`)
-	setting   = lazily(`^(?:` + strings.Join([]string{
+	reference = lazily(`^(?:` + strings.Join([]string{
+		`\$\([A-Z_][A-Z0-9_]*\)|\$\{[A-Za-z_]\w*\}`,           // a variable
+		`\$?\{\{-? *[\w.]*\.[\w.-]+(?: \| [a-z]\w*)* *-?\}\}`, // a template with no literal in it
+		`/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?`,    // a mounted file
+	}, "|") + `)$`)
+	setting = lazily(`^(?:` + strings.Join([]string{
 		`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?`,       // a small number or a size
 		`(?:\d{1,5}(?:\.\d+)?(?:ms|[smhdwy]))+`,                   // a duration
 		`v?\d{1,4}(?:\.\d{1,4}){2,3}(?:[/:]\d{1,5})?`,             // a version or an IP address

@@ -127,7 +127,8 @@ const (
 	pointingWords = "key url uri endpoint header field store manager operator source encryption hint"
 	idWords       = "id uid uuid guid fsid sha sha1 sha256 sha512 md5 sum digest checksum hash etag commit rev revision " +
 		"ref tag version release build image fingerprint thumbprint serial arn pub pubkey cert certificate crt ca " +
-		"bundle tenant subscription project zone name namespace host hostname bucket handle model class recipient"
+		"bundle tenant subscription project zone name namespace host hostname bucket handle model class recipient " +
+		"group organization audience issuer"
 	// secretWords mean a secret where they stand alone.
 	secretWords = "pass pwd pw psw pswd creds dsn bearer authorization dockerconfigjson dockercfg kubeconfig salt " +
 		"pepper requirepass masterauth psk pat passcode pincode mnemonic keytab"

@@ -22,7 +22,8 @@ var (
 	// publicData is random by nature and made to be shown: certificates, public keys, ciphertext, pictures, ARNs.
 	publicData = lazily(`(?s)-----BEGIN [A-Z0-9 ]*(?:CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS|MESSAGE|ENCRYPTED FILE)` +
 		`[A-Z ]*-----.*?(?:-----END|\z)|\bAAAA(?:B3Nza|C3Nza|E2Vj)\S+|\bage1[a-z\d]{58}|\bENC\[[^\]]*\]|` +
-		`\bvault:v\d+:\S+|\bdata:[\w/+.-]+;base64,\S+|\barn:aws\S+|\bsha\d+[:-]\S+|/subscriptions/[\w-]+`)
+		`\bvault:v\d+:\S+|\bdata:[\w/+.-]+;base64,\S+|\barn:aws\S+|\bsha\d+[:-]\S+|` +
+		`(?:/subscriptions|microsoftonline\.com)/[\w-]+`)
 	// nameBefore is the name to which a value is given, in a setting, a flag or an address.
 	nameBefore = lazily(`([A-Za-z][\w./-]*)(?:\\?["']?[ \t]*[:=>][ \t]*|[ \t]+)\\?["']?(?:[\w.-]*[-/])?$`)
 )

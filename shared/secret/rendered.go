@@ -107,7 +107,16 @@ func (c *Collector) visitUsed(r rendering, user map[string]any, found func(place
 			}
 		})
 	}
-	visit(user, func(at place, text string) bool { return (at.evidence + likely).covers(text) && !c.IsPublic(text) })
+	// What is given as a name is one wherever it is referred to, as a receiver is by a route.
+	isName := map[string]bool{}
+	names.visit(place{}, user, func(at place, scalar any) {
+		if text := scalarText(scalar); at.evidence == nameOnly && isPlainWord(text) {
+			isName[text] = true
+		}
+	})
+	visit(user, func(at place, text string) bool {
+		return (at.evidence + likely).covers(text) && !isName[text] && !c.IsPublic(text)
+	})
 	var defaults []*publicTree
 	c.change(func() { defaults = c.public.trees })
 	for _, one := range defaults {

@@ -27,6 +27,18 @@ func TestSensitiveKeys(t *testing.T) {
 	}
 }
 
+func TestWhatASecretsKeyLeavesReadable(t *testing.T) {
+	redactor := new(secret.Collector).Freeze()
+	for text, want := range map[string]bool{
+		"no": false, "$(DB_LOGIN)": false, "${DB_LOGIN}": false, "{{ .Values.db | quote }}": false, "/run/secrets/db": false,
+		"4096": true, "30s": true, "${DB_LOGIN:=pine}": true, `{{ .Values.db | default "pine" }}`: true, "{{pine}}": true,
+	} {
+		if _, hidden := redactor.Value(values.Path{"password"}, text); hidden != want {
+			t.Errorf("%s: want hidden %v", text, want)
+		}
+	}
+}
+
 func TestSecretsInsideText(t *testing.T) {
 	for text, want := range map[string]string{
 		"postgres://me:p@ss@db:5432/app":                        "postgres://me:<masked>@db:5432/app",
