@@ -40,14 +40,19 @@ type Origin struct {
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
 	Via    Via    `json:"via,omitempty"`
+	// EndLine and EndColumn are the place just after a value that was read as YAML, and otherwise 0.
+	// They are small because every node of a tree holds two origins.
+	EndLine   int32 `json:"-"`
+	EndColumn int32 `json:"-"`
 }
 
 // InFile is the origin of a whole file of the user's.
 func InFile(name string) Origin { return Origin{Kind: File, Source: name} }
 
-// At returns the origin moved to a line and column.
+// At returns the origin moved to a line and column, without an end.
 func (o Origin) At(line, column int) Origin {
 	o.Line, o.Column = line, column
+	o.EndLine, o.EndColumn = 0, 0
 	return o
 }
 

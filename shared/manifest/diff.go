@@ -70,7 +70,7 @@ func (d *differ) compare(from, to part) {
 
 func (d *differ) compareLists(from, to part) {
 	before, after := from.parts(), to.parts()
-	key := mergeKey(d.object, to.field)
+	key := MergeKey(d.object, to.field)
 	matches := d.match(before, after, key)
 	d.compareParts(from.field, before, after, matches)
 

@@ -6,11 +6,11 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// mergeKey returns the field by which Kubernetes tells the items of a list apart, such as containerPort.
+// MergeKey returns the field by which Kubernetes tells the items of a list apart, such as containerPort.
 // It is "" for a list that has none, and for a custom resource.
 //
 // It reads the tags of Kubernetes' Go types. The OpenAPI schemas say the same, but must be parsed first.
-func mergeKey(object Object, list Field) string {
+func MergeKey(object Object, list Field) string {
 	typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind")))
 	if err != nil {
 		return ""

@@ -50,3 +50,15 @@ func replace(loser, winner *Node) *Node {
 	node.Replaced = slices.Concat(winner.Replaced, []*Node{loser}, loser.Replaced)
 	return &node
 }
+
+// WithField returns a copy of a map with one field set, or removed if it is nil. Unlike With, it records no loser.
+func (n *Node) WithField(name string, field *Node) *Node {
+	copied := *n
+	copied.Fields = make(map[string]*Node, len(n.Fields)+1)
+	maps.Copy(copied.Fields, n.Fields)
+	copied.Fields[name] = field
+	if field == nil {
+		delete(copied.Fields, name)
+	}
+	return &copied
+}

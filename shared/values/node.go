@@ -47,7 +47,7 @@ type Node struct {
 	Items  []*Node          // of a List
 	Fields map[string]*Node // of a Map
 
-	// Origin is the place of the value's key, or of the item in a list.
+	// Origin is the place of the value's key, or of the item in a list. It ends where the value ends.
 	Origin diag.Origin
 	// ValueAt is the place of the value itself.
 	ValueAt diag.Origin

@@ -1,7 +1,6 @@
 package values_test
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -116,11 +115,11 @@ func TestDiffLeadsFromOneTreeToTheOther(t *testing.T) {
 func read(t *testing.T, dialect values.Dialect, text string) (*values.Node, diag.List) {
 	t.Helper()
 	span := (&source.File{Name: "f", Data: []byte(text)}).Span()
-	roots, err := span.Documents(1)
-	if err = errors.Join(err, span.CheckLimits(roots...)); err != nil {
+	documents, findings, err := dialect.Parse(span)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return dialect.Read(span, roots[0])
+	return documents[0], findings
 }
 
 func TestReadPlacesKeys(t *testing.T) {

@@ -42,13 +42,13 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 		if err := budget.Spend(part, roots...); err != nil {
 			return nil, nil, err
 		}
+		r := &reader{Dialect: d, span: part, ranges: part.Ranges()}
 		for _, root := range roots {
-			document, found := d.Read(part, root)
-			findings = append(findings, found...)
-			if document.Kind != Null {
+			if document := r.node(root, root, nil, ""); document.Kind != Null {
 				documents = append(documents, document)
 			}
 		}
+		findings = append(findings, r.findings...)
 	}
 	return documents, findings, nil
 }
@@ -56,23 +56,22 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 // Parse reads YAML in the zero Dialect.
 func Parse(file source.Span) ([]*Node, diag.List, error) { return Dialect{}.Parse(file) }
 
-// Read turns one parsed document into nodes. The document must have passed CheckLimits; Parse does both.
-func (d Dialect) Read(span source.Span, root *yaml.Node) (*Node, diag.List) {
-	r := &reader{Dialect: d, span: span}
-	return r.node(root, root, nil, ""), r.findings
-}
-
 type reader struct {
 	Dialect
 	span     source.Span
+	ranges   *source.Ranges
 	findings diag.List
 }
 
 func (r *reader) node(key, value *yaml.Node, path Path, via diag.Via) *Node {
+	node := &Node{Origin: r.ranges.Of(key, value)}
 	if value.Kind == yaml.AliasNode {
 		value, via = value.Alias, diag.ViaAnchor
+		node.ValueAt = r.ranges.Of(value, value)
+	} else {
+		node.ValueAt = r.span.At(value)
+		node.ValueAt.EndLine, node.ValueAt.EndColumn = node.Origin.EndLine, node.Origin.EndColumn
 	}
-	node := &Node{Origin: r.span.At(key), ValueAt: r.span.At(value)}
 	if via == "" {
 		node.Anchor = value.Anchor
 	}

@@ -4,8 +4,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/argocd"
 	"kustz-valtrace/helm-valtrace/internal/provider/flux"
+	"kustz-valtrace/helm-valtrace/internal/provider/helmcharts"
 	"kustz-valtrace/helm-valtrace/internal/provider/helmfile"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/provider/plain"
 )
 
@@ -15,7 +15,7 @@ func Providers() []provider.Provider {
 		argocd.Provider(),
 		flux.Provider(),
 		helmfile.Provider(),
-		kustomize.Provider(),
+		helmcharts.Provider(),
 		plain.Provider(),
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-	helmyaml "sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -31,7 +29,7 @@ func Read(e Engine, file source.Span) (*values.Node, diag.List, error) {
 
 // positions reads a file as the parts that Helm reads, merged.
 func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
-	documents, findings, err := values.Dialect{Key: keyName, MergeInPlace: true, Split: e.documents}.Parse(file)
+	documents, findings, err := values.Dialect{Key: values.KeyInYAML11, MergeInPlace: true, Split: e.documents}.Parse(file)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -44,25 +42,6 @@ func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
 		merged = values.Merge(merged, document)
 	}
 	return merged, findings, nil
-}
-
-// keyName spells a key as Helm's YAML 1.1 reader does, to which on is true and 1.10 is 1.1.
-func keyName(key *yaml.Node) string {
-	if key.Style != 0 || key.Tag == "!!str" && !IsBoolWord(key.Value) {
-		return key.Value
-	}
-	var parsed map[string]any
-	if helmyaml.Unmarshal([]byte(key.Value+": 0"), &parsed) == nil {
-		for name := range parsed {
-			return name
-		}
-	}
-	return key.Value
-}
-
-// IsBoolWord reports whether a bare word may be a boolean to Helm, although YAML 1.2 takes it for text.
-func IsBoolWord(word string) bool {
-	return len(word) <= 3 && slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(word))
 }
 
 // explainRefusal finds the place and the cause of an error of Helm's reader, whose text may quote a secret.

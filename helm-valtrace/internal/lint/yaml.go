@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/reads"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
@@ -51,7 +50,7 @@ func (l *linter) surprisesIn(file *source.File, key, route values.Path, node *va
 	}
 	switch value := node.Value.(type) {
 	case bool:
-		if engine.IsBoolWord(node.Text) {
+		if values.IsBoolWord(node.Text) {
 			l.report(warnIf(!expected), "yaml-surprise", key, node.ValueAt,
 				"%s is read as the boolean %v", l.typed(key, node), value).
 				Fix("quote it if it is text; otherwise write true or false")

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
 
-// Kind is a kind of Kubernetes object. Group is "" for the core group.
-type Kind struct{ Group, Name string }
+// Kind is a kind of Kubernetes object.
+type Kind = kustomize.Kind
 
 // KindOf returns the kind of an object.
 func KindOf(object *values.Node) Kind {

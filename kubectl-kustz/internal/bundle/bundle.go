@@ -37,6 +37,8 @@ type Bundle struct {
 	kustomization types.Kustomization
 	// inlined holds the user's files that have values in the files which are no copies.
 	inlined []string
+	// entries holds the path by which the kustomization names each resource or component of the inputs.
+	entries []string
 }
 
 // File is one file to write.
@@ -96,11 +98,12 @@ func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundl
 		}
 	}
 	for _, resource := range in.Resources {
+		section, list := "resources", &k.Resources
 		if resource.Component {
-			k.Components = append(k.Components, b.addResource("components", resource))
-		} else {
-			k.Resources = append(k.Resources, b.addResource("resources", resource))
+			section, list = "components", &k.Components
 		}
+		entry := b.addResource(section, resource)
+		*list, b.entries = append(*list, entry), append(b.entries, entry)
 	}
 	for _, p := range in.Patches {
 		patch := types.Patch{Patch: p.Patch.Patch.Value, Target: p.Target.Value, Options: p.Options.Value}
@@ -253,19 +256,4 @@ func resolved(file string) string {
 		return target
 	}
 	return absolute(file)
-}
-
-// Contents returns the files for a build in memory, without the last so many patches and then components.
-func (b *Bundle) Contents(without int) (map[string][]byte, error) {
-	contents := make(map[string][]byte, len(b.Files))
-	for name, file := range b.Files {
-		contents[name] = file.Data
-	}
-	var err error
-	if k := b.kustomization; without > 0 {
-		k.Components = k.Components[:len(k.Components)-max(0, without-len(k.Patches))]
-		k.Patches = k.Patches[:max(0, len(k.Patches)-without)]
-		contents[kustomizationFile], err = encode(k)
-	}
-	return contents, err
 }

@@ -5,7 +5,6 @@ package check
 import (
 	"slices"
 
-	"kustz-valtrace/kubectl-kustz/internal/inputs"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/manifest"
 )
@@ -13,7 +12,6 @@ import (
 // App is a built app.
 type App struct {
 	Objects []manifest.Object
-	Inputs  *inputs.Inputs
 	// Cause returns the line behind a field of an object.
 	Cause func(manifest.ID, manifest.Field) diag.Origin
 	// Stem returns an object's name without the hash that kustomize has added.

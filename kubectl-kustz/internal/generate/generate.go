@@ -81,7 +81,6 @@ func Generate(s *spec.Spec, in *inputs.Inputs) (*App, diag.List) {
 	g.checkNameReferences()
 	g.noteResources()
 	g.orderRollout()
-	g.notePatches()
 	g.followImage()
 	g.noteCommonMetadata()
 	g.Files = g.files()

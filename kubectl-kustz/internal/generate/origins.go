@@ -2,8 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
@@ -105,41 +103,6 @@ func (g *generator) noteResources() {
 			}
 		}
 	}
-}
-
-func (g *generator) notePatches() {
-	for _, patch := range g.inputs.AllPatches() {
-		for object, origins := range g.origins {
-			kind, name := object.kind, object.name
-			if !patch.MayChange(kind) || !patch.MayName(name) {
-				continue
-			}
-			for _, document := range patch.Documents {
-				named := document.TextAt("kind") == kind && document.TextAt("metadata", "name") == name
-				if document.Kind == values.Map && (named || patch.Target.Value != nil) {
-					origins.noteTree(document)
-				}
-				for _, operation := range document.Items {
-					target := origins.in(pointerSteps(operation.TextAt("path"))...)
-					*target = Origins{} // the operation replaces all below it
-					target.set(operation.Origin)
-				}
-			}
-		}
-	}
-}
-
-// pointerSteps reads the path of a JSON patch.
-func pointerSteps(pointer string) []string {
-	steps := strings.Split(strings.TrimPrefix(pointer, "/"), "/")
-	for i, step := range steps {
-		if index, err := strconv.Atoi(step); err == nil {
-			steps[i] = manifest.Position(index)
-		} else {
-			steps[i] = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
-		}
-	}
-	return steps
 }
 
 // noteCommonMetadata comes last, as kustomize's own transformers do.

@@ -9,19 +9,28 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
-
-	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
-func isKustomization(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), name)
+// watchedFiles lets kustomize look for any path, and leaves it to read what may be opened.
+// A link keeps its own name, under which its file is copied.
+type watchedFiles struct {
+	paths *workspace.Workspace
+	read  func(path string) (*source.File, error)
 }
+
+func (w watchedFiles) Locate(path string) kustomize.Place {
+	info, err := w.paths.Stat(path)
+	return kustomize.Place{Name: path, IsDir: err == nil && info.IsDir(), Err: err}
+}
+
+func (w watchedFiles) Read(path string) (*source.File, error) { return w.read(path) }
 
 // kustomization takes in a folder that has one. Only kustomize knows which files that needs,
 // so it builds the folder once, and the files that it asks for are kept.
@@ -36,7 +45,7 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 	var refusal, lastSyntax error
 	secretKeys := map[string]string{} // of the files that Secret generators name
 	before := len(r.findings)
-	built, err := build.Folder(ctx, r.files, dir, func(path string) ([]byte, error) {
+	read := func(path string) (*source.File, error) {
 		file, err := r.files.Read(path)
 		if err == nil {
 			// Any file may be YAML to kustomize, which has no limits of its own.
@@ -48,7 +57,7 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 			refusal = err
 			return nil, err
 		}
-		if isKustomization(filepath.Base(path)) {
+		if kustomize.IsFile(filepath.Base(path)) {
 			maps.Copy(secretKeys, secretSources(file))
 		}
 		if file = r.revealInFolder(entry, file, secretKeys[path]); file == nil {
@@ -59,8 +68,9 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 		}
 		resource.Secret = resource.Secret || feedsSecret(file, secretKeys[path] != "")
 		resource.Sources = append(resource.Sources, Source{Path: path, Data: file.Data})
-		return file.Data, nil
-	})
+		return file, nil
+	}
+	built, err := kustomize.Print(ctx, watchedFiles{r.files.Unconfined(), read}, dir)
 	if r.findings[before:].Err() != nil {
 		return
 	}
@@ -98,7 +108,7 @@ func feedsSecret(file *source.File, isSource bool) bool {
 	if !strings.Contains(strings.ToLower(file.Text()), "secret") {
 		return false
 	}
-	if !isKustomization(filepath.Base(file.Name)) {
+	if !kustomize.IsFile(filepath.Base(file.Name)) {
 		_, holdsSecret, _ := ReadObjects(&source.File{Data: file.Data}) // it need not be a manifest
 		return holdsSecret && !hidesSecretData(file)
 	}

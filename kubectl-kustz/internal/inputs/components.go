@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -49,7 +50,7 @@ func (r *reader) component(entry spec.Text) {
 // folder takes in a kustomization and all that it names. It returns nil for a folder without one.
 func (c *componentReader) folder(dir string) *values.Node {
 	names := c.files.List(dir)
-	i := slices.IndexFunc(names, isKustomization)
+	i := slices.IndexFunc(names, kustomize.IsFile)
 	if i < 0 {
 		return nil
 	}
@@ -177,7 +178,7 @@ func (c *componentReader) objects(file *source.File) {
 	c.resource.Secret = c.resource.Secret || holdsSecret || len(findings) > 0 && file.IsSecret()
 }
 
-// notePatch reads an entry of patches, so that the fields it sets have their lines, and its secrets are known.
+// notePatch reads an entry of patches, so that its secrets and its targets are known.
 func (c *componentReader) notePatch(dir string, kustomization *source.File, item *values.Node) {
 	var patch Patch
 	if target := item.Find("target"); target != nil {

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -18,7 +19,7 @@ func checkLocal(files *workspace.Workspace, file *source.File) error {
 	exists := func(entry string) bool {
 		return files.Unconfined().Exists(filepath.Join(filepath.Dir(file.Name), entry))
 	}
-	remote := remoteInYAML(exists, file.Text(), isKustomization(filepath.Base(file.Name)))
+	remote := remoteInYAML(exists, file.Text(), kustomize.IsFile(filepath.Base(file.Name)))
 	if remote != nil {
 		return diag.Errorf(diag.Origin{}, "%s is no local file or folder", slices.Min(remote)).
 			Fix("download it into the repository")

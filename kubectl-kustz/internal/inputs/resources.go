@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -34,7 +35,7 @@ type Resource struct {
 func (r *reader) resource(ctx context.Context, entry spec.Text) {
 	for _, match := range r.locate(entry, entry.Value) {
 		paths := []string{match}
-		if r.files.IsDir(match) && slices.ContainsFunc(r.files.List(match), isKustomization) {
+		if r.files.IsDir(match) && slices.ContainsFunc(r.files.List(match), kustomize.IsFile) {
 			r.kustomization(ctx, entry, match)
 			continue
 		} else if r.files.IsDir(match) {

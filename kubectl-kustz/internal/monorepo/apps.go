@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/render"
 	"kustz-valtrace/shared/secret"
@@ -66,7 +66,7 @@ func Load(ctx context.Context, targets []Target, files *workspace.Workspace, sec
 		apps[i] = &App{Target: target}
 	}
 	if len(apps) > 1 {
-		build.PrepareParallel()
+		kustomize.PrepareParallel()
 	}
 	return apps, apps.Each(ctx, func(_ int, app *App) (err error) {
 		if app.Project, err = project.Load(ctx, app.Layers, files, secrets); err == nil {

@@ -8,13 +8,14 @@ import (
 	"strconv"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/bundle"
 	"kustz-valtrace/kubectl-kustz/internal/check"
 	"kustz-valtrace/kubectl-kustz/internal/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/project"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/source"
 )
 
 // kustomize follows names across all that one kustomization holds. So the list of all apps could change a reference
@@ -110,10 +111,10 @@ func checkJoined(ctx context.Context, apps Apps, members []bundle.Member) error 
 }
 
 func buildJoined(ctx context.Context, apps Apps, members []bundle.Member) (map[manifest.ID]manifest.Object, error) {
-	files := map[string][]byte{}
+	files := kustomize.Memory{}
 	add := func(dir string, b *bundle.Bundle) {
 		for name, file := range b.Files {
-			files[path.Join(dir, name)] = file.Data
+			files[path.Join(dir, name)] = &source.File{Data: file.Data}
 		}
 	}
 	for i, app := range apps {
@@ -129,7 +130,7 @@ func buildJoined(ctx context.Context, apps Apps, members []bundle.Member) (map[m
 		return nil, err
 	}
 	add(".", index)
-	yaml, err := build.Memory(ctx, files)
+	yaml, err := kustomize.Print(ctx, files, ".")
 	if err != nil { // its message may quote a Secret
 		return nil, diag.Errorf(diag.Origin{}, "kustomize builds each app, and cannot build them as one list").
 			Under("output", "").Fix("render with --apps-only, and deploy each folder by itself")

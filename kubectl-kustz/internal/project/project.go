@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"kustz-valtrace/kubectl-kustz/internal/build"
 	"kustz-valtrace/kubectl-kustz/internal/bundle"
 	"kustz-valtrace/kubectl-kustz/internal/generate"
 	"kustz-valtrace/kubectl-kustz/internal/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workspace"
@@ -35,6 +36,9 @@ type Project struct {
 	KeepEncrypted bool
 
 	secrets *secret.Collector
+	// built is the bundle of the last build. trace goes through it when a line is first asked for.
+	built *bundle.Bundle
+	trace func() *kustomize.Trace
 }
 
 // Load does all but the build. Its error is for a config that cannot be read at all.
@@ -47,6 +51,7 @@ func Load(
 	}
 	secrets.Publish(config.Spec.Name.Value, config.Spec.Namespace.Value)
 	p := &Project{Env: layers.Env, Spec: &config.Spec, secrets: secrets}
+	p.trace = sync.OnceValue(func() *kustomize.Trace { return p.newTrace(ctx, files.Files) })
 	if config.Extended {
 		p.Layers = config.Files
 	}
@@ -87,20 +92,14 @@ func (p *Project) buildOnce(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := func(without int) ([]byte, error) {
-		contents, err := b.Contents(without)
-		if err != nil {
-			return nil, err
-		}
-		return build.Memory(ctx, contents)
-	}
-	yaml, err := run(0)
+	p.built = b
+	yaml, err := b.Build(ctx, 0)
 	if err == nil {
 		return yaml, nil
 	}
 	// kustomize's errors have no place, so the patches and components are taken back until the build passes.
 	for i, step := range p.stepsFromLast() {
-		_, without := run(i + 1)
+		_, without := b.Build(ctx, i+1)
 		if without == nil {
 			return nil, append(p.Findings,
 				step.Errorf("kustomize", "kustomize cannot apply this %s: %s", step.noun, p.explain(err, step.secret)).
@@ -194,17 +193,4 @@ func Stem(id manifest.ID) string {
 		return hashed.ReplaceAllString(id.Name, "")
 	}
 	return id.Name
-}
-
-// Causes returns the line behind a field of a built object, if one is known. A nil field stands for the object.
-func (p *Project) Causes(id manifest.ID, field manifest.Field) []manifest.Cause {
-	if causes := p.App.Causes(id.Kind, id.Name, field); causes != nil {
-		return causes
-	}
-	return p.App.Causes(id.Kind, Stem(id), field)
-}
-
-// Cause is Causes for a finding.
-func (p *Project) Cause(id manifest.ID, field manifest.Field) diag.Origin {
-	return manifest.FirstOrigin(p.Causes(id, field))
 }

@@ -1,11 +1,18 @@
 package project
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"kustz-valtrace/kubectl-kustz/internal/check"
+	"kustz-valtrace/kubectl-kustz/internal/generate"
+	"kustz-valtrace/kubectl-kustz/internal/inputs"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/manifest"
 )
 
@@ -27,6 +34,43 @@ func (p *Project) Check(ctx context.Context) ([]manifest.Object, diag.List) {
 	if err != nil {
 		return nil, diag.From(err)
 	}
-	app := check.App{Objects: objects, Inputs: p.Inputs, Cause: p.Cause, Stem: Stem}
-	return objects, slices.Concat(p.Findings, p.idlePatches(ctx, yaml), app.Findings()).Sorted()
+	app := check.App{Objects: objects, Cause: p.Cause, Stem: Stem}
+	return objects, slices.Concat(p.Findings, p.idlePatches(), app.Findings()).Sorted()
+}
+
+// idlePatches finds the patches whose target matches no object, which kustomize passes over without a word.
+func (p *Project) idlePatches() (findings diag.List) {
+	for _, patch := range p.Inputs.Patches {
+		if patch.Target.Value == nil || p.namesGenerated(*patch.Target.Value) {
+			continue
+		}
+		outcomes := p.trace().Patches
+		i := slices.IndexFunc(outcomes, func(outcome kustomize.Patch) bool { return outcome.Origin == patch.Origin })
+		// A shared patch is there for other apps, unless its target is nearly right.
+		if i < 0 || outcomes[i].Matched || outcomes[i].Hint == "" && p.isShared(patch) {
+			continue
+		}
+		hint := cmp.Or(outcomes[i].Hint, "correct the target, or move the patch to the environment that has the object")
+		findings.Add(patch.Target.Warnf("idle-patch", "this target matches no object, so the patch changes nothing").
+			Fix("%s", hint))
+	}
+	return findings
+}
+
+// namesGenerated spares the trace for the usual target: the kind of a generated object, with or without its name.
+func (p *Project) namesGenerated(target types.Selector) bool {
+	kind, name := target.Kind, target.Name
+	if target.Kind, target.Name = "", ""; target != (types.Selector{}) {
+		return false
+	}
+	return slices.ContainsFunc(p.App.Files, func(file generate.File) bool {
+		return slices.ContainsFunc(file.Objects, func(object manifest.Object) bool {
+			return object.ID().Kind == kind && (name == "" || object.ID().Name == name)
+		})
+	})
+}
+
+// isShared reports whether a patch comes from an extended file in another folder.
+func (p *Project) isShared(patch inputs.Patch) bool {
+	return p.Layers != nil && patch.Origin.Kind == diag.File && patch.Dir() != filepath.Dir(p.Spec.Origin.Source)
 }

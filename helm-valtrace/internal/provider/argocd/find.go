@@ -10,9 +10,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/argocd/appset"
 	"kustz-valtrace/helm-valtrace/internal/provider/argocd/sourcemap"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )

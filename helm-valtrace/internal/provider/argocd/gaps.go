@@ -9,9 +9,9 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/provider/argocd/appset"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
 
@@ -91,7 +91,7 @@ func (a *application) partsOf(ctx context.Context, s appSource) []target.Gap {
 	result, err := a.kustomize.Build(ctx, kustomize.Request{
 		Dir: s.dir, Origin: s.Origin, Overlay: overlayOf(options), Unrestricted: true,
 	})
-	gaps := append(kustomize.IncompleteGaps(a.in, app, s.dir, result, err), target.Gap{
+	gaps := append(provider.IncompleteGaps(a.in, app, s.dir, result, err), target.Gap{
 		App: app, Reason: "its kustomize options change, and are not applied",
 		Declared: provider.Without(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"),
 	})

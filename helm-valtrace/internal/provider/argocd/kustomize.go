@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // build is the Applications of one kustomization.
@@ -87,7 +88,7 @@ func (f *finder) patchFiles(name string) (names []string) {
 func (b build) declarations(dir, prefix string) []declaration {
 	all := declare(b.objects, prefix)
 	for i, object := range b.objects {
-		if !kustomize.Contains(dir, object.Origin.Source) {
+		if !workspace.Contains(dir, object.Origin.Source) {
 			all[i].prefix += dir + "/"
 		}
 	}

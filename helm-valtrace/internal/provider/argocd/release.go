@@ -10,7 +10,6 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/engine"
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -151,7 +150,7 @@ func (r *release) inline() {
 
 // asHelmReads makes every number a float, because Argo CD writes a valuesObject to a file.
 func asHelmReads(object *values.Node) *values.Node {
-	return kustomize.Rewrite(object, func(node *values.Node) {
+	return values.Rewrite(object, func(node *values.Node) {
 		if whole, ok := node.Value.(int64); ok {
 			node.Value = float64(whole)
 		}

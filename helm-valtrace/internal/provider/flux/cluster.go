@@ -7,10 +7,11 @@ import (
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // The limits on one cluster's tree. A Kustomization that makes others under ever new names meets them.
@@ -94,7 +95,7 @@ func (c *cluster) start(ctx context.Context) {
 	// A Kustomization that builds the entry's own folder makes the rest again, with its patches and variables.
 	i := slices.IndexFunc(c.pending, func(b *build) bool {
 		dir, ok := covered(b.of.Node)
-		return ok && kustomize.Contains(dir, c.entry.dir) && c.entry.parts[0].files[0] != provider.Stdin
+		return ok && workspace.Contains(dir, c.entry.dir) && c.entry.parts[0].files[0] != provider.Stdin
 	})
 	if i < 0 {
 		c.learnOwnSource(c.builds[0], bootstrapName)

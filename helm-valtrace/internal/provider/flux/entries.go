@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // bootstrapName is what flux bootstrap calls the namespace, the source and the Kustomization that it makes.
@@ -112,7 +112,7 @@ func covered(k *values.Node) (string, bool) {
 func (p *part) covers(other *part) bool {
 	return other.files[0] != provider.Stdin && slices.ContainsFunc(p.kustomizations, func(k *values.Node) bool {
 		dir, ok := covered(k)
-		return ok && kustomize.Contains(dir, other.dir)
+		return ok && workspace.Contains(dir, other.dir)
 	})
 }
 
@@ -124,7 +124,7 @@ func (p *part) leads(other *part) bool {
 	case p.covers(other):
 		return !other.covers(p) || p.covers(p) && !other.covers(other)
 	}
-	return p.isFolder && p.dir != "." && !other.isFolder && kustomize.Contains(p.dir, other.dir) && !other.covers(p)
+	return p.isFolder && p.dir != "." && !other.isFolder && workspace.Contains(p.dir, other.dir) && !other.covers(p)
 }
 
 // clusterEntries finds the Kustomizations that no other leads to, and groups those that are applied together.
@@ -182,7 +182,7 @@ func withoutStrays(entries []*entry) []*entry {
 // takes reports whether Flux would come upon a part as it scans the entry's folder.
 func (e *entry) takes(p *part) bool {
 	first := e.parts[0]
-	if first.isFolder || first.covers(first) || p.covers(p) || !kustomize.Contains(e.dir, p.dir) {
+	if first.isFolder || first.covers(first) || p.covers(p) || !workspace.Contains(e.dir, p.dir) {
 		return false
 	}
 	if e.dir == "." && p.dir != "." {

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/workers"
 )
 

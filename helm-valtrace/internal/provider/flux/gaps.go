@@ -6,8 +6,8 @@ import (
 	"path"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
@@ -67,7 +67,7 @@ func (c *cluster) partsOf(ctx context.Context, b *build, app string) []target.Ga
 	request := b.request
 	request.Kinds = nil
 	result, err := c.builder.Build(ctx, request)
-	gaps := kustomize.IncompleteGaps(c.Input, app, request.Dir, result, err)
+	gaps := provider.IncompleteGaps(c.Input, app, request.Dir, result, err)
 	for _, built := range result.Objects {
 		node, _ := b.variables.substitute(built.Node) // one that fails is compared as it is written
 		gaps = append(gaps, c.gapOf(app, &object{Object: built, build: b}, node))

@@ -10,8 +10,8 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
 
@@ -37,7 +37,7 @@ func (c *cluster) run(ctx context.Context, b *build) {
 	b.request = kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true, Kinds: allKinds()}
 	b.result, b.err = c.builder.Build(ctx, b.request)
 	for _, chart := range b.result.Charts {
-		b.result.Problems.Add(diag.Errorf(chart.Origin, "Flux builds no helmCharts").
+		b.result.Problems.Add(diag.Errorf(chart.Entry.Origin, "Flux builds no helmCharts").
 			Under(ruleCannotDeploy, "").
 			Fix("write a HelmRelease"))
 	}

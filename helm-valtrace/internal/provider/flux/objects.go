@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )

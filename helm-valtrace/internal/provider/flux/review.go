@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -17,7 +16,7 @@ func (v *variables) review(written, now *values.Node) (r remarks) {
 	if v == nil || written == nil || written == now {
 		return r
 	}
-	kustomize.Rewrite(written, func(n *values.Node) {
+	values.Rewrite(written, func(n *values.Node) {
 		for name, field := range n.Fields {
 			v.reviewUses(&r, name, values.FromPlain(v.key(name), field.Origin), field.Origin, "")
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 const kindExternal = "ExternalArtifact"
@@ -58,7 +58,7 @@ func (c *cluster) locateInArtifact(generator *object, artifact, name string) (st
 		}
 		to = inSource(to)
 		ref := itemWith(generator.ItemsAt("spec", "sources"), "alias", alias)
-		if !kustomize.Contains(to, name) || ref == nil || ref.TextAt("kind") == kindExternal {
+		if !workspace.Contains(to, name) || ref == nil || ref.TextAt("kind") == kindExternal {
 			continue
 		}
 		below := name

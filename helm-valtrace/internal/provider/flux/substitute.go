@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -75,14 +74,14 @@ func (v *variables) evaluate(text string) (data []byte, err error) {
 
 // rebind gives the substituted value the lines on which the variables are used.
 func (v *variables) rebind(value any, written *values.Node) *values.Node {
-	return kustomize.Rebind(value, v.withKeys(written), func(_ values.Path, _, now *values.Node) {
+	return values.Rebind(value, v.withKeys(written), func(_ values.Path, _, now *values.Node) {
 		now.Origin.Via = diag.ViaSubstitution
 	})
 }
 
 // withKeys fills in the variables in a tree's keys.
 func (v *variables) withKeys(written *values.Node) *values.Node {
-	return kustomize.Rewrite(written, func(n *values.Node) {
+	return values.Rewrite(written, func(n *values.Node) {
 		for _, name := range slices.Collect(maps.Keys(n.Fields)) {
 			if filled := v.key(name); filled != name {
 				n.Fields[filled] = n.Fields[name]

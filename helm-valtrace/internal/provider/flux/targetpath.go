@@ -8,7 +8,6 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -123,7 +122,7 @@ func placeAssigned(value any, earlier *values.Node, origin diag.Origin) *values.
 	}
 	list := *earlier
 	list.Origin, list.ValueAt, list.Replaced = origin, origin, nil
-	return kustomize.Rebind(value, &list, func(_ values.Path, _, now *values.Node) {
+	return values.Rebind(value, &list, func(_ values.Path, _, now *values.Node) {
 		now.Origin, now.ValueAt = origin, origin
 	})
 }

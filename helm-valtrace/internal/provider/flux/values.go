@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/sops"
@@ -54,7 +53,7 @@ func (r *release) inline() (target.Layer, error) {
 			Fix("write the keys directly below values:")
 	}
 	layer := target.Layer{Kind: diag.File, Name: "values", Origin: node.Origin, Secret: r.isDecrypted(node)}
-	layer.Values = kustomize.Rewrite(r.withoutCiphertext(node, layer.Name), func(n *values.Node) {
+	layer.Values = values.Rewrite(r.withoutCiphertext(node, layer.Name), func(n *values.Node) {
 		if integer, ok := n.Value.(int64); ok {
 			n.Value = float64(integer) // helm-controller reads them from JSON
 		}
@@ -64,7 +63,7 @@ func (r *release) inline() (target.Layer, error) {
 
 // withoutCiphertext puts a placeholder for each value that SOPS has encrypted.
 func (r *release) withoutCiphertext(node *values.Node, name string) *values.Node {
-	return kustomize.Rewrite(node, func(n *values.Node) {
+	return values.Rewrite(node, func(n *values.Node) {
 		if sops.IsCiphertext(n.Text) {
 			n.Value, n.Text = target.Unknown, target.Unknown
 			r.notes = append(r.notes, provider.EncryptedNote(name))

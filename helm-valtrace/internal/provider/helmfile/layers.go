@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/provider"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/sops"
@@ -128,7 +127,7 @@ func (r *release) read(layer *target.Layer) {
 }
 
 func (r *release) withoutUnknowns(node *values.Node, name string) *values.Node {
-	return kustomize.Rewrite(node, func(n *values.Node) {
+	return values.Rewrite(node, func(n *values.Node) {
 		switch {
 		case sops.IsCiphertext(n.Text):
 			r.target.Notes = append(r.target.Notes, provider.EncryptedNote(name))

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
@@ -72,7 +70,7 @@ func likeness(written, output *values.Node) (score int) {
 // place gives helmfile's output the lines of what it was made from.
 func place(output, written *values.Node) *values.Node {
 	written = chooseBranches(written, output)
-	return kustomize.Rebind(output.Plain(), written, func(_ values.Path, before, now *values.Node) {
+	return values.Rebind(output.Plain(), written, func(_ values.Path, before, now *values.Node) {
 		if before == nil || before.Text != now.Text {
 			now.Origin.Via = diag.ViaTemplate
 		}
@@ -124,7 +122,7 @@ func asHelmReads(output, written *values.Node) *values.Node {
 	read := *output
 	read.Fields, read.Items = maps.Clone(output.Fields), slices.Clone(output.Items)
 	for name, field := range output.Fields {
-		if word := strings.ToLower(name); engine.IsBoolWord(name) && written.Find(name) == nil {
+		if word := strings.ToLower(name); values.IsBoolWord(name) && written.Find(name) == nil {
 			if key := strconv.FormatBool(word[0] == 'y' || word == "on"); written.Find(key) != nil {
 				delete(read.Fields, name)
 				name = key

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/provider/kustomize"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -79,7 +78,7 @@ func hasReference(node *values.Node) bool {
 }
 
 func texts(node *values.Node) (all []string) {
-	kustomize.Rewrite(node, func(n *values.Node) {
+	values.Rewrite(node, func(n *values.Node) {
 		if n.Kind == values.Scalar && n.Text != "" {
 			all = append(all, n.Text)
 		}

@@ -1,31 +1,31 @@
-package kustomize
+package provider
 
 import (
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
 )
 
 // IncompleteGaps returns what stands for the objects that a build has left out, such as those of a remote base.
 // Any edit of a kustomization, or of a file that is no resource, may reach them.
-func IncompleteGaps(in *provider.Input, app, dir string, result Result, err error) (gaps []target.Gap) {
+func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err error) (gaps []target.Gap) {
 	reason := "its kustomization has a part that is not built"
 	if err != nil || len(result.Problems) > 0 {
-		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{provider.Literal(dir)}}}
+		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{Literal(dir)}}}
 	}
 	if len(result.Notes)+len(result.Remote)+len(result.Charts) == 0 {
 		return nil
 	}
 	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}
-	for _, name := range provider.KustomizeInputs(in.Workspace, dir) {
-		if !IsFile(name) {
+	for _, name := range KustomizeInputs(in.Workspace, dir) {
+		if !kustomize.IsFile(name) {
 			if !slices.Contains(result.Files, name) {
-				rest.Paths = append(rest.Paths, provider.Literal(name))
+				rest.Paths = append(rest.Paths, Literal(name))
 			}
 		} else if file, err := in.Workspace.Read(name); err == nil {
-			root, _ := provider.ReadYAML(file.Span()) // it has been built
-			root = provider.Without(root, "helmCharts", "helmGlobals", "helmChartInflationGenerator")
+			root, _ := ReadYAML(file.Span()) // it has been built
+			root = Without(root, "helmCharts", "helmGlobals", "helmChartInflationGenerator")
 			gaps = append(gaps, target.Gap{App: app, Reason: reason, Declared: root, OnlyEdits: true})
 		}
 	}

@@ -1,31 +1,28 @@
-package kustomize
+package values
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-
-	"kustz-valtrace/shared/values"
 )
 
 // Rebind gives a value that a tool has made from a tree the origins of that tree. The value decides.
 // changed is called for each single value that differs, and may edit now. before is nil for a new key, which has
 // its parent's origin. In a path, an item of a list is its index.
-func Rebind(value any, tree *values.Node, changed func(path values.Path, before, now *values.Node)) *values.Node {
+func Rebind(value any, tree *Node, changed func(path Path, before, now *Node)) *Node {
 	return rebinder(changed).bind(nil, value, tree, tree)
 }
 
-type rebinder func(path values.Path, before, now *values.Node)
+type rebinder func(path Path, before, now *Node)
 
-func (changed rebinder) bind(path values.Path, value any, before, parent *values.Node) *values.Node {
-	now := values.Node{Origin: parent.Origin, ValueAt: parent.Origin}
+func (changed rebinder) bind(path Path, value any, before, parent *Node) *Node {
+	now := Node{Origin: parent.Origin, ValueAt: parent.Origin}
 	if before != nil {
 		now = *before
 	}
-	now.Kind, now.Fields, now.Items, now.Value = values.KindOf(value), nil, nil, nil
+	now.Kind, now.Fields, now.Items, now.Value = KindOf(value), nil, nil, nil
 	switch value := value.(type) {
 	case map[string]any:
-		now.Fields = make(map[string]*values.Node, len(value))
+		now.Fields = make(map[string]*Node, len(value))
 		for name, field := range value {
 			now.Fields[name] = changed.bind(path.Child(name), field, before.Find(name), &now)
 		}
@@ -36,8 +33,8 @@ func (changed rebinder) bind(path values.Path, value any, before, parent *values
 		}
 	default:
 		now.Value = value
-		if before == nil || before.Kind != now.Kind || !values.Equal(before.Value, value) {
-			now.Text = values.FromPlain(value, now.Origin).Text
+		if before == nil || before.Kind != now.Kind || !Equal(before.Value, value) {
+			now.Text = FromPlain(value, now.Origin).Text
 			changed(path, before, &now)
 		}
 	}
@@ -45,34 +42,37 @@ func (changed rebinder) bind(path values.Path, value any, before, parent *values
 }
 
 // matchItem finds what an item was. A patch merges some lists by name, so it may be of a list that was replaced.
-func matchItem(list *values.Node, i int, item any, length int) *values.Node {
+func matchItem(list *Node, i int, item any, length int) *Node {
 	if list == nil {
 		return nil
 	}
-	if len(list.Items) == length && (len(list.Replaced) == 0 || values.Equal(list.Items[i].Plain(), item)) {
+	if len(list.Items) == length && (len(list.Replaced) == 0 || Equal(list.Items[i].Plain(), item)) {
 		return list.Items[i]
 	}
 	fields, _ := item.(map[string]any)
 	name, _ := fields["name"].(string)
-	var named *values.Node
-	for _, version := range slices.Concat([]*values.Node{list}, list.Replaced) {
+	var named *Node
+	for _, version := range slices.Concat([]*Node{list}, list.Replaced) {
 		for _, candidate := range version.Items {
-			if values.Equal(candidate.Plain(), item) && named == nil {
+			if Equal(candidate.Plain(), item) && named == nil {
 				return candidate
 			}
 			if name != "" && candidate.TextAt("name") == name {
-				named = values.Merge(candidate, named)
+				named = Merge(candidate, named)
 			}
 		}
 	}
-	return cmp.Or(named, descend(list, []string{strconv.Itoa(i)}))
+	if named == nil && i < len(list.Items) {
+		return list.Items[i]
+	}
+	return named
 }
 
 // Rewrite copies a tree, and lets change edit each node of the copy.
-func Rewrite(node *values.Node, change func(*values.Node)) *values.Node {
+func Rewrite(node *Node, change func(*Node)) *Node {
 	copied := *node
 	if node.Fields != nil {
-		copied.Fields = make(map[string]*values.Node, len(node.Fields))
+		copied.Fields = make(map[string]*Node, len(node.Fields))
 	}
 	for name, field := range node.Fields {
 		copied.Fields[name] = Rewrite(field, change)

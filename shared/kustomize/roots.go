@@ -73,12 +73,12 @@ func (b *Builder) namedBy(name string) (files []string) {
 		if entry == "" {
 			continue
 		}
-		found := b.resolve(path.Dir(name), entry)
-		if found.isDir {
-			found.name = b.FileIn(found.name)
+		found := b.Resolve(path.Dir(name), entry)
+		if found.IsDir {
+			found.Name = b.FileIn(found.Name)
 		}
-		if found.name != "" {
-			files = append(files, found.name)
+		if found.Name != "" {
+			files = append(files, found.Name)
 		}
 	}
 	return files

@@ -1,0 +1,123 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+type kustomizationFile struct {
+	root *values.Node
+	err  error
+}
+
+func (b *Builder) kustomizationFile(name string) kustomizationFile {
+	return b.kustomizations.Get(name, func() kustomizationFile {
+		file, err := b.files.Read(name)
+		if err != nil {
+			return kustomizationFile{err: err}
+		}
+		root, err := parseKustomization(file.Span())
+		if root.Find("secretGenerator") != nil {
+			file.MarkSecret()
+		}
+		return kustomizationFile{root: root, err: err}
+	})
+}
+
+// parseKustomization reads by YAML 1.1, as kustomize does. Objects are read by YAML 1.2.
+func parseKustomization(span source.Span) (*values.Node, error) {
+	first := func(file source.Span) []source.Span { return []source.Span{file} }
+	documents, findings, err := values.Dialect{Key: values.KeyInYAML11, MergeInPlace: true, Split: first}.Parse(span)
+	if err != nil {
+		return nil, err
+	}
+	placed := mapAt(span.Origin)
+	if len(documents) > 0 {
+		placed = documents[0]
+	}
+	tree := map[string]any{}
+	if yaml.Unmarshal(span.Data, &tree) != nil { // its error may quote a secret
+		findings.Add(diag.Errorf(placed.Origin, "kustomize cannot read this file as a map of fields").
+			Under(diag.RuleSyntax, "").
+			Fix("write key: value lines, with a space after the colon"))
+		return nil, findings[0]
+	}
+	return values.Bind(tree, placed, span.Origin), nil
+}
+
+// documentFile holds resources, patches, replacements or the configurations of plugins.
+type documentFile struct {
+	documents []*values.Node
+	err       error
+}
+
+// Declared returns the documents of a file as kustomize reads them, with the items of a List in its place.
+func (b *Builder) Declared(name string) ([]*values.Node, error) {
+	read := b.documents.Get(name, func() documentFile {
+		file, err := b.files.Read(name)
+		if err != nil {
+			return documentFile{err: err}
+		}
+		documents, err := b.parse(file.Span())
+		return documentFile{documents, err}
+	})
+	return read.documents, read.err
+}
+
+// parseInline is Declared for text that stands in a kustomization.
+func (b *Builder) parseInline(text string, at *values.Node) ([]*values.Node, error) {
+	span := source.Span{Origin: at.Origin, Fixed: true}
+	if at.Text == text {
+		span = at.Embedded(b.sources)
+	}
+	span.Data = []byte(text)
+	return b.parse(span)
+}
+
+func (b *Builder) parse(span source.Span) ([]*values.Node, error) {
+	roots, findings, err := values.Parse(span)
+	if err != nil {
+		return nil, err
+	}
+	documents := withListsOpened(roots)
+	isSecret := func(document *values.Node) bool { return document.TextAt("kind") == "Secret" }
+	if file := b.sources.Lookup(span.Origin.Source); file != nil && slices.ContainsFunc(documents, isSecret) {
+		file.MarkSecret()
+	}
+	return documents, findings.Err()
+}
+
+func withListsOpened(roots []*values.Node) (documents []*values.Node) {
+	for _, root := range roots {
+		switch {
+		case root.Kind == values.Null, root.Kind == values.Map && root.IsLeaf():
+		case root.Find("items") != nil && strings.HasSuffix(root.TextAt("kind"), "List"):
+			documents = append(documents, withListsOpened(root.ItemsAt("items"))...)
+		default:
+			documents = append(documents, root)
+		}
+	}
+	return documents
+}
+
+// objectsIn is Declared for a file in which kustomize takes nothing but objects.
+func (b *Builder) objectsIn(name string) ([]*values.Node, error) {
+	documents, err := b.Declared(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, document := range documents {
+		if document.TextAt("kind") == "" || document.TextAt("metadata", "name") == "" {
+			return nil, diag.Errorf(document.Origin, "this is no Kubernetes object: it needs a kind and a metadata.name").
+				Under(Rule, "").
+				Fix("keep other YAML out of the resources")
+		}
+	}
+	return documents, nil
+}

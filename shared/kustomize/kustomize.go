@@ -1,0 +1,152 @@
+// Package kustomize builds kustomizations with kustomize's own code, and finds the line behind every field.
+//
+// kustomize reports no positions. So a Trace goes through the kustomizations in kustomize's order, and repeats each
+// write on trees that have origins. It decides no value: those are kustomize's, and the trace only lends them its
+// lines. Nothing here writes a file, runs a plugin or connects to anything.
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
+)
+
+// Builder reads each file once, for any number of builds. It is safe for concurrent use.
+type Builder struct {
+	files Files
+	// root is the path at which kustomize sees the files.
+	root string
+	// sources holds the files by the names that origins use.
+	sources *source.Set
+
+	places         workers.Memo[string, Place]
+	documents      workers.Memo[string, documentFile]
+	kustomizations workers.Memo[string, kustomizationFile]
+}
+
+// New returns a builder for a workspace that has a Dir.
+func New(w *workspace.Workspace) *Builder {
+	return &Builder{files: workspaceFiles{w}, root: w.Dir, sources: w.Files}
+}
+
+// NewInMemory returns a builder for files in memory. others are the files in which an Overlay is written.
+func NewInMemory(files Memory, others ...*source.File) *Builder {
+	b := &Builder{files: files, root: memoryRoot, sources: &source.Set{}}
+	for _, file := range slices.AppendSeq(others, maps.Values(files)) {
+		b.sources.Add(file.Name, file.Data)
+	}
+	return b
+}
+
+// Request is one build.
+type Request struct {
+	// Dir is the folder's name, and Origin the line that asks for it.
+	Dir    string
+	Origin diag.Origin
+	// Overlay holds fields of a kustomization that a tool lays over the folder's own. Its lists are appended, its
+	// images are merged by name, and all else replaces. With an Overlay the folder needs no kustomization file.
+	Overlay *values.Node
+	// Unrestricted lets a kustomization read files above its folder, as LoadRestrictionsNone does.
+	Unrestricted bool
+	// Kinds are the kinds of object to return. Without any, all are.
+	Kinds []Kind
+}
+
+// Kind is a kind of Kubernetes object. Group is "" for the core group.
+type Kind struct{ Group, Name string }
+
+// Result is what a build made.
+type Result struct {
+	Objects []Object
+	// Charts are the entries of helmCharts. What they would render is not among the Objects.
+	Charts []Chart
+	// Patches are all patches of the build, in the order in which they ran.
+	Patches []Patch
+	// Files are the kustomization and resource files that were read.
+	Files []string
+	// Remote holds the lines of the remote bases, which are left out. Notes say so.
+	Remote []diag.Origin
+	Notes  []string
+	// Problems are resources that cannot be read. kustomize itself would stop; here they are left out.
+	Problems diag.List
+}
+
+// Chart is an entry of helmCharts, in the namespace that it inherits.
+type Chart struct {
+	types.HelmChart
+	// Dir is the kustomization's folder, and Home the folder in it that holds charts.
+	Dir, Home string
+	// Entry is the chart's item in the kustomization, and Inline the values that stand in it.
+	Entry, Inline *values.Node
+}
+
+// Patch is one document of a patch, and whether it met an object.
+type Patch struct {
+	// Origin is the line of the entry that names it.
+	Origin diag.Origin
+	// Kind is the kind that it aims at, if it names one.
+	Kind string
+	// Matched is also true if its object may be among those that were left out.
+	Matched bool
+	// Hint names the one change that would make its target match, if there is one.
+	Hint string
+}
+
+// Build runs kustomize, and gives its objects their origins.
+// With an error, the result still holds the charts and files that were met before it.
+func (b *Builder) Build(ctx context.Context, request Request) (Result, error) {
+	t, err := b.Trace(ctx, request)
+	if err != nil {
+		return t.result, err
+	}
+	options := krusty.MakeDefaultOptions()
+	if request.Unrestricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	if t.isSorted {
+		options.Reorder = krusty.ReorderOptionUnspecified // it would warn of any other
+	}
+	built, err := run(view{files: t.standIns, root: b.root}, t.dir, options)
+	if err != nil {
+		return t.result, cmp.Or(ctx.Err(), t.explain(err))
+	}
+	for _, output := range built {
+		group, _ := resid.ParseGroupVersion(output.GetApiVersion())
+		kind := Kind{Group: group, Name: output.GetKind()}
+		if len(request.Kinds) == 0 || slices.Contains(request.Kinds, kind) {
+			t.result.Problems.Add(t.addOutput(output))
+		}
+	}
+	t.result.Patches = t.Patches
+	return t.result, nil
+}
+
+func (t *Trace) addOutput(output *resource.Resource) error {
+	var tree map[string]any
+	data, err := output.MarshalJSON()
+	if err == nil {
+		err = json.Unmarshal(data, &tree)
+	}
+	if err != nil {
+		finding := diag.Errorf(t.request.Origin, "kustomize cannot write %s %s as JSON", output.GetKind(), output.GetName()).
+			Under(Rule, "").
+			Fix("quote any key that is a number or a boolean")
+		blame(finding, t.declared, isNamed(output.GetKind(), output.GetName()))
+		return finding
+	}
+	t.result.Objects = append(t.result.Objects, t.bind(tree))
+	return nil
+}

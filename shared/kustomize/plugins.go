@@ -1,0 +1,146 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// plugins runs the built-in plugins that some entries configure, and returns their configurations as inline entries.
+func (f *folder) plugins(field string, entries []string) (checked []string) {
+	var inline, named []*values.Node
+	for i, entry := range entries {
+		item := f.item(field, i)
+		if isInline(entry) {
+			configs, err := f.builder.parseInline(entry, item)
+			f.problems.Add(err)
+			inline = append(inline, configs...)
+			continue
+		}
+		configs, err := f.builder.pluginsIn(f.dir, entry, item.Origin, map[string]bool{})
+		f.problems.Add(err)
+		named = append(named, configs...)
+	}
+	for _, config := range slices.Concat(inline, named) {
+		data, err := json.Marshal(config.Plain())
+		f.problems.Add(cmp.Or(err, f.plugin(config)))
+		checked = append(checked, string(data))
+	}
+	return checked
+}
+
+// pluginsIn reads a file of configurations, or a kustomization that lists such files.
+func (b *Builder) pluginsIn(dir, entry string, origin diag.Origin, seen map[string]bool) ([]*values.Node, error) {
+	found := b.Resolve(dir, entry)
+	switch {
+	case found.Err != nil && remoteBase.MatchString(entry):
+		return nil, notFetched(origin)
+	case found.Err != nil:
+		return nil, NamedAt(origin, found.Err)
+	case !found.IsDir:
+		return b.objectsIn(found.Name)
+	}
+	list := b.kustomizationFile(b.FileIn(found.Name))
+	isOtherField := func(name string) bool { return name != "apiVersion" && name != "kind" && name != "resources" }
+	if list.err != nil || seen[found.Name] || slices.ContainsFunc(list.root.Names(), isOtherField) {
+		return nil, diag.Errorf(origin, "a folder of plugins is read only if its kustomization just lists resources").
+			Under(Rule, "").
+			Fix("name the plugins' files here")
+	}
+	seen[found.Name] = true
+	var configs []*values.Node
+	for _, item := range list.root.ItemsAt("resources") {
+		below, err := b.pluginsIn(found.Name, item.Text, item.Origin, seen)
+		if err != nil {
+			return nil, err
+		}
+		configs = append(configs, below...)
+	}
+	return configs, nil
+}
+
+// plugin refuses a plugin that is a program or would fetch a file, and traces any other as the fields that do the same.
+func (f *folder) plugin(config *values.Node) error {
+	if config.TextAt("apiVersion") != "builtin" {
+		return diag.Errorf(config.Origin, "this plugin is a program, and valtrace runs none").
+			Under(Rule, "").
+			Fix("build the folder yourself, and pipe the output into --from -")
+	}
+	if remote := remoteIn("", config); remote != nil {
+		return notFetched(remote.Origin)
+	}
+	same := &folder{Trace: f.Trace, dir: f.dir, node: asKustomization(config), objects: f.objects}
+	if err := same.decode(true); err != nil {
+		return err
+	}
+	same.generate()
+	same.transform()
+	f.objects = same.objects
+	return same.problems.Err()
+}
+
+func asKustomization(config *values.Node) *values.Node {
+	node := mapAt(config.Origin)
+	set := func(name string, field *values.Node) { node = node.WithField(name, field) }
+	add := func(name string, item *values.Node) {
+		if item != nil {
+			set(name, listOf(append(node.ItemsAt(name), item)...))
+		}
+	}
+	name, namespace := config.Find("metadata", "name"), config.Find("metadata", "namespace")
+	generator := config.WithField("name", cmp.Or(config.Find("name"), name)).
+		WithField("namespace", cmp.Or(config.Find("namespace"), namespace))
+	switch config.TextAt("kind") {
+	case "ConfigMapGenerator":
+		add("configMapGenerator", generator)
+	case "SecretGenerator":
+		add("secretGenerator", generator)
+	case "PatchTransformer":
+		add("patches", config)
+	case "PatchJson6902Transformer":
+		add("patches", config.WithField("patch", config.Find("jsonOp")))
+	case "PatchStrategicMergeTransformer":
+		set("patchesStrategicMerge", listOf(slices.Clone(config.ItemsAt("paths"))...))
+		add("patchesStrategicMerge", config.Find("patches"))
+	case "NamespaceTransformer":
+		set("namespace", namespace)
+	case "PrefixTransformer", "SuffixTransformer", "PrefixSuffixTransformer":
+		set("namePrefix", config.Find("prefix"))
+		set("nameSuffix", config.Find("suffix"))
+	case "LabelTransformer":
+		add("labels", mapAt(config.Origin).WithField("pairs", config.Find("labels")))
+	case "AnnotationsTransformer":
+		set("commonAnnotations", config.Find("annotations"))
+	case "ImageTagTransformer":
+		add("images", config.Find("imageTag"))
+	case "ReplicaCountTransformer":
+		add("replicas", config.Find("replica"))
+	case "ReplacementTransformer":
+		set("replacements", config.Find("replacements"))
+	}
+	return node
+}
+
+// remoteIn finds a URL in a field from which a built-in plugin loads files.
+func remoteIn(field string, node *values.Node) *values.Node {
+	loads := slices.ContainsFunc([]string{"path", "paths", "files", "envs", "env", "targetFilePath"},
+		func(name string) bool { return strings.EqualFold(name, field) })
+	if loads && IsRemote(node.Text) {
+		return node
+	}
+	for _, item := range node.Items {
+		if remote := remoteIn(field, item); remote != nil {
+			return remote
+		}
+	}
+	for _, name := range node.Names() {
+		if remote := remoteIn(name, node.Fields[name]); remote != nil {
+			return remote
+		}
+	}
+	return nil
+}

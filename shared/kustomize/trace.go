@@ -1,0 +1,131 @@
+package kustomize
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/values"
+)
+
+// MaxFolders is how many kustomizations one build may enter. Bases that name each other twice multiply.
+const MaxFolders = 10_000
+
+// hashLength is what kustomize adds to a generated name: a dash and ten characters.
+const hashLength = 11
+
+// Trace knows which line writes each field in a build. It does not run kustomize.
+type Trace struct {
+	// Patches are as in a Result.
+	Patches []Patch
+
+	builder *Builder
+	request Request
+	// dir is the folder of the request with its links followed, and origin its kustomization.
+	dir     string
+	origin  diag.Origin
+	objects []*object
+	result  Result
+	entered int
+	// failure is the first thing that would stop kustomize, or that it must not do. The trace goes on.
+	failure error
+
+	// standIns is what kustomize gets to see.
+	standIns standIns
+	// keepsDeprecated says that the newer form of a deprecated field would build something else.
+	keepsDeprecated bool
+	// isSorted says that the top kustomization has sortOptions.
+	isSorted bool
+	// declared holds the resources, and patchParts each merge patch and operation, for the lines of errors.
+	declared, patchParts []*values.Node
+}
+
+// Trace is for a caller that has the objects from Print already, and asks for the origins of a few fields.
+// With an error, the trace still holds what could be followed.
+func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
+	t := &Trace{builder: b, request: request, origin: request.Origin}
+	t.standIns = standIns{b, map[string][][]byte{}, map[string][]byte{}, ctx.Err}
+	root := b.locate(request.Dir)
+	if root.Err != nil {
+		return t, NamedAt(request.Origin, root.Err)
+	}
+	if !root.IsDir {
+		return t, diag.Errorf(request.Origin, "%s is not a folder", root.Name).Under(Rule, "")
+	}
+	t.dir = root.Name
+	top := &folder{Trace: t, dir: root.Name}
+	err := top.enter(ctx)
+	t.objects, t.isSorted = top.objects, top.spec.SortOptions != nil
+	return t, cmp.Or(t.failure, err)
+}
+
+// isIncomplete reports whether some objects have been left out so far.
+func (t *Trace) isIncomplete() bool {
+	return len(t.result.Notes)+len(t.result.Problems)+len(t.result.Charts) > 0
+}
+
+// Object returns what the trace expects of an object that kustomize has built. Its Node is nil if there is none.
+func (t *Trace) Object(id manifest.ID) Object { return t.find(id).Object }
+
+// find goes by likeness where it must, because a kustomization can have rules of its own for names.
+func (t *Trace) find(id manifest.ID) *object {
+	best, bestRank := &object{}, []int{0, 0, 1, 1}
+	for _, o := range t.objects {
+		own := o.id()
+		if own.Kind != id.Kind {
+			continue
+		}
+		isHashed := o.isGenerated && len(id.Name) == len(own.Name)+hashLength && strings.HasPrefix(id.Name, own.Name)
+		isSame := own.Name == id.Name || isHashed
+		shared := oneIf(!isSame && strings.Contains(id.Name, o.DeclaredName)) * len(o.DeclaredName)
+		rank := []int{oneIf(isSame), shared, oneIf(own.Group == id.Group), oneIf(own.Namespace == id.Namespace)}
+		if slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = o, rank
+		}
+	}
+	return best
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// bind gives an object of kustomize's the origins that the trace has for it.
+func (t *Trace) bind(tree map[string]any) Object {
+	id := manifest.Object(tree).ID()
+	o := t.find(id)
+	if o.Node == nil {
+		o.Object = Object{Node: mapAt(t.origin), DeclaredName: id.Name}
+	}
+	bound := o.Object
+	bound.Node = values.Rebind(tree, o.Node, o.correct)
+	return bound
+}
+
+// correct looks for the line behind a value that the trace has not foreseen. Without one, the value keeps the line
+// that it had, which is right for a reference that has followed a name.
+func (o *object) correct(path values.Path, expected, now *values.Node) {
+	adopt := func(writer *values.Node, losers []*values.Node) {
+		now.Origin, now.ValueAt, now.Replaced = writer.Origin, writer.ValueAt, losers
+	}
+	if expected != nil {
+		writes := slices.Concat([]*values.Node{expected}, expected.Replaced)
+		isSame := func(write *values.Node) bool { return write.Kind == now.Kind && write.Text == now.Text }
+		if i := slices.IndexFunc(writes, isSame); i >= 0 {
+			adopt(writes[i], writes[i+1:])
+			return
+		}
+	}
+	for _, setting := range slices.Backward(o.settings) {
+		if write := setting(path[len(path)-1], expected); write != nil && write.Text == now.Text {
+			adopt(write, override(expected, write).Replaced)
+			return
+		}
+	}
+}
