@@ -32,7 +32,7 @@ linters:
         - pattern: ^(os\.Exit|log\.(Fatal|Panic).*)$
           msg: only main exits
         - pattern: ^(fmt\.Print.*|print|println)$
-          msg: print through shared/render, which masks secrets
+          msg: print through shared/output, which masks secrets
         - pattern: ^os\.Std(out|err)$
           msg: print through internal/cli, which masks secrets
         - pattern: ^cobra\.Command\.(OutOrStd(out|err)|ErrOrStderr|Print.*)$

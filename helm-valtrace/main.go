@@ -8,7 +8,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"kustz-valtrace/helm-valtrace/internal/cmd"
-	"kustz-valtrace/helm-valtrace/internal/host"
+	"kustz-valtrace/helm-valtrace/internal/helm/host"
 	"kustz-valtrace/internal/cli"
 )
 

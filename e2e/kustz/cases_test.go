@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 func eachCase(t *testing.T, s *testenv.Sandbox, test func(*testenv.Sandbox)) {

@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // controllers stands between the plugin and the real API server, and plays the controllers that the cluster lacks.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // plugin is for tests that run it too often to pay for kubectl's start-up each time.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // withProduct puts the example product into a sandbox, with a password that the sandbox can decrypt.

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // withSops gives a sandbox the real sops, and an age key that nothing else has.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/internal/testenv"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

@@ -15,9 +15,9 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"kustz-valtrace/internal/ballast"
-	"kustz-valtrace/internal/next"
+	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workers"
@@ -37,11 +37,11 @@ type App struct {
 	Secrets secret.Collector
 
 	streams genericiooptions.IOStreams
-	color   render.ColorMode
-	status  *render.StatusLine
+	color   output.ColorMode
+	status  *output.StatusLine
 	// running is the command that was called, once its flags are parsed.
 	running *cobra.Command
-	carried []next.Flag
+	carried []followup.Flag
 	paged   []string
 	noPager bool
 	linkDir string
@@ -58,7 +58,7 @@ func NewApp() *App {
 func NewAppOn(streams genericiooptions.IOStreams) *App {
 	app := &App{streams: streams}
 	app.Secrets.Files = &app.Files
-	app.status = render.NewStatusLine(app.stderr())
+	app.status = output.NewStatusLine(app.stderr())
 	return app
 }
 
@@ -84,8 +84,8 @@ func (a *App) Root(host, name, short string) *cobra.Command {
 	root.SetOut(a.streams.Out)
 	root.SetErr(a.streams.ErrOut)
 	root.SetFlagErrorFunc(flagError)
-	Choice(root, root.PersistentFlags(), &a.color, "color", "", "when to use colour", render.ColorAuto,
-		render.ColorAlways, render.ColorNever)
+	Choice(root, root.PersistentFlags(), &a.color, "color", "", "when to use colour", output.ColorAuto,
+		output.ColorAlways, output.ColorNever)
 	root.PersistentFlags().BoolVar(&a.Secrets.Show, "show-secrets", false,
 		"print secrets in reports and errors, in place of masks")
 	a.addPagerFlag(root)

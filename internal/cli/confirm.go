@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -18,7 +18,7 @@ func (a *App) Confirm(facts []string) bool {
 	}
 	defer a.status.Hide()()
 	for _, fact := range facts {
-		a.Sayf(render.Yellow, "%s", fact)
+		a.Sayf(output.Yellow, "%s", fact)
 	}
 	if err := a.stderr().Prompt(secret.Redact(a.redactor(), "Go on? [y/N] ")); err != nil {
 		return false

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/output"
 )
 
 // elided stands for the value of a flag that may hold a secret.
@@ -17,25 +17,25 @@ const elided = "…"
 // Carry adds a flag that the host has taken off the command line to the commands that are suggested.
 func (a *App) Carry(name, value string) {
 	if value != "" {
-		a.carried = append(a.carried, next.Flag{Name: name, Value: value})
+		a.carried = append(a.carried, followup.Flag{Name: name, Value: value})
 	}
 }
 
 // suggest tells a person at a terminal which command a report leads to.
-func (a *App) suggest(report next.Leader) {
+func (a *App) suggest(report followup.Leader) {
 	if a.running == nil || !a.stdout().IsTerminal() || !a.stderr().IsTerminal() {
 		return
 	}
 	step := report.Next(a.call())
 	if line := commandLine(a.running.Root(), step.Call); line != "" {
-		a.Sayf(render.Plain, "")
-		a.Sayf(render.Faint, "%s: %s", step.Purpose, line)
+		a.Sayf(output.Plain, "")
+		a.Sayf(output.Faint, "%s: %s", step.Purpose, line)
 	}
 }
 
 // call is the running command. A suggestion never shows secrets on its own account.
-func (a *App) call() next.Call {
-	call := next.Call{Command: a.running.Name(), Args: a.running.Flags().Args()}
+func (a *App) call() followup.Call {
+	call := followup.Call{Command: a.running.Name(), Args: a.running.Flags().Args()}
 	a.running.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !flag.Changed || flag.Name == "show-secrets" || flag.Name == "help" {
 			return
@@ -45,7 +45,7 @@ func (a *App) call() next.Call {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			call.Flags = append(call.Flags, next.Flag{Name: flag.Name, Value: value, Typed: true})
+			call.Flags = append(call.Flags, followup.Flag{Name: flag.Name, Value: value, Typed: true})
 		}
 	})
 	for _, flag := range a.carried {
@@ -57,7 +57,7 @@ func (a *App) call() next.Call {
 }
 
 // commandLine spells a call with the shared flags that its command takes. It is "" if there is no such command.
-func commandLine(root *cobra.Command, call next.Call) string {
+func commandLine(root *cobra.Command, call followup.Call) string {
 	cmd, _, err := root.Find([]string{call.Command})
 	if err != nil || cmd == root {
 		return ""
@@ -67,7 +67,7 @@ func commandLine(root *cobra.Command, call next.Call) string {
 		if mayHoldSecret("", arg) {
 			arg = elided
 		}
-		words = append(words, next.Quote(arg))
+		words = append(words, followup.Quote(arg))
 	}
 	for _, given := range call.Flags {
 		flag := cmd.Flag(given.Name)
@@ -90,11 +90,11 @@ func spell(flag *pflag.Flag, value string) string {
 	case flag.NoOptDefVal == value && value != "":
 		return name
 	case flag.NoOptDefVal != "":
-		return name + "=" + next.Quote(value)
+		return name + "=" + followup.Quote(value)
 	case mayHoldSecret(flag.Name, value):
 		return name + " " + elided
 	}
-	return name + " " + next.Quote(value)
+	return name + " " + followup.Quote(value)
 }
 
 // mayHoldSecret errs on the safe side: the secrets of a target are not known outside its report.

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/internal/next"
+	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
 
 // Report is the answer of a command, as plain data. The first of its formats is the default.
-type Report[R any] interface{ Formats() []render.Format[R] }
+type Report[R any] interface{ Formats() []output.Format[R] }
 
 // OutputFlag adds -o to a command, with the formats of its report.
 func OutputFlag[R Report[R]](cmd *cobra.Command, target *Format) {
@@ -29,8 +29,8 @@ func OutputFlag[R Report[R]](cmd *cobra.Command, target *Format) {
 // Write prints a report on standard output.
 func Write[R Report[R]](a *App, name Format, report secret.Redacted[R]) error {
 	err := write(a.stdout(), name, report)
-	leader, leads := any(report.Report()).(next.Leader)
-	if err == nil && leads && (render.Format[R]{Name: string(name)}).IsForPeople() {
+	leader, leads := any(report.Report()).(followup.Leader)
+	if err == nil && leads && (output.Format[R]{Name: string(name)}).IsForPeople() {
 		a.suggest(leader)
 	}
 	return err
@@ -46,10 +46,10 @@ func Tell[R Report[R]](a *App, report R) error {
 	return write(a.stderr(), "", secret.Redact(a.redactor(), report))
 }
 
-func write[R Report[R]](stream render.Stream, name Format, report secret.Redacted[R]) error {
+func write[R Report[R]](stream output.Stream, name Format, report secret.Redacted[R]) error {
 	for _, format := range report.Report().Formats() {
 		if name == "" || format.Name == string(name) {
-			return render.Write(stream, format, report)
+			return output.Write(stream, format, report)
 		}
 	}
 	return diag.Errorf(diag.Origin{}, "this report has no format %s", name)
@@ -80,24 +80,24 @@ func (a *App) Product(text string) error { return a.stdout().Product(text) }
 // Warn prints findings on standard error. If that fails, there is nowhere to say so.
 func (a *App) Warn(findings ...*diag.Finding) {
 	if len(findings) > 0 {
-		_ = render.Write(a.stderr(), render.FindingsFormat(), secret.Redact(a.redactor(), diag.List(findings)))
+		_ = output.Write(a.stderr(), output.FindingsFormat(), secret.Redact(a.redactor(), diag.List(findings)))
 	}
 }
 
 // Sayf prints a line on standard error.
-func (a *App) Sayf(style render.Style, format string, args ...any) {
-	line := render.Format[string]{Print: func(text string, p *render.Page) { p.Linef(style, "%s", text) }}
-	_ = render.Write(a.stderr(), line, secret.Redact(a.redactor(), fmt.Sprintf(format, args...)))
+func (a *App) Sayf(style output.Style, format string, args ...any) {
+	line := output.Format[string]{Print: func(text string, p *output.Page) { p.Linef(style, "%s", text) }}
+	_ = output.Write(a.stderr(), line, secret.Redact(a.redactor(), fmt.Sprintf(format, args...)))
 }
 
-func (a *App) stdout() render.Stream {
-	stream := render.NewStream(a.streams.Out, a.color)
+func (a *App) stdout() output.Stream {
+	stream := output.NewStream(a.streams.Out, a.color)
 	stream.Dir, stream.Status, stream.Pager = a.linkDir, a.status, a.pager()
 	return stream
 }
 
-func (a *App) stderr() render.Stream {
-	stream := render.NewStream(a.streams.ErrOut, a.color)
+func (a *App) stderr() output.Stream {
+	stream := output.NewStream(a.streams.ErrOut, a.color)
 	stream.Dir, stream.Status = a.linkDir, a.status
 	return stream
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Page sends the long output of these commands through the user's pager. It suits a command that prints last,
@@ -19,9 +19,9 @@ func (a *App) addPagerFlag(root *cobra.Command) {
 	root.PersistentFlags().BoolVar(&a.noPager, "no-pager", false, "print long output straight to the terminal")
 }
 
-func (a *App) pager() render.Pager {
+func (a *App) pager() output.Pager {
 	if a.noPager || a.running == nil || !slices.Contains(a.paged, a.running.Name()) || !a.hasKeyboard() {
-		return render.Pager{}
+		return output.Pager{}
 	}
-	return render.Pager{Command: render.UsersPager(), Hold: a.Finish}
+	return output.Pager{Command: output.UsersPager(), Hold: a.Finish}
 }

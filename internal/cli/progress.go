@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -28,7 +28,7 @@ func (a *App) startProgress(ctx context.Context) (stop func()) {
 // keyboard keeps the status line away from what the user is typing.
 type keyboard struct {
 	in     io.Reader
-	status *render.StatusLine
+	status *output.StatusLine
 }
 
 func (k keyboard) Read(into []byte) (int, error) {

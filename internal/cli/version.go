@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 type versionReport struct {
@@ -16,14 +16,14 @@ type versionReport struct {
 	Libraries map[string]string `json:"libraries"`
 }
 
-func (versionReport) Formats() []render.Format[versionReport] {
-	return []render.Format[versionReport]{{Name: "text", Print: versionReport.text}, render.JSONFormat[versionReport]()}
+func (versionReport) Formats() []output.Format[versionReport] {
+	return []output.Format[versionReport]{{Name: "text", Print: versionReport.text}, output.JSONFormat[versionReport]()}
 }
 
-func (r versionReport) text(p *render.Page) {
-	p.Linef(render.Plain, "%s %s", r.Plugin, r.Version)
+func (r versionReport) text(p *output.Page) {
+	p.Linef(output.Plain, "%s %s", r.Plugin, r.Version)
 	for _, module := range r.Modules {
-		p.Linef(render.Faint, "%s %s", module, r.Libraries[module])
+		p.Linef(output.Faint, "%s %s", module, r.Libraries[module])
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

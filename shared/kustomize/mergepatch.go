@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

@@ -15,8 +15,8 @@ import (
 
 	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
-	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )

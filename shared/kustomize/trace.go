@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
-	"kustz-valtrace/shared/manifest"
 	"kustz-valtrace/shared/values"
 )
 

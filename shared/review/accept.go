@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Accept moves to Accepted the findings of some rules, and those that are marked as accepted already.
@@ -40,13 +40,13 @@ func (r Report) Reaches(least diag.Severity) bool {
 }
 
 // PrintAccepted prints each accepted finding in one sentence, and then an empty line.
-func PrintAccepted(p *render.Page, accepted diag.List) {
+func PrintAccepted(p *output.Page, accepted diag.List) {
 	if len(accepted) == 0 {
 		return
 	}
-	p.Linef(render.Bold, "Accepted:")
+	p.Linef(output.Bold, "Accepted:")
 	for _, f := range accepted {
-		p.Linef(render.Plain, "  %s [%s]", acceptance(f), f.Rule)
+		p.Linef(output.Plain, "  %s [%s]", acceptance(f), f.Rule)
 	}
 	p.Blank()
 }

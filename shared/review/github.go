@@ -5,14 +5,14 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // annotatedRows is how many changes one annotation lists.
 const annotatedRows = 10
 
 // GitHub prints annotations: each finding, and at each edited line what it does.
-func (r Report) GitHub(p *render.Page) {
+func (r Report) GitHub(p *output.Page) {
 	annotations := r.sharedFindings()
 	for _, f := range r.Accepted {
 		annotations = append(annotations, notice(f.Rule, f.Origin, acceptance(f)))
@@ -33,9 +33,9 @@ func (r Report) GitHub(p *render.Page) {
 	for _, entry := range effects.all {
 		listed := lines[entry]
 		if more := len(listed) - annotatedRows; more > 0 {
-			listed = append(listed[:annotatedRows], "and "+render.Count(more, "more change"))
+			listed = append(listed[:annotatedRows], "and "+output.Count(more, "more change"))
 		}
-		message := fmt.Sprintf("This line changes %s:\n%s", render.Count(len(entry.apps), "app"), strings.Join(listed, "\n"))
+		message := fmt.Sprintf("This line changes %s:\n%s", output.Count(len(entry.apps), "app"), strings.Join(listed, "\n"))
 		annotations = append(annotations, notice("changes", entry.item, message))
 	}
 	for _, entry := range r.sharedIneffective() {
@@ -49,9 +49,9 @@ func (r Report) GitHub(p *render.Page) {
 	}
 	p.GitHub(annotations)
 	for _, note := range r.Notes {
-		p.Linef(render.Yellow, "%s", note)
+		p.Linef(output.Yellow, "%s", note)
 	}
-	p.Linef(render.Bold, "%s", r.summary())
+	p.Linef(output.Bold, "%s", r.summary())
 }
 
 func notice(title string, at diag.Origin, message string) *diag.Finding {

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -56,7 +56,7 @@ type htmlLine struct {
 }
 
 // HTML prints one file that loads nothing, with a search, and each cause linked to its line.
-func (r Report) HTML(p *render.Page) {
+func (r Report) HTML(p *output.Page) {
 	files, anchors := r.sourceFiles()
 	page := htmlPage{
 		Summary: r.summary(), Base: r.Base, Findings: r.Findings.Sorted(), Accepted: r.Accepted, Notes: r.Notes,
@@ -68,7 +68,7 @@ func (r Report) HTML(p *render.Page) {
 	}
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"text":       visibleLines,
-		"place":      render.Place,
+		"place":      output.Place,
 		"acceptance": acceptance,
 		"anchor":     func(at diag.Origin) string { return anchors[at.String()] },
 		"sign":       func(line string) string { return map[byte]string{'+': "add", '-': "del", '@': "hunk"}[line[0]] },
@@ -89,7 +89,7 @@ func newHTMLApp(app App, all bool) htmlApp {
 		one.Folded = slices.DeleteFunc(app.rows(), func(r row) bool { return r.fold == 0 })
 	}
 	for _, value := range app.idleDefaults() {
-		from, to := render.Sides(value.Change)
+		from, to := output.Sides(value.Change)
 		one.Folded = append(one.Folded, row{Object: "(default)", Field: value.Key, Change: from.Text + " → " + to.Text})
 	}
 	return one
@@ -127,7 +127,7 @@ func (r Report) sourceFiles() (files []htmlFile, anchors map[string]string) {
 func visibleLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = render.Escape(line)
+		lines[i] = output.Escape(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/output"
 )
 
 const (
@@ -31,7 +31,7 @@ type comment struct {
 
 // add appends text if the comment stays within size, and otherwise counts it under noun.
 func (c *comment) add(size int, noun, text string) bool {
-	text = render.Defuse(text)
+	text = output.Defuse(text)
 	if c.Len()+len(text) > size {
 		c.leftOut[noun]++
 		return false
@@ -43,7 +43,7 @@ func (c *comment) add(size int, noun, text string) bool {
 func (c *comment) printf(format string, args ...any) { fmt.Fprintf(&c.Builder, format, args...) }
 
 // Markdown prints a comment for a pull request: a summary, the findings, and the changes folded.
-func (r Report) Markdown(p *render.Page) {
+func (r Report) Markdown(p *output.Page) {
 	c := &comment{leftOut: map[string]int{}}
 	c.printf("### %s\n\n", r.summary())
 	if r.Base != "" {
@@ -60,7 +60,7 @@ func (r Report) Markdown(p *render.Page) {
 	var parts []string
 	for _, noun := range []string{"finding", "edit", "change", "note"} {
 		if n := c.leftOut[noun]; n > 0 {
-			parts = append(parts, render.Count(n, noun))
+			parts = append(parts, output.Count(n, noun))
 		}
 	}
 	if len(parts) > 0 {
@@ -90,7 +90,7 @@ func (r Report) appTable(c *comment) {
 		}
 	}
 	if more > 0 {
-		c.printf("| %s | | |\n", render.Count(more, "more app"))
+		c.printf("| %s | | |\n", output.Count(more, "more app"))
 	}
 	c.WriteString("\n")
 }
@@ -105,7 +105,7 @@ func (r Report) findingList(c *comment) {
 		c.WriteString("\n")
 	}
 	if notes := findings[urgent:]; len(notes) > 0 {
-		c.printf("<details><summary>%s</summary>\n\n", render.Count(len(notes), "informational finding"))
+		c.printf("<details><summary>%s</summary>\n\n", output.Count(len(notes), "informational finding"))
 		size := min(findingsSize, c.Len()+findingsSize/4)
 		for _, f := range notes {
 			c.add(size, "finding", findingItem(f))
@@ -153,7 +153,7 @@ func (r Report) ineffectiveList(c *comment) {
 }
 
 func (r Report) groupDetails(c *comment, g *group) {
-	title := render.Count(len(g.rows), "change") + " in " + firstFew(g.apps, htmlCode)
+	title := output.Count(len(g.rows), "change") + " in " + firstFew(g.apps, htmlCode)
 	head := "<details><summary>" + title + "</summary>\n\n| Object | Field | Change | Cause |\n|---|---|---|---|\n"
 	// The head is only worth its room with a row or two.
 	if !c.add(commentSize-2*lineWidth, "group", head) {
@@ -188,7 +188,7 @@ func firstLines(lines []string) []string {
 		kept = append(kept, cut(line, lineWidth))
 	}
 	if more := len(lines) - len(kept); more > 0 {
-		kept = append(kept, "@@ "+render.Count(more, "more line")+" left out @@")
+		kept = append(kept, "@@ "+output.Count(more, "more line")+" left out @@")
 	}
 	return kept
 }

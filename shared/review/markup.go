@@ -6,12 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // code spells the user's text as Markdown code, in which a forge makes no link, mention or tag.
 func code(text string) string {
-	text = render.Escape(text)
+	text = output.Escape(text)
 	if text == "" {
 		return ""
 	}
@@ -24,7 +24,7 @@ func code(text string) string {
 // htmlCode is code for text that would end a span or a table's cell, and for where Markdown is not read.
 func htmlCode(text string) string {
 	var out strings.Builder
-	for _, r := range render.Escape(text) {
+	for _, r := range output.Escape(text) {
 		if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" -/.,()", r) {
 			out.WriteRune(r)
 		} else {
@@ -60,7 +60,7 @@ func diffBlock(lines []string) string {
 		if sign == " " {
 			sign = "\u00a0" // a fence may be indented by plain spaces
 		}
-		out.WriteString(sign + render.Escape(line[1:]) + "\n")
+		out.WriteString(sign + output.Escape(line[1:]) + "\n")
 	}
 	return out.String() + "```\n"
 }

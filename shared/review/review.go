@@ -4,7 +4,7 @@ package review
 
 import (
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/objectdiff"
+	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/values"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/objectdiff"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
@@ -57,9 +57,9 @@ func printed(t *testing.T, format string, report review.Report) string {
 	files.Add("base.yaml", []byte(baseFile))
 	secrets := secret.Collector{Files: &files}
 	formats := report.Formats()
-	at := slices.IndexFunc(formats, func(f render.Format[review.Report]) bool { return f.Name == format })
+	at := slices.IndexFunc(formats, func(f output.Format[review.Report]) bool { return f.Name == format })
 	var out strings.Builder
-	if err := render.Write(render.NewStream(&out, render.ColorNever), formats[at], secret.Redact(secrets.Freeze(), report)); err != nil {
+	if err := output.Write(output.NewStream(&out, output.ColorNever), formats[at], secret.Redact(secrets.Freeze(), report)); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/objectdiff"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -91,7 +91,7 @@ func fieldRow(object string, field objectdiff.Field) row {
 		one.Lines = shown.Lines.Lines()
 		return one
 	}
-	from, to := render.Whole(shown.From), render.Whole(shown.To)
+	from, to := output.Whole(shown.From), output.Whole(shown.To)
 	inline := from + " → " + to
 	switch field.Change {
 	case values.Added:
@@ -100,7 +100,7 @@ func fieldRow(object string, field objectdiff.Field) row {
 		inline = from + " → (none)"
 	}
 	if len(inline) > inlineLength || strings.Contains(inline, `\n`) {
-		one.Lines = render.ValueLines(shown.From, shown.To)
+		one.Lines = output.ValueLines(shown.From, shown.To)
 	} else {
 		one.Change = inline
 	}
@@ -120,7 +120,7 @@ func (a App) shown(all bool) (rows []row, folded string) {
 	var parts []string
 	add := func(n int, noun, rest string) {
 		if n > 0 {
-			parts = append(parts, render.Count(n, noun)+rest)
+			parts = append(parts, output.Count(n, noun)+rest)
 		}
 	}
 	add(counts[byTemplates], "field", " changed by the chart's templates")
@@ -163,7 +163,7 @@ func orderedFindings(findings diag.List) diag.List {
 // causeText spells a cause as its key and its place. Either may be empty.
 func causeText(cause manifest.Cause) (key, place string) {
 	if cause.Origin.Kind != "" && cause.Origin.Kind != diag.Unknown {
-		place = render.Place(cause.Origin)
+		place = output.Place(cause.Origin)
 	}
 	if cause.Key == "" && place == "" {
 		return "", string(cause.Kind)

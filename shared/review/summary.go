@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
 // outcome says in a few words what happens to an app.
 func (a App) outcome() string {
-	objects := render.Count(len(a.Objects), "object")
+	objects := output.Count(len(a.Objects), "object")
 	text := objects + " change"
 	switch {
 	case a.BaseFailed:
@@ -55,7 +55,7 @@ func (r Report) summary() string {
 	case objects == 1:
 		text = "1 object changes in 1 app"
 	case objects > 1:
-		text = fmt.Sprintf("%d objects change in %s", objects, render.Count(changed, "app"))
+		text = fmt.Sprintf("%d objects change in %s", objects, output.Count(changed, "app"))
 	case failed > 0 || len(r.Unchecked) > 0:
 		text = "No change is known"
 	}
@@ -70,7 +70,7 @@ func (r Report) summary() string {
 		text += fmt.Sprintf(" %d findings are accepted.", n)
 	}
 	if failed > 0 {
-		text += " " + render.Count(failed, "app") + " cannot be compared."
+		text += " " + output.Count(failed, "app") + " cannot be compared."
 	}
 	switch {
 	case r.Untouched == 1:
@@ -92,7 +92,7 @@ func severityCounts(findings diag.List) string {
 	var parts []string
 	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
 		if n := findings.Count(severity); n > 0 {
-			parts = append(parts, render.Count(n, string(severity)))
+			parts = append(parts, output.Count(n, string(severity)))
 		}
 	}
 	return sentenceList(parts)

@@ -7,33 +7,33 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/output"
 )
 
 // maxColumn is the width past which one long cell no longer pads the other rows.
 const maxColumn = 64
 
 // Text prints the report for a terminal or a log.
-func (r Report) Text(p *render.Page) {
+func (r Report) Text(p *output.Page) {
 	for _, finding := range r.Findings.Sorted() {
 		p.Finding(finding)
 		p.Blank()
 	}
 	for _, app := range r.Apps {
-		p.Line(render.Cell{Text: app.ID, Style: render.Bold}, render.Cell{Text: "  " + app.outcome()})
+		p.Line(output.Cell{Text: app.ID, Style: output.Bold}, output.Cell{Text: "  " + app.outcome()})
 		p.Indent(func() { app.Text(p, r.All) })
 		p.Blank()
 	}
 	PrintAccepted(p, r.Accepted)
 	for _, note := range r.Notes {
-		p.Linef(render.Yellow, "%s", note)
+		p.Linef(output.Yellow, "%s", note)
 	}
-	p.Linef(render.Bold, "%s", r.summary())
+	p.Linef(output.Bold, "%s", r.summary())
 }
 
 // Text prints one app without its heading. What the user must act on comes first.
-func (a App) Text(p *render.Page, all bool) {
+func (a App) Text(p *output.Page, all bool) {
 	findings := orderedFindings(a.Findings)
 	urgent := len(findings) - findings.Count(diag.Info)
 	for _, finding := range findings[:urgent] {
@@ -49,21 +49,21 @@ func (a App) Text(p *render.Page, all bool) {
 		printStacked(p, rows)
 	}
 	for _, edit := range a.Ineffective {
-		p.Linef(render.Yellow, "no effect here: %s", edit.sentence())
+		p.Linef(output.Yellow, "no effect here: %s", edit.sentence())
 	}
 	for _, finding := range findings[urgent:] {
 		p.Finding(finding)
 	}
 	if all {
 		for _, value := range a.idleDefaults() {
-			from, to := render.Sides(value.Change)
-			p.Linef(render.Faint, "default with no effect here: %s  %s → %s", value.Key, from.Text, to.Text)
+			from, to := output.Sides(value.Change)
+			p.Linef(output.Faint, "default with no effect here: %s  %s → %s", value.Key, from.Text, to.Text)
 		}
 	} else if folded != "" {
-		p.Linef(render.Faint, "%s --all lists them.", folded)
+		p.Linef(output.Faint, "%s --all lists them.", folded)
 	}
 	for _, note := range a.Notes {
-		p.Linef(render.Yellow, "%s", note)
+		p.Linef(output.Yellow, "%s", note)
 	}
 }
 
@@ -91,18 +91,18 @@ func widen(column int, cell string) int {
 	return column
 }
 
-func (c columns) cells(one row) []render.Cell {
-	cells := []render.Cell{{Text: runewidth.FillRight(one.Object, c.object) + "  "}}
+func (c columns) cells(one row) []output.Cell {
+	cells := []output.Cell{{Text: runewidth.FillRight(one.Object, c.object) + "  "}}
 	cells = append(cells, changeCells(one)...)
 	if len(one.Causes) == 0 {
 		return cells
 	}
 	pad := max(0, c.change-runewidth.StringWidth(one.fieldAndChange()))
-	cells = append(cells, render.Cell{Text: strings.Repeat(" ", pad+2)})
+	cells = append(cells, output.Cell{Text: strings.Repeat(" ", pad+2)})
 	return append(cells, causeCells(one.Causes)...)
 }
 
-func (c columns) print(p *render.Page, rows []row) {
+func (c columns) print(p *output.Page, rows []row) {
 	for _, one := range rows {
 		p.Line(c.cells(one)...)
 		p.DiffLines(one.Lines)
@@ -110,10 +110,10 @@ func (c columns) print(p *render.Page, rows []row) {
 }
 
 // printStacked names each object once, for a terminal that is too narrow for the columns.
-func printStacked(p *render.Page, rows []row) {
+func printStacked(p *output.Page, rows []row) {
 	for i, one := range rows {
 		if i == 0 || one.Object != rows[i-1].Object {
-			p.Line(render.Cell{Text: one.Object, Style: render.Bold})
+			p.Line(output.Cell{Text: one.Object, Style: output.Bold})
 		}
 		p.Indent(func() {
 			one.Field = manifest.ShortField(one.Field)
@@ -123,49 +123,49 @@ func printStacked(p *render.Page, rows []row) {
 	}
 }
 
-func printNarrowRow(p *render.Page, one row) {
+func printNarrowRow(p *output.Page, one row) {
 	change := changeCells(one)
-	line := slices.Concat(change, []render.Cell{{Text: "  "}}, causeCells(one.Causes))
+	line := slices.Concat(change, []output.Cell{{Text: "  "}}, causeCells(one.Causes))
 	if len(one.Causes) > 0 && cellsWidth(line) <= p.Width() {
 		p.Line(line...)
 		return
 	}
 	if cellsWidth(change) > p.Width() && one.Field != "" {
-		p.Line(render.Cell{Text: one.Field})
+		p.Line(output.Cell{Text: one.Field})
 		change[0].Text = "  "
 	}
 	p.Line(change...)
 	for _, cause := range one.Causes {
-		p.Line(append([]render.Cell{{Text: "  by ", Style: render.Faint}}, causeCells([]manifest.Cause{cause})...)...)
+		p.Line(append([]output.Cell{{Text: "  by ", Style: output.Faint}}, causeCells([]manifest.Cause{cause})...)...)
 	}
 }
 
-func changeCells(one row) []render.Cell {
+func changeCells(one row) []output.Cell {
 	if one.Field != "" {
-		return []render.Cell{{Text: one.Field + "  "}, {Text: one.Change, Style: render.Bold}}
+		return []output.Cell{{Text: one.Field + "  "}, {Text: one.Change, Style: output.Bold}}
 	}
-	styles := map[string]render.Style{"added": render.Green, "removed": render.Red}
-	return []render.Cell{{Text: one.Change, Style: styles[one.Change]}}
+	styles := map[string]output.Style{"added": output.Green, "removed": output.Red}
+	return []output.Cell{{Text: one.Change, Style: styles[one.Change]}}
 }
 
-func causeCells(causes []manifest.Cause) []render.Cell {
-	var cells []render.Cell
+func causeCells(causes []manifest.Cause) []output.Cell {
+	var cells []output.Cell
 	for i, cause := range causes {
 		key, place := causeText(cause)
 		if i > 0 {
-			cells = append(cells, render.Cell{Text: ", "})
+			cells = append(cells, output.Cell{Text: ", "})
 		}
 		if key != "" && place != "" {
 			key += "  "
 		}
-		placeCell := render.PlaceCell(cause.Origin)
+		placeCell := output.PlaceCell(cause.Origin)
 		placeCell.Text = place
-		cells = append(cells, render.Cell{Text: key}, placeCell)
+		cells = append(cells, output.Cell{Text: key}, placeCell)
 	}
 	return cells
 }
 
-func cellsWidth(cells []render.Cell) int {
+func cellsWidth(cells []output.Cell) int {
 	width := 0
 	for _, cell := range cells {
 		width += runewidth.StringWidth(cell.Text)

@@ -8,7 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // RuleNotChecked is the rule of the findings about Unchecked files.
@@ -70,5 +70,5 @@ func (r Report) uncheckedSentence() string {
 	case 1:
 		return "1 changed file is not checked. "
 	}
-	return render.Count(len(files), "changed file") + " are not checked. "
+	return output.Count(len(files), "changed file") + " are not checked. "
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -42,9 +42,9 @@ func Changes(r *secret.Redactor, path values.Path, from, to any, node *values.No
 }
 
 // Cells shows the old and the new value in a table. The lines of a text are only counted there.
-func (c Change) Cells() (from, to render.Cell) {
-	from, to = render.Cell{Text: render.Whole(c.From)}, render.Cell{Text: render.Whole(c.To), Style: render.Bold}
-	switch none := (render.Cell{Text: "(none)", Style: render.Faint}); {
+func (c Change) Cells() (from, to output.Cell) {
+	from, to = output.Cell{Text: output.Whole(c.From)}, output.Cell{Text: output.Whole(c.To), Style: output.Bold}
+	switch none := (output.Cell{Text: "(none)", Style: output.Faint}); {
 	case c.Change == values.Added:
 		from = none
 	case c.Change == values.Removed:
@@ -61,14 +61,14 @@ func CountLines(text any) string {
 	for range strings.Lines(fmt.Sprint(text)) {
 		n++
 	}
-	return "(" + render.Count(n, "line") + ")"
+	return "(" + output.Count(n, "line") + ")"
 }
 
 // PrintLines prints the lines of each text that differs, for below the table that counts them.
-func PrintLines(p *render.Page, changes []Change) {
+func PrintLines(p *output.Page, changes []Change) {
 	for _, change := range changes {
 		if change.Lines != nil {
-			p.Linef(render.Plain, "%s:", change.Key)
+			p.Linef(output.Plain, "%s:", change.Key)
 			p.DiffLines(change.Lines)
 		}
 	}
@@ -79,7 +79,7 @@ const lead = 8
 
 // FromDifference cuts off the long start that some texts share. A terminal cuts off their end, and with it the
 // difference.
-func FromDifference(p *render.Page, cells ...*render.Cell) {
+func FromDifference(p *output.Page, cells ...*output.Cell) {
 	shared := []rune(cells[0].Text)
 	alike := true
 	for _, cell := range cells[1:] {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -108,7 +108,7 @@ func leaf(key string, versions []Version) Part {
 			side.Origin = version.Node.Origin
 		}
 		if first := present[0]; byLines && version.Present && version.Value != first.Value {
-			diff := render.NewTextDiff(first.Value.(string), version.Value.(string))
+			diff := output.NewTextDiff(first.Value.(string), version.Value.(string))
 			diff.From, diff.To = fmt.Sprint(first.masked), fmt.Sprint(version.masked)
 			side.Lines = diff.Lines()
 		}
@@ -130,7 +130,7 @@ func (v Version) field(name string) Version {
 }
 
 // isAbridged reports whether a table would only count the value's items.
-func (v Version) isAbridged() bool { return render.Value(v.masked) != render.Whole(v.masked) }
+func (v Version) isAbridged() bool { return output.Value(v.masked) != output.Whole(v.masked) }
 
 func presentOf(versions []Version) []Version {
 	return slices.DeleteFunc(slices.Clone(versions), func(v Version) bool { return !v.Present })

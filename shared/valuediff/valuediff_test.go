@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/valuediff"
 	"kustz-valtrace/shared/values"
@@ -38,7 +38,7 @@ func parts(t *testing.T, key string, texts ...string) []string {
 			case side.Lines != nil:
 				words = append(words, strings.Join(side.Lines, ";"))
 			default:
-				words = append(words, render.Whole(side.Value))
+				words = append(words, output.Whole(side.Value))
 			}
 		}
 		spelled = append(spelled, strings.Join(words, " | "))

@@ -7,7 +7,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
 )
@@ -44,7 +44,7 @@ func (p *plugin) compareCommand() *cobra.Command {
 // environments returns those of --env, or else the chosen apps. There are two or more.
 func (in *input) environments(
 	ctx context.Context, args, flags []string,
-) (*runner.Runner, []question.Environment, error) {
+) (*session.Runner, []question.Environment, error) {
 	tooFew := diag.Errorf(diag.Origin{}, "compare needs two environments or more")
 	if !in.inRepository {
 		all, err := question.Environments(flags, in.typed(args), in.values)

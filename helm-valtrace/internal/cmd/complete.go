@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/values"
 )
@@ -21,11 +21,11 @@ import (
 const completionTime = 3 * time.Second
 
 // offer asks a question for a Tab, which shows no progress and gets nothing if that fails.
-func offer[R any](ctx context.Context, r *runner.Runner, t target.Target, question runner.Question[R]) R {
+func offer[R any](ctx context.Context, r *session.Runner, t target.Target, question session.Question[R]) R {
 	ctx, cancel := context.WithTimeout(ctx, completionTime)
 	defer cancel()
 	r.Progress = nil
-	return runner.Ask(ctx, r, t, question).Report.Report()
+	return session.Ask(ctx, r, t, question).Report.Report()
 }
 
 func startingWith(typed string, words []string) ([]string, cobra.ShellCompDirective) {
@@ -42,7 +42,7 @@ func (p *plugin) completeRelease(cmd *cobra.Command, args []string, typed string
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return startingWith(typed, offer(cmd.Context(), p.newRunner(runner.Options{}), target.Target{}, question.ReleaseNames))
+	return startingWith(typed, offer(cmd.Context(), p.newRunner(session.Options{}), target.Target{}, question.ReleaseNames))
 }
 
 // completeReleaseAndKey completes RELEASE KEY.
@@ -88,7 +88,7 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 	if slices.ContainsFunc(flags.From, isFile) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	r := in.newRunner(runner.Options{Offline: true})
+	r := in.newRunner(session.Options{Offline: true})
 	r.Progress = nil
 	var ids []string
 	if repo, err := repository.Open(cmd.Context(), flags, r); err == nil {
@@ -103,11 +103,11 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 // chartKeys returns the keys of a chart on disk. A Tab downloads nothing.
 func (p *plugin) chartKeys(ctx context.Context, path string) []values.Path {
 	t := target.Target{Chart: target.Chart{Reference: path}}
-	return offer(ctx, p.newRunner(runner.Options{Offline: true}), t, question.ChartKeys)
+	return offer(ctx, p.newRunner(session.Options{Offline: true}), t, question.ChartKeys)
 }
 
 func (p *plugin) releaseKeys(ctx context.Context, name string) []values.Path {
-	return offer(ctx, p.newRunner(runner.Options{}), target.Target{Name: name}, question.ReleaseKeys)
+	return offer(ctx, p.newRunner(session.Options{}), target.Target{Name: name}, question.ReleaseKeys)
 }
 
 // addCompletions completes keys in --key and the --set flags, from the chart or else the release on the command line.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/workers"

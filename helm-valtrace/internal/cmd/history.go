@@ -5,7 +5,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/workers"
@@ -24,7 +24,7 @@ func (p *plugin) historyCommand() *cobra.Command {
 		Args:              cli.Args(1, 2),
 		ValidArgsFunction: p.completeReleaseAndKey,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			q, r := question.History{Keys: args[1:]}, p.newRunner(runner.Options{})
+			q, r := question.History{Keys: args[1:]}, p.newRunner(session.Options{})
 			ctx := workers.WithLimit(cmd.Context(), workers.NetworkLimit())
 			_, err := ask(ctx, p, r, target.Target{Name: args[0]}, format, q.Ask)
 			return err

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 )
@@ -17,7 +17,7 @@ import (
 type input struct {
 	*plugin
 	format     cli.Format
-	options    runner.Options
+	options    session.Options
 	values     target.Flags
 	repository repository.Flags
 	// inRepository is set when the arguments are checked.
@@ -95,7 +95,7 @@ func (in *input) typed(args []string) target.Target {
 }
 
 // one returns the target of the arguments [NAME] CHART, or else the one app that the repository flags choose.
-func (in *input) one(ctx context.Context, args []string) (*runner.Runner, target.Target, error) {
+func (in *input) one(ctx context.Context, args []string) (*session.Runner, target.Target, error) {
 	if !in.inRepository {
 		return in.newRunner(in.options), in.typed(args), nil
 	}
@@ -111,7 +111,7 @@ func (in *input) one(ctx context.Context, args []string) (*runner.Runner, target
 }
 
 // askOne is ask for the target that one returns.
-func askOne[R cli.Report[R]](ctx context.Context, in *input, args []string, question runner.Question[R]) (R, error) {
+func askOne[R cli.Report[R]](ctx context.Context, in *input, args []string, question session.Question[R]) (R, error) {
 	r, t, err := in.one(ctx, args)
 	if err != nil {
 		var none R

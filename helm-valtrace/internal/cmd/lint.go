@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/question"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
@@ -64,7 +64,7 @@ func (p *plugin) lintCommand() *cobra.Command {
 func (o *lintOptions) runOnChart(ctx context.Context, t target.Target) error {
 	o.Partial = o.format != "text"
 	r := o.newRunner(o.options)
-	answer := runner.Ask(ctx, r, t, o.Ask)
+	answer := session.Ask(ctx, r, t, o.Ask)
 	o.printLog(r)
 	if answer.Err != nil {
 		return answer.Err
@@ -114,7 +114,7 @@ func (o *lintOptions) configure(cmd *cobra.Command, repo *repository.Repository)
 }
 
 // printFailure gives CI its annotations when the repository cannot be read at all.
-func (o *lintOptions) printFailure(ctx context.Context, r *runner.Runner, failure error) error {
+func (o *lintOptions) printFailure(ctx context.Context, r *session.Runner, failure error) error {
 	if o.format == "text" || ctx.Err() != nil {
 		return failure
 	}
@@ -132,7 +132,7 @@ func (o *lintOptions) print(found report.Lint, failure error) error {
 	if err == nil {
 		err = cli.Print(o.App, o.format, found)
 	}
-	stopsTheRun := func(f *diag.Finding) bool { return f.Rule != impact.RuleRender || o.failOn == diag.Never }
+	stopsTheRun := func(f *diag.Finding) bool { return f.Rule != probe.RuleRender || o.failOn == diag.Never }
 	if err == nil && slices.ContainsFunc(found.Failures, stopsTheRun) {
 		return failure
 	}

@@ -3,10 +3,10 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/live"
 	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 func addLiveFlags(cmd *cobra.Command, options *question.Live) {
@@ -28,6 +28,6 @@ func unread(drift *live.Drift) error {
 	if drift == nil || len(drift.Unread) == 0 {
 		return nil
 	}
-	return diag.Errorf(diag.Origin{}, "%s could not be read", render.Count(len(drift.Unread), "live object")).
+	return diag.Errorf(diag.Origin{}, "%s could not be read", output.Count(len(drift.Unread), "live object")).
 		Fix("--live needs the right to get each object of the release")
 }

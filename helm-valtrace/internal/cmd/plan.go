@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/plan"
+	"kustz-valtrace/helm-valtrace/internal/feature/plan"
 	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/internal/cli"

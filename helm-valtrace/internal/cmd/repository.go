@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
 )
@@ -65,7 +65,7 @@ func misuse(cmd *cobra.Command, message string) error {
 type foundApps struct {
 	repository.Apps
 	repository *repository.Repository
-	runner     *runner.Runner
+	runner     *session.Runner
 }
 
 func (in *input) findApps(ctx context.Context) (foundApps, error) {

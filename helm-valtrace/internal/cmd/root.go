@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/pflag"
 	helmcli "helm.sh/helm/v4/pkg/cli"
 
-	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/host"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/host"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workspace"
 )
@@ -68,10 +68,10 @@ func (p *plugin) addHelmFlags(flags *pflag.FlagSet) {
 }
 
 // newRunner returns a runner for the working folder.
-func (p *plugin) newRunner(options runner.Options) *runner.Runner {
+func (p *plugin) newRunner(options session.Options) *session.Runner {
 	options.HelmMajor, _ = strconv.Atoi(p.major) // "" is 0
 	options.ShowSecrets = p.ShowsSecrets()
-	r := &runner.Runner{
+	r := &session.Runner{
 		Options: options, Workspace: workspace.Current(), Helm: host.Launcher(), Settings: p.settings,
 		Stdin: p.Stdin(), Progress: p.ChangingProgress,
 	}
@@ -83,17 +83,17 @@ func (p *plugin) newRunner(options runner.Options) *runner.Runner {
 }
 
 // printLog prints what Helm's code has logged under --debug, once the secrets of all targets are known.
-func (p *plugin) printLog(r *runner.Runner) {
+func (p *plugin) printLog(r *session.Runner) {
 	for _, line := range p.log.Lines() {
-		p.Sayf(render.Faint, "debug: %s", r.AllSecrets.Freeze().Data(line))
+		p.Sayf(output.Faint, "debug: %s", r.AllSecrets.Freeze().Data(line))
 	}
 }
 
 // ask puts a question to one target, and prints the warnings and the report. It returns the report as it was printed.
 func ask[R cli.Report[R]](
-	ctx context.Context, p *plugin, r *runner.Runner, t target.Target, format cli.Format, question runner.Question[R],
+	ctx context.Context, p *plugin, r *session.Runner, t target.Target, format cli.Format, question session.Question[R],
 ) (R, error) {
-	answer := runner.Ask(ctx, r, t, question)
+	answer := session.Ask(ctx, r, t, question)
 	p.printLog(r)
 	p.Warn(answer.Warnings...)
 	if answer.Err != nil {

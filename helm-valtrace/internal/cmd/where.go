@@ -3,9 +3,9 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/where"
 	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/where"
 	"kustz-valtrace/internal/cli"
 )
 

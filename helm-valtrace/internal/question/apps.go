@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 
-	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 )
 
 // Apps asks which releases a repository has. It needs no chart.
-func Apps(ctx context.Context, r *runner.Runner, found repository.Apps) (report.Apps, error) {
-	answers, err := runner.AskAll(ctx, r, found.Chosen, "Listing the apps", describeApp)
+func Apps(ctx context.Context, r *session.Runner, found repository.Apps) (report.Apps, error) {
+	answers, err := session.AskAll(ctx, r, found.Chosen, "Listing the apps", describeApp)
 	if err != nil {
 		return report.Apps{}, err
 	}
@@ -32,7 +32,7 @@ func Apps(ctx context.Context, r *runner.Runner, found repository.Apps) (report.
 	return apps, nil
 }
 
-func describeApp(_ context.Context, job *runner.Job) (report.App, error) {
+func describeApp(_ context.Context, job *session.Job) (report.App, error) {
 	t := job.Target
 	app := report.App{
 		ID: t.ID, Tool: t.Tool, Name: t.Name, Namespace: t.Namespace, Origin: t.Origin, Layers: []report.Layer{},

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/baseline"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint/baseline"
 	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/internal/atomicfile"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -38,7 +38,7 @@ func (q Baseline) Apply(r report.Lint) (report.Lint, error) {
 	fresh := known.Subtract(findings)
 	r.Findings = slices.Concat(fresh, r.Failures).Sorted()
 	if held := len(findings) - len(fresh); held > 0 || q.Write {
-		r.Notes = append(slices.Clip(r.Notes), fmt.Sprintf("%s holds %s.", q.Name, render.Count(held, "known finding")))
+		r.Notes = append(slices.Clip(r.Notes), fmt.Sprintf("%s holds %s.", q.Name, output.Count(held, "known finding")))
 	}
 	return r, nil
 }

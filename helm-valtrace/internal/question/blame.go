@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -22,13 +22,13 @@ type Blame struct {
 	WithManifests bool
 }
 
-// Ask is a runner.Question.
-func (q Blame) Ask(ctx context.Context, job *runner.Job) (report.Blame, error) {
+// Ask is a session.Question.
+func (q Blame) Ask(ctx context.Context, job *session.Job) (report.Blame, error) {
 	t, err := job.Trace(ctx)
 	if err != nil {
 		return report.Blame{}, err
 	}
-	analysis := impact.New(t, job.RenderOptions())
+	analysis := probe.New(t, job.RenderOptions())
 	manifests, err := analysis.Manifests()
 	if err == nil {
 		err = q.check(manifests)
@@ -45,10 +45,10 @@ func (q Blame) Ask(ctx context.Context, job *runner.Job) (report.Blame, error) {
 		return report.Blame{}, err
 	}
 	warnOfSchema(job, t)
-	marks := slices.DeleteFunc(impact.Blame(manifests, verdicts), func(mark impact.Mark) bool {
+	marks := slices.DeleteFunc(probe.Blame(manifests, verdicts), func(mark probe.Mark) bool {
 		return !q.shows(mark.Object, mark.In)
 	})
-	impact.PlaceInLists(marks, t)
+	probe.PlaceInLists(marks, t)
 	r := blameReport(marks, verdicts)
 	r.Helm, r.Notes = describeHelm(t.Chart.Engine), job.Notes()
 	for _, manifest := range manifests {
@@ -60,13 +60,13 @@ func (q Blame) Ask(ctx context.Context, job *runner.Job) (report.Blame, error) {
 }
 
 // defaultKeys lists the keys that are not the user's. A global counts once, where it is set.
-func defaultKeys(t *trace.Trace) []values.Key {
+func defaultKeys(t *provenance.Trace) []values.Key {
 	return slices.DeleteFunc(t.Root.Keys(), func(key values.Key) bool {
 		return key.Origin.IsUser() || key.Origin.Kind == diag.Default || key.Origin.Via == diag.ViaGlobal
 	})
 }
 
-func warnOfSchema(job *runner.Job, t *trace.Trace) {
+func warnOfSchema(job *session.Job, t *provenance.Trace) {
 	if job.Target.SkipSchema {
 		return
 	}
@@ -77,7 +77,7 @@ func warnOfSchema(job *runner.Job, t *trace.Trace) {
 	}
 }
 
-func blameReport(marks []impact.Mark, verdicts []impact.Verdict) report.Blame {
+func blameReport(marks []probe.Mark, verdicts []probe.Verdict) report.Blame {
 	r := report.Blame{Fields: []report.BlamedField{}, Unused: []report.BlamedKey{}, Undetermined: []report.BlamedKey{}}
 	for _, mark := range marks {
 		r.Fields = append(r.Fields, blamedField(mark))
@@ -98,7 +98,7 @@ func blameReport(marks []impact.Mark, verdicts []impact.Verdict) report.Blame {
 	return r
 }
 
-func blamedField(mark impact.Mark) report.BlamedField {
+func blamedField(mark probe.Mark) report.BlamedField {
 	field := report.BlamedField{Effect: mark.Effect}
 	for _, key := range mark.Keys {
 		field.Keys = append(field.Keys, report.BlamedKey{Key: key.Key, Origin: key.Origin})
@@ -106,7 +106,7 @@ func blamedField(mark impact.Mark) report.BlamedField {
 	return field
 }
 
-func blamedManifest(manifest *impact.Manifest, marks []impact.Mark) report.BlamedManifest {
+func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) report.BlamedManifest {
 	blamed := report.BlamedManifest{Template: manifest.File}
 	byLine, notes := map[int][]report.BlamedKey{}, map[int]string{}
 	for _, mark := range marks {
@@ -119,6 +119,6 @@ func blamedManifest(manifest *impact.Manifest, marks []impact.Mark) report.Blame
 			notes[mark.Line] = report.Credit(byLine[mark.Line]...)
 		}
 	}
-	blamed.Document = render.NewDocument(manifest.Text, notes)
+	blamed.Document = output.NewDocument(manifest.Text, notes)
 	return blamed
 }

@@ -8,18 +8,18 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"kustz-valtrace/helm-valtrace/internal/host"
-	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/host"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/helm-valtrace/internal/trace"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
 
 // checkHelm compares a trace with the answer of the user's own Helm binary.
-func checkHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags target.Flags) *report.Check {
+func checkHelm(ctx context.Context, job *session.Job, t *provenance.Trace, flags target.Flags) *report.Check {
 	check := &report.Check{Helm: describeHelm(t.Chart.Engine)}
 	theirs, err := askHelm(ctx, job, t, flags)
 	if refusal, ok := errors.AsType[*host.Refusal](err); ok {
@@ -35,7 +35,7 @@ func checkHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags targe
 
 // askHelm lets the binary fetch the chart and the files of a command line itself. No command line can spell an app
 // of a repository, so there it is given our chart and the merged layers. So it is where a layer is left out.
-func askHelm(ctx context.Context, job *runner.Job, t *trace.Trace, flags target.Flags) (map[string]any, error) {
+func askHelm(ctx context.Context, job *session.Job, t *provenance.Trace, flags target.Flags) (map[string]any, error) {
 	dir, err := os.MkdirTemp("", "valtrace-")
 	if err != nil {
 		return nil, err

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/compare"
+	"kustz-valtrace/helm-valtrace/internal/feature/compare"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
@@ -17,8 +17,8 @@ type Compare struct {
 	Keys         []string
 }
 
-// Ask is a runner.Question.
-func (q Compare) Ask(ctx context.Context, job *runner.Job) (report.Compare, error) {
+// Ask is a session.Question.
+func (q Compare) Ask(ctx context.Context, job *session.Job) (report.Compare, error) {
 	var r report.Compare
 	var traced []compare.Environment
 	var problems diag.List

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -41,12 +41,12 @@ type Diff struct {
 	Live Live
 }
 
-// Ask is a runner.Question.
-func (q Diff) Ask(ctx context.Context, job *runner.Job) (report.Diff, error) {
-	var t *trace.Trace
+// Ask is a session.Question.
+func (q Diff) Ask(ctx context.Context, job *session.Job) (report.Diff, error) {
+	var t *provenance.Trace
 	var traceErr error
 	if job.Target.Chart.Reference != "" || job.Target.Err != nil {
-		if t, traceErr = job.Trace(ctx); runner.ShiftsArguments(traceErr) || job.Target.Err != nil {
+		if t, traceErr = job.Trace(ctx); session.ShiftsArguments(traceErr) || job.Target.Err != nil {
 			return report.Diff{}, traceErr
 		}
 	}
@@ -82,7 +82,7 @@ func (q Diff) Ask(ctx context.Context, job *runner.Job) (report.Diff, error) {
 }
 
 // report takes nil for the trace if there is no chart.
-func (q Diff) report(deployed *release.Release, defaults release.Defaults, t *trace.Trace) report.Diff {
+func (q Diff) report(deployed *release.Release, defaults release.Defaults, t *provenance.Trace) report.Diff {
 	glob := values.NewGlob(q.Keys...)
 	r := report.Diff{Release: describeRelease(deployed), User: deployed.User, All: deployed.All}
 	r.FoldDefaults = !q.All && !q.narrows()
@@ -100,7 +100,7 @@ func (q Diff) report(deployed *release.Release, defaults release.Defaults, t *tr
 	r.Notes = append(r.Notes, caveats(r.Keys, defaults)...)
 	if q.Unified {
 		command := "helm get values " + deployed.Name
-		r.Unified = render.NewTreeDiff(command, command+" --all", glob.Select(deployed.User), glob.Select(deployed.All))
+		r.Unified = output.NewTreeDiff(command, command+" --all", glob.Select(deployed.User), glob.Select(deployed.All))
 	}
 	return r
 }
@@ -114,7 +114,7 @@ func caveats(keys []release.Key, defaults release.Defaults) (notes []string) {
 	if len(defaults.Reused) > 0 {
 		notes = append(notes, fmt.Sprintf("After --reuse-values, the release stores %s as chart defaults. "+
 			"The defaults here are the true ones, from revision %d (chart %s).",
-			render.Count(len(defaults.Reused), "old override"), defaults.From.Revision, defaults.From.Chart.Label()))
+			output.Count(len(defaults.Reused), "old override"), defaults.From.Revision, defaults.From.Chart.Label()))
 	}
 	if defaults.Doubtful {
 		notes = append(notes, "Most of your values equal their stored defaults, as after --reuse-values. "+

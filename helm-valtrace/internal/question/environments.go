@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/layer"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 )

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/explain"
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/analysis/random"
+	"kustz-valtrace/helm-valtrace/internal/feature/explain"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/trace"
-	"kustz-valtrace/helm-valtrace/internal/volatile"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/values"
 )
 
@@ -23,8 +23,8 @@ type Explain struct {
 	NoRender bool
 }
 
-// Ask is a runner.Question.
-func (q Explain) Ask(ctx context.Context, job *runner.Job) (report.Explain, error) {
+// Ask is a session.Question.
+func (q Explain) Ask(ctx context.Context, job *session.Job) (report.Explain, error) {
 	t, err := job.Trace(ctx)
 	if err != nil {
 		return report.Explain{}, err
@@ -36,13 +36,13 @@ func (q Explain) Ask(ctx context.Context, job *runner.Job) (report.Explain, erro
 	r := report.Explain{Helm: describeHelm(t.Chart.Engine), Key: subject.Path.String(), Merged: subject.Merged}
 	r.Notes = slices.Concat(subject.Notes, job.Notes())
 	for _, story := range subject.Stories(job.Schemas()) {
-		r.Keys = append(r.Keys, report.ExplainedKey{Story: story, Affects: []impact.Effect{}})
+		r.Keys = append(r.Keys, report.ExplainedKey{Story: story, Affects: []probe.Effect{}})
 	}
 	if q.NoRender {
 		return r, nil
 	}
 	thorough := func(key values.Key) bool { return key.IsUser() || len(subject.Keys) <= fewDefaults }
-	verdicts, err := judge(ctx, job, impact.New(t, job.RenderOptions()), subject.Keys, thorough)
+	verdicts, err := judge(ctx, job, probe.New(t, job.RenderOptions()), subject.Keys, thorough)
 	if err != nil {
 		// A chart that does not render is when the rest of the story is needed.
 		r.Notes = append(r.Notes, fmt.Sprintf("What it affects is not known: %v", err))
@@ -58,8 +58,8 @@ func (q Explain) Ask(ctx context.Context, job *runner.Job) (report.Explain, erro
 }
 
 // addRandomFields finds the empty keys in whose place the chart makes up a value.
-func addRandomFields(job *runner.Job, t *trace.Trace, keys []report.ExplainedKey) {
-	search := volatile.Search{Trace: t, Options: job.RenderOptions()}
+func addRandomFields(job *session.Job, t *provenance.Trace, keys []report.ExplainedKey) {
+	search := random.Search{Trace: t, Options: job.RenderOptions()}
 	for _, key := range keys {
 		if key.Value == nil || key.Value == "" {
 			search.Keys = append(search.Keys, key.Path)
@@ -73,7 +73,7 @@ func addRandomFields(job *runner.Job, t *trace.Trace, keys []report.ExplainedKey
 		i := slices.IndexFunc(keys, func(key report.ExplainedKey) bool { return key.Path.Equal(field.Key) })
 		if i >= 0 {
 			keys[i].Random = append(keys[i].Random, report.RandomField{Field: field, Fate: field.Fate(job.Target.Templated)})
-			keys[i].Effect = impact.Decides
+			keys[i].Effect = probe.Decides
 		}
 	}
 }

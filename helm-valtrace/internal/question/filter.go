@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/shared/diag"
 )
 
@@ -28,13 +28,13 @@ func matchesTemplate(pattern, template string) bool {
 }
 
 // templateOf leaves out the chart's name, as helm template does.
-func templateOf(manifest *impact.Manifest) string {
+func templateOf(manifest *probe.Manifest) string {
 	_, name, _ := strings.Cut(manifest.File, "/")
 	return name
 }
 
 // shows takes nil for an object that is in no manifest.
-func (f ManifestFilter) shows(object string, in *impact.Manifest) bool {
+func (f ManifestFilter) shows(object string, in *probe.Manifest) bool {
 	isObject := func(pattern string) bool { return matchesObject(pattern, object) }
 	isTemplate := func(pattern string) bool { return in != nil && matchesTemplate(pattern, templateOf(in)) }
 	return (len(f.Objects) == 0 || slices.ContainsFunc(f.Objects, isObject)) &&
@@ -42,7 +42,7 @@ func (f ManifestFilter) shows(object string, in *impact.Manifest) bool {
 }
 
 // check reports each pattern that matches nothing.
-func (f ManifestFilter) check(manifests []*impact.Manifest) error {
+func (f ManifestFilter) check(manifests []*probe.Manifest) error {
 	var objects, templates []string
 	for _, manifest := range manifests {
 		objects, templates = append(objects, manifest.Object()), append(templates, templateOf(manifest))

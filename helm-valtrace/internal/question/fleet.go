@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 )
@@ -23,11 +23,11 @@ type Fleet struct {
 
 // AskAll reads each release in a job of its own, so that its secrets mask no other's values.
 // It also returns a warning for each that is corrupt.
-func (q Fleet) AskAll(ctx context.Context, r *runner.Runner) (report.Fleet, diag.List, error) {
+func (q Fleet) AskAll(ctx context.Context, r *session.Runner) (report.Fleet, diag.List, error) {
 	fleet := report.Fleet{Releases: []report.FleetRelease{}, Narrowed: q.narrows()}
 	var targets []target.Target
 	refs := map[string]release.Ref{}
-	listing := runner.Ask(ctx, r, target.Target{}, func(ctx context.Context, job *runner.Job) (struct{}, error) {
+	listing := session.Ask(ctx, r, target.Target{}, func(ctx context.Context, job *session.Job) (struct{}, error) {
 		listed, err := q.list(ctx, job)
 		for _, ref := range listed {
 			t := target.Target{ID: ref.Namespace + "/" + ref.Name, Name: ref.Name, Namespace: ref.Namespace}
@@ -41,8 +41,8 @@ func (q Fleet) AskAll(ctx context.Context, r *runner.Runner) (report.Fleet, diag
 	// A broken connection would fail every release alike, so the first such fault ends the work.
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	answers, err := runner.AskAll(ctx, r, targets, "Reading the releases",
-		func(ctx context.Context, job *runner.Job) (report.FleetRelease, error) {
+	answers, err := session.AskAll(ctx, r, targets, "Reading the releases",
+		func(ctx context.Context, job *session.Job) (report.FleetRelease, error) {
 			one, err := q.sumUp(ctx, job, refs[job.Target.ID])
 			if err != nil {
 				stop(job.Masked(err))
@@ -59,7 +59,7 @@ func (q Fleet) AskAll(ctx context.Context, r *runner.Runner) (report.Fleet, diag
 	return fleet, warnings, err
 }
 
-func (q Fleet) list(ctx context.Context, job *runner.Job) ([]release.Ref, error) {
+func (q Fleet) list(ctx context.Context, job *session.Job) ([]release.Ref, error) {
 	selector, err := labels.Parse(q.Selector)
 	if err != nil {
 		return nil, diag.Errorf(diag.Origin{}, "cannot read --selector: %v", err).Fix("write it as team=shop,tier!=test")
@@ -74,7 +74,7 @@ func (q Fleet) list(ctx context.Context, job *runner.Job) ([]release.Ref, error)
 	return slices.DeleteFunc(refs, func(ref release.Ref) bool { return !selector.Matches(ref.Labels) }), err
 }
 
-func (q Fleet) sumUp(ctx context.Context, job *runner.Job, ref release.Ref) (report.FleetRelease, error) {
+func (q Fleet) sumUp(ctx context.Context, job *session.Job, ref release.Ref) (report.FleetRelease, error) {
 	one := report.FleetRelease{Counts: map[release.Status]int{}, Keys: []release.Key{}}
 	store, err := job.Store(ctx)
 	if err != nil {

@@ -5,24 +5,24 @@ import (
 	"fmt"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
 // History asks which revision changed each value. Keys holds one glob, or none.
 type History struct{ Keys []string }
 
-// Ask is a runner.Question.
-func (q History) Ask(ctx context.Context, job *runner.Job) (report.History, error) {
+// Ask is a session.Question.
+func (q History) Ask(ctx context.Context, job *session.Job) (report.History, error) {
 	history, err := job.History(ctx)
 	if err != nil {
 		return report.History{}, err
 	}
-	defer job.Busy("Reading " + render.Count(len(history.Refs), "revision"))()
+	defer job.Busy("Reading " + output.Count(len(history.Refs), "revision"))()
 	revisions, err := history.Timeline(ctx)
 	if err != nil {
 		return report.History{}, err
@@ -53,8 +53,8 @@ type Revisions struct {
 	Unified bool
 }
 
-// Ask is a runner.Question.
-func (q Revisions) Ask(ctx context.Context, job *runner.Job) (report.Revisions, error) {
+// Ask is a session.Question.
+func (q Revisions) Ask(ctx context.Context, job *session.Job) (report.Revisions, error) {
 	history, err := job.History(ctx)
 	if err != nil {
 		return report.Revisions{}, err
@@ -71,7 +71,7 @@ func (q Revisions) Ask(ctx context.Context, job *runner.Job) (report.Revisions, 
 	r := report.Revisions{From: describeRelease(from), To: describeRelease(to)}
 	r.Changes = narrowChanges(release.Changes(from, to), glob)
 	if q.Unified {
-		r.Unified = render.NewTreeDiff(fmt.Sprint("revision ", from.Revision), fmt.Sprint("revision ", to.Revision),
+		r.Unified = output.NewTreeDiff(fmt.Sprint("revision ", from.Revision), fmt.Sprint("revision ", to.Revision),
 			glob.Select(from.Rendered()), glob.Select(to.Rendered()))
 	}
 	return r, nil

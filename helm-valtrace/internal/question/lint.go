@@ -6,14 +6,14 @@ import (
 	"path"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/discover"
-	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/impact"
-	"kustz-valtrace/helm-valtrace/internal/layer"
-	"kustz-valtrace/helm-valtrace/internal/lint"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/repo/discover"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
@@ -60,8 +60,8 @@ func unknownRules(names, rules []string) diag.List {
 	return problems
 }
 
-// Ask is a runner.Question. Broken input is part of the report, because CI needs the findings most when it fails.
-func (q Lint) Ask(ctx context.Context, job *runner.Job) (report.Lint, error) {
+// Ask is a session.Question. Broken input is part of the report, because CI needs the findings most when it fails.
+func (q Lint) Ask(ctx context.Context, job *session.Job) (report.Lint, error) {
 	r := report.Lint{Helm: describeHelm(job.Engine(ctx, job.Target)), Rules: append(Rules(), lint.FailureRules()...)}
 	chart, user, failure := job.Open(ctx)
 	if chart != nil && job.Target.IsDeclared() {
@@ -82,7 +82,7 @@ func (q Lint) Ask(ctx context.Context, job *runner.Job) (report.Lint, error) {
 	return r, ctx.Err()
 }
 
-func (q Lint) input(job *runner.Job, chart *trace.Chart, user *layer.Stack) lint.Input {
+func (q Lint) input(job *session.Job, chart *provenance.Chart, user *layer.Stack) lint.Input {
 	in := lint.Input{
 		Chart: chart, User: user, Schemas: job.Schemas(), Cache: q.cache, DenySources: q.DenySources,
 		Deployed: job.Target.IsDeclared(), SkipSchema: job.Target.SkipSchema, Templated: job.Target.Templated,
@@ -99,10 +99,10 @@ func (q Lint) input(job *runner.Job, chart *trace.Chart, user *layer.Stack) lint
 
 // find renders before the rules run, so that their messages know the secrets that the render shows.
 // It returns the findings that it has even if the chart does not render.
-func (q Lint) find(ctx context.Context, job *runner.Job, in *lint.Input, isWhole bool) (diag.List, error) {
+func (q Lint) find(ctx context.Context, job *session.Job, in *lint.Input, isWhole bool) (diag.List, error) {
 	var refusal, renderFailure error
 	if len(in.Chart.Missing()) == 0 {
-		in.Trace, refusal = trace.Run(ctx, in.Chart, in.User)
+		in.Trace, refusal = provenance.Run(ctx, in.Chart, in.User)
 	}
 	if q.Render && isWhole && in.Trace != nil {
 		in.Verdicts, renderFailure = renderAll(ctx, job, in.Trace)
@@ -116,8 +116,8 @@ func (q Lint) find(ctx context.Context, job *runner.Job, in *lint.Input, isWhole
 	return findings, errors.Join(renderFailure, cancelled)
 }
 
-func renderAll(ctx context.Context, job *runner.Job, t *trace.Trace) ([]impact.Verdict, error) {
-	analysis := impact.New(t, job.RenderOptions())
+func renderAll(ctx context.Context, job *session.Job, t *provenance.Trace) ([]probe.Verdict, error) {
+	analysis := probe.New(t, job.RenderOptions())
 	verdicts, err := judge(ctx, job, analysis, t.User.Root.Keys(), values.Key.IsUser)
 	if err == nil {
 		_, err = analysis.Manifests()
@@ -129,7 +129,7 @@ func renderAll(ctx context.Context, job *runner.Job, t *trace.Trace) ([]impact.V
 }
 
 // filesOf takes nil for a chart that did not load.
-func filesOf(job *runner.Job, chart *trace.Chart) []diag.Origin {
+func filesOf(job *session.Job, chart *provenance.Chart) []diag.Origin {
 	files := []diag.Origin{job.Target.Origin}
 	if chart != nil {
 		files = append(files, chart.Origin("Chart.yaml"))

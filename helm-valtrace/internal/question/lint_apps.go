@@ -7,20 +7,20 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/source"
 )
 
 // AskAll lints the chosen apps of a repository, and reports each line once. Each part is masked by its own app's job.
-func (q Lint) AskAll(ctx context.Context, r *runner.Runner, apps repository.Apps) (report.Lint, error) {
+func (q Lint) AskAll(ctx context.Context, r *session.Runner, apps repository.Apps) (report.Lint, error) {
 	q.Partial, q.cache = true, &lint.Cache{}
-	answers, err := runner.AskAll(ctx, r, apps.Chosen, "Checking the apps", q.Ask)
+	answers, err := session.AskAll(ctx, r, apps.Chosen, "Checking the apps", q.Ask)
 	if err != nil {
 		return report.Lint{}, err
 	}
@@ -101,7 +101,7 @@ func (n *appNotes) sentences() []string {
 	for _, note := range n.notes {
 		apps := strings.Join(n.apps[note], ", ")
 		if len(n.apps[note]) > named {
-			apps = render.Count(len(n.apps[note]), "app")
+			apps = output.Count(len(n.apps[note]), "app")
 		}
 		sentences = append(sentences, fmt.Sprintf("%s: %s", apps, note))
 	}

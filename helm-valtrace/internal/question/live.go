@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"kustz-valtrace/helm-valtrace/internal/live"
-	"kustz-valtrace/helm-valtrace/internal/release"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/helm/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/output"
 )
 
 // Live says whether to compare a release with its live objects.
@@ -19,7 +19,7 @@ type Live struct {
 }
 
 func (l Live) drift(
-	ctx context.Context, job *runner.Job, cluster *live.Cluster, deployed *release.Release,
+	ctx context.Context, job *session.Job, cluster *live.Cluster, deployed *release.Release,
 ) (*live.Drift, error) {
 	objects, err := deployed.Objects()
 	if err != nil {
@@ -29,7 +29,7 @@ func (l Live) drift(
 		const note = "Revision %d is %s, so what the live objects lack may never have been applied."
 		job.Note(fmt.Sprintf(note, deployed.Revision, deployed.Status))
 	}
-	defer job.Busy("Reading " + render.Count(len(objects), "live object"))()
+	defer job.Busy("Reading " + output.Count(len(objects), "live object"))()
 	return cluster.Drift(ctx, live.Search{
 		Objects: live.Deployable(objects), Namespace: cmp.Or(job.Target.Namespace, deployed.Namespace),
 		Ignored: l.Ignored, Secrets: job.Secrets,

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/values"
 )
 
 // ReleaseNames asks for the releases in the namespace, for tab completion.
-func ReleaseNames(ctx context.Context, job *runner.Job) ([]string, error) {
+func ReleaseNames(ctx context.Context, job *session.Job) ([]string, error) {
 	store, err := job.Store(ctx)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func ReleaseNames(ctx context.Context, job *runner.Job) ([]string, error) {
 }
 
 // ReleaseKeys asks for the keys of the target's release, for tab completion.
-func ReleaseKeys(ctx context.Context, job *runner.Job) ([]values.Path, error) {
+func ReleaseKeys(ctx context.Context, job *session.Job) ([]values.Path, error) {
 	history, err := job.History(ctx)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func ReleaseKeys(ctx context.Context, job *runner.Job) ([]values.Path, error) {
 }
 
 // ChartKeys asks for the keys of the target's chart, for tab completion.
-func ChartKeys(ctx context.Context, job *runner.Job) ([]values.Path, error) {
+func ChartKeys(ctx context.Context, job *session.Job) ([]values.Path, error) {
 	chart, _, err := job.Open(ctx)
 	if err != nil {
 		return nil, err

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/live"
-	"kustz-valtrace/helm-valtrace/internal/plan"
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/feature/plan"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
 )
 
@@ -32,10 +32,10 @@ type start struct {
 	revision int
 }
 
-// Ask is a runner.Question.
-func (q Plan) Ask(ctx context.Context, job *runner.Job) (report.Plan, error) {
+// Ask is a session.Question.
+func (q Plan) Ask(ctx context.Context, job *session.Job) (report.Plan, error) {
 	chart, given, loadErr := job.Load(ctx)
-	if runner.ShiftsArguments(loadErr) || job.Target.Err != nil {
+	if session.ShiftsArguments(loadErr) || job.Target.Err != nil {
 		return report.Plan{}, loadErr
 	}
 	s, err := q.start(ctx, job)
@@ -79,7 +79,7 @@ func (q Plan) Ask(ctx context.Context, job *runner.Job) (report.Plan, error) {
 	return r, nil
 }
 
-func (q Plan) start(ctx context.Context, job *runner.Job) (start, error) {
+func (q Plan) start(ctx context.Context, job *session.Job) (start, error) {
 	history, err := job.History(ctx)
 	switch isMissing := release.IsMissing(err); {
 	case q.Install && (isMissing || err == nil && history.IsUninstalled()):

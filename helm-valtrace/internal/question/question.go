@@ -5,12 +5,12 @@ package question
 import (
 	"context"
 
-	"kustz-valtrace/helm-valtrace/internal/engine"
-	"kustz-valtrace/helm-valtrace/internal/impact"
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -26,9 +26,9 @@ func describeRelease(r *release.Release) report.Release {
 
 // judge finds what each key decides, and learns the secrets that the render shows.
 func judge(
-	ctx context.Context, job *runner.Job, a *impact.Analysis, keys []values.Key, thorough func(values.Key) bool,
-) ([]impact.Verdict, error) {
-	defer job.Busy("Rendering with other values for " + render.Count(len(keys), "key"))()
+	ctx context.Context, job *session.Job, a *probe.Analysis, keys []values.Key, thorough func(values.Key) bool,
+) ([]probe.Verdict, error) {
+	defer job.Busy("Rendering with other values for " + output.Count(len(keys), "key"))()
 	verdicts, err := a.Judge(ctx, keys, thorough)
 	if err == nil {
 		a.LearnSecrets(job.Secrets, verdicts)

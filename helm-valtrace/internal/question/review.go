@@ -5,16 +5,16 @@ import (
 	"context"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/change"
-	"kustz-valtrace/helm-valtrace/internal/impact"
-	"kustz-valtrace/helm-valtrace/internal/lint"
-	"kustz-valtrace/helm-valtrace/internal/review"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/schema"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/review"
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/helm/schema"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
-	"kustz-valtrace/shared/risk"
 	"kustz-valtrace/shared/values"
 )
 
@@ -59,8 +59,8 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 			touched, pairs[pair.Target().ID] = append(touched, pair.Target()), pair
 		}
 	}
-	answers, err := runner.AskAll(ctx, c.After, touched, "Reviewing the apps",
-		func(ctx context.Context, job *runner.Job) (report.App, error) {
+	answers, err := session.AskAll(ctx, c.After, touched, "Reviewing the apps",
+		func(ctx context.Context, job *session.Job) (report.App, error) {
 			return q.ask(ctx, job, c, pairs[job.Target.ID])
 		})
 	if err != nil {
@@ -92,7 +92,7 @@ func (q Review) AskAll(ctx context.Context, c *change.Change) (report.Report, di
 	whole.Notes = append(whole.Notes, q.silencers(c)...)
 	whole.Untouched, whole.Unused = len(c.Pairs)-len(whole.Apps), unused
 	var findings diag.List
-	whole.Unchecked, findings = report.NotChecked(runner.Mask(c.After, all, unchecked), q.AllowUnchecked)
+	whole.Unchecked, findings = report.NotChecked(session.Mask(c.After, all, unchecked), q.AllowUnchecked)
 	whole.Findings = append(q.enabled(report.App{Findings: findings}), whole.Findings...)
 	return whole, failures, err
 }
@@ -110,7 +110,7 @@ func hasNews(app report.App) bool {
 }
 
 // ask reviews one release. Its error is that of today's side.
-func (q Review) ask(ctx context.Context, job *runner.Job, c *change.Change, pair change.Pair) (report.App, error) {
+func (q Review) ask(ctx context.Context, job *session.Job, c *change.Change, pair change.Pair) (report.App, error) {
 	if pair.To == nil && c.Problems.Err() != nil {
 		app := failedApp(pair, nil)
 		app.Change = values.Changed
@@ -176,6 +176,6 @@ func (q Review) enabled(app report.App) diag.List {
 		isOff := slices.Contains(q.Disabled, f.Rule)
 		// An edit back to the default is no mistake.
 		isIdleNote := f.Severity == diag.Info && (isListed || f.Rule == "redundant")
-		return isOff && f.Rule != impact.RuleRender || isIdleNote
+		return isOff && f.Rule != probe.RuleRender || isIdleNote
 	})
 }

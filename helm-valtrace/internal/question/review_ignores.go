@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/change"
-	"kustz-valtrace/helm-valtrace/internal/impact"
-	"kustz-valtrace/helm-valtrace/internal/lint"
-	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -19,9 +19,9 @@ import (
 // weighComments applies the valtrace:ignore comments, none of which takes a finding out of the report.
 // One that the base has accepts its finding. One that the change adds accepts only a warning of lint,
 // because a change must not switch off its own review. base is nil if the base has no such release.
-func weighComments(findings diag.List, c *change.Change, base *trace.Trace) diag.List {
+func weighComments(findings diag.List, c *change.Change, base *provenance.Trace) diag.List {
 	return slices.DeleteFunc(findings, func(f *diag.Finding) bool {
-		if f.Rule == impact.RuleRender || !lint.Ignored(c.After.Workspace.Files, f.Origin, f.Rule) {
+		if f.Rule == probe.RuleRender || !lint.Ignored(c.After.Workspace.Files, f.Origin, f.Rule) {
 			return false
 		}
 		switch comment := "the valtrace:ignore comment for " + f.Origin.String(); {
@@ -39,7 +39,7 @@ func weighComments(findings diag.List, c *change.Change, base *trace.Trace) diag
 }
 
 // isIgnoredInBase goes by the key, so that a change cannot move a comment to where it hides something else.
-func isIgnoredInBase(f *diag.Finding, c *change.Change, base *trace.Trace) bool {
+func isIgnoredInBase(f *diag.Finding, c *change.Change, base *provenance.Trace) bool {
 	if c.Base.Ref == "" || strings.HasPrefix(f.Origin.Source, c.Base.Ref+":") {
 		return true // both sides read the same files, or the line is the base's own
 	}

@@ -7,26 +7,26 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/change"
-	"kustz-valtrace/helm-valtrace/internal/layer"
-	"kustz-valtrace/helm-valtrace/internal/lint"
-	"kustz-valtrace/helm-valtrace/internal/review"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/trace"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/review"
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	report "kustz-valtrace/shared/review"
 )
 
 // side is one side of a release, with the job that has read it. Without a Trace, it does not exist or err says why.
 type side struct {
 	review.Side
-	job *runner.Job
+	job *session.Job
 	err error
 }
 
 // openSides returns the error of today's side.
-func openSides(ctx context.Context, job *runner.Job, c *change.Change, pair change.Pair) (from, to side, err error) {
+func openSides(ctx context.Context, job *session.Job, c *change.Change, pair change.Pair) (from, to side, err error) {
 	if pair.To != nil {
 		if to = openSide(ctx, job, nil); to.err != nil {
 			return from, to, to.err
@@ -37,16 +37,16 @@ func openSides(ctx context.Context, job *runner.Job, c *change.Change, pair chan
 	}
 	old := job.For(*pair.From)
 	old.Runner = c.Before
-	var chart *trace.Chart
+	var chart *provenance.Chart
 	if pair.SameChart && old.Engine(ctx, old.Target) == to.Trace.Chart.Engine {
 		chart = to.Trace.Chart
 	}
 	from = openSide(ctx, old, chart)
-	return from, to, cmp.Or(ctx.Err(), runner.CheckCopies(old, job))
+	return from, to, cmp.Or(ctx.Err(), session.CheckCopies(old, job))
 }
 
 // openSide takes the chart if the other side has loaded it already.
-func openSide(ctx context.Context, job *runner.Job, chart *trace.Chart) side {
+func openSide(ctx context.Context, job *session.Job, chart *provenance.Chart) side {
 	s := side{job: job, err: job.Target.Err}
 	var user *layer.Stack
 	switch {
@@ -59,7 +59,7 @@ func openSide(ctx context.Context, job *runner.Job, chart *trace.Chart) side {
 		}
 	}
 	if s.err == nil {
-		s.Trace, s.err = trace.Run(ctx, chart, user)
+		s.Trace, s.err = provenance.Run(ctx, chart, user)
 		s.Options, s.Origin = job.RenderOptions(), job.Target.Origin
 	}
 	return s
@@ -103,7 +103,7 @@ func (q Review) lint(ctx context.Context, s side) (diag.List, error) {
 }
 
 // quoteTemplates lets the report quote the edited lines of the chart's files.
-func quoteTemplates(job *runner.Job, app report.App, to side) {
+func quoteTemplates(job *session.Job, app report.App, to side) {
 	if to.Trace == nil {
 		return
 	}

@@ -3,13 +3,13 @@ package question
 import (
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/change"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
 	report "kustz-valtrace/shared/review"
 )
 
-func lacksChart(f *diag.Finding) bool { return f.Rule == runner.RuleNoChart }
+func lacksChart(f *diag.Finding) bool { return f.Rule == session.RuleNoChart }
 func isAccepted(f *diag.Finding) bool { return f.AcceptedBy != "" }
 
 // changedFilesOf are the changed files behind a release. A step on its way, such as a generator, may be all that has changed.

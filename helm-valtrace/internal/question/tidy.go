@@ -3,15 +3,15 @@ package question
 import (
 	"context"
 
-	"kustz-valtrace/helm-valtrace/internal/layer"
-	"kustz-valtrace/helm-valtrace/internal/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/tidy"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/repository"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/helm-valtrace/internal/tidy"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workspace"
 )
@@ -31,8 +31,8 @@ type Tidy struct {
 	Finish func(work func())
 }
 
-// Ask is a runner.Question.
-func (q Tidy) Ask(ctx context.Context, job *runner.Job) (report.Tidy, error) {
+// Ask is a session.Question.
+func (q Tidy) Ask(ctx context.Context, job *session.Job) (report.Tidy, error) {
 	prepare := q.typedInput
 	if q.Repository != nil {
 		prepare = q.repositoryInput
@@ -53,7 +53,7 @@ func (q Tidy) Ask(ctx context.Context, job *runner.Job) (report.Tidy, error) {
 	}
 	for _, edit := range result.Edits {
 		if q.WithEdits {
-			r.Edits = append(r.Edits, render.NewDeletions(edit.File, edit.Gone))
+			r.Edits = append(r.Edits, output.NewDeletions(edit.File, edit.Gone))
 		}
 	}
 	if q.Write {
@@ -62,7 +62,7 @@ func (q Tidy) Ask(ctx context.Context, job *runner.Job) (report.Tidy, error) {
 	return r, err
 }
 
-func (q Tidy) typedInput(ctx context.Context, job *runner.Job) (tidy.Input, error) {
+func (q Tidy) typedInput(ctx context.Context, job *session.Job) (tidy.Input, error) {
 	chart, _, err := job.Load(ctx)
 	if err != nil {
 		return tidy.Input{}, err
@@ -81,12 +81,12 @@ func (q Tidy) typedInput(ctx context.Context, job *runner.Job) (tidy.Input, erro
 	return in, nil
 }
 
-func isIgnored(job *runner.Job, at diag.Origin, reason tidy.Reason) bool {
+func isIgnored(job *session.Job, at diag.Origin, reason tidy.Reason) bool {
 	return lint.Ignored(job.Workspace.Files, at, string(reason))
 }
 
 // reread reads a use from edited files, in which there is no new secret to learn.
-func reread(job *runner.Job, w *workspace.Workspace, use tidy.Use) (*layer.Stack, error) {
+func reread(job *session.Job, w *workspace.Workspace, use tidy.Use) (*layer.Stack, error) {
 	reader := job.Reader(use.Chart.Engine, use.Chart)
 	reader.Workspace, reader.Secrets = w, &secret.Collector{Show: true}
 	return reader.Read(use.Chart.Engine, use.Target.Layers)

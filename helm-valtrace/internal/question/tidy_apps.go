@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/layer"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/feature/tidy"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/helm-valtrace/internal/tidy"
 	"kustz-valtrace/shared/diag"
 )
 
 // repositoryInput takes as a use every app of the whole repository that reads one of the chosen apps' files.
 // The proof finds the apps again in the edited files, so it covers patches and generators too.
-func (q Tidy) repositoryInput(ctx context.Context, job *runner.Job) (tidy.Input, error) {
+func (q Tidy) repositoryInput(ctx context.Context, job *session.Job) (tidy.Input, error) {
 	var in tidy.Input
 	editable := map[string]bool{}
 	for _, app := range q.Targets {
@@ -57,7 +57,7 @@ func (q Tidy) repositoryInput(ctx context.Context, job *runner.Job) (tidy.Input,
 }
 
 // notePatched keeps the report from seeming to say that values are tidy which were not looked at.
-func notePatched(job *runner.Job, user *layer.Stack) {
+func notePatched(job *session.Job, user *layer.Stack) {
 	for _, l := range user.Layers {
 		if l.File == nil && !l.IsAssignment && len(l.Root.Fields) > 0 {
 			job.Note("Values that come from several files, as through a patch, are not tidied; lint lists those that repeat.")
@@ -80,7 +80,7 @@ func unknownReaders(all []target.Target, problems diag.List) error {
 		Fix("repair them first, or tidy one chart and its files without --from"))
 }
 
-func (q Tidy) openApps(ctx context.Context, job *runner.Job, edited map[string][]byte, apps int) tidy.Read {
+func (q Tidy) openApps(ctx context.Context, job *session.Job, edited map[string][]byte, apps int) tidy.Read {
 	if edited == nil {
 		return func(use tidy.Use) (*layer.Stack, error) { return reread(job, job.Workspace, use) }
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/helm-valtrace/internal/trace"
 	"kustz-valtrace/shared/values"
 )
 
@@ -22,8 +22,8 @@ type Trace struct {
 	Flags     target.Flags
 }
 
-// Ask is a runner.Question.
-func (q Trace) Ask(ctx context.Context, job *runner.Job) (report.Trace, error) {
+// Ask is a session.Question.
+func (q Trace) Ask(ctx context.Context, job *session.Job) (report.Trace, error) {
 	t, err := job.Trace(ctx)
 	if err != nil {
 		return report.Trace{}, err
@@ -50,7 +50,7 @@ func (q Trace) Ask(ctx context.Context, job *runner.Job) (report.Trace, error) {
 	return r, nil
 }
 
-func describeSubcharts(t *trace.Trace) []report.Subchart {
+func describeSubcharts(t *provenance.Trace) []report.Subchart {
 	subcharts := []report.Subchart{}
 	for _, sub := range t.Subcharts {
 		one := report.Subchart{Path: sub.Path.String(), Chart: sub.Chart.Label(), Enabled: sub.Enabled}

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/feature/where"
 	"kustz-valtrace/helm-valtrace/internal/report"
-	"kustz-valtrace/helm-valtrace/internal/runner"
-	"kustz-valtrace/helm-valtrace/internal/where"
+	"kustz-valtrace/helm-valtrace/internal/session"
 )
 
 // Where asks which keys set a field of the manifests.
@@ -22,8 +22,8 @@ type Where struct {
 	All bool
 }
 
-// Ask is a runner.Question.
-func (q Where) Ask(ctx context.Context, job *runner.Job) (report.Where, error) {
+// Ask is a session.Question.
+func (q Where) Ask(ctx context.Context, job *session.Job) (report.Where, error) {
 	query, err := where.ParseQuery(q.Field)
 	if err != nil {
 		return report.Where{}, err
@@ -44,7 +44,7 @@ func (q Where) Ask(ctx context.Context, job *runner.Job) (report.Where, error) {
 	job.Secrets.LearnManifests(result.Files, t.User.Values)
 	switch {
 	case errors.Is(err, where.ErrNoRender):
-		_, byHelm := impact.New(t, job.RenderOptions()).Manifests()
+		_, byHelm := probe.New(t, job.RenderOptions()).Manifests()
 		return report.Where{}, cmp.Or(byHelm, err)
 	case err != nil:
 		return report.Where{}, err

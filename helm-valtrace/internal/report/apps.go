@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Apps is the releases of a repository.
@@ -52,35 +52,35 @@ func (r Apps) Failures() diag.List {
 }
 
 // Formats lists the values of --output.
-func (Apps) Formats() []render.Format[Apps] {
-	return []render.Format[Apps]{{Name: "table", Print: Apps.table}, render.JSONFormat[Apps]()}
+func (Apps) Formats() []output.Format[Apps] {
+	return []output.Format[Apps]{{Name: "table", Print: Apps.table}, output.JSONFormat[Apps]()}
 }
 
-func (r Apps) table(p *render.Page) {
-	table := render.Table{Columns: []render.Column{
+func (r Apps) table(p *output.Page) {
+	table := output.Table{Columns: []output.Column{
 		{Title: "APP"}, {Title: "TOOL"}, {Title: "CHART"}, {Title: "DECLARED AT"},
 		{Title: "LAYERS", Elastic: true},
 	}}
 	for _, app := range r.Apps {
-		chart := render.Cell{Text: strings.TrimSpace(app.Chart + " " + app.Version)}
-		table.Add(render.Cell{Text: app.ID, Style: render.Bold}, render.Cell{Text: app.Tool}, chart,
-			render.Cell{Text: app.Origin.String(), Style: render.Cyan}, app.layersCell())
+		chart := output.Cell{Text: strings.TrimSpace(app.Chart + " " + app.Version)}
+		table.Add(output.Cell{Text: app.ID, Style: output.Bold}, output.Cell{Text: app.Tool}, chart,
+			output.Cell{Text: app.Origin.String(), Style: output.Cyan}, app.layersCell())
 	}
 	if len(r.Apps) > 0 {
 		p.Table(table)
 		p.Blank()
 	}
 	printNotes(p, "", r.Notes)
-	p.Linef(render.Faint, "%s.", render.Count(len(r.Apps), "app"))
+	p.Linef(output.Faint, "%s.", output.Count(len(r.Apps), "app"))
 }
 
-func (a App) layersCell() render.Cell {
+func (a App) layersCell() output.Cell {
 	if a.Error != "" {
-		return render.Cell{Text: "(cannot be computed)", Style: render.Red}
+		return output.Cell{Text: "(cannot be computed)", Style: output.Red}
 	}
 	names := make([]string, len(a.Layers))
 	for i, layer := range a.Layers {
 		names[i] = layer.Name
 	}
-	return render.Cell{Text: strings.Join(names, ", ")}
+	return output.Cell{Text: strings.Join(names, ", ")}
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/impact"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // keysOnLine is how many keys a comment names. JSON has them all.
@@ -28,15 +28,15 @@ type Blame struct {
 
 // BlamedField is one field.
 type BlamedField struct {
-	impact.Effect
+	probe.Effect
 	Keys []BlamedKey `json:"keys"`
 }
 
 // BlamedKey is one key. Reason says why it decides nothing.
 type BlamedKey struct {
-	Key    string        `json:"key" secret:"key"`
-	Origin diag.Origin   `json:"origin"`
-	Reason impact.Status `json:"reason,omitempty"`
+	Key    string       `json:"key" secret:"key"`
+	Origin diag.Origin  `json:"origin"`
+	Reason probe.Status `json:"reason,omitempty"`
 }
 
 // BlamedManifest is one rendered document, with its keys as notes.
@@ -44,7 +44,7 @@ type BlamedManifest struct {
 	Template string `secret:"none"`
 	// Absent holds the fields that a key keeps out of it.
 	Absent   []BlamedField
-	Document render.Document
+	Document output.Document
 }
 
 // Credit spells keys with their origins. A flag's origin repeats the key, so that part is left out.
@@ -63,23 +63,23 @@ func Credit(keys ...BlamedKey) string {
 }
 
 // Formats lists the values of --output.
-func (Blame) Formats() []render.Format[Blame] {
-	return []render.Format[Blame]{{Name: "yaml", Print: Blame.yaml}, render.JSONFormat[Blame]()}
+func (Blame) Formats() []output.Format[Blame] {
+	return []output.Format[Blame]{{Name: "yaml", Print: Blame.yaml}, output.JSONFormat[Blame]()}
 }
 
 // yaml writes all but the manifests as comments, so that the whole stays YAML.
-func (r Blame) yaml(p *render.Page) {
+func (r Blame) yaml(p *output.Page) {
 	for _, manifest := range r.Manifests {
-		p.Linef(render.Plain, "---")
-		p.Linef(render.Faint, "# Source: %s", manifest.Template)
+		p.Linef(output.Plain, "---")
+		p.Linef(output.Faint, "# Source: %s", manifest.Template)
 		for _, field := range manifest.Absent {
-			p.Linef(render.Cyan, "# No %s: %s", field.Field, Credit(field.Keys...))
+			p.Linef(output.Cyan, "# No %s: %s", field.Field, Credit(field.Keys...))
 		}
 		p.Document(manifest.Document)
 	}
 	printHeading(p, "Switched off", len(r.SwitchedOff))
 	for _, object := range r.SwitchedOff {
-		p.Linef(render.Cyan, "#   %s: %s", object.Object, Credit(object.Keys...))
+		p.Linef(output.Cyan, "#   %s: %s", object.Object, Credit(object.Keys...))
 	}
 	printIdleKeys(p, "Unused", r.Unused)
 	printIdleKeys(p, "Undetermined", r.Undetermined)
@@ -87,16 +87,16 @@ func (r Blame) yaml(p *render.Page) {
 	printNotes(p, "#   ", r.Notes)
 }
 
-func printHeading(p *render.Page, title string, entries int) {
+func printHeading(p *output.Page, title string, entries int) {
 	if entries > 0 {
 		p.Blank()
-		p.Linef(render.Bold, "# %s:", title)
+		p.Linef(output.Bold, "# %s:", title)
 	}
 }
 
-func printIdleKeys(p *render.Page, title string, keys []BlamedKey) {
+func printIdleKeys(p *output.Page, title string, keys []BlamedKey) {
 	printHeading(p, title, len(keys))
 	for _, key := range keys {
-		p.Linef(render.Yellow, "#   %s: %s", Credit(key), key.Reason.Why())
+		p.Linef(output.Yellow, "#   %s: %s", Credit(key), key.Reason.Why())
 	}
 }

@@ -3,36 +3,36 @@ package report
 import (
 	"cmp"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/valuediff"
 )
 
-func printChanges(p *render.Page, changes []release.Change) {
+func printChanges(p *output.Page, changes []release.Change) {
 	if len(changes) == 0 {
-		p.Linef(render.Faint, "No value changes.")
+		p.Linef(output.Faint, "No value changes.")
 		return
 	}
-	causes := map[release.Cause]render.Cell{
+	causes := map[release.Cause]output.Cell{
 		release.ByUser:     {Text: "set by the user"},
-		release.ByDropping: {Text: "override dropped", Style: render.Red},
-		release.ByDefault:  {Text: "chart default", Style: render.Yellow},
-		release.BySubchart: {Text: "subchart switched", Style: render.Faint},
-		release.ByRollback: {Text: "rollback", Style: render.Cyan},
+		release.ByDropping: {Text: "override dropped", Style: output.Red},
+		release.ByDefault:  {Text: "chart default", Style: output.Yellow},
+		release.BySubchart: {Text: "subchart switched", Style: output.Faint},
+		release.ByRollback: {Text: "rollback", Style: output.Cyan},
 	}
-	table := render.Table{Columns: []render.Column{
+	table := output.Table{Columns: []output.Column{
 		{Title: "KEY"}, {Title: "FROM", Elastic: true}, {Title: "TO", Elastic: true},
 		{Title: "CAUSE"}, {Title: "SET BY", Optional: true},
 	}}
 	for _, change := range changes {
-		from, to := render.Sides(change.Change)
+		from, to := output.Sides(change.Change)
 		whole := changeRow{key: change.Key, from: from, to: to}
 		if change.Origin != nil {
 			whole.origin = *change.Origin
 		}
 		for _, row := range whole.split(p, change.Parts) {
-			table.Add(render.Cell{Text: row.key}, row.from, row.to, causes[change.Cause], row.place())
+			table.Add(output.Cell{Text: row.key}, row.from, row.to, causes[change.Cause], row.place())
 		}
 	}
 	p.Table(table)
@@ -44,12 +44,12 @@ func printChanges(p *render.Page, changes []release.Change) {
 // changeRow is a key, or a part of its value, before and after.
 type changeRow struct {
 	key      string
-	from, to render.Cell
+	from, to output.Cell
 	origin   diag.Origin
 }
 
 // split returns a row for each part of the value, or the row itself if there are none.
-func (r changeRow) split(p *render.Page, parts []valuediff.Change) []changeRow {
+func (r changeRow) split(p *output.Page, parts []valuediff.Change) []changeRow {
 	var rows []changeRow
 	for _, part := range parts {
 		from, to := part.Cells()
@@ -64,9 +64,9 @@ func (r changeRow) split(p *render.Page, parts []valuediff.Change) []changeRow {
 	return rows
 }
 
-func (r changeRow) place() render.Cell {
+func (r changeRow) place() output.Cell {
 	if r.origin == (diag.Origin{}) {
-		return render.Cell{}
+		return output.Cell{}
 	}
-	return render.PlaceCell(r.origin)
+	return output.PlaceCell(r.origin)
 }

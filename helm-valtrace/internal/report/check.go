@@ -2,7 +2,7 @@ package report
 
 import (
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -19,24 +19,24 @@ type Check struct {
 func (r Check) Agrees() bool { return r.Refusal == "" && len(r.Changes) == 0 }
 
 // Formats has only text, because the check goes to standard error.
-func (Check) Formats() []render.Format[Check] {
-	return []render.Format[Check]{{Name: "text", Print: Check.text}}
+func (Check) Formats() []output.Format[Check] {
+	return []output.Format[Check]{{Name: "text", Print: Check.text}}
 }
 
-func (r Check) text(p *render.Page) {
+func (r Check) text(p *output.Page) {
 	switch {
 	case r.Agrees():
-		p.Linef(render.Green, "Your Helm computes the same values.")
+		p.Linef(output.Green, "Your Helm computes the same values.")
 	case r.Refusal != "":
-		p.Linef(render.Red, "Your Helm refuses these values: %s", r.Refusal)
+		p.Linef(output.Red, "Your Helm refuses these values: %s", r.Refusal)
 	default:
-		p.Linef(render.Red, "Your Helm differs from Helm %s on %s:", r.Helm.Version, render.Count(len(r.Changes), "key"))
-		table := render.Table{Columns: []render.Column{
+		p.Linef(output.Red, "Your Helm differs from Helm %s on %s:", r.Helm.Version, output.Count(len(r.Changes), "key"))
+		table := output.Table{Columns: []output.Column{
 			{Title: "KEY"}, {Title: "VALTRACE", Elastic: true}, {Title: "YOUR HELM", Elastic: true},
 		}}
 		for _, change := range r.Changes {
-			ours, theirs := render.Sides(change)
-			table.Add(render.Cell{Text: change.Key}, ours, theirs)
+			ours, theirs := output.Sides(change)
+			table.Add(output.Cell{Text: change.Key}, ours, theirs)
 		}
 		p.Table(table)
 	}

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/compare"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/feature/compare"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,29 +20,29 @@ type Compare struct {
 }
 
 // Formats lists the values of --output.
-func (Compare) Formats() []render.Format[Compare] {
-	return []render.Format[Compare]{{Name: "table", Print: Compare.text}, render.JSONFormat[Compare]()}
+func (Compare) Formats() []output.Format[Compare] {
+	return []output.Format[Compare]{{Name: "table", Print: Compare.text}, output.JSONFormat[Compare]()}
 }
 
-func (r Compare) text(p *render.Page) {
+func (r Compare) text(p *output.Page) {
 	shown := slices.DeleteFunc(slices.Clone(r.Keys), func(key compare.Key) bool { return key.Switched })
 	if len(r.Keys) == 0 {
-		p.Linef(render.Plain, "No key differs.")
+		p.Linef(output.Plain, "No key differs.")
 	} else {
 		p.Table(r.table(shown))
 		r.printLines(p, shown)
 	}
 	if slices.ContainsFunc(shown, isInherited) {
 		p.Blank()
-		p.Linef(render.Yellow, "! One environment sets the key, and another inherits it.")
+		p.Linef(output.Yellow, "! One environment sets the key, and another inherits it.")
 	}
 	if folded := len(r.Keys) - len(shown); folded > 0 {
-		p.Linef(render.Faint, "A subchart is off in some environments, which lack %s; -o json lists them.",
-			render.Count(folded, "more key"))
+		p.Linef(output.Faint, "A subchart is off in some environments, which lack %s; -o json lists them.",
+			output.Count(folded, "more key"))
 	}
 	if len(r.Leaked) > 0 {
 		p.Blank()
-		p.Linef(render.Yellow, "The same everywhere, because one environment inherits another's file:")
+		p.Linef(output.Yellow, "The same everywhere, because one environment inherits another's file:")
 		p.Table(r.table(r.Leaked))
 	}
 	printNotes(p, "", r.Notes)
@@ -57,18 +57,18 @@ func isInherited(key compare.Key) bool {
 	return false
 }
 
-func (r Compare) table(keys []compare.Key) render.Table {
-	table := render.Table{Columns: []render.Column{{Optional: true}, {Title: "KEY"}}}
+func (r Compare) table(keys []compare.Key) output.Table {
+	table := output.Table{Columns: []output.Column{{Optional: true}, {Title: "KEY"}}}
 	for _, name := range r.Environments {
-		table.Columns = append(table.Columns, render.Column{Title: render.Escape(name), Elastic: true})
+		table.Columns = append(table.Columns, output.Column{Title: output.Escape(name), Elastic: true})
 	}
 	for _, key := range keys {
-		row := []render.Cell{{}, {Text: key.Key}}
+		row := []output.Cell{{}, {Text: key.Key}}
 		if isInherited(key) {
-			row[0] = render.Cell{Text: "!", Style: render.Yellow}
+			row[0] = output.Cell{Text: "!", Style: output.Yellow}
 		}
 		for _, part := range key.Parts {
-			table.Add(append([]render.Cell{row[0], {Text: part.Key}}, r.partCells(key, part)...)...)
+			table.Add(append([]output.Cell{row[0], {Text: part.Key}}, r.partCells(key, part)...)...)
 		}
 		if key.Parts != nil {
 			continue
@@ -81,20 +81,20 @@ func (r Compare) table(keys []compare.Key) render.Table {
 	return table
 }
 
-func environmentCell(key compare.Key, value compare.Value) render.Cell {
-	cell := render.Cell{Text: "-"}
+func environmentCell(key compare.Key, value compare.Value) output.Cell {
+	cell := output.Cell{Text: "-"}
 	if value.Present {
-		cell.Text = render.Value(value.Value)
+		cell.Text = output.Value(value.Value)
 	}
 	// Lists that differ and would look alike are written out.
 	for _, other := range key.Values {
-		if render.Value(other.Value) == cell.Text && !values.Equal(other.Value, value.Value) {
-			cell.Text = render.Whole(value.Value)
+		if output.Value(other.Value) == cell.Text && !values.Equal(other.Value, value.Value) {
+			cell.Text = output.Whole(value.Value)
 		}
 	}
 	switch {
 	case value.Inherited:
-		cell.Tail, cell.Style = " (inherited: "+value.Origin.String()+")", render.Yellow
+		cell.Tail, cell.Style = " (inherited: "+value.Origin.String()+")", output.Yellow
 	case value.Origin.Source != "":
 		cell.Tail = " (" + value.Origin.String() + ")"
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/live"
-	"kustz-valtrace/helm-valtrace/internal/release"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/helm/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/valuediff"
 	"kustz-valtrace/shared/values"
 )
@@ -26,40 +26,40 @@ type Diff struct {
 
 	// Statuses are those that were asked for.
 	Statuses []release.Status `json:"-"`
-	Unified  render.TreeDiff  `json:"-"`
+	Unified  output.TreeDiff  `json:"-"`
 	// FoldDefaults lets a terminal count the defaults, and not list them.
 	FoldDefaults bool `json:"-"`
 }
 
 // Formats lists the values of --output.
-func (Diff) Formats() []render.Format[Diff] {
-	return []render.Format[Diff]{
+func (Diff) Formats() []output.Format[Diff] {
+	return []output.Format[Diff]{
 		{Name: "table", Print: Diff.table},
-		{Name: "diff", Print: func(r Diff, p *render.Page) { p.TreeDiff(r.Unified) }},
-		render.JSONFormat[Diff](),
+		{Name: "diff", Print: func(r Diff, p *output.Page) { p.TreeDiff(r.Unified) }},
+		output.JSONFormat[Diff](),
 	}
 }
 
-func statusMark(status release.Status) render.Cell {
-	return map[release.Status]render.Cell{
-		release.Overridden: {Text: "~", Style: render.Yellow},
-		release.Redundant:  {Text: "=", Style: render.Cyan},
-		release.Added:      {Text: "+", Style: render.Green},
-		release.Deleted:    {Text: "-", Style: render.Red},
+func statusMark(status release.Status) output.Cell {
+	return map[release.Status]output.Cell{
+		release.Overridden: {Text: "~", Style: output.Yellow},
+		release.Redundant:  {Text: "=", Style: output.Cyan},
+		release.Added:      {Text: "+", Style: output.Green},
+		release.Deleted:    {Text: "-", Style: output.Red},
 	}[status]
 }
 
 // cellAt shows the value at path in a tree, and is empty if there is none.
-func cellAt(tree map[string]any, path values.Path, style render.Style) render.Cell {
+func cellAt(tree map[string]any, path values.Path, style output.Style) output.Cell {
 	if value, ok := values.Lookup(tree, path); ok {
 		return valueCell(value, style)
 	}
-	return render.Cell{}
+	return output.Cell{}
 }
 
-func (r Diff) table(p *render.Page) {
-	p.Linef(render.Bold, "Release %s, %s", r.Release.Name, r.Release)
-	table := render.Table{Columns: []render.Column{
+func (r Diff) table(p *output.Page) {
+	p.Linef(output.Bold, "Release %s, %s", r.Release.Name, r.Release)
+	table := output.Table{Columns: []output.Column{
 		{}, {Title: "KEY"}, {Title: "GET VALUES", Elastic: true}, {Title: "GET VALUES --ALL", Elastic: true},
 		{Title: "RENDERED WITH", Elastic: true, Optional: true}, {Title: "CHART DEFAULT", Elastic: true},
 		{Title: "SET BY", Optional: true},
@@ -70,25 +70,25 @@ func (r Diff) table(p *render.Page) {
 			folded++
 			continue
 		}
-		var rendered, original, origin render.Cell
+		var rendered, original, origin output.Cell
 		if key.Rendered != nil {
-			rendered = valueCell(*key.Rendered, render.Yellow)
+			rendered = valueCell(*key.Rendered, output.Yellow)
 		}
 		if key.HasDefault {
-			original = valueCell(key.Default, render.Faint)
+			original = valueCell(key.Default, output.Faint)
 		}
 		if key.Origin != nil {
-			origin = render.PlaceCell(*key.Origin)
+			origin = output.PlaceCell(*key.Origin)
 		}
-		user, all := cellAt(r.User, key.Path, render.Bold), cellAt(r.All, key.Path, render.Plain)
-		table.Add(statusMark(key.Status), render.Cell{Text: key.Key}, user, all, rendered, original, origin)
+		user, all := cellAt(r.User, key.Path, output.Bold), cellAt(r.All, key.Path, output.Plain)
+		table.Add(statusMark(key.Status), output.Cell{Text: key.Key}, user, all, rendered, original, origin)
 	}
 	if len(table.Rows) > 0 || folded == 0 {
 		p.Table(table)
 	}
-	p.Linef(render.Plain, "%s.", r.counts())
+	p.Linef(output.Plain, "%s.", r.counts())
 	if folded > 0 {
-		p.Linef(render.Faint, "Add --all to list the defaults too.")
+		p.Linef(output.Faint, "Add --all to list the defaults too.")
 	}
 	printNotes(p, "", r.Notes)
 	if r.Live == nil {
@@ -118,18 +118,18 @@ func (r Diff) counts() string {
 	return strings.Join(parts, ", ")
 }
 
-func printDrift(p *render.Page, drift []release.Drift) {
+func printDrift(p *output.Page, drift []release.Drift) {
 	if len(drift) == 0 {
-		p.Linef(render.Green, "No drift: the release has the values of these files.")
+		p.Linef(output.Green, "No drift: the release has the values of these files.")
 		return
 	}
-	p.Linef(render.Red, "Drift in %s:", render.Count(len(drift), "key"))
-	table := render.Table{Columns: []render.Column{
+	p.Linef(output.Red, "Drift in %s:", output.Count(len(drift), "key"))
+	table := output.Table{Columns: []output.Column{
 		{Title: "KEY"}, {Title: "DEPLOYED", Elastic: true}, {Title: "IN THESE FILES", Elastic: true}, {Title: "AT"},
 	}}
-	absent := render.Cell{Text: "(not set)", Style: render.Faint}
+	absent := output.Cell{Text: "(not set)", Style: output.Faint}
 	for _, one := range drift {
-		deployed, files := valueCell(one.Deployed, render.Plain), valueCell(one.Files, render.Plain)
+		deployed, files := valueCell(one.Deployed, output.Plain), valueCell(one.Files, output.Plain)
 		switch one.In {
 		case "release":
 			files = absent
@@ -138,7 +138,7 @@ func printDrift(p *render.Page, drift []release.Drift) {
 		}
 		whole := changeRow{key: one.Key, from: deployed, to: files, origin: one.Origin}
 		for _, row := range whole.split(p, one.Parts) {
-			table.Add(render.Cell{Text: row.key}, row.from, row.to, row.place())
+			table.Add(output.Cell{Text: row.key}, row.from, row.to, row.place())
 		}
 	}
 	p.Table(table)

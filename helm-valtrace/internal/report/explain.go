@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/explain"
-	"kustz-valtrace/helm-valtrace/internal/impact"
-	"kustz-valtrace/helm-valtrace/internal/volatile"
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/random"
+	"kustz-valtrace/helm-valtrace/internal/feature/explain"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -26,16 +26,16 @@ type Explain struct {
 // ExplainedKey is one story, and the fields that its key decides.
 type ExplainedKey struct {
 	explain.Story
-	Affects []impact.Effect `json:"affects"`
+	Affects []probe.Effect `json:"affects"`
 	// Effect is left out where nothing was rendered, or too little to call the key unused.
-	Effect impact.Status `json:"effect,omitempty"`
+	Effect probe.Status `json:"effect,omitempty"`
 	// Random holds the fields for which the chart makes up a value, because this key is empty.
 	Random []RandomField `json:"random,omitempty"`
 }
 
 // RandomField is a field that the chart makes up. Fate says what becomes of it when the release is deployed again.
 type RandomField struct {
-	volatile.Field
+	random.Field
 	Fate string `json:"fate"`
 }
 
@@ -51,17 +51,17 @@ func (k *ExplainedKey) Prepare(r *secret.Redactor) {
 }
 
 // Formats lists the values of --output.
-func (Explain) Formats() []render.Format[Explain] {
-	return []render.Format[Explain]{{Name: "text", Print: Explain.text}, render.JSONFormat[Explain]()}
+func (Explain) Formats() []output.Format[Explain] {
+	return []output.Format[Explain]{{Name: "text", Print: Explain.text}, output.JSONFormat[Explain]()}
 }
 
-func (r Explain) text(p *render.Page) {
+func (r Explain) text(p *output.Page) {
 	if len(r.Merged) > 0 {
 		places := make([]string, len(r.Merged))
 		for i, origin := range r.Merged {
-			places[i] = render.Place(origin)
+			places[i] = output.Place(origin)
 		}
-		p.Linef(render.Bold, "%s is a map of %s", r.Key, render.Count(len(r.Keys), "key"))
+		p.Linef(output.Bold, "%s is a map of %s", r.Key, output.Count(len(r.Keys), "key"))
 		printSection(p, "merged from", places...)
 		p.Blank()
 	}
@@ -73,15 +73,15 @@ func (r Explain) text(p *render.Page) {
 	}
 	for _, note := range r.Notes {
 		p.Blank()
-		p.Linef(render.Yellow, "%s", note)
+		p.Linef(output.Yellow, "%s", note)
 	}
 }
 
 // printSection prints lines beside a label.
-func printSection(p *render.Page, label string, lines ...string) {
+func printSection(p *output.Page, label string, lines ...string) {
 	for _, line := range lines {
 		head := fmt.Sprintf("  %-12s", label)
-		p.Prose(strings.Repeat(" ", len(head)+2), render.Cell{Text: head, Style: render.Faint}, render.Cell{Text: line})
+		p.Prose(strings.Repeat(" ", len(head)+2), output.Cell{Text: head, Style: output.Faint}, output.Cell{Text: line})
 		label = ""
 	}
 }
@@ -99,20 +99,20 @@ func ruleWords(rule explain.Rule) string {
 	}[rule]
 }
 
-func (k ExplainedKey) print(p *render.Page) {
+func (k ExplainedKey) print(p *output.Page) {
 	switch {
 	case k.Present:
-		p.Linef(render.Bold, "%s = %s", k.Key.Key, render.Value(k.Value))
+		p.Linef(output.Bold, "%s = %s", k.Key.Key, output.Value(k.Value))
 	case k.Value == nil:
-		p.Linef(render.Red, "%s is deleted", k.Key.Key)
+		p.Linef(output.Red, "%s is deleted", k.Key.Key)
 	default:
-		p.Linef(render.Bold, "%s would be %s", k.Key.Key, render.Value(k.Value))
+		p.Linef(output.Bold, "%s would be %s", k.Key.Key, output.Value(k.Value))
 	}
 	p.Table(k.steps())
 	printSection(p, "rule", ruleWords(k.Rule))
 	var items, views, constraints []string
 	for i, item := range k.Items {
-		items = append(items, fmt.Sprintf("[%d] %s  %s", i, item.Origin, render.Whole(item.Value)))
+		items = append(items, fmt.Sprintf("[%d] %s  %s", i, item.Origin, output.Whole(item.Value)))
 	}
 	for _, view := range k.SeenBy {
 		views = append(views, view.Chart+", as .Values."+view.Key)
@@ -139,19 +139,19 @@ func (k ExplainedKey) randomLines() []string {
 	return lines
 }
 
-func (k ExplainedKey) steps() render.Table {
-	table := render.Table{Columns: []render.Column{
+func (k ExplainedKey) steps() output.Table {
+	table := output.Table{Columns: []output.Column{
 		{}, {Title: "LAYER"}, {Title: "VALUE", Elastic: true}, {Title: "SOURCE LINE", Elastic: true, Optional: true},
 	}}
 	for i, step := range k.Steps {
-		mark, value := render.Cell{Text: " "}, valueCell(step.Value, render.Plain)
+		mark, value := output.Cell{Text: " "}, valueCell(step.Value, output.Plain)
 		if step.Key != k.Key.Key {
 			value.Text = step.Key + ": " + value.Text
 		}
 		if i == len(k.Steps)-1 {
-			mark, value.Style = render.Cell{Text: ">", Style: render.Green}, render.Bold
+			mark, value.Style = output.Cell{Text: ">", Style: output.Green}, output.Bold
 		}
-		table.Add(mark, render.PlaceCell(step.Origin), value, render.Cell{Text: step.Text, Style: render.Faint})
+		table.Add(mark, output.PlaceCell(step.Origin), value, output.Cell{Text: step.Text, Style: output.Faint})
 	}
 	return table
 }
@@ -160,7 +160,7 @@ func (k ExplainedKey) effectLines() []string {
 	switch {
 	case len(k.Affects) == 0 && len(k.Random) > 0:
 		return nil
-	case len(k.Affects) == 0 && k.Effect == impact.Undetermined:
+	case len(k.Affects) == 0 && k.Effect == probe.Undetermined:
 		return []string{"undetermined: " + k.Effect.Why()}
 	case len(k.Affects) == 0 && k.Effect != "":
 		return []string{"no field: " + k.Effect.Why()}

@@ -3,8 +3,8 @@ package report
 import (
 	"strconv"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
+	"kustz-valtrace/shared/output"
 )
 
 // Fleet sums up every release in a cluster.
@@ -28,26 +28,26 @@ type FleetRelease struct {
 }
 
 // Formats lists the values of --output.
-func (Fleet) Formats() []render.Format[Fleet] {
-	return []render.Format[Fleet]{{Name: "table", Print: Fleet.table}, render.JSONFormat[Fleet]()}
+func (Fleet) Formats() []output.Format[Fleet] {
+	return []output.Format[Fleet]{{Name: "table", Print: Fleet.table}, output.JSONFormat[Fleet]()}
 }
 
-func (r Fleet) table(p *render.Page) {
+func (r Fleet) table(p *output.Page) {
 	if r.Narrowed {
 		r.printKeys(p)
 		return
 	}
-	table := render.Table{Columns: []render.Column{
+	table := output.Table{Columns: []output.Column{
 		{Title: "NAMESPACE"}, {Title: "RELEASE"}, {Title: "REVISION"}, {Title: "CHART", Elastic: true},
 		{Title: "~"}, {Title: "="}, {Title: "+"}, {Title: "-"}, {Title: "DEFAULT"},
 		{Title: "NOTE", Elastic: true, Optional: true},
 	}}
 	for _, one := range r.Releases {
-		row := []render.Cell{
-			{Text: one.Namespace}, {Text: one.Name, Style: render.Bold}, {Text: strconv.Itoa(one.Revision)}, {Text: one.Chart},
+		row := []output.Cell{
+			{Text: one.Namespace}, {Text: one.Name, Style: output.Bold}, {Text: strconv.Itoa(one.Revision)}, {Text: one.Chart},
 		}
 		for _, status := range release.Statuses() {
-			var cell render.Cell
+			var cell output.Cell
 			if one.Error == "" {
 				cell.Text = strconv.Itoa(one.Counts[status])
 			}
@@ -56,45 +56,45 @@ func (r Fleet) table(p *render.Page) {
 		table.Add(append(row, one.note())...)
 	}
 	p.Table(table)
-	p.Linef(render.Faint, "%s. Keys are overridden (~), redundant (=), added (+) or deleted (-).",
-		render.Count(len(r.Releases), "release"))
+	p.Linef(output.Faint, "%s. Keys are overridden (~), redundant (=), added (+) or deleted (-).",
+		output.Count(len(r.Releases), "release"))
 }
 
-func (r FleetRelease) note() render.Cell {
+func (r FleetRelease) note() output.Cell {
 	switch {
 	case r.Error != "":
-		return render.Cell{Text: "unreadable", Style: render.Red}
+		return output.Cell{Text: "unreadable", Style: output.Red}
 	case r.Status != "deployed":
-		return render.Cell{Text: r.Status, Style: render.Yellow}
+		return output.Cell{Text: r.Status, Style: output.Yellow}
 	case r.MaybeReused:
-		return render.Cell{Text: "--reuse-values?", Style: render.Yellow}
+		return output.Cell{Text: "--reuse-values?", Style: output.Yellow}
 	}
-	return render.Cell{}
+	return output.Cell{}
 }
 
-func (r Fleet) printKeys(p *render.Page) {
-	table := render.Table{Columns: []render.Column{
+func (r Fleet) printKeys(p *output.Page) {
+	table := output.Table{Columns: []output.Column{
 		{}, {Title: "NAMESPACE"}, {Title: "RELEASE"}, {Title: "KEY"}, {Title: "VALUE", Elastic: true},
 		{Title: "CHART DEFAULT", Elastic: true}, {Title: "NOTE", Elastic: true, Optional: true},
 	}}
 	matching := 0
 	for _, one := range r.Releases {
 		matching += min(1, len(one.Keys))
-		namespace, name := render.Cell{Text: one.Namespace}, render.Cell{Text: one.Name}
+		namespace, name := output.Cell{Text: one.Namespace}, output.Cell{Text: one.Name}
 		for _, key := range one.Keys {
 			if key.Rendered != nil {
 				key.Value = *key.Rendered
 			}
-			value, original := valueCell(key.Value, render.Bold), valueCell(key.Default, render.Faint)
+			value, original := valueCell(key.Value, output.Bold), valueCell(key.Default, output.Faint)
 			switch key.Status {
 			case release.Deleted:
-				value = render.Cell{}
+				value = output.Cell{}
 			case release.Added:
-				original = render.Cell{}
+				original = output.Cell{}
 			}
-			table.Add(statusMark(key.Status), namespace, name, render.Cell{Text: key.Key}, value, original, one.note())
+			table.Add(statusMark(key.Status), namespace, name, output.Cell{Text: key.Key}, value, original, one.note())
 		}
 	}
 	p.Table(table)
-	p.Linef(render.Faint, "Such keys are in %d of %s.", matching, render.Count(len(r.Releases), "release"))
+	p.Linef(output.Faint, "Such keys are in %d of %s.", matching, output.Count(len(r.Releases), "release"))
 }

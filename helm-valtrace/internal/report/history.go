@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"kustz-valtrace/helm-valtrace/internal/release"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
+	"kustz-valtrace/shared/output"
 )
 
 // History is what each revision of a release changed.
@@ -15,11 +15,11 @@ type History struct {
 }
 
 // Formats lists the values of --output.
-func (History) Formats() []render.Format[History] {
-	return []render.Format[History]{{Name: "table", Print: History.table}, render.JSONFormat[History]()}
+func (History) Formats() []output.Format[History] {
+	return []output.Format[History]{{Name: "table", Print: History.table}, output.JSONFormat[History]()}
 }
 
-func (r History) table(p *render.Page) {
+func (r History) table(p *output.Page) {
 	for i, revision := range r.Revisions {
 		if i > 0 {
 			p.Blank()
@@ -28,9 +28,9 @@ func (r History) table(p *render.Page) {
 	}
 }
 
-func printRevision(p *render.Page, r release.Revision) {
+func printRevision(p *output.Page, r release.Revision) {
 	if r.Error != "" {
-		p.Linef(render.Red, "Revision %d, %s: %s", r.Revision, r.Status, r.Error)
+		p.Linef(output.Red, "Revision %d, %s: %s", r.Revision, r.Status, r.Error)
 		return
 	}
 	head := fmt.Sprintf("Revision %d, %s, chart %s, %s", r.Revision, r.Status, r.Chart, r.Updated.Format(time.RFC3339))
@@ -40,12 +40,12 @@ func printRevision(p *render.Page, r release.Revision) {
 	case r.Base > 0 && r.Base != r.Revision-1:
 		head += fmt.Sprintf(", compared with %d", r.Base)
 	}
-	p.Linef(render.Bold, "%s", head)
+	p.Linef(output.Bold, "%s", head)
 	if r.Description != "" {
-		p.Linef(render.Plain, "Description: %s", r.Description)
+		p.Linef(output.Plain, "Description: %s", r.Description)
 	}
 	if r.Base == 0 && r.Revision > 1 {
-		p.Linef(render.Faint, "The earlier revisions are gone, so its changes are not known.")
+		p.Linef(output.Faint, "The earlier revisions are gone, so its changes are not known.")
 		return
 	}
 	printChanges(p, r.Changes)
@@ -58,19 +58,19 @@ type Revisions struct {
 	Changes []release.Change `json:"changes"`
 	Masked  []string         `json:"masked" secret:"masked"`
 
-	Unified render.TreeDiff `json:"-"`
+	Unified output.TreeDiff `json:"-"`
 }
 
 // Formats lists the values of --output.
-func (Revisions) Formats() []render.Format[Revisions] {
-	return []render.Format[Revisions]{
+func (Revisions) Formats() []output.Format[Revisions] {
+	return []output.Format[Revisions]{
 		{Name: "table", Print: Revisions.table},
-		{Name: "diff", Print: func(r Revisions, p *render.Page) { p.TreeDiff(r.Unified) }},
-		render.JSONFormat[Revisions](),
+		{Name: "diff", Print: func(r Revisions, p *output.Page) { p.TreeDiff(r.Unified) }},
+		output.JSONFormat[Revisions](),
 	}
 }
 
-func (r Revisions) table(p *render.Page) {
-	p.Linef(render.Bold, "Release %s, from %s, to %s", r.From.Name, r.From, r.To)
+func (r Revisions) table(p *output.Page) {
+	p.Linef(output.Bold, "Release %s, from %s, to %s", r.From.Name, r.From, r.To)
 	printChanges(p, r.Changes)
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Lint is the findings of one target or of a repository.
@@ -24,16 +24,16 @@ type Lint struct {
 }
 
 // Formats lists the values of --output.
-func (Lint) Formats() []render.Format[Lint] {
-	return []render.Format[Lint]{
+func (Lint) Formats() []output.Format[Lint] {
+	return []output.Format[Lint]{
 		{Name: "text", Print: Lint.text},
-		render.JSONFormat[Lint](),
-		{Name: "sarif", Print: func(r Lint, p *render.Page) { p.SARIF("helm-valtrace", r.Rules, r.Findings, r.Files...) }},
+		output.JSONFormat[Lint](),
+		{Name: "sarif", Print: func(r Lint, p *output.Page) { p.SARIF("helm-valtrace", r.Rules, r.Findings, r.Files...) }},
 		{Name: "github", Print: Lint.github},
 	}
 }
 
-func (r Lint) text(p *render.Page) {
+func (r Lint) text(p *output.Page) {
 	var closing []string
 	if findings := r.WithoutFailures(); findings.Count(diag.Info) < len(findings) {
 		closing = []string{"The manual explains each rule, at docs/rules.md#RULE."}
@@ -42,7 +42,7 @@ func (r Lint) text(p *render.Page) {
 	printNotes(p, "", r.Notes)
 }
 
-func (r Lint) github(p *render.Page) {
+func (r Lint) github(p *output.Page) {
 	p.GitHub(r.Findings)
 	printNotes(p, "", r.Notes)
 }
@@ -64,7 +64,7 @@ func (r Lint) Unchecked() error {
 	}
 	what := "a part of the repository"
 	if slices.Sort(apps); len(apps) > 0 {
-		what = render.Count(len(slices.Compact(apps)), "app")
+		what = output.Count(len(slices.Compact(apps)), "app")
 	}
 	return diag.Errorf(diag.Origin{}, "%s could not be checked in full", what).Fix("see the errors in the report")
 }

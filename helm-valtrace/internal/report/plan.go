@@ -3,12 +3,12 @@ package report
 import (
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/live"
-	"kustz-valtrace/helm-valtrace/internal/plan"
-	"kustz-valtrace/helm-valtrace/internal/release"
+	"kustz-valtrace/helm-valtrace/internal/feature/plan"
+	"kustz-valtrace/helm-valtrace/internal/helm/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/objectdiff"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/review"
 )
 
@@ -59,11 +59,11 @@ func (r Plan) Reaches(least diag.Severity) bool {
 }
 
 // Formats lists the values of --output.
-func (Plan) Formats() []render.Format[Plan] {
-	return []render.Format[Plan]{{Name: "text", Print: Plan.text}, render.JSONFormat[Plan]()}
+func (Plan) Formats() []output.Format[Plan] {
+	return []output.Format[Plan]{{Name: "text", Print: Plan.text}, output.JSONFormat[Plan]()}
 }
 
-func (r Plan) text(p *render.Page) {
+func (r Plan) text(p *output.Page) {
 	r.printHeading(p)
 	for _, kind := range plan.Dangers() {
 		r.printDangers(p, kind)
@@ -96,13 +96,13 @@ func (r Plan) text(p *render.Page) {
 	}
 }
 
-func (r Plan) printHeading(p *render.Page) {
+func (r Plan) printHeading(p *output.Page) {
 	if r.Mode == plan.Install {
-		p.Linef(render.Bold, "Install of %s in namespace %s, from %s", r.Release.Name, r.Release.Namespace, r.Chart)
+		p.Linef(output.Bold, "Install of %s in namespace %s, from %s", r.Release.Name, r.Release.Namespace, r.Chart)
 		return
 	}
-	p.Linef(render.Bold, "Upgrade of %s from %s, to %s", r.Release.Name, r.Release, r.Chart)
-	p.Linef(render.Faint, "%s", map[plan.Mode]string{
+	p.Linef(output.Bold, "Upgrade of %s from %s, to %s", r.Release.Name, r.Release, r.Chart)
+	p.Linef(output.Faint, "%s", map[plan.Mode]string{
 		plan.Reset:          "--reset-values drops the release's values.",
 		plan.Reuse:          "--reuse-values keeps the release's values, and its chart's defaults too.",
 		plan.ResetThenReuse: "--reset-then-reuse-values keeps the release's values, over the new defaults.",
@@ -112,34 +112,34 @@ func (r Plan) printHeading(p *render.Page) {
 }
 
 // printDangers gives a fix once, after the last danger that shares it.
-func (r Plan) printDangers(p *render.Page, kind diag.Rule) {
+func (r Plan) printDangers(p *output.Page, kind diag.Rule) {
 	dangers := slices.DeleteFunc(slices.Clone(r.Dangers), func(f *diag.Finding) bool { return f.Rule != kind.Name })
 	if len(dangers) == 0 {
 		return
 	}
 	p.Blank()
-	p.Linef(render.Red, "%s:", kind.Finds)
+	p.Linef(output.Red, "%s:", kind.Finds)
 	for i, danger := range dangers {
 		if danger.Origin.Source == "" {
-			p.Linef(render.Plain, "  %s", danger.Message)
+			p.Linef(output.Plain, "  %s", danger.Message)
 		} else {
-			p.Linef(render.Plain, "  %s (%s)", danger.Message, danger.Origin)
+			p.Linef(output.Plain, "  %s (%s)", danger.Message, danger.Origin)
 		}
 		if i+1 == len(dangers) || dangers[i+1].Hint != danger.Hint {
-			p.Prose("    ", render.Cell{Text: "  fix: ", Style: render.Green}, render.Cell{Text: danger.Hint})
+			p.Prose("    ", output.Cell{Text: "  fix: ", Style: output.Green}, output.Cell{Text: danger.Hint})
 		}
 	}
 }
 
 // printObjects is review's text for one app.
-func (r Plan) printObjects(p *render.Page, folded []review.Value) {
-	switch objects := render.Count(len(r.Objects), "object"); {
+func (r Plan) printObjects(p *output.Page, folded []review.Value) {
+	switch objects := output.Count(len(r.Objects), "object"); {
 	case r.Failed:
-		p.Linef(render.Faint, "The objects are not known, because the chart does not render.")
+		p.Linef(output.Faint, "The objects are not known, because the chart does not render.")
 	case len(r.Objects) == 0:
-		p.Linef(render.Faint, "No object changes.")
+		p.Linef(output.Faint, "No object changes.")
 	default:
-		p.Linef(render.Bold, "%s will change:", objects)
+		p.Linef(output.Bold, "%s will change:", objects)
 	}
 	app := review.App{
 		Upgrade: r.Upgrade, Failed: r.Failed, Changes: folded, Objects: r.Objects,

@@ -5,7 +5,7 @@ package report
 import (
 	"fmt"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Helm names the Helm that computed a report.
@@ -32,12 +32,12 @@ func (r Release) String() string {
 }
 
 // printNotes says what could not be known. In YAML, prefix makes each note a comment.
-func printNotes(p *render.Page, prefix string, notes []string) {
+func printNotes(p *output.Page, prefix string, notes []string) {
 	for _, note := range notes {
-		p.Linef(render.Yellow, "%s%s", prefix, note)
+		p.Linef(output.Yellow, "%s%s", prefix, note)
 	}
 }
 
-func valueCell(value any, style render.Style) render.Cell {
-	return render.Cell{Text: render.Value(value), Style: style}
+func valueCell(value any, style output.Style) output.Cell {
+	return output.Cell{Text: output.Value(value), Style: style}
 }

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -15,11 +15,11 @@ import (
 type Review struct{ review.Report }
 
 // Formats lists the values of --output.
-func (Review) Formats() []render.Format[Review] {
-	var formats []render.Format[Review]
+func (Review) Formats() []output.Format[Review] {
+	var formats []output.Format[Review]
 	for _, format := range (review.Report{}).Formats() {
-		formats = append(formats, render.Format[Review]{
-			Name: format.Name, Print: func(r Review, p *render.Page) { format.Print(r.Report, p) },
+		formats = append(formats, output.Format[Review]{
+			Name: format.Name, Print: func(r Review, p *output.Page) { format.Print(r.Report, p) },
 		})
 	}
 	return formats
@@ -37,7 +37,7 @@ func (r Review) HasBrokenApp() bool {
 }
 
 // Next explains the first edit that has no effect, or else the first that has one.
-func (r Review) Next(made next.Call) next.Step {
+func (r Review) Next(made followup.Call) followup.Step {
 	for _, app := range r.Apps {
 		key := firstKey(app)
 		switch {
@@ -48,7 +48,7 @@ func (r Review) Next(made next.Call) next.Step {
 			return explainKey(key, inEnvironment(made, app.ID))
 		}
 	}
-	return next.Step{}
+	return followup.Step{}
 }
 
 func firstKey(app review.App) string {
@@ -66,7 +66,7 @@ func firstKey(app review.App) string {
 }
 
 // inEnvironment adds the files of one --env to the call.
-func inEnvironment(made next.Call, name string) next.Call {
+func inEnvironment(made followup.Call, name string) followup.Call {
 	for _, environment := range made.Values("env") {
 		if files, ok := strings.CutPrefix(environment, name+"="); ok && files != "" {
 			made = made.With("values", files)

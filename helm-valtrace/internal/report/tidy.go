@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/tidy"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/feature/tidy"
+	"kustz-valtrace/shared/output"
 )
 
 // Tidy is the lines that can go.
@@ -15,16 +15,16 @@ type Tidy struct {
 	Written   []string     `json:"written" secret:"none"`
 	Notes     []string     `json:"notes,omitempty"`
 
-	Edits     []render.Deletions `json:"-"`
+	Edits     []output.Deletions `json:"-"`
 	DropNulls bool               `json:"-"`
 }
 
 // Formats lists the values of --output.
-func (Tidy) Formats() []render.Format[Tidy] {
-	return []render.Format[Tidy]{{Name: "diff", Print: Tidy.diff}, render.JSONFormat[Tidy]()}
+func (Tidy) Formats() []output.Format[Tidy] {
+	return []output.Format[Tidy]{{Name: "diff", Print: Tidy.diff}, output.JSONFormat[Tidy]()}
 }
 
-func (r Tidy) diff(p *render.Page) {
+func (r Tidy) diff(p *output.Page) {
 	for _, edit := range r.Edits {
 		p.Deletions(edit)
 	}
@@ -33,25 +33,25 @@ func (r Tidy) diff(p *render.Page) {
 	r.printKept(p, tidy.KeepsNulls, "Helm 4 drops a subchart's own nulls unless you give it a key")
 	isNull := func(e tidy.Entry) bool { return e.Reason != tidy.Entangled }
 	if !r.DropNulls && slices.ContainsFunc(r.Kept, isNull) {
-		p.Linef(render.Faint, "--drop-nulls removes those that change no manifest.")
+		p.Linef(output.Faint, "--drop-nulls removes those that change no manifest.")
 	}
 	printNotes(p, "", r.Notes)
-	switch count := render.Count(len(r.Removable), "key"); {
+	switch count := output.Count(len(r.Removable), "key"); {
 	case len(r.Removable) == 0:
-		p.Linef(render.Plain, "No line can go.")
+		p.Linef(output.Plain, "No line can go.")
 	case len(r.Written) > 0:
-		p.Linef(render.Green, "Removed %s from %s.", count, render.Count(len(r.Written), "file"))
+		p.Linef(output.Green, "Removed %s from %s.", count, output.Count(len(r.Written), "file"))
 	default:
-		p.Linef(render.Plain, "%s can go; run again with --write.", count)
+		p.Linef(output.Plain, "%s can go; run again with --write.", count)
 	}
 }
 
-func (r Tidy) printKept(p *render.Page, reason tidy.Reason, because string) {
+func (r Tidy) printKept(p *output.Page, reason tidy.Reason, because string) {
 	kept := slices.DeleteFunc(slices.Clone(r.Kept), func(e tidy.Entry) bool { return e.Reason != reason })
 	if len(kept) > 0 {
-		p.Linef(render.Yellow, "Kept, because %s:", because)
+		p.Linef(output.Yellow, "Kept, because %s:", because)
 	}
 	for _, entry := range kept {
-		p.Linef(render.Plain, "  %s  %s", entry.Origin, entry.Key)
+		p.Linef(output.Plain, "  %s  %s", entry.Origin, entry.Key)
 	}
 }

@@ -2,7 +2,7 @@ package report
 
 import (
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -43,31 +43,31 @@ type Switch struct {
 }
 
 // Formats lists the values of --output.
-func (Trace) Formats() []render.Format[Trace] {
-	return []render.Format[Trace]{
+func (Trace) Formats() []output.Format[Trace] {
+	return []output.Format[Trace]{
 		{Name: "table", Print: Trace.table},
 		{Name: "yaml", Print: Trace.yaml},
-		render.JSONFormat[Trace](),
+		output.JSONFormat[Trace](),
 	}
 }
 
-func (r Trace) yaml(p *render.Page) {
+func (r Trace) yaml(p *output.Page) {
 	p.AnnotatedYAML(r.Values, r.Annotated)
 	for _, key := range r.Deleted {
-		p.Linef(render.Faint, "# %s is deleted by the null at %s", key.Key, render.Place(key.Origin))
+		p.Linef(output.Faint, "# %s is deleted by the null at %s", key.Key, output.Place(key.Origin))
 	}
 	printNotes(p, "# ", r.Notes)
 }
 
-func (r Trace) table(p *render.Page) {
+func (r Trace) table(p *output.Page) {
 	switch {
 	case len(r.Keys)+len(r.Deleted) > 0:
 		p.KeyTable(r.Keys, r.Deleted...)
 		p.Blank()
 	case r.Narrowed && r.Defaults == 0:
-		p.Linef(render.Plain, "No key matches.")
+		p.Linef(output.Plain, "No key matches.")
 	default:
-		p.Linef(render.Plain, "None of these values is yours.")
+		p.Linef(output.Plain, "None of these values is yours.")
 	}
 	for _, sub := range r.Subcharts {
 		sub.print(p, r.All)
@@ -75,23 +75,23 @@ func (r Trace) table(p *render.Page) {
 	printNotes(p, "", r.Notes)
 	switch {
 	case r.Defaults == 1:
-		p.Linef(render.Faint, "1 more key keeps its default; --all lists it.")
+		p.Linef(output.Faint, "1 more key keeps its default; --all lists it.")
 	case r.Defaults > 1:
-		p.Linef(render.Faint, "%d more keys keep their defaults; --all lists them.", r.Defaults)
+		p.Linef(output.Faint, "%d more keys keep their defaults; --all lists them.", r.Defaults)
 	}
 }
 
 // print says why a subchart is off. It says why one is on if the user did that, or if always is set.
-func (s Subchart) print(p *render.Page, always bool) {
-	state, style := "on", render.Plain
+func (s Subchart) print(p *output.Page, always bool) {
+	state, style := "on", output.Plain
 	if !s.Enabled {
-		state, style = "off", render.Yellow
+		state, style = "off", output.Yellow
 	}
 	switch by := s.DecidedBy; {
 	case by != nil && (always || !s.Enabled || by.Origin.IsUser()):
 		p.Linef(style, "Subchart %s is %s: %s is %v (%s).", s.Path, state, by.Key, s.Enabled, by.Origin)
 	case s.Ignored != nil && s.Enabled:
-		p.Linef(render.Yellow, "Subchart %s is on: Helm ignores %s (%s), which is not a boolean.",
+		p.Linef(output.Yellow, "Subchart %s is on: Helm ignores %s (%s), which is not a boolean.",
 			s.Path, s.Ignored.Key, s.Ignored.Origin)
 	case !s.Enabled:
 		p.Linef(style, "Subchart %s is off.", s.Path)

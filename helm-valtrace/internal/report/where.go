@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/where"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/helm-valtrace/internal/feature/where"
+	"kustz-valtrace/shared/output"
 )
 
 // How much the text shows without --all. JSON has everything.
@@ -27,11 +27,11 @@ type Where struct {
 }
 
 // Formats lists the values of --output.
-func (Where) Formats() []render.Format[Where] {
-	return []render.Format[Where]{{Name: "text", Print: Where.text}, render.JSONFormat[Where]()}
+func (Where) Formats() []output.Format[Where] {
+	return []output.Format[Where]{{Name: "text", Print: Where.text}, output.JSONFormat[Where]()}
 }
 
-func (r Where) text(p *render.Page) {
+func (r Where) text(p *output.Page) {
 	var sections []func()
 	shown := r.limit(len(r.Keys), fewExamples)
 	for _, answer := range r.Keys[:shown] {
@@ -62,23 +62,23 @@ func (r Where) limit(count, few int) int {
 }
 
 // printAnswer writes all but the example as comments, so that the whole can be pasted.
-func (r Where) printAnswer(p *render.Page, answer where.Answer) {
-	comment := func(style render.Style, format string, args ...any) {
-		p.Prose("# ", render.Cell{Text: "# " + fmt.Sprintf(format, args...), Style: style})
+func (r Where) printAnswer(p *output.Page, answer where.Answer) {
+	comment := func(style output.Style, format string, args ...any) {
+		p.Prose("# ", output.Cell{Text: "# " + fmt.Sprintf(format, args...), Style: style})
 	}
-	comment(render.Bold, "%s sets %s", answer.Key, answer.Field)
-	comment(render.Faint, "in %s", r.someOf(answer.Objects, fewObjects))
+	comment(output.Bold, "%s sets %s", answer.Key, answer.Field)
+	comment(output.Faint, "in %s", r.someOf(answer.Objects, fewObjects))
 	if len(answer.Needs) > 0 {
-		comment(render.Yellow, "It needs %s.", strings.Join(answer.Needs, " and "))
+		comment(output.Yellow, "It needs %s.", strings.Join(answer.Needs, " and "))
 	}
 	if answer.Asks != "" {
-		comment(render.Yellow, "The chart then asks for more: %s", strings.Join(strings.Fields(answer.Asks), " "))
+		comment(output.Yellow, "The chart then asks for more: %s", strings.Join(strings.Fields(answer.Asks), " "))
 	}
 	if answer.Replaces != nil {
-		comment(render.Yellow, "This replaces the list at %s, so copy the items that you want to keep.", answer.Replaces)
+		comment(output.Yellow, "This replaces the list at %s, so copy the items that you want to keep.", answer.Replaces)
 	}
 	for line := range strings.Lines(answer.Example) {
-		p.Linef(render.Plain, "%s", strings.TrimSuffix(line, "\n"))
+		p.Linef(output.Plain, "%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -86,41 +86,41 @@ func (r Where) someOf(objects []string, few int) string {
 	shown := r.limit(len(objects), few)
 	text := strings.Join(objects[:shown], ", ")
 	if shown < len(objects) {
-		text += " and " + render.Count(len(objects)-shown, "more object")
+		text += " and " + output.Count(len(objects)-shown, "more object")
 	}
 	return text
 }
 
-func (r Where) printOtherKeys(p *render.Page, answers []where.Answer) {
-	table := render.Table{Columns: []render.Column{
+func (r Where) printOtherKeys(p *output.Page, answers []where.Answer) {
+	table := output.Table{Columns: []output.Column{
 		{Title: "OTHER KEY"}, {Title: "OBJECT", Elastic: true}, {Title: "NEEDS", Elastic: true, Optional: true},
 	}}
 	shown := r.limit(len(answers), fewRows)
 	for _, answer := range answers[:shown] {
-		table.Add(render.Cell{Text: answer.Key}, render.Cell{Text: r.someOf(answer.Objects, 1)},
-			render.Cell{Text: strings.Join(answer.Needs, ", "), Style: render.Yellow})
+		table.Add(output.Cell{Text: answer.Key}, output.Cell{Text: r.someOf(answer.Objects, 1)},
+			output.Cell{Text: strings.Join(answer.Needs, ", "), Style: output.Yellow})
 	}
 	p.Table(table)
 	if shown < len(answers) {
-		p.Linef(render.Faint, "and %s", render.Count(len(answers)-shown, "more key"))
+		p.Linef(output.Faint, "and %s", output.Count(len(answers)-shown, "more key"))
 	}
 	printHint(p, "--object KIND/NAME narrows the list, and --all prints an example for every key.")
 }
 
-func (r Where) printUnsettable(p *render.Page) {
-	p.Linef(render.Bold, "No key sets %s in:", r.Field)
-	table := render.Table{Columns: []render.Column{{Title: "OBJECT"}, {Title: "TEMPLATE"}}}
+func (r Where) printUnsettable(p *output.Page) {
+	p.Linef(output.Bold, "No key sets %s in:", r.Field)
+	table := output.Table{Columns: []output.Column{{Title: "OBJECT"}, {Title: "TEMPLATE"}}}
 	shown := r.limit(len(r.Unsettable), fewRows)
 	for _, one := range r.Unsettable[:shown] {
-		table.Add(render.Cell{Text: one.Object}, render.PlaceCell(one.Template))
+		table.Add(output.Cell{Text: one.Object}, output.PlaceCell(one.Template))
 	}
 	p.Table(table)
 	if shown < len(r.Unsettable) {
-		p.Linef(render.Faint, "and %s, which --all lists", render.Count(len(r.Unsettable)-shown, "more object"))
+		p.Linef(output.Faint, "and %s, which --all lists", output.Count(len(r.Unsettable)-shown, "more object"))
 	}
 	printHint(p, "To set it there, change the template, or patch the output with a post-renderer.")
 }
 
-func printHint(p *render.Page, text string) {
-	p.Prose("", render.Cell{Text: text, Style: render.Faint})
+func printHint(p *output.Page, text string) {
+	p.Prose("", output.Cell{Text: text, Style: output.Faint})
 }

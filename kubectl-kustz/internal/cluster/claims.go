@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // claimOwners says what the garbage collector would delete claims for, in one namespace or in all.

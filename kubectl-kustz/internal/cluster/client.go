@@ -17,10 +17,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // DefaultTimeout limits each request unless --request-timeout is given.
@@ -50,12 +50,12 @@ type Client struct {
 // An empty Timeout among the flags stands for DefaultTimeout.
 func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 	c := &Client{versions: map[string]func() (*metav1.APIResourceList, error){}}
-	for _, flag := range []next.Flag{
+	for _, flag := range []followup.Flag{
 		{Name: "kubeconfig", Value: *flags.KubeConfig}, {Name: "context", Value: *flags.Context},
 		{Name: "cluster", Value: *flags.ClusterName}, {Name: "server", Value: *flags.APIServer},
 	} {
 		if flag.Value != "" {
-			c.target += " --" + flag.Name + " " + next.Quote(flag.Value)
+			c.target += " --" + flag.Name + " " + followup.Quote(flag.Value)
 		}
 	}
 	config, err := flags.ToRESTConfig()

@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 )
 

@@ -1,8 +1,8 @@
 package cluster
 
 import (
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/output"
 )
 
 // DeleteReport is what a delete did, or would do.
@@ -13,9 +13,9 @@ type DeleteReport struct {
 }
 
 // Formats lists the ways to print the report.
-func (DeleteReport) Formats() []render.Format[DeleteReport] {
-	return []render.Format[DeleteReport]{
-		{Name: "table", Print: DeleteReport.printTable}, render.JSONFormat[DeleteReport](),
+func (DeleteReport) Formats() []output.Format[DeleteReport] {
+	return []output.Format[DeleteReport]{
+		{Name: "table", Print: DeleteReport.printTable}, output.JSONFormat[DeleteReport](),
 	}
 }
 
@@ -29,27 +29,27 @@ func (r DeleteReport) Count(action Action) (n int) {
 	return n
 }
 
-func (r DeleteReport) printTable(p *render.Page) {
+func (r DeleteReport) printTable(p *output.Page) {
 	if len(r.Objects) > 0 {
 		printOutcomes(p, r.Objects)
 		p.Blank()
 	}
-	deleted, kept := render.Count(r.Count(Deleted), "object"), r.Count(Kept)
+	deleted, kept := output.Count(r.Count(Deleted), "object"), r.Count(Kept)
 	if r.DryRun {
-		p.Linef(render.Bold, "%s in %s: %s to delete, %d to keep. Nothing has been changed.",
+		p.Linef(output.Bold, "%s in %s: %s to delete, %d to keep. Nothing has been changed.",
 			r.Installation, r.Namespace, deleted, kept)
 		return
 	}
-	p.Linef(render.Bold, "%s in %s: %s deleted, %d kept.", r.Installation, r.Namespace, deleted, kept)
+	p.Linef(output.Bold, "%s in %s: %s deleted, %d kept.", r.Installation, r.Namespace, deleted, kept)
 	if kept > 0 {
-		p.Prose("", render.Cell{Text: "The inventory stays while it lists something, so the same command tries again."})
+		p.Prose("", output.Cell{Text: "The inventory stays while it lists something, so the same command tries again."})
 	}
 }
 
 // Next deletes after a dry run.
-func (r DeleteReport) Next(made next.Call) next.Step {
+func (r DeleteReport) Next(made followup.Call) followup.Step {
 	if !r.DryRun || r.Count(Deleted) == 0 {
-		return next.Step{}
+		return followup.Step{}
 	}
-	return next.Step{Purpose: "To delete them", Call: made}
+	return followup.Step{Purpose: "To delete them", Call: made}
 }

@@ -8,8 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"kustz-valtrace/kubectl-kustz/internal/ready"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/secret"
 )
 

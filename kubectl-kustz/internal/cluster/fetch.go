@@ -9,10 +9,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kustz-valtrace/kubectl-kustz/internal/grammar"
-	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 func workloads(kindName string) *kind { return builtIn("apps", "v1", strings.ToLower(kindName)+"s") }

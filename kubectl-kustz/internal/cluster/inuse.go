@@ -7,9 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"kustz-valtrace/kubectl-kustz/internal/project"
-	"kustz-valtrace/kubectl-kustz/internal/usage"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // referrers are the built-in kinds that use config. A ReplicaSet without pods counts, as a ControllerRevision
@@ -60,7 +60,7 @@ func (p *Plan) keepUsed(ctx context.Context) {
 
 // candidates lists the objects about to be pruned that others may refer to.
 func (p *Plan) candidates() []*Stale {
-	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || !usage.Tracked(s.ID) })
+	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || !reference.Tracked(s.ID) })
 }
 
 func (p *Plan) keepUsedIn(ctx context.Context, namespace string) {
@@ -153,7 +153,7 @@ func (p *Plan) keepReferenced(open func() []*Stale, listings []*listing) {
 		users := p.usersAfterApply(listings)
 		for _, s := range open() {
 			i := slices.IndexFunc(users, func(user manifest.Object) bool {
-				return user.ID() != s.ID && usage.Refers(user, s.ID)
+				return user.ID() != s.ID && reference.Refers(user, s.ID)
 			})
 			if i >= 0 {
 				s.Keep = nameSeenFrom(users[i].ID(), s.ID.Namespace) + " still uses it"
@@ -177,7 +177,7 @@ func (p *Plan) usersAfterApply(listings []*listing) []manifest.Object {
 		users = append(users, s.Result)
 	}
 	for _, s := range p.Stale {
-		if s.Keep != "" && s.Live != nil && !isConfig(s.ID) && !usage.Finished(s.Live) {
+		if s.Keep != "" && s.Live != nil && !isConfig(s.ID) && !reference.Finished(s.Live) {
 			users = append(users, s.Live)
 		}
 	}
@@ -185,7 +185,7 @@ func (p *Plan) usersAfterApply(listings []*listing) []manifest.Object {
 		for _, object := range l.objects {
 			id := object.ID()
 			goes := p.isToBePruned(id) || p.leaving[uidOf(object)]
-			if p.step(id) == nil && !goes && !usage.Finished(object) {
+			if p.step(id) == nil && !goes && !reference.Finished(object) {
 				users = append(users, object)
 			}
 		}
@@ -220,5 +220,5 @@ func (c *Client) gaps(ctx context.Context, listings []*listing, target manifest.
 // mayRefer spares a user the right to list the many custom kinds that have no field for a reference.
 func (c *Client) mayRefer(ctx context.Context, k customKind, target manifest.ID) bool {
 	schema := c.schemaOf(ctx, k)
-	return schema == nil || usage.SchemaAllows(schema, target)
+	return schema == nil || reference.SchemaAllows(schema, target)
 }

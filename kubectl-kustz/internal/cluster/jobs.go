@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"kustz-valtrace/kubectl-kustz/internal/ready"
-	"kustz-valtrace/kubectl-kustz/internal/waves"
+	"kustz-valtrace/kubectl-kustz/internal/build/waves"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
 )
 

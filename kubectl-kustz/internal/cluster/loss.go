@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // lossOf names the data that deleting an object destroys, or is "" if applying it again would bring all back.

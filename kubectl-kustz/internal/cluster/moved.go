@@ -11,10 +11,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -92,7 +92,7 @@ func (p *Plan) warnOfEarlierPlaces(ctx context.Context) {
 			p.client.warn(diag.Warnf(diag.Origin{}, "%s still runs in the namespace %s, and this applies %s in %s",
 				other, other.Namespace, p.owner, p.Namespace).Under("moved", "").
 				Fix("if the app has moved, remove the old one with: kubectl kustz delete %s -n %s%s",
-					next.Quote(other.Name+"/"+other.Env), next.Quote(other.Namespace), p.client.target))
+					followup.Quote(other.Name+"/"+other.Env), followup.Quote(other.Namespace), p.client.target))
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // stage orders objects so that each finds what it needs: config comes before the workloads that read it.

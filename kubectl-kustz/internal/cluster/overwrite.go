@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 

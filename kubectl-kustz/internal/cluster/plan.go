@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // Options say how far an apply may go.

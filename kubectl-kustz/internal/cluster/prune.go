@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"kustz-valtrace/kubectl-kustz/internal/usage"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
 )
 
 // PruneNow ends an apply that AwaitsRollout.
@@ -31,7 +31,7 @@ func (p *Plan) prune(ctx context.Context) error {
 
 // staleUsers lists the objects about to be pruned that nothing refers to.
 func (p *Plan) staleUsers() []*Stale {
-	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || usage.Tracked(s.ID) })
+	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || reference.Tracked(s.ID) })
 }
 
 // checkPrune dry-runs the deletions.

@@ -3,7 +3,7 @@ package cluster
 import (
 	"slices"
 
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // Related returns a workload with those of the others that select its pods, scale it or route to it.

@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"kustz-valtrace/kubectl-kustz/internal/ready"
-	"kustz-valtrace/kubectl-kustz/internal/usage"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // mustReplace reports whether a live Job has to make way: the server refuses to change it, or the rollout
@@ -85,11 +85,11 @@ func (p *Plan) awaitLastRun(ctx context.Context, s *Step) error {
 // isAtWork reports whether a Job may have a container running. One whose pods cannot start, for a wrong image
 // perhaps, is active for ever, and the deploy that puts that right must get past it.
 func (c *Client) isAtWork(ctx context.Context, job manifest.Object) bool {
-	if usage.Finished(job) || job.Int("status", "active") == 0 {
+	if reference.Finished(job) || job.Int("status", "active") == 0 {
 		return false
 	}
 	pods, _ := c.podsOf(ctx, job) // pods that cannot be seen may be running
-	pods = slices.DeleteFunc(pods, usage.Finished)
+	pods = slices.DeleteFunc(pods, reference.Finished)
 	return len(pods) == 0 || slices.ContainsFunc(pods, func(pod manifest.Object) bool {
 		statuses := pod.Items("status", "containerStatuses")
 		if statuses == nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // Report is what an apply did, or would do.
@@ -15,33 +15,33 @@ type Report struct {
 }
 
 // Formats lists the ways to print the report.
-func (Report) Formats() []render.Format[Report] {
-	return []render.Format[Report]{{Name: "table", Print: Report.printTable}, render.JSONFormat[Report]()}
+func (Report) Formats() []output.Format[Report] {
+	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
 }
 
 // Cell is the action in its colour.
-func (a Action) Cell() render.Cell {
-	styles := map[Action]render.Style{
-		Created: render.Green, Changed: render.Yellow, Replaced: render.Yellow, Unchanged: render.Faint,
-		Pruned: render.Red, Deleted: render.Red, Failed: render.Red, Unknown: render.Red,
+func (a Action) Cell() output.Cell {
+	styles := map[Action]output.Style{
+		Created: output.Green, Changed: output.Yellow, Replaced: output.Yellow, Unchanged: output.Faint,
+		Pruned: output.Red, Deleted: output.Red, Failed: output.Red, Unknown: output.Red,
 	}
-	return render.Cell{Text: string(a), Style: styles[a]}
+	return output.Cell{Text: string(a), Style: styles[a]}
 }
 
-func (r Report) printTable(p *render.Page) {
+func (r Report) printTable(p *output.Page) {
 	printOutcomes(p, r.Objects)
 	if r.DryRun {
 		p.Blank()
-		p.Linef(render.Bold, "This was a dry run; nothing was changed.")
+		p.Linef(output.Bold, "This was a dry run; nothing was changed.")
 	}
 }
 
-func printOutcomes(p *render.Page, outcomes []Outcome) {
-	table := render.Table{Columns: []render.Column{
+func printOutcomes(p *output.Page, outcomes []Outcome) {
+	table := output.Table{Columns: []output.Column{
 		{Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Elastic: true, Optional: true},
 	}}
 	for _, outcome := range outcomes {
-		table.Add(render.Cell{Text: outcome.Object}, outcome.Action.Cell(), render.Cell{Text: outcome.Reason})
+		table.Add(output.Cell{Text: outcome.Object}, outcome.Action.Cell(), output.Cell{Text: outcome.Reason})
 	}
 	p.Table(table)
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/project"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // The write that changes a ConfigMap or a Secret also counts that change on it, and a pod template repeats the count.

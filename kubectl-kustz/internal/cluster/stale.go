@@ -7,8 +7,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kustz-valtrace/kubectl-kustz/internal/project"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // Stale is an object that the app applied earlier and has no more.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"kustz-valtrace/kubectl-kustz/internal/ready"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/secret"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"kustz-valtrace/internal/next"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/output"
 )
 
 // List is the apps of a namespace, or of the whole cluster.
@@ -18,35 +18,35 @@ type List struct {
 }
 
 // Formats lists the ways to print the list.
-func (List) Formats() []render.Format[List] {
-	return []render.Format[List]{{Name: "table", Print: List.printTable}, render.JSONFormat[List]()}
+func (List) Formats() []output.Format[List] {
+	return []output.Format[List]{{Name: "table", Print: List.printTable}, output.JSONFormat[List]()}
 }
 
-func (l List) printTable(p *render.Page) {
+func (l List) printTable(p *output.Page) {
 	switch {
 	case len(l.Apps) > 0:
 	case l.Namespace == "":
-		p.Linef(render.Plain, "There is no app in the cluster.")
+		p.Linef(output.Plain, "There is no app in the cluster.")
 		return
 	default:
-		p.Linef(render.Plain, "There is no app in the namespace %s. -A looks in all namespaces.", l.Namespace)
+		p.Linef(output.Plain, "There is no app in the namespace %s. -A looks in all namespaces.", l.Namespace)
 		return
 	}
-	table := render.Table{Columns: []render.Column{
+	table := output.Table{Columns: []output.Column{
 		{Title: "NAMESPACE", Optional: true}, {Title: "APP"}, {Title: "ENV", Optional: true},
 		{Title: "IMAGE", Elastic: true}, {Title: "READY"}, {Title: "APPLIED"},
 		{Title: "NOTE", Elastic: true, Optional: true},
 	}}
 	for _, app := range l.Apps {
-		namespace, isReady := render.Cell{}, render.Cell{Text: "no", Style: render.Red}
+		namespace, isReady := output.Cell{}, output.Cell{Text: "no", Style: output.Red}
 		if l.Namespace == "" {
 			namespace.Text = app.Namespace
 		}
 		if app.Ready {
-			isReady = render.Cell{Text: "yes", Style: render.Green}
+			isReady = output.Cell{Text: "yes", Style: output.Green}
 		}
-		table.Add(namespace, render.Cell{Text: app.Name}, render.Cell{Text: app.Env}, render.Cell{Text: app.Image},
-			isReady, render.Cell{Text: app.age()}, render.Cell{Text: app.Reason})
+		table.Add(namespace, output.Cell{Text: app.Name}, output.Cell{Text: app.Env}, output.Cell{Text: app.Image},
+			isReady, output.Cell{Text: app.age()}, output.Cell{Text: app.Reason})
 	}
 	p.Table(table)
 }
@@ -60,33 +60,33 @@ func (s Summary) age() string {
 }
 
 // Next leads to the first app that is not ready.
-func (l List) Next(made next.Call) next.Step {
+func (l List) Next(made followup.Call) followup.Step {
 	i := slices.IndexFunc(l.Apps, func(app Summary) bool { return !app.Ready })
 	if i < 0 {
-		return next.Step{}
+		return followup.Step{}
 	}
 	app := l.Apps[i]
 	status := made.To("status", app.String()).Without("namespace").With("namespace", app.Namespace)
-	return next.Step{Purpose: "To see what holds an app up", Call: status}
+	return followup.Step{Purpose: "To see what holds an app up", Call: status}
 }
 
 // Formats lists the ways to print the status.
-func (Status) Formats() []render.Format[Status] {
-	return []render.Format[Status]{{Name: "text", Print: Status.printText}, render.JSONFormat[Status]()}
+func (Status) Formats() []output.Format[Status] {
+	return []output.Format[Status]{{Name: "text", Print: Status.printText}, output.JSONFormat[Status]()}
 }
 
-func (s Status) printText(p *render.Page) {
+func (s Status) printText(p *output.Page) {
 	for _, o := range s.Objects {
-		style := render.Red
+		style := output.Red
 		if o.Ready {
-			style = render.Green
+			style = output.Green
 		}
 		if !o.Ready || o.RunsPods {
-			p.Prose("  ", render.Cell{Text: o.Object + ": "}, render.Cell{Text: o.Progress, Style: style})
+			p.Prose("  ", output.Cell{Text: o.Object + ": "}, output.Cell{Text: o.Progress, Style: style})
 		}
 		p.Indent(func() {
 			for _, problem := range o.Problems {
-				p.Prose("  ", render.Cell{Text: problem})
+				p.Prose("  ", output.Cell{Text: problem})
 			}
 		})
 	}
@@ -95,10 +95,10 @@ func (s Status) printText(p *render.Page) {
 		verdict = "is not ready"
 	}
 	if !s.Deployed {
-		p.Linef(render.Bold, "%s is not deployed in %s.", s.Installation, s.Namespace)
+		p.Linef(output.Bold, "%s is not deployed in %s.", s.Installation, s.Namespace)
 		return
 	}
-	p.Linef(render.Bold, "%s in %s %s. It runs %s, and was applied %s.",
+	p.Linef(output.Bold, "%s in %s %s. It runs %s, and was applied %s.",
 		s.Installation, s.Namespace, verdict, cmp.Or(s.Image, "no image"), s.age())
 }
 

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // The managers of kubectl apply, without and with --server-side, and of kubectl create.

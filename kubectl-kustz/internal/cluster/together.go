@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 // This file serves a run that applies several apps, whose plans are all made before the first is carried out.

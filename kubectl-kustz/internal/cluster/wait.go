@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"kustz-valtrace/kubectl-kustz/internal/ready"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 type applyOptions struct {
@@ -92,7 +92,7 @@ func (o *applyOptions) run(ctx context.Context) error {
 	defer stop()
 	o.plan.News = func(news string) {
 		stop()
-		o.app.Sayf(render.Plain, "%s", news)
+		o.app.Sayf(output.Plain, "%s", news)
 	}
 	plan, err := client.Plan(ctx, p, objects, o.plan)
 	if err == nil {

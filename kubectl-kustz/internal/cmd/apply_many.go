@@ -6,8 +6,8 @@ import (
 
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
-	"kustz-valtrace/kubectl-kustz/internal/monorepo"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
+	"kustz-valtrace/shared/output"
 )
 
 const unchanged = "nothing was changed"
@@ -39,7 +39,7 @@ func (o *applyOptions) runMany(ctx context.Context) error {
 		return o.fail(err, unchanged)
 	}
 	report := monorepo.ApplyReport{DryRun: o.dryRun, Apps: plans.DryRun(), Skipped: s.Skipped}
-	say := func(app, news string) { o.app.Sayf(render.Plain, "%s: %s", app, news) }
+	say := func(app, news string) { o.app.Sayf(output.Plain, "%s: %s", app, news) }
 	return o.carryOut(client, stages{
 		overwrites: plans.Overwrites(),
 		apply: func() (err error) {

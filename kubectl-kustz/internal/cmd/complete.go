@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/kubectl-kustz/internal/monorepo"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
-	"kustz-valtrace/kubectl-kustz/internal/trace"
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/feature/trace"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 )
 
 // completionTime is how long a shell may wait for the cluster.

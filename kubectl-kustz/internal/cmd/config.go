@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/project"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/workspace"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 )
 

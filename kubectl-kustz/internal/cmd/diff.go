@@ -6,14 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
-	"kustz-valtrace/kubectl-kustz/internal/compare"
-	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
-	"kustz-valtrace/shared/objectdiff"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/review"
-	"kustz-valtrace/shared/risk"
 )
 
 type diffOptions struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/basediff"
-	"kustz-valtrace/kubectl-kustz/internal/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/feature/basediff"
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
 )
 

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/scaffold"
-	"kustz-valtrace/kubectl-kustz/internal/spec"
+	"kustz-valtrace/kubectl-kustz/internal/feature/scaffold"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 )
 
 func newDefault(app *cli.App) *cobra.Command {

@@ -8,11 +8,11 @@ import (
 
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
-	"kustz-valtrace/kubectl-kustz/internal/grammar"
-	"kustz-valtrace/kubectl-kustz/internal/importer"
-	"kustz-valtrace/kubectl-kustz/internal/scaffold"
+	"kustz-valtrace/kubectl-kustz/internal/feature/importer"
+	"kustz-valtrace/kubectl-kustz/internal/feature/scaffold"
+	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/manifest"
+	"kustz-valtrace/shared/kube/manifest"
 )
 
 type importOptions struct {

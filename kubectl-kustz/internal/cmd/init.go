@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/scaffold"
+	"kustz-valtrace/kubectl-kustz/internal/feature/scaffold"
 )
 
 func newInit(app *cli.App) *cobra.Command {

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // This file has the commands that need no cluster, as they run with -R or --all-envs.
@@ -45,7 +45,7 @@ func (c *config) buildMany(ctx context.Context) error {
 		return err
 	}
 	for _, line := range monorepo.SkippedLines(s.Skipped) {
-		c.app.Sayf(render.Yellow, "%s", line)
+		c.app.Sayf(output.Yellow, "%s", line)
 	}
 	return c.app.Product(apps.Stream())
 }

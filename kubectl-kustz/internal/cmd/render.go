@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/bundle"
+	"kustz-valtrace/kubectl-kustz/internal/build/bundle"
 	"kustz-valtrace/shared/diag"
 )
 

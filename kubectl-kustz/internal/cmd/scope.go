@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/render"
+	"kustz-valtrace/shared/output"
 )
 
 // addRecursive adds -R to a command that has the config flags.
@@ -58,7 +58,7 @@ func (c *config) selection() (*monorepo.Selection, error) {
 }
 
 func (c *config) loadAll(ctx context.Context, targets []monorepo.Target) (monorepo.Apps, error) {
-	defer c.app.Progress("Reading " + render.Count(len(targets), "app"))()
+	defer c.app.Progress("Reading " + output.Count(len(targets), "app"))()
 	return monorepo.Load(ctx, targets, workspaceOf(c.app), &c.app.Secrets)
 }
 

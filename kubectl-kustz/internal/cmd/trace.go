@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/trace"
+	"kustz-valtrace/kubectl-kustz/internal/feature/trace"
 )
 
 type traceOptions struct {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
-	"kustz-valtrace/kubectl-kustz/internal/project"
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
 )
 

@@ -1,0 +1,81 @@
+package probe
+
+import (
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+)
+
+// document is one rendered object.
+type document struct {
+	// root has the lines. A probe's document may lack it.
+	root *values.Node
+	// tree has each scalar as text, because a marker turns a number into a string.
+	tree manifest.Object
+	id   manifest.ID
+}
+
+// parse reads rendered text, and skips the documents that are empty.
+func parse(text string) ([]*document, error) {
+	roots, _, err := values.Parse(source.Span{Data: []byte(text)}) // Helm accepts a key that is given twice
+	if err != nil {
+		return nil, err
+	}
+	var documents []*document
+	for _, root := range roots {
+		if root.IsLeaf() {
+			continue
+		}
+		documents = append(documents, newDocument(root, asText(root).(map[string]any)))
+	}
+	return documents, nil
+}
+
+func newDocument(root *values.Node, tree manifest.Object) *document {
+	id := tree.ID()
+	id.Group = "" // a value may decide the API version
+	return &document{root: root, tree: tree, id: id}
+}
+
+func asText(node *values.Node) any {
+	switch node.Kind {
+	case values.Map:
+		tree := make(map[string]any, len(node.Fields))
+		for name, field := range node.Fields {
+			tree[name] = asText(field)
+		}
+		return tree
+	case values.List:
+		items := make([]any, len(node.Items))
+		for i, item := range node.Items {
+			items[i] = asText(item)
+		}
+		return items
+	case values.Null:
+		return nil
+	}
+	return node.Text
+}
+
+// matchDocuments matches the objects of one template in two renders, although a probe may have renamed them.
+func matchDocuments(from, to []*document) []int {
+	return manifest.Match(from, to,
+		func(a, b *document) bool { return a.id == b.id },
+		func(a, b *document) bool { return a.id.Kind == b.id.Kind },
+		func(a, b *document) bool { return a.id.Name == b.id.Name })
+}
+
+// follow returns the node of a field, or nil.
+func follow(node *values.Node, field manifest.Field) *values.Node {
+	for _, step := range field {
+		switch {
+		case node == nil || step.Index >= len(node.Items):
+			return nil
+		case step.IsItem():
+			node = node.Items[step.Index]
+		default:
+			node = node.Fields[step.Name]
+		}
+	}
+	return node
+}

@@ -1,0 +1,64 @@
+package probe
+
+import (
+	"errors"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+)
+
+// Manifest is one document of the real render.
+type Manifest struct {
+	engine.Manifest
+	// document is nil for one that holds only comments.
+	*document
+	// pinned is the same object in the baseline, or nil.
+	pinned *document
+}
+
+// Object is Kind/name, or "" if the document is empty.
+func (m *Manifest) Object() string {
+	if m.document == nil {
+		return ""
+	}
+	return m.id.String()
+}
+
+func (a *Analysis) renderManifests() ([]*Manifest, error) {
+	chart := a.trace.Chart
+	rendered, err := chart.Engine.Template(chart.Chart, a.trace.User.Values, a.options)
+	if _, isFinding := errors.AsType[*diag.Finding](err); isFinding {
+		return nil, err
+	}
+	if err != nil {
+		return nil, renderFailure(a.trace, err)
+	}
+	manifests := make([]*Manifest, len(rendered))
+	byFile := map[string][]*Manifest{}
+	for i, one := range rendered {
+		manifests[i] = &Manifest{Manifest: one}
+		documents, _ := parse(one.Text) // what only Helm can read is printed without marks
+		if len(documents) > 0 {
+			manifests[i].document = documents[0]
+			byFile[one.File] = append(byFile[one.File], manifests[i])
+		}
+	}
+	base, _ := a.baseline() // without one, every key is undetermined
+	for file, inFile := range byFile {
+		linkToBaseline(inFile, base.of(file))
+	}
+	return manifests, nil
+}
+
+func linkToBaseline(manifests []*Manifest, pinned []*document) {
+	documents := make([]*document, len(manifests))
+	for i, one := range manifests {
+		documents[i] = one.document
+	}
+	for i, j := range matchDocuments(documents, pinned) {
+		if j != manifest.NoMatch {
+			manifests[i].pinned = pinned[j]
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package probe
+
+import (
+	"context"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/references"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+)
+
+const (
+	// groupSize is how many booleans or numbers change in one render. Most of a chart's defaults decide nothing.
+	groupSize = 12
+	// A group of fewKeys that has to be taken apart is tried key by key: halving it would cost more.
+	fewKeys = 4
+)
+
+// candidate is a key under test, and the evidence so far.
+type candidate struct {
+	index int
+	path  values.Path
+	value any
+	// thorough keys get every mutation on their own before they count as deciding nothing:
+	// in a group, one change can hide another.
+	thorough bool
+	read     references.Verdict
+
+	evidence
+	// markedAlone saves a render that a group of one has made.
+	markedAlone bool
+}
+
+// mutation returns another value for a key, or false if it has none to give.
+type mutation func(*candidate) (any, bool)
+
+func markStrings(c *candidate) (any, bool)   { return addMarkers(c.value, c.index) }
+func changeScalars(c *candidate) (any, bool) { return flipAndIncrement(c.value) }
+
+// changeAnything has a value for every key.
+func changeAnything(c *candidate) (any, bool) {
+	value, _ := markStrings(c)
+	value, _ = flipAndIncrement(value)
+	if values.Equal(value, c.value) {
+		return opposites(value, c.index)[0], true
+	}
+	return value, true
+}
+
+func (m mutation) appliesTo(c *candidate) bool {
+	_, ok := m(c)
+	return ok
+}
+
+// mutate returns the user's values with some of the keys changed.
+func (a *Analysis) mutate(group []*candidate, change mutation) map[string]any {
+	var edits []edit
+	for _, c := range group {
+		if value, ok := change(c); ok {
+			edits = append(edits, edit{c.path, value})
+		}
+	}
+	return putAll(a.trace.User.Values, edits)
+}
+
+// without returns the user's values with the lines of some keys removed.
+func (a *Analysis) without(group ...*candidate) map[string]any {
+	keys := make([]values.Path, len(group))
+	for i, c := range group {
+		keys[i] = c.path
+	}
+	return a.trace.User.Without(a.trace.User.Values, keys...)
+}
+
+func partition(candidates []*candidate, test func(*candidate) bool) (pass, fail []*candidate) {
+	for _, c := range candidates {
+		if test(c) {
+			pass = append(pass, c)
+		} else {
+			fail = append(fail, c)
+		}
+	}
+	return pass, fail
+}
+
+// inParallel stops early once ctx is cancelled, which Judge then reports.
+func inParallel[T any](ctx context.Context, items []T, work func(context.Context, T)) {
+	_ = workers.Each(ctx, items, func(_ int, item T) { work(ctx, item) })
+}
+
+// search gathers the evidence, in as few renders as it can.
+func (a *Analysis) search(ctx context.Context, candidates []*candidate) {
+	candidates = a.dismissUnread(candidates)
+	withScalars, withoutScalars := partition(candidates, mutation(changeScalars).appliesTo)
+	onlyStrings, _ := partition(withoutScalars, mutation(markStrings).appliesTo)
+	mixed, _ := partition(withScalars, mutation(markStrings).appliesTo)
+	_ = workers.All(ctx, // Judge reports a cancellation
+		func() { a.probeStrings(ctx, onlyStrings) },
+		func() {
+			// A list may hold both strings and numbers. Its two probes take turns, as both add to its evidence.
+			a.probeStrings(ctx, mixed)
+			inParallel(ctx, scalarGroups(withScalars), a.probeScalars)
+		})
+	unsettled, _ := partition(candidates, func(c *candidate) bool { return !c.changed() && (c.thorough || c.failed) })
+	inParallel(ctx, unsettled, a.probeAlone)
+}
+
+// dismissUnread drops the keys that the text of the templates cannot reach, once a render with all of them changed
+// agrees.
+func (a *Analysis) dismissUnread(candidates []*candidate) []*candidate {
+	unread, others := partition(candidates, func(c *candidate) bool { return c.read == references.Unread })
+	if len(unread) == 0 {
+		return candidates
+	}
+	result := a.probe(a.mutate(unread, changeAnything))
+	if result.failed || result.changed() {
+		return candidates
+	}
+	// A template that only counts a map's keys, or asks whether it has any, reads none of their values.
+	if own, _ := partition(unread, func(c *candidate) bool { return c.thorough }); len(own) > 0 {
+		if result = a.probe(a.without(own...)); result.failed || result.changed() {
+			return append(others, own...)
+		}
+	}
+	return others
+}
+
+// probeStrings settles a whole group in one render, if taking the markers out of it gives the baseline again.
+func (a *Analysis) probeStrings(ctx context.Context, group []*candidate) {
+	if len(group) == 0 {
+		return
+	}
+	switch result := a.probe(a.mutate(group, markStrings)); {
+	case len(group) == 1:
+		group[0].add(result.evidence)
+		group[0].markedAlone = true
+	case result.failed || result.unexplained:
+		inParallel(ctx, bisect(group), a.probeStrings)
+	default:
+		for _, c := range group {
+			c.hits = append(c.hits, result.markers[c.index]...)
+		}
+	}
+}
+
+// probeScalars settles a whole group of booleans and numbers in one render, if none of them decides anything.
+func (a *Analysis) probeScalars(ctx context.Context, group []*candidate) {
+	switch result := a.probe(a.mutate(group, changeScalars)); {
+	case len(group) == 1:
+		group[0].add(result.evidence)
+	case result.failed || result.changed():
+		inParallel(ctx, bisect(group), a.probeScalars)
+	}
+}
+
+func bisect(group []*candidate) [][]*candidate {
+	if len(group) <= fewKeys {
+		return slices.Collect(slices.Chunk(group, 1))
+	}
+	return slices.Collect(slices.Chunk(group, (len(group)+1)/2))
+}
+
+// scalarGroups keeps true and false apart, because in "if and a b" flipping both can hide either.
+func scalarGroups(candidates []*candidate) [][]*candidate {
+	thorough, rest := partition(candidates, func(c *candidate) bool { return c.thorough })
+	on, rest := partition(rest, func(c *candidate) bool { return c.value == true })
+	off, rest := partition(rest, func(c *candidate) bool { return c.value == false })
+	groups := slices.Collect(slices.Chunk(thorough, 1))
+	for _, alike := range [][]*candidate{on, off, rest} {
+		groups = slices.AppendSeq(groups, slices.Chunk(alike, groupSize))
+	}
+	return groups
+}
+
+// probeAlone goes through the other mutations of one key, until one shows an effect.
+func (a *Analysis) probeAlone(ctx context.Context, c *candidate) {
+	var variants []map[string]any
+	try := func(value any) { variants = append(variants, values.Put(a.trace.User.Values, c.path, value)) }
+	if value, ok := markStrings(c); ok && !c.markedAlone {
+		try(value)
+	}
+	if value, ok := changeFirstDigits(c.value); ok {
+		try(value)
+	}
+	if a.overridesSomething(c) {
+		variants = append(variants, a.without(c))
+	}
+	for _, value := range opposites(c.value, c.index) {
+		try(value)
+	}
+	for _, user := range variants {
+		if c.changed() || ctx.Err() != nil {
+			return
+		}
+		c.add(a.probe(user).evidence)
+	}
+}
+
+// overridesSomething reports whether the user sets the key, so that leaving it out gives other values.
+func (a *Analysis) overridesSomething(c *candidate) bool {
+	if _, isSet := values.Lookup(a.trace.User.Values, c.path); !isSet {
+		return false
+	}
+	node := a.trace.Find(c.path)
+	if node == nil {
+		return true
+	}
+	return len(node.Replaced) == 0 || !values.Equal(node.Replaced[0].Plain(), c.value)
+}

@@ -1,0 +1,43 @@
+package probe
+
+import (
+	"maps"
+	"slices"
+
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+)
+
+// LearnSecrets records what the templates put into Secrets, and what they make of a secret value.
+func (a *Analysis) LearnSecrets(secrets *secret.Collector, verdicts []Verdict) {
+	base, _ := a.baseline() // Judge has reported it
+	secrets.LearnManifests(slices.Collect(maps.Values(base.Files)), a.trace.User.Values)
+	known := secrets.Freeze()
+	for _, verdict := range verdicts {
+		if masked, _ := known.Value(verdict.Path, verdict.Value); masked != secret.Masked(secret.Mask) {
+			continue
+		}
+		for _, effect := range verdict.Effects {
+			field := follow(effect.object.root, effect.field)
+			if !effect.rewritten || field == nil || known.Known(field.Text) != field.Text {
+				continue
+			}
+			// A weak password is a public word too, so only its place can tell that this one is the password.
+			if field.Text == verdict.Value || !secrets.IsPublic(field.Text) {
+				secrets.Hide(keysOf(effect.field), field.Text)
+			}
+		}
+	}
+}
+
+// keysOf leaves out the steps into lists.
+func keysOf(field manifest.Field) values.Path {
+	var path values.Path
+	for _, step := range field {
+		if step.Index < 0 {
+			path = append(path, step.Name)
+		}
+	}
+	return path
+}

@@ -1,0 +1,130 @@
+package lint
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/references"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+const (
+	unknownKeyRule   = "unknown-key"
+	misplacedKeyRule = "misplaced-key"
+)
+
+func keyCheck() check {
+	return check{run: (*linter).unknownKeys, rules: []diag.Rule{
+		{Name: misplacedKeyRule, Finds: "A known key in the wrong place"},
+		{Name: unknownKeyRule, Finds: "A key that no default, schema or template knows"},
+	}}
+}
+
+// keyLinter judges the keys that the chart does not name.
+type keyLinter struct {
+	*linter
+	words *vocabulary
+	// doubts are the findings that a render may turn into warnings, and needless those whose fix it may add to.
+	doubts, needless []*removal
+}
+
+// unknownKeys applies unknown-key and misplaced-key.
+func (l *linter) unknownKeys() {
+	k := &keyLinter{linter: l, words: l.vocabulary()}
+	for _, layer := range l.User.Layers {
+		k.words.eachUnknown(layer.Root, func(key *spot, use standing) bool {
+			if use == accepted {
+				return !k.resemblesDocumented(key)
+			}
+			k.stray(key, use)
+			return false
+		})
+	}
+	k.settle()
+}
+
+// stray reports a key that no template is known to read.
+func (k *keyLinter) stray(key *spot, use standing) {
+	if k.misplaced(key) {
+		return
+	}
+	hint, isLikely := k.strayHint(key)
+	isSure := use == unread && !isGlobal(key.route)
+	finding := k.report(warnIf(isLikely || isSure), unknownKeyRule, key.key(), key.node.Origin,
+		"no default, schema or template knows %s", key).Fix("%s", hint)
+	if !key.key().Equal(key.route) {
+		return
+	}
+	line := &removal{key: key.route, finding: finding}
+	if hint == lookItUp {
+		k.needless = append(k.needless, line)
+	}
+	_, name := split(key.route)
+	if finding.Severity == diag.Info && !isGlobal(key.route) && !k.reads.Spells(name) && k.hasTemplates(key.route) {
+		k.doubts = append(k.doubts, line)
+	}
+}
+
+const lookItUp = "look up the chart's name for it in its values.yaml"
+
+// strayHint looks for the key that was meant, and reports whether it has found a likely one.
+func (k *keyLinter) strayHint(key *spot) (string, bool) {
+	parent, name := split(key.route)
+	siblings := k.words.known(parent)
+	below := k.homesBelow(key, func(values.Path) bool { return true })
+	if meant, ok := siblings.slipOf(name); ok && !below.isAdjacent {
+		return "did you mean " + key.above.spell(meant) + "?", true
+	}
+	if len(below.keys) > 0 {
+		return below.hint(), true
+	}
+	if above := k.homesAbove(key); len(above.keys) > 0 {
+		return above.hint(), !isGlobal(key.route)
+	}
+	if meant, ok := siblings.nearest(name); ok {
+		return "did you mean " + key.above.spell(meant) + "?", true
+	}
+	if deeper := k.homesFarBelow(key); len(deeper.keys) > 0 {
+		return deeper.hint(), !isGlobal(key.route)
+	}
+	return lookItUp, false
+}
+
+// resemblesDocumented is for a map that takes any name. There only the chart's own keys show that one is a slip.
+func (k *keyLinter) resemblesDocumented(key *spot) bool {
+	parent, name := split(key.route)
+	meant, isNear := k.words.known(parent).slipOf(name)
+	if isNear && key.above.node.Fields[meant] == nil && !k.words.isWord(name) {
+		k.report(diag.Warning, unknownKeyRule, key.key(), key.node.Origin,
+			"%s is not in the chart, and is spelled almost like a key that is", key).
+			Fix("did you mean %s?", key.above.spell(meant))
+		return true
+	}
+	below := k.homesBelow(key, func(home values.Path) bool {
+		isSet := key.above.node.Find(home[len(parent):]...) != nil
+		return !isSet && hasShapeOfAny(key.node, k.words.defaults(home))
+	})
+	if len(below.keys) > 0 {
+		k.report(diag.Warning, unknownKeyRule, key.key(), key.node.Origin,
+			"%s is not in the chart, which has %s one level further in", key, name).Fix("%s", below.hint())
+	}
+	return len(below.keys) > 0
+}
+
+// settle turns doubts into warnings where the chart renders the same without the keys.
+func (k *keyLinter) settle() {
+	k.tryRemovals(k.doubts)
+	k.tryRemovals(slices.DeleteFunc(slices.Clone(k.needless), func(r *removal) bool { return r.effect != notKnown }))
+	for _, doubt := range k.doubts {
+		if doubt.effect == noEffect || doubt.effect == onlyChecksums {
+			doubt.finding.Severity = diag.Warning
+			doubt.finding.Message += ", and the chart renders the same without it"
+		}
+	}
+	k.adviseRemovals(k.needless)
+}
+
+func (k *keyLinter) hasTemplates(key values.Path) bool {
+	views := k.Trace.Views(key)
+	return len(views[len(views)-1].Chart.Templates) > 0 && k.reads.Of(key) <= references.Maybe
+}

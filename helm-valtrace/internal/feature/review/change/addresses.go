@@ -1,0 +1,44 @@
+package change
+
+import (
+	"slices"
+	"sync"
+
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/workspace"
+)
+
+// trustOnly keeps today's side to the addresses and local files that the base names. A change may be a stranger's,
+// who could otherwise have a private chart, a key or an internal server's answer printed in the report.
+func (c *Change) trustOnly(baseApps func() []target.Target) {
+	if c.sides == nil {
+		return
+	}
+	before := c.Before.Workspace
+	known := sync.OnceValue(func() map[string]bool {
+		addresses := map[string]bool{}
+		for _, app := range baseApps() {
+			addChart(addresses, before, app.Chart)
+			for _, layer := range slices.Concat(app.Chart.Defaults, app.Layers) {
+				for _, name := range slices.Concat(layer.URLs(), layer.Paths()) {
+					addresses[name] = true
+				}
+			}
+		}
+		return addresses
+	})
+	c.After.Trusts = func(address string) bool { return known()[address] }
+}
+
+func addChart(addresses map[string]bool, w *workspace.Workspace, chart target.Chart) {
+	if addresses[chart.Address()] {
+		return
+	}
+	addresses[chart.Address()] = true
+	if chart.Local {
+		for _, d := range dependenciesOf(w, chart.Reference) {
+			addChart(addresses, w, session.DependencyChart(chart.Reference, &d))
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workers"
+)
+
+// Repository is an open repository, and what the user lays over its apps.
+type Repository struct {
+	*repository.Repository
+	// Options are the user's own, without those of .valtrace.yaml, which may differ in the base.
+	Options session.Options
+	Flags   target.Flags
+}
+
+// OfRepository returns the change to the chosen apps of a repository.
+func OfRepository(ctx context.Context, base Base, run *session.Runner, repo Repository) (*Change, error) {
+	if run.Progress != nil {
+		defer run.Progress(func() string { return "Looking for releases" })()
+	}
+	c := newChange(base, run)
+	var baseInput io.Reader
+	run.Stdin, baseInput = twice(run.Stdin)
+	err := c.openBase(ctx, repo.Options)
+	if err == nil {
+		err = c.survey(ctx, repo, baseInput)
+	}
+	if err == nil {
+		c.addFlags(repo.Flags)
+		err = c.weigh(ctx)
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// survey finds the apps of both sides, and pairs them.
+func (c *Change) survey(ctx context.Context, repo Repository, baseInput io.Reader) error {
+	if c.sides != nil {
+		if refused := repo.Restrain(c.sides); len(refused) > 0 {
+			c.note("The change to %s counts only once it is merged, where it %s.", config.FileName, strings.Join(refused, "; "))
+		}
+	}
+	base := c.baseOf(repo, baseInput)
+	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, c.Before) })
+	c.trustOnly(func() []target.Target {
+		found, _ := findInBase() // its error is returned below
+		return found.Apps
+	})
+	var beforeErr, afterErr error
+	cancelled := workers.All(ctx,
+		func() { c.before, beforeErr = findInBase() },
+		func() { c.after, afterErr = repo.Survey(ctx, c.After) })
+	if err := cmp.Or(cancelled, afterErr, beforeErr); err != nil {
+		return err
+	}
+	c.repository, c.Problems = repo.Repository, newProblems(c.before.Problems, c.after.Problems)
+	if mended := newProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
+		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
+	}
+	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
+}
+
+func (c *Change) baseOf(repo Repository, stdin io.Reader) *repository.Repository {
+	// That file describes releases and deploys none, so adding it is no change to them.
+	if c.sides != nil && !c.Before.Workspace.Exists(config.FileName) && c.After.Workspace.Exists(config.FileName) {
+		c.note("The base has no %s, so both sides are read with today's.", config.FileName)
+		c.lend(config.FileName)
+	}
+	c.Before.Stdin, c.Before.Offline = stdin, c.After.Offline
+	old := repo.At(c.Before, func(name string) (string, bool) {
+		if c.sides == nil || c.Before.Workspace.Exists(name) {
+			return name, true
+		}
+		return c.oldName(name)
+	})
+	c.shareChartDirs()
+	return old
+}
+
+// choose keeps the pairs that --app matches. It may name an app that is gone.
+func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error {
+	targets := make([]target.Target, len(pairs))
+	for i, pair := range pairs {
+		targets[i] = pair.Target()
+	}
+	apps, err := repo.Choose(targets, problems)
+	if err == nil && problems.Err() == nil && len(c.before.Gaps)+len(c.after.Gaps) == 0 {
+		_, err = apps.Some()
+	}
+	chosen := map[string]bool{}
+	for _, app := range apps.Chosen {
+		chosen[app.ID] = true
+	}
+	for _, pair := range pairs {
+		if chosen[pair.Target().ID] {
+			c.Pairs = append(c.Pairs, pair)
+		} else {
+			c.others = append(c.others, pair)
+		}
+	}
+	return c.After.Masked(targets, err)
+}
+
+// addFlags lays the user's values over both sides. --version is for today's side alone, to try an upgrade.
+func (c *Change) addFlags(flags target.Flags) {
+	before, after := c.flagLayers(flags.Layers())
+	for _, pair := range c.Pairs {
+		if pair.From != nil {
+			pair.From.Layers = slices.Concat(pair.From.Layers, before)
+			pair.From.Chart = c.withBaseChart(pair.From.Chart)
+		}
+		if pair.To != nil {
+			pair.To.Layers = slices.Concat(pair.To.Layers, after)
+			pair.To.Chart.Version = cmp.Or(c.After.Fetch.Version, pair.To.Chart.Version)
+		}
+	}
+}
+
+// newProblems goes by file and message, because any edit may move a line.
+func newProblems(before, after diag.List) diag.List {
+	return slices.DeleteFunc(slices.Clone(after), func(now *diag.Finding) bool {
+		return slices.ContainsFunc(before, func(old *diag.Finding) bool {
+			return old.Origin.Source == now.Origin.Source && old.Message == now.Message
+		})
+	})
+}

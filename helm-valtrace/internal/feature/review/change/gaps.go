@@ -1,0 +1,177 @@
+package change
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
+)
+
+// twins are the gaps of one app and one reason, on both sides.
+type twins struct{ before, after []target.Gap }
+
+// weighGaps returns the changed files that reach a gap, and those that any of them reads.
+// around are the changed files that reach the whole of which these gaps are the parts.
+func (l *ledger) weighGaps(
+	ctx context.Context, before, after []target.Gap, around []string,
+) (unchecked []review.Unchecked, read []string) {
+	byName := map[string]twins{}
+	for i, gap := range slices.Concat(before, after) {
+		both := byName[gap.App+"\x00"+gap.Reason]
+		if i < len(before) {
+			both.before = append(both.before, gap)
+		} else {
+			both.after = append(both.after, gap)
+		}
+		byName[gap.App+"\x00"+gap.Reason] = both
+	}
+	names := slices.Sorted(maps.Keys(byName))
+	found, reads := make([][]review.Unchecked, len(names)), make([][]string, len(names))
+	// Account reports a cancelled context.
+	_ = workers.Each(ctx, names, func(i int, name string) { found[i], reads[i] = l.weighTwins(ctx, byName[name], around) })
+	return slices.Concat(found...), slices.Concat(reads...)
+}
+
+func (l *ledger) weighTwins(ctx context.Context, t twins, around []string) ([]review.Unchecked, []string) {
+	var unchecked []review.Unchecked
+	var read []string
+	all := slices.Concat(t.after, t.before)
+	first := all[0]
+	for _, gap := range all {
+		for _, glob := range gap.Paths {
+			read = append(read, l.paths.Get(glob, func() []string { return l.changedIn(glob) })...)
+		}
+	}
+	isReviewed := func(name string) bool { return first.BesideReleases && l.byRelease[name] }
+	files := slices.DeleteFunc(slices.Clone(read), isReviewed)
+	isOneSided := len(t.before) == 0 || len(t.after) == 0
+	if edited := editedSources(t); len(edited) > 0 && (!isOneSided || !first.OnlyEdits) {
+		files = append(files, l.blame(edited, around)...)
+	}
+	if first.Parts != nil && len(files) > 0 {
+		unchecked, more := l.weighGaps(ctx, partsOf(ctx, t.before), partsOf(ctx, t.after), files)
+		return unchecked, append(read, more...)
+	}
+	for _, name := range files {
+		unchecked = append(unchecked, review.Unchecked{File: name, App: first.App, Reason: first.Reason})
+	}
+	return unchecked, read
+}
+
+func partsOf(ctx context.Context, gaps []target.Gap) (parts []target.Gap) {
+	for _, gap := range gaps {
+		parts = append(parts, gap.Parts(ctx)...)
+	}
+	return parts
+}
+
+// blame picks the files that the change has edited. Where a step outside them has made the difference, it is
+// laid to what else reaches the whole, or else to where the difference stands.
+func (l *ledger) blame(sources, around []string) []string {
+	edited := slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
+		return !slices.ContainsFunc(l.Files(), func(change workspace.Change) bool { return change.Name == name })
+	})
+	switch {
+	case len(edited) > 0:
+		return edited
+	case len(around) > 0:
+		return around
+	}
+	return sources[:1]
+}
+
+// editedSources returns the files in which the declarations that only one side has differ from the other side's.
+func editedSources(t twins) (sources []string) {
+	for _, sides := range [][2][]target.Gap{{t.after, t.before}, {t.before, t.after}} {
+		for _, gap := range sides[0] {
+			isKept := func(other target.Gap) bool {
+				return other.Declared != nil && values.Equal(other.Declared.Plain(), gap.Declared.Plain())
+			}
+			if gap.Declared == nil || slices.ContainsFunc(sides[1], isKept) {
+				continue
+			}
+			var other *values.Node
+			if len(sides[1]) > 0 {
+				other = sides[1][0].Declared
+			}
+			sources = append(appendSources(sources, gap.Declared, other), gap.Declared.Origin.Source)
+		}
+	}
+	return slices.DeleteFunc(sources, func(name string) bool { return name == "" })
+}
+
+func appendSources(sources []string, node, other *values.Node) []string {
+	if other != nil && values.Equal(node.Plain(), other.Plain()) {
+		return sources
+	}
+	for _, name := range node.Names() {
+		sources = appendSources(sources, node.Fields[name], other.Find(name))
+	}
+	for _, item := range node.Items {
+		sources = appendSources(sources, item, nil)
+	}
+	if node.IsLeaf() && !slices.Contains(sources, node.ValueAt.Source) {
+		sources = append(sources, node.ValueAt.Source)
+	}
+	return sources
+}
+
+// changedIn returns the changed files that whatever a glob matches would read.
+func (l *ledger) changedIn(glob string) (names []string) {
+	if glob == "" || len(l.Files()) == 0 {
+		return nil
+	}
+	if strings.Trim(glob, "*/") == "" {
+		return l.changedConfiguration()
+	}
+	for _, w := range []*workspace.Workspace{l.Before.Workspace, l.After.Workspace} {
+		matches, _ := doublestar.Glob(w.FS(), glob, doublestar.WithNoFollow()) // a bad glob matches nothing
+		for _, match := range matches {
+			names = append(names, l.changedBy(w, match)...)
+		}
+	}
+	// What is not checked out is on neither side.
+	for _, change := range l.Files() {
+		if change.Unseen != "" && doublestar.MatchUnvalidated(path.Join(glob, "**"), change.Name) {
+			names = append(names, change.Name)
+		}
+	}
+	return slices.DeleteFunc(names, isProse)
+}
+
+func (l *ledger) changedBy(w *workspace.Workspace, name string) []string {
+	reads := &workspace.ReadSet{}
+	switch w = w.Recording(reads); {
+	case provider.KustomizationIn(w, name) != "":
+		provider.KustomizeInputs(w, name)
+	case w.IsFile(path.Join(name, "Chart.yaml")):
+		return l.readChart(target.Chart{Reference: name, Local: true}).changed
+	case w.IsDir(name):
+		w.List(name)
+	}
+	return l.changedAmong(reads)
+}
+
+// changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
+func (l *ledger) changedConfiguration() (names []string) {
+	for _, change := range l.Files() {
+		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.Contains("/"+change.Name, "/.") {
+			names = append(names, change.Name)
+		}
+	}
+	return names
+}
+
+func isProse(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".md") || strings.HasPrefix(path.Base(name), "README")
+}

@@ -1,0 +1,55 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
+)
+
+// placeInList returns an edit's cause. A list is one key of many lines, so there it names the edited line whose value
+// the field shows, or else the first edited line.
+func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.Cause {
+	cause := e.cause
+	if e.from == nil || e.to == nil || e.to.Kind != values.List || e.from.Origin.Source != e.to.Origin.Source {
+		return cause
+	}
+	wrap := func(list *values.Node) manifest.Object { return manifest.Object{"list": list.Plain()} }
+	changes := manifest.DiffFields(wrap(e.from), wrap(e.to))
+	if len(changes) == 0 {
+		return cause
+	}
+	shown := slices.IndexFunc(changes, func(change manifest.FieldChange) bool {
+		return shows(field.From, change.From) && shows(field.To, change.To)
+	})
+	var at diag.Origin
+	if change := changes[max(0, shown)]; change.Change == values.Removed {
+		at = c.InBase(nodeAt(e.from, change.FromField[1:]).Origin)
+	} else {
+		at = nodeAt(e.to, change.ToField[1:]).Origin
+	}
+	if at.Line > 0 {
+		cause.Origin = at
+	}
+	return cause
+}
+
+// shows reports whether a value stands in a field, whole or as a part of its text. Nothing stands in every field.
+func shows(field, value any) bool {
+	return value == nil || strings.Contains(fmt.Sprint(field), fmt.Sprint(value))
+}
+
+// nodeAt follows a field that was found in the node's own plain value.
+func nodeAt(node *values.Node, field manifest.Field) *values.Node {
+	for _, step := range field {
+		if step.IsItem() {
+			node = node.Items[step.Index]
+		} else {
+			node = node.Fields[step.Name]
+		}
+	}
+	return node
+}

@@ -1,0 +1,217 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+)
+
+// inputs are all that a render depends on.
+type inputs struct {
+	engine  engine.Engine
+	chart   *engine.Chart
+	user    map[string]any
+	options engine.RenderOptions
+	// prober, if set, was made for this engine, chart and options.
+	prober *engine.Prober
+}
+
+func (s Side) inputs() inputs {
+	return inputs{engine: s.Trace.Chart.Engine, chart: s.Trace.Chart.Chart, user: s.Trace.User.Values, options: s.Options}
+}
+
+// forProbes prepares for many renders that differ only in the user's values.
+func (in inputs) forProbes() inputs {
+	in.prober = engine.NewProber(in.engine, in.chart, in.user, in.options)
+	return in
+}
+
+func (in inputs) withChart(chart *engine.Chart) inputs {
+	in.chart, in.prober = chart, nil
+	return in
+}
+
+// with sets one value of the user's.
+func (in inputs) with(path values.Path, value any) inputs {
+	in.user = values.Put(in.user, path, value)
+	return in
+}
+
+// rendering is the output of one render. Its objects may be shared with another's, so they are never changed.
+type rendering struct {
+	// texts and objects are by template.
+	texts   map[string]string
+	objects map[string][]manifest.Object
+	// random says that a template asked for something random, or for the time.
+	random bool
+}
+
+// render parses only the files that differ from those of like, which may be nil.
+func (in inputs) render(seed engine.Seed, like *rendering) (*rendering, error) {
+	r, err := in.renderText(seed)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.parse(like)
+}
+
+func (in inputs) renderText(seed engine.Seed) (*rendering, error) {
+	pinned, err := in.renderPinned(seed)
+	if err != nil {
+		return nil, err
+	}
+	r := &rendering{texts: map[string]string{}, random: pinned.Random}
+	for file, text := range pinned.Files {
+		if !engine.IsNotes(file) && strings.TrimSpace(text) != "" {
+			r.texts[file] = text
+		}
+	}
+	return r, nil
+}
+
+func (in inputs) renderPinned(seed engine.Seed) (*engine.Pinned, error) {
+	if in.prober != nil {
+		return in.prober.Render(in.user, seed)
+	}
+	return engine.RenderPinned(in.engine, in.chart, in.user, in.options, seed)
+}
+
+func (r *rendering) parse(like *rendering) (err error) {
+	r.objects = make(map[string][]manifest.Object, len(r.texts))
+	for file, text := range r.texts {
+		if like != nil && like.texts[file] == text {
+			r.objects[file] = like.objects[file]
+		} else if r.objects[file], err = parseDocuments(text); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return nil
+}
+
+// parseDocuments cuts a template's output where Helm does, which is not always where YAML would.
+func parseDocuments(text string) ([]manifest.Object, error) {
+	documents := releaseutil.SplitManifests(text)
+	names := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(names))
+	var objects []manifest.Object
+	for _, name := range names {
+		parsed, err := manifest.Parse([]byte(strings.TrimSpace(documents[name]) + "\n"))
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, parsed...)
+	}
+	return objects, nil
+}
+
+// located is an object, and its place in a rendering.
+type located struct {
+	manifest.Object
+	file  string
+	index int
+}
+
+// all lists the objects in the order of their templates.
+func (r *rendering) all() []located {
+	var all []located
+	for _, file := range slices.Sorted(maps.Keys(r.objects)) {
+		for i, object := range r.objects[file] {
+			all = append(all, located{object, file, i})
+		}
+	}
+	return all
+}
+
+// sameObjects reports whether two renders differ at most in comments and layout.
+func (r *rendering) sameObjects(other *rendering) bool {
+	files := slices.Concat(slices.Collect(maps.Keys(r.texts)), slices.Collect(maps.Keys(other.texts)))
+	return !slices.ContainsFunc(files, func(file string) bool {
+		return r.texts[file] != other.texts[file] && !slices.EqualFunc(r.objects[file], other.objects[file], sameObject)
+	})
+}
+
+func sameObject(a, b manifest.Object) bool { return values.Equal(map[string]any(a), map[string]any(b)) }
+
+// renderSides leaves a side nil if it does not render, and returns the reason.
+func (c *comparison) renderSides(ctx context.Context) diag.List {
+	var before, after *rendering
+	var beforeErr, afterErr error
+	if workers.All(ctx,
+		func() { before, beforeErr = c.From.renderText() },
+		func() { after, afterErr = c.To.renderText() }) != nil {
+		return nil //nolint:nilerr // it was cancelled, which the caller reads from ctx
+	}
+	if afterErr == nil {
+		afterErr = after.parse(nil)
+	}
+	if afterErr == nil {
+		c.after = after
+	}
+	if beforeErr == nil {
+		beforeErr = before.parse(c.after)
+	}
+	if beforeErr == nil {
+		c.before = before
+	}
+	switch {
+	case afterErr != nil:
+		return c.To.explain(afterErr)
+	case beforeErr != nil:
+		c.app.BaseFailed = true
+		return BaseFailure(c.From.explain(beforeErr), c.InBase)
+	}
+	return nil
+}
+
+func (s Side) renderText() (*rendering, error) {
+	switch {
+	case s.Trace == nil:
+		return &rendering{}, nil
+	case s.Deployed:
+		return &rendering{texts: map[string]string{"": s.Manifests}}, nil
+	}
+	return s.inputs().renderText(engine.FirstSeed)
+}
+
+// explain prefers the words of a real render, which are those that the user would get from Helm.
+func (s Side) explain(failure error) diag.List {
+	if !s.Deployed {
+		if _, err := probe.New(s.Trace, s.Options).Manifests(); err != nil {
+			failure = err
+		}
+	}
+	var findings diag.List
+	for _, finding := range diag.From(failure) {
+		named := *finding
+		named.Rule = probe.RuleRender
+		if finding.Rule == probe.RuleRender {
+			named.Hint = "helm template fails in the same way"
+		}
+		findings.Add(&named)
+	}
+	return findings
+}
+
+// BaseFailure turns the reasons why the old side cannot be had into notes: the change may be what mends it.
+func BaseFailure(reasons diag.List, inBase func(diag.Origin) diag.Origin) diag.List {
+	var notes diag.List
+	for _, reason := range reasons {
+		note := *reason
+		note.Severity, note.Origin, note.Related = diag.Info, inBase(reason.Origin), nil
+		note.Message = "there is nothing to compare with, because in the base " + reason.Message
+		notes.Add(&note)
+	}
+	return notes
+}

@@ -1,0 +1,157 @@
+// Package review compares two sides of one release, and finds what each edit between them does to the manifests.
+//
+// Both sides are rendered with chance and time pinned, so that neither ever shows as a change. Causes come from probes:
+// a probe is a render of the new side with some edits undone.
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/kube/risk"
+	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+)
+
+// Side is a release before or after a change. The zero Side is a release that does not exist.
+type Side struct {
+	Trace   *provenance.Trace
+	Options engine.RenderOptions
+	// Origin is where a repository declares the release.
+	Origin diag.Origin
+
+	// Deployed says that the old side is a release in a cluster, whose Manifests take the place of a render.
+	// They include its hooks. Its Trace needs only User and Chart.Chart, because Input.Changes tells the rest.
+	Deployed  bool
+	Manifests string
+}
+
+// Input is a change to one release.
+type Input struct {
+	From, To Side
+	// Secrets learns what the renders of both sides show to be secret.
+	Secrets *secret.Collector
+	// Changes are the values that differ. If it is nil, they are worked out from the two traces.
+	Changes []report.Value
+	// Findings are about the new side, such as its schema errors. They are ordered among the review's own.
+	Findings diag.List
+	// KubeVersion is the cluster's. It defaults to that of To.Options.
+	KubeVersion string
+	// Templated says that the release's tool runs helm template, so that lookup finds nothing.
+	Templated bool
+	// Tool decides which marks keep an object.
+	Tool risk.Tool
+	// InBase, if set, gives a place of the old side its name in the report, as in main:values.yaml.
+	// It returns the place as it is for a file that is not under version control.
+	InBase func(diag.Origin) diag.Origin
+	// Renamed holds the old side's name of each values file that has another one there.
+	Renamed map[string]string
+}
+
+// comparison is one call of Compare.
+type comparison struct {
+	Input
+	app report.App
+	// before and after are empty for a release that does not exist.
+	before, after *rendering
+	edits         []*edit
+	files         chartChange
+	objects       []*objectChange
+	// probed is the new side, from which each probe starts.
+	probed inputs
+	// quoted are the settings whose lines the report may show, although their values reach no template.
+	quoted []setting
+}
+
+// Compare reviews one release. The caller gives the App its ID, and redacts it with Input.Secrets.
+// A side that does not render is no error: the App is Failed, and a finding says why. The error is the context's.
+func Compare(ctx context.Context, in Input) (report.App, error) {
+	c := &comparison{Input: in, app: NewApp(in.From.Trace != nil, in.To.Trace != nil)}
+	if c.InBase == nil {
+		c.InBase = func(at diag.Origin) diag.Origin { return at }
+	}
+	c.describeInputs()
+	var failures, risks diag.List
+	if c.needsRender() {
+		failures = c.renderSides(ctx)
+	}
+	c.app.Failed = len(failures) > 0
+	if c.after != nil && c.before != nil {
+		c.compareObjects()
+		c.findCauses(ctx)
+		risks = c.showObjects()
+	}
+	c.app.Ineffective = c.ineffective(ctx)
+	dropped := c.droppedKeys(ctx)
+	c.learnSecrets(ctx)
+	c.app.Findings = c.ordered(dropped, failures, risks)
+	return c.app, ctx.Err()
+}
+
+// NewApp returns the report of a release with nothing in it yet, whose lists are not nil.
+func NewApp(existed, exists bool) report.App {
+	app := report.App{
+		Change: values.Changed, Changes: []report.Value{}, Objects: []objectdiff.Object{},
+		Ineffective: []report.Ineffective{}, Renamed: []report.Renamed{}, Findings: diag.List{},
+	}
+	switch {
+	case !existed:
+		app.Change = values.Added
+	case !exists:
+		app.Change = values.Removed
+	}
+	return app
+}
+
+func (c *comparison) hasBothSides() bool { return c.app.Change == values.Changed }
+
+// describeInputs finds what differs before anything is rendered.
+func (c *comparison) describeInputs() {
+	c.app.Changes = c.Changes
+	if c.Changes == nil {
+		c.app.Changes = valueChanges(c.From.Trace, c.To.Trace)
+	}
+	if !c.hasBothSides() {
+		return
+	}
+	c.app.Upgrade = upgradeOf(c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
+	c.files = c.compareCharts()
+	c.edits = slices.Concat(c.userEdits(), c.defaultEdits(), c.files.edits, c.releaseEdits(), c.revisionEdits())
+	c.app.Notes = c.notes()
+}
+
+// needsRender is false where both sides give the templates the same input.
+func (c *comparison) needsRender() bool {
+	return !c.hasBothSides() || c.From.Deployed || len(c.edits) > 0 || c.files.differs || len(c.app.Changes) > 0
+}
+
+// ordered leads with what the user must act on: keys that are dropped, what stops Helm, and then the risks.
+func (c *comparison) ordered(dropped, failures, risks diag.List) diag.List {
+	var errors, others diag.List
+	for _, finding := range c.Findings {
+		switch {
+		case isAboutAny(finding, dropped):
+		case finding.Severity == diag.Error:
+			errors = append(errors, finding)
+		default:
+			others = append(others, finding)
+		}
+	}
+	return append(diag.List{}, slices.Concat(dropped, errors, failures, risks, others)...)
+}
+
+// isAboutAny spots a finding of lint's that says less about a dropped key than the review does.
+func isAboutAny(finding *diag.Finding, dropped diag.List) bool {
+	isStray := finding.Rule == "unknown-key" || finding.Rule == "misplaced-key"
+	return isStray && slices.ContainsFunc(dropped, func(f *diag.Finding) bool {
+		return values.ParsePath(f.Key).HasPrefix(values.ParsePath(finding.Key))
+	})
+}
+
+func (c *comparison) kubeVersion() string { return cmp.Or(c.KubeVersion, c.To.Options.KubeVersion) }

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workers"
+)
+
+// The parts of a chart that have one shape in both majors.
+type (
+	// Metadata is Chart.yaml.
+	Metadata = chartv2.Metadata
+	// Dependency is one of its dependencies.
+	Dependency = chartv2.Dependency
+	// File is a file in a chart.
+	File = common.File
+)
+
+// Chart is a loaded chart. Helm rewrites the charts that it works on, so each run gets a fresh copy of this.
+type Chart struct {
+	Metadata  *Metadata
+	Lock      *chartv2.Lock
+	Values    map[string]any
+	Schema    []byte
+	Templates []*File
+	// Files are those that templates read through .Files.
+	Files []*File
+	// Raw is every file, the subcharts' included.
+	Raw       []*File
+	Subcharts []*Chart
+	// Prefix goes before a file's name to make the path that the user would open.
+	Prefix string
+
+	// cache holds the parsed templates for all renders of the chart and its copies. It may be nil.
+	cache *replay.Cache
+	// syntax holds the templates as they are written, for those who read and do not run them. It may be nil too.
+	syntax *workers.Memo[*File, syntax]
+}
+
+// Label is name-version, as Helm prints it.
+func (c *Chart) Label() string { return c.Metadata.Name + "-" + c.Metadata.Version }
+
+// Origin is the place of one of the chart's files.
+func (c *Chart) Origin(name string) diag.Origin {
+	return diag.Origin{Kind: diag.Chart, Source: c.Prefix + name}
+}
+
+// File returns the content of a file, or nil.
+func (c *Chart) File(name string) []byte {
+	if i := slices.IndexFunc(c.Raw, func(f *File) bool { return f.Name == name }); i >= 0 {
+		return c.Raw[i].Data
+	}
+	return nil
+}
+
+// All lists the chart and its subcharts at every depth, parents first.
+func (c *Chart) All() []*Chart {
+	all := []*Chart{c}
+	for _, sub := range c.Subcharts {
+		all = append(all, sub.All()...)
+	}
+	return all
+}
+
+// Map copies the tree of charts, and calls edit with each original and its copy.
+func (c *Chart) Map(edit func(original, copied *Chart)) *Chart {
+	copied := *c
+	copied.Subcharts = nil
+	for _, sub := range c.Subcharts {
+		copied.Subcharts = append(copied.Subcharts, sub.Map(edit))
+	}
+	edit(c, &copied)
+	return &copied
+}
+
+// Satisfies reports whether Helm takes this chart for a dependency.
+func (c *Chart) Satisfies(dependency *Dependency) bool {
+	return c.Metadata.Name == dependency.Name && chartutil.IsCompatibleRange(dependency.Version, c.Metadata.Version)
+}
+
+// Resolve returns the subchart that Helm takes for a dependency, or nil.
+func (c *Chart) Resolve(dependency *Dependency) *Chart {
+	if i := slices.IndexFunc(c.Subcharts, func(sub *Chart) bool { return sub.Satisfies(dependency) }); i >= 0 {
+		return c.Subcharts[i]
+	}
+	return nil
+}
+
+// KeyOf is the key under which a dependency's values go.
+func KeyOf(dependency *Dependency) string { return cmp.Or(dependency.Alias, dependency.Name) }
+
+// CopyMetadata returns metadata that can be changed, down to its dependencies.
+func CopyMetadata(metadata *Metadata) *Metadata {
+	copied := *metadata
+	copied.Dependencies = slices.Clone(metadata.Dependencies)
+	for i, dependency := range copied.Dependencies {
+		copied.Dependencies[i] = new(*dependency)
+	}
+	return &copied
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"sync"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+)
+
+// Prober renders variants of one set of values. It learns what each template reads with those values, and for a
+// variant runs only the templates that read something which differs. Any number of goroutines may share one.
+type Prober struct {
+	renderer
+	user map[string]any
+	base func() (*probed, error)
+}
+
+// probed is the render of a Prober's own values.
+type probed struct {
+	result    *Result
+	program   *replay.Program
+	recording *replay.Recording
+	wiring    *wiring
+}
+
+// NewProber prepares to render variants of the user's values, which must not change afterwards.
+// It does no work until the first render.
+func NewProber(e Engine, chart *Chart, user map[string]any, options RenderOptions) *Prober {
+	return ProberOf(nil, e, chart, user, options)
+}
+
+// ProberOf is NewProber for a caller that has computed the values already, unless result is nil.
+func ProberOf(result *Result, e Engine, chart *Chart, user map[string]any, options RenderOptions) *Prober {
+	r := newRenderer(e, chart, options)
+	return &Prober{renderer: r, user: user, base: sync.OnceValues(func() (_ *probed, err error) {
+		if result == nil {
+			if result, err = e.Compute(chart, user); err != nil {
+				return nil, err
+			}
+		}
+		program, dot, err := r.mount(result)
+		if err != nil {
+			return nil, err
+		}
+		recording := program.Record(dot, options.mode(FirstSeed))
+		return &probed{result: result, program: program, recording: recording, wiring: wiringOf(chart)}, nil
+	})}
+}
+
+// Render returns what RenderPinned does. It is quickest for values made with values.Put from the Prober's own.
+func (p *Prober) Render(user map[string]any, seed Seed) (*Pinned, error) {
+	base, err := p.base()
+	if err != nil {
+		return RenderPinned(p.engine, p.chart, user, p.options, seed)
+	}
+	edits, reach := base.wiring.edits(p.user, user, base.recording.Values())
+	if reach == exact || reach == local && seed == FirstSeed && !base.recording.Reads(edits) {
+		return p.finish(base.recording.Edit(edits, p.options.mode(seed)), user, seed)
+	}
+	program, dot, err := p.prepare(user)
+	switch {
+	case err != nil:
+		return &Pinned{}, err
+	case program != base.program:
+		return p.finish(program.Run(dot, p.options.mode(seed)), user, seed)
+	}
+	return p.finish(base.recording.Rerun(dot, p.options.mode(seed)), user, seed)
+}
+
+// Own is the render of the Prober's own values, under the first seed.
+func (p *Prober) Own() (*Pinned, error) { return p.Render(p.user, FirstSeed) }
+
+// Learn finds out now what each template reads, which the first variant would otherwise wait for.
+func (p *Prober) Learn() {
+	if base, err := p.base(); err == nil {
+		base.recording.Reads(nil)
+	}
+}
+
+// User returns the values that the Prober was made for.
+func (p *Prober) User() map[string]any { return p.user }
+
+// Only is Render for a caller that looks at a few templates, and at no failure of the others.
+// It suits a handful of variants, for which it does not pay to learn what each template reads.
+func (p *Prober) Only(templates []string, user map[string]any, seed Seed) (*Pinned, error) {
+	base, err := p.base()
+	if err != nil {
+		return RenderPinned(p.engine, p.chart, user, p.options, seed)
+	}
+	needed, mode := base.recording.Needed(templates), p.options.mode(seed)
+	if edits, reach := base.wiring.edits(p.user, user, base.recording.Values()); reach == exact {
+		return p.finish(base.recording.EditOnly(needed, edits, mode), user, seed)
+	}
+	program, dot, err := p.prepare(user)
+	if err != nil {
+		return &Pinned{}, err
+	}
+	return p.finish(program.RunOnly(needed, dot, mode), user, seed)
+}
+
+// Reseeded renders the Prober's own values under the second seed. It may leave out the files that cannot differ.
+func (p *Prober) Reseeded() (*Pinned, error) {
+	base, err := p.base()
+	if err != nil {
+		return &Pinned{}, err
+	}
+	return p.Only(base.recording.Random(), p.user, SecondSeed)
+}

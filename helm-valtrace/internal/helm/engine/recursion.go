@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+	"kustz-valtrace/shared/values"
+)
+
+// callsOn matches text that, given to tpl, can start another template.
+var callsOn = regexp.MustCompile(`(?s)\{\{.*\b(tpl|template|include)\b`)
+
+// checkRecursion keeps from Helm's engine a tpl that calls itself, on which that runs out of memory.
+// It costs a quick render, which is spent only on values and files that hold such a call.
+func (r renderer) checkRecursion(result *Result) error {
+	isSuspect := hasCall(result.Values) || slices.ContainsFunc(r.chart.All(), func(chart *Chart) bool {
+		return slices.ContainsFunc(chart.Files, func(file *File) bool { return callsOn.Match(file.Data) })
+	})
+	if !isSuspect {
+		return nil
+	}
+	copied := *result
+	copied.Values = values.Clone(result.Values) // templates may change them
+	program, dot, err := r.mount(&copied)
+	if err != nil {
+		return err
+	}
+	if err := program.Run(dot, r.options.mode(FirstSeed)).Err; errors.Is(err, replay.ErrEndless) {
+		return err
+	}
+	return nil
+}
+
+func hasCall(value any) bool {
+	switch value := value.(type) {
+	case string:
+		return callsOn.MatchString(value)
+	case []any:
+		return slices.ContainsFunc(value, hasCall)
+	case table:
+		for _, field := range value {
+			if hasCall(field) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,124 @@
+package appset
+
+import (
+	"context"
+	"encoding/base64"
+	"maps"
+	"regexp"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/sops"
+	"kustz-valtrace/shared/values"
+)
+
+const (
+	secretTypeLabel = "argocd.argoproj.io/secret-type"
+	localServer     = "https://kubernetes.default.svc"
+)
+
+// clusters gives the clusters whose Secrets lie anywhere in the repository, and the one that Argo CD runs in.
+func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]parameters, error) {
+	wanted, err := requirements(generator.Find("selector"))
+	if err != nil {
+		return nil, err
+	}
+	secrets := x.clusterSecrets(ctx)
+	if len(secrets) == 0 {
+		// The local cluster has labels and annotations only if a Secret gives it some.
+		if len(wanted) > 0 || usesMetadata(x.set.Find("spec")) {
+			return nil, NotExpanded(generator,
+				"the repository holds no cluster's Secret, so these Applications are left out")
+		}
+		x.problems.Add(NotExpanded(generator, "the repository holds no cluster's Secret, so only in-cluster is known"))
+	}
+	var sets []parameters
+	withLocal := len(wanted) == 0
+	for _, secret := range secrets {
+		withLocal = withLocal && secretField(secret, "server") != localServer
+		if meets(textsOf(secret.Find("metadata", "labels")), wanted) {
+			sets = append(sets, x.cluster(secret))
+		}
+	}
+	if withLocal {
+		sets = append(sets, clusterNamed("in-cluster", localServer, ""))
+	}
+	for _, p := range sets {
+		if err := x.addValues(p, generator); err != nil {
+			return nil, err
+		}
+	}
+	if isTrue(generator.Find("flatList")) {
+		return []parameters{{"clusters": sets}}, nil
+	}
+	return sets, nil
+}
+
+// clusterSecrets returns one Secret for each cluster's name, in order. An encrypted one is reported and left out.
+func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
+	secrets, _ := x.in.DocumentsIn(ctx, slices.Concat(x.in.From, []string{"."}), provider.Kind{Name: "Secret"})
+	byName := map[string]*values.Node{}
+	for _, secret := range secrets {
+		name := secretField(secret, "name")
+		switch {
+		case secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster":
+		case name == "" || sops.IsCiphertext(name):
+			x.problems.Add(NotExpanded(secret, "this cluster's name cannot be read, so its Applications are left out"))
+		default:
+			byName[name] = secret
+		}
+	}
+	var sorted []*values.Node
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		sorted = append(sorted, byName[name])
+	}
+	return sorted
+}
+
+func clusterNamed(name, server, project string) parameters {
+	return parameters{"name": name, "nameNormalized": normalize(name), "server": server, "project": project}
+}
+
+func (x *expansion) cluster(secret *values.Node) parameters {
+	p := clusterNamed(secretField(secret, "name"), secretField(secret, "server"), secretField(secret, "project"))
+	metadata, prefix := p, "metadata."
+	if x.renderer.goTemplate {
+		metadata, prefix = parameters{}, ""
+		p["metadata"] = metadata
+	}
+	for _, name := range []string{"labels", "annotations"} {
+		if texts := textsOf(secret.Find("metadata", name)); len(texts) > 0 {
+			x.put(metadata, prefix+name, texts)
+		}
+	}
+	return p
+}
+
+func secretField(secret *values.Node, name string) string {
+	if text := secret.TextAt("stringData", name); text != "" {
+		return text
+	}
+	decoded, err := base64.StdEncoding.DecodeString(secret.TextAt("data", name))
+	if err != nil {
+		return ""
+	}
+	return string(decoded)
+}
+
+func textsOf(node *values.Node) map[string]string {
+	texts := map[string]string{}
+	if node != nil {
+		for name, field := range node.Fields {
+			texts[name] = field.Text
+		}
+	}
+	return texts
+}
+
+var metadataTag = regexp.MustCompile(`\{\{[^}]*\bmetadata\b`)
+
+func usesMetadata(node *values.Node) bool {
+	return metadataTag.MatchString(node.Text) ||
+		slices.ContainsFunc(node.Items, usesMetadata) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(node.Fields)), usesMetadata)
+}

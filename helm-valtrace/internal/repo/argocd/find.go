@@ -1,0 +1,159 @@
+package argocd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/argocd/appset"
+	"kustz-valtrace/helm-valtrace/internal/repo/argocd/sourcemap"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+)
+
+// The limits on one run.
+const (
+	maxApplications = 10_000
+	maxGenerations  = 10
+)
+
+// finder is one run. An origin may lie in a template's output until it has passed through places.
+type finder struct {
+	in           *provider.Input
+	places       *sourcemap.Map
+	kustomize    *kustomize.Builder
+	installation installation
+	expander     *appset.Expander
+	chartsByName func() map[string][]string
+
+	builds workers.Memo[string, build]
+	// built holds the folders that were built for an Application, or as a root.
+	built sync.Map
+	// generating says for a chart's folder whether it makes Applications.
+	generating workers.Memo[string, bool]
+	// rendered holds those of them that a release uses.
+	rendered sync.Map
+	// generated counts the Applications of all ApplicationSets, so that few past the limit are kept.
+	generated atomic.Int64
+	// seen holds what has been visited. An object is parsed or built once, so its address identifies it.
+	seen map[*values.Node]bool
+}
+
+// declaration is an Application or an ApplicationSet, and the way that led to it.
+type declaration struct {
+	object   *values.Node
+	findings diag.List
+	// secrets went into its text from the parameters of an ApplicationSet.
+	secrets []string
+	// ancestors names the Applications that deploy it, the outermost first.
+	ancestors []string
+	// prefix starts the ID of what was generated from a source that often serves several environments.
+	prefix string
+	// isRendered says that a chart has made it.
+	isRendered bool
+	notes      []string
+}
+
+// outcome is what some declarations hold.
+type outcome struct {
+	targets  []target.Target
+	children []declaration
+	problems diag.List
+}
+
+func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) {
+	f := &finder{
+		in:           in,
+		places:       sourcemap.New(in.Workspace.Files),
+		kustomize:    kustomize.New(in.Workspace),
+		chartsByName: sync.OnceValue(func() map[string][]string { return indexCharts(in) }),
+		seen:         map[*values.Node]bool{},
+	}
+	alone, kustomizations, problems := f.roots(ctx)
+	generated, more := f.generatedByPlainReleases(ctx)
+	all := outcome{problems: append(problems, more...)}
+	f.descend(ctx, append(alone, generated...), &all)
+	for _, dir := range kustomizations {
+		// An Application that has built the folder knows best how it is built.
+		if _, done := f.built.Load(dir); !done {
+			b := f.build(ctx, dir, nil)
+			all.problems = append(all.problems, b.problems...)
+			f.descend(ctx, b.declarations(dir, ""), &all)
+		}
+	}
+	return all.targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
+}
+
+// descend visits one generation after another, each in parallel.
+func (f *finder) descend(ctx context.Context, generation []declaration, all *outcome) {
+	if f.expander == nil && len(generation) > 0 {
+		f.installation = findInstallation(ctx, f.in)
+		f.expander = appset.New(f.in, f.places, f.installation.newGlobbing)
+	}
+	for len(generation) > 0 && len(f.seen) <= maxApplications {
+		generation = slices.DeleteFunc(generation, func(d declaration) bool {
+			again := f.seen[d.object]
+			f.seen[d.object] = true
+			return again
+		})
+		if len(f.seen) > maxApplications {
+			at := generation[len(generation)-1].object.Origin
+			all.problems.Add(diag.Errorf(at, "there are more than the limit of %d Applications", maxApplications).
+				Under("limit", "").
+				Fix("choose a part of the repository with --from"))
+			return
+		}
+		outcomes := make([]outcome, len(generation))
+		// Package discover reports a cancelled context.
+		_ = workers.Each(ctx, generation, func(i int, d declaration) { outcomes[i] = f.visit(ctx, d) })
+		generation = nil
+		for _, o := range outcomes {
+			all.targets = append(all.targets, o.targets...)
+			all.problems = append(all.problems, o.problems...)
+			generation = append(generation, o.children...)
+		}
+	}
+}
+
+func (f *finder) visit(ctx context.Context, d declaration) (o outcome) {
+	fault := workers.Recover(func() error {
+		if provider.KindOf(d.object) == setKind {
+			o = f.expand(ctx, d)
+		} else {
+			o = f.application(ctx, d)
+		}
+		return nil
+	})
+	for _, finding := range diag.From(fault) {
+		finding.Origin = d.object.Origin
+		o.problems.Add(finding)
+	}
+	return o
+}
+
+func (f *finder) expand(ctx context.Context, set declaration) outcome {
+	apps, problems := f.expander.Expand(ctx, set.object)
+	f.leaveUnexpanded(set, len(apps), problems)
+	for _, revision := range provider.TextsUnder(set.object.Find("spec", "generators"), "revision") {
+		if !isTip(revision) {
+			const note = "The ApplicationSet's generator reads the revision %s, whose files may differ from these"
+			set.notes = append(slices.Clip(set.notes), fmt.Sprintf(note, revision))
+		}
+	}
+	o := outcome{problems: problems}
+	for _, app := range apps {
+		if f.generated.Add(1) > maxApplications+1 {
+			break // descend reports it
+		}
+		child := set
+		child.object, child.findings, child.secrets = app.Object, app.Findings, app.Secrets
+		o.children = append(o.children, child)
+	}
+	return o
+}

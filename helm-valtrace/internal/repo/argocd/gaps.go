@@ -1,0 +1,177 @@
+package argocd
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/argocd/appset"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/values"
+)
+
+// leave records a gap at the lines of real files.
+func (f *finder) leave(gap target.Gap) {
+	if f.in.Gaps != nil && gap.Declared != nil {
+		gap.Declared = withOrigins(gap.Declared, f.places.Resolve)
+	}
+	f.in.Leave(gap)
+}
+
+// leaveOwnFields covers what an Application or an ApplicationSet says beside its sources.
+// One that a chart makes is among that chart's objects.
+func (f *finder) leaveOwnFields(d declaration, name string, sources ...string) {
+	if !d.isRendered {
+		f.leave(target.Gap{
+			App:      d.prefix + name,
+			Reason:   "the " + d.object.TextAt("kind") + " itself changes, and only its charts are rendered",
+			Declared: provider.Without(d.object, append(sources, "spec.destination.namespace")...), OnlyEdits: true,
+		})
+	}
+}
+
+// leaveSource covers what a release does not show of one source.
+func (a *application) leaveSource(s appSource) {
+	gap := target.Gap{App: a.prefix + a.name, Declared: s.Node}
+	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.Repository.Is(s.TextAt("repoURL"))
+	if revision := s.Find("targetRevision"); isHere {
+		if revision == nil || isTip(revision.Text) {
+			revision = values.FromPlain("HEAD", s.Origin)
+		}
+		const reason = "it moves to another revision of this repository, and only these files are read"
+		a.leave(target.Gap{App: gap.App, Reason: reason, Declared: revision, OnlyEdits: true})
+	}
+	switch {
+	case s.tool == helmTool:
+		gap.Reason, gap.Declared, gap.Paths = "only a Helm plugin reads the file", nil, pluginFiles(s)
+	case s.tool == pluginTool:
+		gap.Reason, gap.Paths = "a plugin renders it", []string{provider.Literal(s.dir)}
+	case s.dir != "":
+		gap.Paths = []string{provider.Literal(s.dir)}
+		gap.Parts = func(ctx context.Context) []target.Gap { return a.partsOf(ctx, s) }
+	case isHere:
+		return
+	default:
+		gap.Reason = "one of its sources is not in this repository"
+	}
+	a.leave(gap)
+}
+
+// pluginFiles lists the files of addresses such as secrets://prod.yaml.
+func pluginFiles(s appSource) (paths []string) {
+	for _, address := range provider.TextsUnder(s.Find("helm"), "valueFiles", "path") {
+		if scheme, name, isURL := strings.Cut(address, "://"); isURL && !strings.HasPrefix(scheme, "http") {
+			paths = append(paths, inRepository(s.dir, name[strings.LastIndexByte(name, '?')+1:]))
+		}
+	}
+	return paths
+}
+
+// inRepository resolves a values file's path, which may start at the root or at a ref.
+func inRepository(dir, name string) string {
+	if first, rest, _ := strings.Cut(name, "/"); first == "" || looksLikeRef.MatchString(first) {
+		return path.Clean(rest)
+	}
+	return path.Join(dir, name)
+}
+
+func (a *application) partsOf(ctx context.Context, s appSource) []target.Gap {
+	app := a.prefix + a.name
+	if s.tool == directoryTool {
+		jsonnet := []string{path.Join(provider.Literal(s.dir), "**/*sonnet")}
+		return append(a.in.ManifestGaps(app, a.manifestsOf(s), kinds...),
+			target.Gap{App: app, Reason: "Jsonnet is not evaluated", Paths: jsonnet, Declared: s.Find("directory", "jsonnet")})
+	}
+	options := s.Find(kustomizeTool)
+	result, err := a.kustomize.Build(ctx, kustomize.Request{
+		Dir: s.dir, Origin: s.Origin, Overlay: overlayOf(options), Unrestricted: true,
+	})
+	gaps := append(provider.IncompleteGaps(a.in, app, s.dir, result, err), target.Gap{
+		App: app, Reason: "its kustomize options change, and are not applied",
+		Declared: provider.Without(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"),
+	})
+	for _, object := range result.Objects {
+		if !slices.Contains(kinds, provider.KindOf(object.Node)) {
+			gaps = append(gaps, provider.ObjectGap(app, provider.WithoutCiphertext(object.Node)))
+		}
+	}
+	return gaps
+}
+
+// leaveUnexpanded covers the Applications that a set would make, where the repository does not show them all.
+func (f *finder) leaveUnexpanded(set declaration, made int, problems diag.List) {
+	name, spec := set.object.TextAt("metadata", "name"), set.object.Find("spec")
+	f.leaveOwnFields(set, name, "spec.template", "spec.templatePatch", "spec.generators")
+	if revisions := provider.TextsUnder(spec.Find("generators"), "revision"); len(revisions) > 0 {
+		revisions = slices.Sorted(slices.Values(slices.DeleteFunc(revisions, isTip)))
+		f.leave(target.Gap{
+			App: set.prefix + name, Reason: "its generator moves to another revision, and only these files are read",
+			Declared: values.FromPlain(strings.Join(revisions, " "), spec.Origin), OnlyEdits: true, HidesApps: true,
+		})
+	}
+	gap := target.Gap{App: set.prefix + name, HidesApps: true, Declared: spec, Paths: f.pathsOfSet(spec)}
+	switch {
+	case len(problems) > 0:
+		gap.Reason = "the ApplicationSet is not expanded: " + problems[0].Message
+		gap.BesideReleases = made > 0 && problems[0].Rule == appset.RuleNotExpanded
+	case made == 0 && strings.Contains(fmt.Sprint(spec.Find("generators").Plain()), "clusters:"):
+		gap.Reason = "the ApplicationSet matches no cluster in the repository, and Argo CD may know others"
+	default:
+		return
+	}
+	f.leave(gap)
+}
+
+// pathsOfSet returns globs of all that the set's Applications could read in this repository.
+func (f *finder) pathsOfSet(spec *values.Node) []string {
+	generated := provider.TextsUnder(spec.Find("generators"), "path")
+	paths := slices.Clone(generated)
+	template := spec.Find("template", "spec")
+	for _, source := range append([]*values.Node{template.Find("source")}, template.ItemsAt("sources")...) {
+		url, dir := source.TextAt("repoURL"), provider.GlobOf(source.TextAt("path"))
+		isHere := f.in.Repository.Is(url) || provider.GlobOf(url) != url
+		var dirs []string
+		switch {
+		case !isHere || dir == "":
+		case strings.HasPrefix(dir, "*") && len(generated) > 0:
+			dirs = foldersOf(generated)
+		default:
+			dirs = []string{path.Clean(dir)}
+		}
+		paths = append(paths, dirs...)
+		for _, file := range provider.TextsUnder(source.Find("helm"), "valueFiles", "path") {
+			if _, name, isURL := strings.Cut(file, "://"); isURL {
+				file = name
+			}
+			if file = provider.GlobOf(file); strings.HasPrefix(file, "$") {
+				paths = append(paths, inRepository("", file))
+			}
+			for _, dir := range dirs {
+				paths = append(paths, inRepository(dir, file))
+			}
+		}
+	}
+	return paths
+}
+
+// foldersOf returns the folders that a git generator's patterns find, or that hold the files which they find.
+func foldersOf(patterns []string) (dirs []string) {
+	for _, pattern := range patterns {
+		if path.Ext(pattern) != "" {
+			pattern = path.Dir(pattern)
+		}
+		dirs = append(dirs, pattern)
+	}
+	return dirs
+}
+
+// leaveHiddenApps covers a chart whose Applications are not known. They may deploy any part of the repository.
+func (f *finder) leaveHiddenApps(app, dir string) {
+	const reason = "a chart makes Applications that are not known, and one of them may read the file"
+	f.leave(target.Gap{App: app, HidesApps: true, Reason: reason, Paths: []string{dir, "**"}, BesideReleases: true})
+}

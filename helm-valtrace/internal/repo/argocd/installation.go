@@ -1,0 +1,136 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
+)
+
+// shipped is what a version of Argo CD does with values. It is zero for one that is not known.
+type shipped struct {
+	helmVersion string
+	// lacksGlobs holds before 3.4, which brought globs in valueFiles, and reads a file that is listed twice only once.
+	lacksGlobs bool
+}
+
+// installation is what the repository shows of the Argo CD that deploys it.
+type installation struct {
+	shipped
+	mayLackGlobs, newGlobbing bool
+}
+
+func (i installation) hasGlobs() bool { return !i.lacksGlobs }
+
+var (
+	// imageOrManifest matches Argo CD's image, and the URL of its manifests, outside comments.
+	imageOrManifest = regexp.MustCompile(
+		`(?m)^[^#\n]*argoproj/(?:argocd:|argo-cd/(?:refs/tags/)?|argo-cd\S*[?&]ref=)v(\d+\.\d+)\.\d`)
+	newGlobbing = regexp.MustCompile(`(?m)^[^#\n]*enable\.new\.git\.file\.globbing["']?[:=] *["']?true`)
+)
+
+// findInstallation reads the files that have argo in their path.
+func findInstallation(ctx context.Context, in *provider.Input) installation {
+	names, _ := in.FilesIn(".") // what cannot be read shows nothing
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
+	})
+	versions, globbing := make([][]shipped, len(names)), make([]bool, len(names))
+	_ = workers.Each(ctx, names, func(i int, name string) {
+		if file, err := in.Peek(name); err == nil {
+			text := file.Text()
+			versions[i] = versionsIn(file, text)
+			globbing[i] = strings.Contains(text, "globbing") && newGlobbing.MatchString(text)
+		}
+	})
+	all := slices.Concat(versions...)
+	mayLackGlobs := func(s shipped) bool { return s.lacksGlobs || s.helmVersion == "" }
+	return installation{
+		shipped:      agreed(all),
+		mayLackGlobs: len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
+		newGlobbing:  slices.Contains(globbing, true),
+	}
+}
+
+func versionsIn(file *source.File, text string) []shipped {
+	var versions []shipped
+	if strings.Contains(text, "argoproj/argo") {
+		for _, match := range imageOrManifest.FindAllStringSubmatch(text, -1) {
+			versions = append(versions, byArgoCD.At(match[1]))
+		}
+	}
+	if !strings.Contains(text, "argo-helm") {
+		return versions
+	}
+	documents, _, _ := values.Parse(file.Span())
+	for _, document := range documents {
+		for _, version := range chartVersions(document) {
+			versions = append(versions, byArgoCD.At(argoCDOfChart.At(version)))
+		}
+	}
+	return versions
+}
+
+var (
+	// byArgoCD follows hack/tool-versions.sh in Argo CD. A later version gets the newest Helm.
+	byArgoCD = provider.Timeline[shipped]{
+		"0":   shipped{"3.16.3", true},
+		"3.0": shipped{"3.17.1", true},
+		"3.1": shipped{"3.18.4", true},
+		"3.3": shipped{"3.19.4", true},
+		"3.4": shipped{"3.19.4", false},
+		"3.5": shipped{"4.2.1", false},
+		"3.6": shipped{"4", false},
+	}
+	// argoCDOfChart is for the argo-cd chart, which moved to Argo CD 3.5 somewhere between 10.2.3 and 10.3.3.
+	argoCDOfChart = provider.Timeline[string]{
+		"0":      "2.14",
+		"8.0":    "3.0",
+		"8.3":    "3.1",
+		"9.4":    "3.3",
+		"9.5.12": "3.4",
+		"10.2.3": "",
+		"10.3.3": "3.5",
+	}
+)
+
+// agreed returns what holds for all of some versions, such as those of several clusters.
+func agreed(all []shipped) shipped {
+	var common shipped
+	for i, one := range all {
+		if i == 0 {
+			common = one
+		}
+		common.lacksGlobs = common.lacksGlobs && one.lacksGlobs
+		if one.helmVersion != common.helmVersion {
+			common.helmVersion, _, _ = strings.Cut(common.helmVersion, ".")
+		}
+		if !strings.HasPrefix(one.helmVersion, common.helmVersion) {
+			common.helmVersion = ""
+		}
+	}
+	return common
+}
+
+// chartVersions finds the argo-cd chart as an Application's source, a dependency or an item of helmCharts.
+func chartVersions(node *values.Node) []string {
+	var versions []string
+	isArgoCD := node.TextAt("chart") == "argo-cd" || node.TextAt("name") == "argo-cd"
+	isWrapper := node.Find("apiVersion") != nil // the top of a Chart.yaml, whose version is its own
+	version := cmp.Or(node.TextAt("targetRevision"), node.TextAt("version"))
+	if isArgoCD && !isWrapper && version != "" {
+		versions = append(versions, version)
+	}
+	for _, child := range slices.AppendSeq(slices.Clone(node.Items), maps.Values(node.Fields)) {
+		versions = append(versions, chartVersions(child)...)
+	}
+	return versions
+}

@@ -1,0 +1,180 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+// release is one run of helm template, while its arguments are put together.
+type release struct {
+	*application
+	source appSource
+	helm   *values.Node
+	target target.Target
+	// findings holds errors too, which become the target's Err.
+	findings diag.List
+}
+
+func (a *application) release(s appSource) target.Target {
+	r := &release{application: a, source: s, helm: s.Find("helm")}
+	r.target = target.Target{
+		Origin:      a.object.Origin,
+		Name:        cmp.Or(r.helm.TextAt("releaseName"), a.name),
+		Namespace:   cmp.Or(r.helm.TextAt("namespace"), a.destination()),
+		Templated:   true,
+		HelmVersion: a.installation.helmVersion,
+		KubeVersion: r.helm.TextAt("kubeVersion"),
+		SkipSchema:  isTrue(r.helm.Find("skipSchemaValidation")),
+	}
+	r.target.Notes = slices.Clone(a.notes)
+	for _, version := range r.helm.ItemsAt("apiVersions") {
+		r.target.APIVersions = append(r.target.APIVersions, version.Text)
+	}
+	for _, finding := range a.findings {
+		copied := *finding // the Application's other releases have it too
+		r.findings.Add(&copied)
+	}
+	r.findings = slices.Concat(r.findings, s.findings, sourceShape().check("the source", s.Node))
+	r.findings.Add(s.err)
+	r.chart()
+	if r.findings.Err() == nil {
+		r.valueFiles()
+		r.inline()
+		r.parameters()
+	}
+	var errs diag.List
+	for _, finding := range r.findings {
+		if finding.Severity == diag.Error {
+			errs.Add(finding)
+		} else {
+			r.target.Findings.Add(finding)
+		}
+	}
+	r.target.Err = errs.Err()
+	return r.target
+}
+
+func isTrue(node *values.Node) bool { return node != nil && node.Value == true }
+
+func (a *application) destination() string {
+	return a.object.TextAt("spec", "destination", "namespace")
+}
+
+func (r *release) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(r.target.Notes, note) {
+		r.target.Notes = append(r.target.Notes, note)
+	}
+}
+
+func (r *release) add(layer target.Layer) { r.target.Layers = append(r.target.Layers, layer) }
+
+func (r *release) chart() {
+	s := r.source
+	url, name := strings.TrimSuffix(s.TextAt("repoURL"), "/"), s.TextAt("chart")
+	at := cmp.Or(s.Find("chart"), s.Find("path"), s.Node)
+	chart := target.Chart{Version: s.TextAt("targetRevision"), Origin: at.Origin}
+	scheme, _, hasScheme := strings.Cut(url, "://")
+	switch {
+	case s.dir != "" || s.err != nil:
+		chart = target.Chart{Reference: path.Clean(s.TextAt("path")), Local: true, Origin: at.Origin}
+		r.noteRevision(s.Node)
+	case url == "":
+		r.findings.Add(invalid(s.Node, "this source has no repoURL").Fix("add it"))
+	case scheme == "oci":
+		chart.Reference = url // Argo CD takes this for the whole address, whatever chart says
+	case name == "":
+		chart.Reference = likelyName(url, s.TextAt("path"))
+		chart.Unreachable = "it lies in the git repository " + provider.RepositoryName(url) +
+			", which is neither a remote of this one nor in repoURLs"
+		if isTip(chart.Version) {
+			chart.Version = ""
+		}
+	case !filepath.IsLocal(name):
+		r.findings.Add(invalid(at, "this is not the name of a chart").Fix("use path for a chart in a git repository"))
+	case !hasScheme:
+		chart.Reference = "oci://" + url + "/" + name
+	case scheme == "https" || scheme == "http":
+		chart.Reference, chart.RepoURL = name, url
+	default:
+		chart.Reference, chart.Unreachable = name, "its repository needs a Helm plugin"
+	}
+	r.target.Chart = chart
+}
+
+// likelyName names a chart in a git repository after its folder, or after the repository if that says nothing.
+func likelyName(url, dir string) string {
+	if name := path.Base(dir); !slices.Contains([]string{".", "..", "/", "chart", "helm"}, name) {
+		return name
+	}
+	return strings.TrimSuffix(path.Base(url), ".git")
+}
+
+// noteRevision says when Argo CD may read other files than those at hand.
+func (r *release) noteRevision(source *values.Node) {
+	if revision := source.TextAt("targetRevision"); !isTip(revision) {
+		r.note("Argo CD deploys the revision %s of this repository, and its files may differ from these", revision)
+	}
+}
+
+func isTip(revision string) bool {
+	return slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
+}
+
+// inline adds the one block that stands in the Application.
+func (r *release) inline() {
+	text, object := r.helm.Find("values"), r.helm.Find("valuesObject")
+	hasText := strings.TrimSpace(text.TextAt()) != ""
+	switch {
+	case object != nil && object.Kind == values.Map:
+		r.add(target.Layer{Kind: diag.File, Name: "valuesObject", Origin: object.Origin, Values: asHelmReads(object)})
+		if hasText {
+			r.findings.Add(diag.Warnf(text.Origin, "Argo CD ignores this whole block, because there is a valuesObject").
+				Under(ruleValuesDropped, "").
+				See(object.Origin, "used in its place").
+				Fix("move these values into valuesObject"))
+		}
+	case hasText:
+		r.block(text)
+	}
+}
+
+// asHelmReads makes every number a float, because Argo CD writes a valuesObject to a file.
+func asHelmReads(object *values.Node) *values.Node {
+	return values.Rewrite(object, func(node *values.Node) {
+		if whole, ok := node.Value.(int64); ok {
+			node.Value = float64(whole)
+		}
+	})
+}
+
+func (r *release) block(text *values.Node) {
+	span := r.places.Embedded(text)
+	layer := target.Layer{Kind: diag.File, Name: "values", Origin: text.Origin}
+	if !r.places.IsOutput(span.Origin) {
+		layer.Text = &span
+		r.add(layer)
+		return
+	}
+	// A span can only say where consecutive lines start, so a template's output is read here.
+	root, repeated, err := engine.Read(engine.Of(r.target.HelmVersion), span)
+	if err != nil {
+		r.findings.Add(err)
+		return
+	}
+	for _, finding := range repeated {
+		finding.Severity = diag.Warning
+		r.findings.Add(finding)
+	}
+	layer.Values = root
+	r.add(layer)
+}

@@ -1,0 +1,36 @@
+package config_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
+)
+
+func TestAChangeOnlyAddsToItsReview(t *testing.T) {
+	type list = []string
+	type settings = config.Config
+	for name, c := range map[string]struct {
+		base, change, want settings
+		refused            string
+	}{
+		"adds an app":     {settings{Apps: list{"a"}}, settings{Apps: list{"a", "b"}}, settings{Apps: list{"a", "b"}}, ""},
+		"widens to all":   {settings{From: list{"a"}}, settings{}, settings{}, ""},
+		"swaps a path":    {settings{From: list{"a"}}, settings{From: list{"b"}}, settings{From: list{"a", "b"}}, "leaves out the paths a"},
+		"enables a rule":  {settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, settings{}, ""},
+		"disables a rule": {settings{}, settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, "disables a"},
+		"fails sooner":    {settings{Lint: config.Lint{FailOn: "never"}}, settings{}, settings{}, ""},
+		"fails later": {
+			settings{Lint: config.Lint{FailOn: "info"}}, settings{}, settings{Lint: config.Lint{FailOn: "info"}}, "sets failOn to warning",
+		},
+	} {
+		got, refused := config.ForReview(&c.base, &c.change)
+		diff := cmp.Diff(&c.want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(settings{}))
+		if diff != "" || strings.Join(refused, "; ") != c.refused {
+			t.Errorf("%s: refused %q, and (-want +got):\n%s", name, refused, diff)
+		}
+	}
+}

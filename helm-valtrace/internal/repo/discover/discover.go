@@ -1,0 +1,82 @@
+// Package discover finds the releases of a repository, by asking every provider.
+package discover
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workers"
+)
+
+// Rules lists the rules of all providers. Two of them may share a rule.
+func Rules() []diag.Rule {
+	var rules []diag.Rule
+	for _, p := range Providers() {
+		for _, rule := range p.Rules {
+			if !slices.ContainsFunc(rules, func(known diag.Rule) bool { return known.Name == rule.Name }) {
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules
+}
+
+// Targets returns the releases in the order of their IDs, which are unique, and the problems that belong to none.
+// The error is for a path of in.From that cannot be read, and for a cancelled context.
+func Targets(ctx context.Context, in *provider.Input) ([]target.Target, diag.List, error) {
+	return run(ctx, in, Providers())
+}
+
+func run(ctx context.Context, in *provider.Input, providers []provider.Provider) ([]target.Target, diag.List, error) {
+	if _, err := in.Files(); err != nil {
+		return nil, nil, err
+	}
+	found, problems := make([][]target.Target, len(providers)), make([]diag.List, len(providers))
+	err := workers.Each(ctx, providers, func(i int, p provider.Provider) {
+		fault := workers.Recover(func() error {
+			found[i], problems[i] = p.Find(ctx, in)
+			return nil
+		})
+		problems[i].Add(fault)
+		for j := range found[i] {
+			found[i][j].Tool = cmp.Or(found[i][j].Tool, p.Name)
+			found[i][j].ID = cmp.Or(found[i][j].ID, found[i][j].Name)
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	targets := slices.Concat(found...)
+	makeUnique(targets)
+	slices.SortFunc(targets, func(a, b target.Target) int { return cmp.Compare(a.ID, b.ID) })
+	return targets, slices.Concat(problems...).Sorted(), nil
+}
+
+// makeUnique adds its file to an ID that several targets have, and a number where that is not enough.
+// It never uses a line, which any edit would move.
+func makeUnique(targets []target.Target) {
+	files := map[string]map[string]bool{}
+	for _, t := range targets {
+		if files[t.ID] == nil {
+			files[t.ID] = map[string]bool{}
+		}
+		files[t.ID][t.Origin.Source] = true
+	}
+	taken := map[string]bool{}
+	for i, t := range targets {
+		base := t.ID
+		if len(files[t.ID]) > 1 {
+			base += "@" + t.Origin.Source
+		}
+		id := base
+		for n := 2; taken[id]; n++ {
+			id = base + "#" + strconv.Itoa(n)
+		}
+		targets[i].ID, taken[id] = id, true
+	}
+}

@@ -1,0 +1,146 @@
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
+)
+
+func (r *release) chart() (target.Chart, error) {
+	if spec := r.object.Find("spec", "chart", "spec"); spec.TextAt("chart") != "" {
+		return r.chartFrom(r.object, spec), nil
+	}
+	ref := r.object.Find("spec", "chartRef")
+	if ref.TextAt("name") == "" {
+		return target.Chart{}, diag.Errorf(r.object.Origin, "this HelmRelease names no chart").
+			Under(ruleCannotDeploy, "").
+			Fix("give it spec.chart or spec.chartRef")
+	}
+	source := r.use(r.source(r.object, ref))
+	switch {
+	case source == nil:
+		return r.unknownChart(ref, nil, ref.TextAt("name")), nil
+	case source.err != nil:
+		return target.Chart{}, source.err
+	}
+	r.add(source.build.variables.review(source.written, source.Node))
+	switch source.kind() {
+	case kindChart:
+		return r.chartFrom(source, cmp.Or(source.Find("spec"), source.Node)), nil
+	case kindOCI:
+		return imageChart(source), nil
+	}
+	if name, isOwn := r.locate(r.object, ref, "."); isOwn {
+		return target.Chart{Reference: name, Local: true, Origin: ref.Origin}, nil
+	}
+	return r.unknownChart(ref, source, ref.TextAt("name")), nil
+}
+
+// unknownChart is one that only --charts can give. A Helm repository of its source's name may hold another chart.
+func (r *release) unknownChart(ref *values.Node, source *object, name string) target.Chart {
+	from := ref.TextAt("kind") + " " + ref.TextAt("name")
+	chart := target.Chart{
+		Reference: path.Base(ref.TextAt("name")) + "/" + path.Base(name),
+		Origin:    cmp.Or(ref, r.object.Node).Origin,
+	}
+	why := from + ", which is not in the repository"
+	if source != nil {
+		why = from + ", which is not this repository"
+		if url := source.TextAt("spec", "url"); url != "" {
+			why += " but " + provider.RepositoryName(url)
+		}
+		pin := source.Find("spec", "ref")
+		chart.Version = cmp.Or(pin.TextAt("commit"), pin.TextAt("digest"), pin.TextAt("semver"), pin.TextAt("tag"))
+	}
+	chart.Unreachable = "it comes from " + why
+	r.notes = append(r.notes, fmt.Sprintf("The chart comes from %s; give it with --charts.", why))
+	return chart
+}
+
+// imageChart follows an OCIRepository's ref: a digest beats a range, and a range beats a tag.
+func imageChart(source *object) target.Chart {
+	ref := source.Find("spec", "ref")
+	chart := target.Chart{
+		Reference: source.TextAt("spec", "url"),
+		// An image's tag cannot hold a plus, so Helm writes it as an underscore.
+		Version: cmp.Or(ref.TextAt("semver"), strings.ReplaceAll(ref.TextAt("tag"), "_", "+")),
+		Origin:  originOf(source.Node, "spec", "url"),
+	}
+	if digest := ref.TextAt("digest"); digest != "" {
+		chart.Reference, chart.Version = chart.Reference+"@"+digest, ""
+	}
+	return chart
+}
+
+// chartFrom reads the spec of a HelmChart, which a HelmRelease may hold inline.
+func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
+	name, ref := spec.TextAt("chart"), spec.Find("sourceRef")
+	source := r.use(r.source(owner, ref))
+	var chart target.Chart
+	switch located, isOwn := r.locate(owner, ref, name); {
+	case ref.TextAt("kind") != kindHelm && isOwn:
+		chart = target.Chart{Reference: located, Local: true}
+	case ref.TextAt("kind") != kindHelm || source == nil:
+		chart = r.unknownChart(ref, source, name)
+	case strings.HasPrefix(source.TextAt("spec", "url"), "oci://"):
+		chart.Reference = strings.TrimSuffix(source.TextAt("spec", "url"), "/") + "/" + name
+	default:
+		chart = target.Chart{Reference: name, RepoURL: source.TextAt("spec", "url")}
+	}
+	if source != nil && ref.TextAt("kind") == kindHelm {
+		r.add(source.build.variables.review(source.written, source.Node))
+	}
+	if ref.TextAt("kind") == kindHelm && spec.TextAt("version") != "*" {
+		chart.Version = spec.TextAt("version")
+	}
+	chart.Origin = originOf(spec, "chart")
+
+	files := spec.ItemsAt("valuesFiles")
+	if older := spec.Find("valuesFile"); older != nil {
+		files = slices.Concat([]*values.Node{older}, files)
+	}
+	for _, item := range files {
+		layer := target.Layer{Kind: diag.File, Origin: item.Origin, Optional: isTrue(spec, "ignoreMissingValuesFiles")}
+		switch {
+		case chart.Local:
+			layer.Name, _ = r.locate(owner, ref, item.Text)
+			if !r.checkValuesFile(&layer) {
+				continue
+			}
+		case ref.TextAt("kind") == kindHelm:
+			layer.Name, layer.ChartFile = inSource(item.Text), inSource(item.Text)
+		default:
+			layer.Name = inSource(item.Text)
+			if inChart, isInside := strings.CutPrefix(layer.Name, inSource(name)+"/"); isInside {
+				layer.ChartFile = inChart
+			} else {
+				layer.Unreadable = "it is in another repository"
+			}
+		}
+		chart.Defaults = append(chart.Defaults, layer)
+	}
+	return chart
+}
+
+// checkValuesFile completes the layer of a file in this repository, and reports whether Flux would count it.
+func (r *release) checkValuesFile(layer *target.Layer) bool {
+	if err := r.Workspace.Check(layer.Name); err != nil || r.Stat(layer.Name) != nil {
+		layer.File = layer.Name // whoever reads a path that leads out refuses it
+		return true
+	}
+	if layer.Optional {
+		return false
+	}
+	layer.Unreadable = "the file is missing, so Flux cannot build the chart"
+	r.findings.Add(diag.Warnf(layer.Origin, "there is no file %s, so Flux cannot build the chart", layer.Name).
+		Under(ruleMissingFile, "").
+		Fix("write the path from the repository's root, or set ignoreMissingValuesFiles"))
+	return true
+}

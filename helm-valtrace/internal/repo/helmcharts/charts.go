@@ -1,0 +1,118 @@
+// Package helmcharts finds the releases that kustomizations declare under helmCharts.
+package helmcharts
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/workspace"
+)
+
+const tool = "kustomize"
+
+// Provider finds the releases of helmCharts.
+func Provider() provider.Provider { return provider.Provider{Name: tool, Find: find} }
+
+type finder struct {
+	*kustomize.Builder
+	workspace *workspace.Workspace
+}
+
+func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
+	f := finder{kustomize.New(in.Workspace), in.Workspace}
+	files, _ := in.Files() // package discover reports a path that cannot be read
+	for _, root := range f.Roots(files) {
+		if root.IsComponent || !slices.ContainsFunc(root.Files, f.mentionsCharts) {
+			continue
+		}
+		// Whoever builds it may lift the restriction, and the workspace is confined either way.
+		request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
+		result, err := f.Build(ctx, request)
+		problems.Add(result.Problems.Err())
+		problems.Add(err)
+		paths := []string{provider.Literal(root.Dir)}
+		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(context.Context) []target.Gap {
+			gaps := provider.IncompleteGaps(in, root.Dir, root.Dir, result, err)
+			for _, object := range result.Objects {
+				gaps = append(gaps, provider.ObjectGap(root.Dir, provider.WithoutCiphertext(object.Node)))
+			}
+			return gaps
+		}})
+		for _, chart := range result.Charts {
+			t := f.release(chart)
+			t.ID = path.Join(root.Dir, t.ID)
+			t.Notes = append(t.Notes, result.Notes...)
+			targets = append(targets, t)
+		}
+	}
+	return targets, problems
+}
+
+func (f finder) mentionsCharts(name string) bool {
+	if !kustomize.IsFile(name) {
+		return false
+	}
+	file, err := f.workspace.Read(name)
+	return err == nil && strings.Contains(file.Text(), "helmChart")
+}
+
+func (f finder) release(chart kustomize.Chart) target.Target {
+	t := target.Target{
+		ID:          cmp.Or(chart.ReleaseName, chart.Name),
+		Tool:        tool,
+		Origin:      chart.Entry.Origin,
+		Name:        cmp.Or(chart.ReleaseName, chart.NameTemplate, target.DefaultName),
+		Namespace:   chart.Namespace,
+		Templated:   true,
+		KubeVersion: chart.KubeVersion,
+		APIVersions: chart.ApiVersions,
+	}
+	if strings.Contains(t.Name, "{{") {
+		t.Name = target.DefaultName
+		t.Notes = append(t.Notes, "The release's name comes from nameTemplate, and is taken to be "+t.Name+".")
+	}
+	if t.Chart, t.Err = f.chart(chart); t.Err != nil {
+		return t
+	}
+	if t.Layers, t.Err = f.firstLayers(chart, t.Chart); t.Err != nil {
+		return t
+	}
+	for i, entry := range chart.AdditionalValuesFiles {
+		origin := kustomize.ItemOf(chart.Entry, "additionalValuesFiles", i).Origin
+		name, err := f.File(chart.Dir, entry, origin)
+		t.Err = cmp.Or(t.Err, err)
+		t.Layers = append(t.Layers, target.Layer{Kind: diag.File, Name: name, Origin: origin, File: name})
+	}
+	return t
+}
+
+// chart prefers the copy in the chart home, as kustomize does.
+func (f finder) chart(chart kustomize.Chart) (target.Chart, error) {
+	home, origin := chart.Home, chart.Entry.Origin
+	if chart.Name == "" {
+		return target.Chart{}, diag.Errorf(origin, "this chart has no name").Under(kustomize.Rule, "")
+	}
+	if chart.Version != "" && chart.Repo != "" {
+		home = path.Join(home, chart.Name+"-"+chart.Version)
+	}
+	local := f.Resolve(chart.Dir, path.Join(home, chart.Name))
+	switch {
+	case local.IsDir:
+		return target.Chart{Reference: local.Name, Local: true, Origin: origin}, nil
+	case chart.Repo == "":
+		return target.Chart{Reference: chart.Name, Origin: origin},
+			diag.Errorf(origin, "the chart has no repo, and is not in %s", path.Join(chart.Dir, home)).
+				Under(kustomize.Rule, "")
+	case strings.HasPrefix(chart.Repo, "oci://"):
+		reference := strings.TrimSuffix(chart.Repo, "/") + "/" + chart.Name
+		return target.Chart{Reference: reference, Version: chart.Version, Origin: origin}, nil
+	}
+	return target.Chart{Reference: chart.Name, RepoURL: chart.Repo, Version: chart.Version, Origin: origin}, nil
+}

@@ -1,0 +1,250 @@
+// Package repository opens what --from names: its root, its .valtrace.yaml, and the apps that the user has chosen.
+package repository
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
+	"kustz-valtrace/helm-valtrace/internal/repo/discover"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workspace"
+)
+
+// Flags choose a repository and its apps. Their paths start at the working folder.
+type Flags struct {
+	From, Apps []string
+	Root       string
+	// Vars are NAME=VALUE.
+	Vars []string
+	// Helmfile lets helmfile run on the files that are found.
+	Helmfile bool
+}
+
+// Repository is an open one.
+type Repository struct {
+	Workspace *workspace.Workspace
+	Config    *config.Config
+
+	flags      Flags
+	from, apps []string
+	// named are the paths of today's own settings.
+	named         []string
+	vars          map[string]string
+	remotes, urls []string
+}
+
+// root is git's top level, or else the working folder.
+func (f Flags) root(ctx context.Context) string {
+	if f.Root != "" {
+		return f.Root
+	}
+	start := "."
+	if len(f.From) > 0 && f.From[0] != "-" {
+		start = f.From[0]
+		if info, err := os.Stat(start); err != nil || !info.IsDir() {
+			start = filepath.Dir(start)
+		}
+	}
+	if top, ok := workspace.GitRoot(ctx, start); ok {
+		return top
+	}
+	return "."
+}
+
+// IsConfigured reports whether the root has a .valtrace.yaml, which can stand for --from.
+func (f Flags) IsConfigured(ctx context.Context) bool {
+	_, err := os.Lstat(filepath.Join(f.root(ctx), config.FileName))
+	return err == nil
+}
+
+// Open reads the configuration, over which the flags win, and moves a runner into the repository.
+func Open(ctx context.Context, flags Flags, run *session.Runner) (*Repository, error) {
+	w, err := workspace.Rooted(flags.root(ctx))
+	if err != nil {
+		return nil, err
+	}
+	r := &Repository{Workspace: w, flags: flags, vars: map[string]string{}}
+	run.Workspace = w
+	if r.Config, err = config.Load(w); err != nil {
+		return r, err
+	}
+	r.configure(run, r.Config)
+	r.remotes, r.named = workspace.GitRemotes(ctx, w.Dir), r.Config.From
+	r.choosePaths()
+	maps.Copy(r.vars, r.Config.Vars)
+	for i, assignment := range flags.Vars {
+		name, value, ok := strings.Cut(assignment, "=")
+		if !ok || name == "" {
+			return r, diag.Errorf(diag.Origin{}, "--var number %d is not NAME=VALUE", i+1).Fix("write it as CLUSTER=prod")
+		}
+		r.vars[name] = value
+	}
+	return r, nil
+}
+
+// choosePaths lets the flags win over the settings.
+func (r *Repository) choosePaths() {
+	r.urls = slices.Concat(r.remotes, r.Config.RepoURLs)
+	r.from, r.apps = r.Config.From, r.Config.Apps
+	if len(r.flags.From) > 0 {
+		r.from = nil
+	}
+	for _, path := range r.flags.From {
+		if path != "-" {
+			path = r.Workspace.Name(path)
+		}
+		r.from = append(r.from, path)
+	}
+	if len(r.from) == 0 {
+		r.from = []string{"."}
+	}
+	if len(r.flags.Apps) > 0 {
+		r.apps = r.flags.Apps
+	}
+}
+
+// Restrain keeps the change in the work tree from switching off its own review. It returns what the change tries to
+// take away from the settings of its base.
+func (r *Repository) Restrain(sides *workspace.Sides) (refused []string) {
+	base, err := config.Load(sides.Before)
+	if err != nil {
+		base = &config.Config{} // All reports it
+	}
+	r.Workspace = sides.After
+	if r.Config, refused = config.ForReview(base, r.Config); len(r.remotes)+len(base.RepoURLs) == 0 {
+		// With no URL, every source counts as this repository's, so the first one takes sources away.
+		if len(r.Config.RepoURLs) > 0 {
+			refused = append(refused, "names the repository's first URL")
+		}
+		r.Config.RepoURLs = nil
+	}
+	r.choosePaths()
+	return refused
+}
+
+// Covers reports whether a name lies beneath the chosen paths.
+func (r *Repository) Covers(name string) bool {
+	return slices.ContainsFunc(r.from, func(from string) bool { return workspace.Contains(from, name) })
+}
+
+// At returns the repository as another revision has it, whose workspace is the runner's. oldName gives the name of a
+// path there, or false. A .valtrace.yaml that is broken there is a problem that All reports.
+func (r *Repository) At(run *session.Runner, oldName func(string) (string, bool)) *Repository {
+	old := *r
+	old.Workspace, old.from, old.vars = run.Workspace, nil, map[string]string{}
+	if settings, err := config.Load(run.Workspace); err == nil {
+		old.Config = settings
+	}
+	r.configure(run, old.Config)
+	for _, path := range r.from {
+		if name, ok := oldName(path); ok {
+			old.from = append(old.from, name)
+		} else if path == "-" {
+			old.from = append(old.from, path)
+		}
+	}
+	maps.Copy(old.vars, old.Config.Vars)
+	for _, assignment := range r.flags.Vars {
+		name, value, _ := strings.Cut(assignment, "=") // Open has checked it
+		old.vars[name] = value
+	}
+	return &old
+}
+
+// configure gives a runner the settings of .valtrace.yaml for which it has no flag.
+func (r *Repository) configure(run *session.Runner, settings *config.Config) {
+	dirs := make([]string, len(run.ChartDirs))
+	for i, dir := range run.ChartDirs {
+		dirs[i] = r.Workspace.Name(dir)
+	}
+	run.ChartDirs = slices.Concat(dirs, settings.Charts)
+	run.Offline = run.Offline || settings.Offline
+	run.HelmMajor = cmp.Or(run.HelmMajor, settings.HelmMajor)
+	run.KubeVersion = cmp.Or(run.KubeVersion, settings.KubeVersion)
+	run.APIVersions = slices.Concat(run.APIVersions, settings.APIVersions)
+}
+
+// Apps is what was found.
+type Apps struct {
+	// Chosen are those that --app matches, and Others the rest.
+	Chosen, Others []target.Target
+	// Problems belong to no app, such as a file that cannot be read.
+	Problems diag.List
+}
+
+// Find lists the apps beneath the chosen paths.
+func (r *Repository) Find(ctx context.Context, run *session.Runner) (Apps, error) {
+	if run.Progress != nil {
+		defer run.Progress(func() string { return "Looking for releases" })()
+	}
+	all, problems, err := r.All(ctx, run)
+	if err != nil {
+		return Apps{}, err
+	}
+	return r.Choose(all, problems)
+}
+
+// All is Find before --app has chosen.
+func (r *Repository) All(ctx context.Context, run *session.Runner) ([]target.Target, diag.List, error) {
+	return discover.Targets(ctx, r.input(run, r.Workspace, r.from, run.Stdin))
+}
+
+// Survey is one side of a review.
+type Survey struct {
+	Apps     []target.Target
+	Gaps     []target.Gap
+	Problems diag.List
+	// Reads is what finding the apps has looked at.
+	Reads workspace.ReadSet
+}
+
+// Survey is All with what is left out. A path that only the base's settings name may be gone.
+func (r *Repository) Survey(ctx context.Context, run *session.Runner) (s *Survey, err error) {
+	s = &Survey{}
+	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool {
+		return len(r.flags.From) == 0 && !slices.Contains(r.named, path) && !r.Workspace.Exists(path)
+	})
+	in := r.input(run, r.Workspace, from, run.Stdin)
+	in.Workspace, in.Gaps = r.Workspace.Recording(&s.Reads), &provider.Gaps{}
+	s.Apps, s.Problems, err = discover.Targets(ctx, in)
+	s.Gaps = in.Gaps.All
+	return s, err
+}
+
+// Chooses reports whether --app matches a name.
+func (r *Repository) Chooses(name string) bool {
+	return len(r.apps) == 0 || slices.ContainsFunc(r.apps, func(glob string) bool {
+		return len(matching([]target.Target{{ID: name, Name: path.Base(name)}}, glob)) > 0
+	})
+}
+
+// Choose applies --app.
+func (r *Repository) Choose(all []target.Target, problems diag.List) (Apps, error) {
+	return choose(all, problems, r.apps)
+}
+
+// FindEverywhere lists the apps of the whole repository, as if some files had other content.
+func (r *Repository) FindEverywhere(
+	ctx context.Context, run *session.Runner, w *workspace.Workspace,
+) ([]target.Target, diag.List, error) {
+	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool { return path == "-" || path == "." })
+	return discover.Targets(ctx, r.input(run, w, append(from, "."), nil))
+}
+
+func (r *Repository) input(run *session.Runner, w *workspace.Workspace, from []string, stdin io.Reader) *provider.Input {
+	return &provider.Input{
+		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
+		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render,
+	}
+}

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/internal/ballast"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/workers"
+)
+
+// AskAll puts a question to each target, in parallel. The answers are in the order of the targets.
+// activity is shown as the progress, with a count. The error is that of a cancelled context.
+func AskAll[Report any](
+	ctx context.Context, r *Runner, targets []target.Target, activity string, question Question[Report],
+) ([]Answer[Report], error) {
+	var done atomic.Int64
+	if r.Progress != nil {
+		defer r.Progress(func() string { return fmt.Sprintf("%s: %d of %d", activity, done.Load(), len(targets)) })()
+	}
+	if len(targets) > runtime.GOMAXPROCS(0) {
+		defer ballast.ForManyRenders()()
+	}
+	answers := make([]Answer[Report], len(targets))
+	cancelled := workers.Each(ctx, targets, func(i int, t target.Target) {
+		answers[i] = answer(ctx, r.newJob(t, nil), question)
+		done.Add(1)
+	})
+	if cancelled != nil {
+		return nil, context.Cause(ctx)
+	}
+	return answers, nil
+}
+
+// Render is helm template, for a chart that generates releases. Its output is input to a provider and is not masked.
+func (r *Runner) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
+	var files []provider.RenderedFile
+	a := answer(ctx, r.newJob(t, nil), func(ctx context.Context, job *Job) (struct{}, error) {
+		chart, user, err := job.Load(ctx)
+		if err != nil {
+			return struct{}{}, err
+		}
+		manifests, err := chart.Engine.Template(chart.Chart, user.Values, job.RenderOptions())
+		for _, manifest := range manifests {
+			files = append(files, provider.RenderedFile{Template: manifest.File, Text: manifest.Text})
+		}
+		return struct{}{}, err
+	})
+	return files, a.Err
+}
+
+// Masked masks an error that belongs to no one of the targets, with what their providers know to be secret.
+func (r *Runner) Masked(targets []target.Target, err error) error {
+	if len(diag.From(err)) == 0 {
+		return nil
+	}
+	return Mask(r, targets, diag.From(err))
+}
+
+// Mask is Masked for any part of a report.
+func Mask[T any](r *Runner, targets []target.Target, part T) T {
+	job := r.newJob(target.Target{}, nil)
+	for _, t := range targets {
+		job.For(t)
+	}
+	return secret.Redact(job.Secrets.Freeze(), part).Report()
+}

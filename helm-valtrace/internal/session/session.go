@@ -1,0 +1,159 @@
+// Package session asks a question of one target or of many.
+//
+// Each target gets a job of its own, with its own secrets. The runner freezes those when the question is answered,
+// so no report, warning or error leaves a job unmasked. All jobs share one cache of charts and one limit on workers,
+// and a panic fails only its own target.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	helmcli "helm.sh/helm/v4/pkg/cli"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/fetch"
+	"kustz-valtrace/helm-valtrace/internal/helm/host"
+	"kustz-valtrace/helm-valtrace/internal/helm/release"
+	"kustz-valtrace/helm-valtrace/internal/helm/schema"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
+)
+
+// stopTime is how long an interrupted question gets to return. A template that is running cannot be stopped.
+const stopTime = 250 * time.Millisecond
+
+// Options are the user's choices. Those that a target also has win over its own.
+type Options struct {
+	// HelmMajor is 0 for that of the target's tool, or else of the Helm that launched the plugin.
+	HelmMajor   int
+	KubeVersion string
+	APIVersions []string
+
+	Fetch fetch.Options
+	// ChartDirs are the folders in which remote charts are looked for first, as names in the workspace.
+	ChartDirs []string
+	// AnyChartVersion lets a copy of another version stand in for a chart that cannot be had.
+	AnyChartVersion bool
+	Offline         bool
+	ShowSecrets     bool
+}
+
+// Runner holds what the jobs of one run share.
+type Runner struct {
+	Options
+	Workspace *workspace.Workspace
+	Helm      host.Helm
+	Settings  *helmcli.EnvSettings
+	Stdin     io.Reader
+	// Progress shows what is taking long, until the function that it returns is called. It may be nil.
+	Progress func(activity func() string) (stop func())
+	// Trusts, if set, knows the addresses that may get the user's credentials, and from which values may come.
+	Trusts func(address string) bool
+	// AllSecrets, if set, learns the secrets of every job, for output that belongs to none.
+	AllSecrets *secret.Collector
+
+	launcher workers.Memo[string, string]
+	clients  workers.Memo[string, *fetch.Client]
+	stores   workers.Memo[string, outcome[*release.Store]]
+	files    workers.Memo[string, outcome[*engine.Chart]]
+	charts   workers.Memo[string, outcome[*loadedChart]]
+	schemas  *schema.Set
+	setUp    sync.Once
+}
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
+// remember computes each key's value, or its error, once in a run.
+func remember[T any](memo *workers.Memo[string, outcome[T]], key string, compute func() (T, error)) (T, error) {
+	known := memo.Get(key, func() outcome[T] {
+		value, err := compute()
+		return outcome[T]{value, err}
+	})
+	return known.value, known.err
+}
+
+// Question is asked of one target, and returns a report as plain data.
+type Question[Report any] func(ctx context.Context, job *Job) (Report, error)
+
+// Answer is what came of a question. All of it is masked.
+type Answer[Report any] struct {
+	Report   secret.Redacted[Report]
+	Warnings diag.List
+	// Err is a diag.List, or nil.
+	Err error
+}
+
+// Ask puts a question to one target.
+func Ask[Report any](ctx context.Context, r *Runner, t target.Target, question Question[Report]) Answer[Report] {
+	return answer(ctx, r.newJob(t, r.Progress), question)
+}
+
+func answer[Report any](ctx context.Context, job *Job, question Question[Report]) Answer[Report] {
+	var a Answer[Report]
+	finished, failure := workers.Await(ctx, stopTime, func() error {
+		report, err := question(ctx, job)
+		if err == nil {
+			a.Report = secret.Redact(job.Secrets.Freeze(), report)
+		}
+		return err
+	})
+	if errors.Is(failure, context.Canceled) {
+		failure = fmt.Errorf("interrupted: %w", context.Cause(ctx))
+	}
+	if !finished {
+		return Answer[Report]{Err: diag.From(failure)} // the question is still using the job
+	}
+	a.Warnings, a.Err = secret.Redact(job.Secrets.Freeze(), job.log.warnings).Report(), job.Masked(failure)
+	if job.AllSecrets != nil {
+		job.AllSecrets.Include(job.Secrets)
+	}
+	return a
+}
+
+// Engine returns the Helm that computes a target: its tool's, or else the one that launched the plugin.
+// HelmMajor passes over those of the other major version, and falls back on the linked one.
+func (r *Runner) Engine(ctx context.Context, t target.Target) engine.Engine {
+	fits := func(version string) bool {
+		return version != "" && (r.HelmMajor == 0 || r.HelmMajor == engine.Of(version).Major())
+	}
+	if fits(t.HelmVersion) {
+		return engine.Of(t.HelmVersion)
+	}
+	if version := r.launcher.Get("", func() string { return r.Helm.Version(ctx) }); fits(version) {
+		return engine.Of(version)
+	}
+	return engine.New(r.HelmMajor)
+}
+
+func (r *Runner) trusts(address string) bool { return r.Trusts == nil || r.Trusts(address) }
+
+func (r *Runner) client(e engine.Engine) *fetch.Client {
+	return r.clients.Get(e.Module(), func() *fetch.Client { return fetch.New(e, r.Settings) })
+}
+
+// Schemas compiles each chart's schema once in a run.
+func (r *Runner) Schemas() *schema.Set {
+	r.setUp.Do(func() { r.schemas = &schema.Set{Offline: r.Offline, Confined: r.Workspace.Confined} })
+	return r.schemas
+}
+
+// In returns a runner with the same options for another workspace, such as another revision.
+func (r *Runner) In(w *workspace.Workspace) *Runner {
+	if w == r.Workspace {
+		return r
+	}
+	return &Runner{
+		Options: r.Options, Workspace: w, Helm: r.Helm, Settings: r.Settings, Stdin: r.Stdin, AllSecrets: r.AllSecrets,
+	}
+}

@@ -1,0 +1,40 @@
+// Package check looks at an app's objects after kustomize has built them. It finds what the API server would refuse,
+// and what it would accept although it cannot work. It needs no cluster.
+package check
+
+import (
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+)
+
+// App is a built app.
+type App struct {
+	Objects []manifest.Object
+	// Cause returns the line behind a field of an object.
+	Cause func(manifest.ID, manifest.Field) diag.Origin
+	// Stem returns an object's name without the hash that kustomize has added.
+	Stem func(manifest.ID) string
+}
+
+// Findings runs all the checks.
+func (a App) Findings() diag.List {
+	pods := podTemplates(a.Objects)
+	return slices.Concat(a.types(), a.pods(pods), a.probePorts(pods), a.budgets(pods), a.hashes())
+}
+
+func (a App) ofKind(group, kind string) []manifest.Object {
+	return slices.DeleteFunc(slices.Clone(a.Objects), func(object manifest.Object) bool {
+		id := object.ID()
+		return id.Group != group || id.Kind != kind
+	})
+}
+
+// below extends a field by some keys.
+func below(field manifest.Field, keys ...string) manifest.Field {
+	for _, key := range keys {
+		field = field.Key(key)
+	}
+	return field
+}

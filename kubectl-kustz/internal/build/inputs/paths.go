@@ -1,0 +1,124 @@
+package inputs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
+)
+
+// expand returns the files that a path, a glob or a folder stands for, in order.
+func (r *reader) expand(entry spec.Text, path string) []string {
+	var files []string
+	for _, match := range r.locate(entry, path) {
+		if r.files.IsDir(match) {
+			files = append(files, r.filesIn(entry, match)...)
+		} else {
+			files = append(files, match)
+		}
+	}
+	return files
+}
+
+// locate resolves a path or a glob from the folder of the file that names it.
+func (r *reader) locate(entry spec.Text, path string) []string {
+	if strings.Contains(path, "://") {
+		r.findings.Add(entry.Errorf("unreadable", "kustz reads only local files, so that every build gives the same").
+			Fix("download it into the repository"))
+		return nil
+	}
+	dir := entry.Dir()
+	if filepath.IsAbs(path) {
+		dir = ""
+	}
+	if found := r.matches(dir, path); found != nil {
+		return found
+	}
+	if found := r.matches("", path); found != nil {
+		r.findings.Add(entry.Warnf("path", "%s exists only from the current folder", path).
+			Fix("write the path from %s, the folder of this file", entry.Dir()))
+		return found
+	}
+	wanted := filepath.Join(dir, path)
+	finding := entry.Errorf("unreadable", "there is no file %s", wanted).
+		Fix("check the path; it starts from the folder of the file that names it")
+	if path == "" {
+		finding.Message = "the path is empty"
+	} else if strings.ContainsAny(path, "*?[") {
+		finding.Message = "no file matches " + wanted
+		finding.Hint = "check the pattern; it matches files, and a * stays within one folder"
+	} else if near, ok := diag.Nearest(filepath.Base(wanted), r.files.List(filepath.Dir(wanted))); ok {
+		finding.Hint = "did you mean " + filepath.Join(filepath.Dir(path), near) + "?"
+	}
+	r.findings.Add(finding)
+	return nil
+}
+
+func (r *reader) matches(dir, pattern string) []string {
+	if pattern == "" {
+		return nil
+	}
+	path := filepath.Join(dir, pattern)
+	if _, err := r.files.Stat(path); err == nil || r.files.Files.Lookup(path) != nil {
+		return []string{path}
+	}
+	found := slices.DeleteFunc(r.files.Glob(dir, pattern), func(match string) bool {
+		return r.files.IsDir(match) || hidden(match) && !hidden(pattern)
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	return found
+}
+
+// filesIn lists a folder as kubectl's --from-file does, but without the hidden files that editors leave.
+func (r *reader) filesIn(entry spec.Text, dir string) []string {
+	var files []string
+	for _, name := range r.files.List(dir) {
+		if path := filepath.Join(dir, name); !hidden(name) && !r.files.IsDir(path) {
+			files = append(files, path)
+		}
+	}
+	if files == nil {
+		r.findings.Add(entry.Errorf("unreadable", "the folder %s has no files", dir).
+			Fix("hidden files and folders inside it are left out; name those one by one"))
+	}
+	return files
+}
+
+// open reads a file, or reports why not at the line that names it.
+func (r *reader) open(entry spec.Text, path string, isSecret bool) *source.File {
+	file, err := r.files.Read(path)
+	if err != nil {
+		cause := diag.From(err)[0]
+		r.findings.Add(entry.Errorf(cause.Rule, "%s: %s", path, cause.Message).Fix("%s", cause.Hint))
+		return nil
+	}
+	if isSecret {
+		file.MarkSecret()
+	}
+	return file
+}
+
+// openAll reads the files of a list that takes no key=path.
+func (r *reader) openAll(entries []spec.Text, isSecret bool) []*source.File {
+	var files []*source.File
+	for _, entry := range entries {
+		if strings.Contains(entry.Value, "=") && r.matches(entry.Dir(), entry.Value) == nil {
+			r.findings.Add(entry.Errorf("generator", "this list takes paths, and no KEY=PATH or KEY=VALUE").
+				Fix("a generator under files can give a file a key; values go under the pairs of literals"))
+			continue
+		}
+		for _, path := range r.expand(entry, entry.Value) {
+			if file := r.open(entry, path, isSecret); file != nil {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+func hidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }

@@ -1,0 +1,79 @@
+package project
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/output"
+)
+
+// Validation is the report of validate.
+type Validation struct {
+	Findings diag.List `json:"findings"`
+	// Config is where SARIF shows a finding that has no file of its own.
+	Config diag.Origin `json:"-"`
+}
+
+// Formats lists the ways to print the report.
+func (Validation) Formats() []output.Format[Validation] {
+	return []output.Format[Validation]{
+		{Name: "text", Print: Validation.printText},
+		output.JSONFormat[Validation](),
+		{Name: "github", Print: func(v Validation, p *output.Page) { p.GitHub(v.Findings) }},
+		{Name: "sarif", Print: func(v Validation, p *output.Page) {
+			p.SARIF("kubectl-kustz", Rules(v.Findings), v.Findings, v.Config)
+		}},
+	}
+}
+
+// Next compares an app that has no errors with the cluster.
+func (v Validation) Next(made followup.Call) followup.Step {
+	if v.Findings.Err() != nil {
+		return followup.Step{}
+	}
+	return followup.Step{Purpose: "To see what apply would change", Call: made.To("diff")}
+}
+
+func (v Validation) printText(p *output.Page) {
+	if len(v.Findings) == 0 {
+		p.Linef(output.Green, "No problems.")
+		return
+	}
+	p.Findings(v.Findings)
+	p.Blank()
+	errs := output.Count(v.Findings.Count(diag.Error), "error")
+	warnings := output.Count(v.Findings.Count(diag.Warning), "warning")
+	p.Linef(output.Bold, "%s, %s.", errs, warnings)
+}
+
+// Rules describes, for SARIF, the checks of the built objects and any other rule that one of the findings has.
+func Rules(findings diag.List) []diag.Rule {
+	finds := map[string]string{
+		"unknown-field":      "A field that kustz.yml or Kubernetes does not have",
+		"wrong-type":         "A value of another type than Kubernetes wants",
+		"unknown-kind":       "A kind that its API version does not have",
+		"no-image":           "A container without an image",
+		"no-volume":          "A mount of a volume that the pod does not have",
+		"selector":           "A workload whose selector does not match its pods",
+		"idle-patch":         "A patch whose target matches no object",
+		"probe-port":         "A probe that calls the Service's port, and not the pod's",
+		"blocked-drain":      "A disruption budget that lets no pod be evicted",
+		"unhashed-reference": "A reference that does not follow its generator's hash",
+		"duplicate-app":      "Two apps with one name, namespace and environment",
+		"duplicate-object":   "Two apps with different versions of one object",
+		"duplicate-route":    "Two apps that serve one host and path",
+		"shared-namespace":   "Two environments with one name and namespace",
+		"trailing-newline":   "A variable whose value ends in a line break",
+	}
+	for _, finding := range findings {
+		finds[finding.Rule] = cmp.Or(finds[finding.Rule], "A problem in the app's files: "+finding.Rule)
+	}
+	var rules []diag.Rule
+	for _, name := range slices.Sorted(maps.Keys(finds)) {
+		rules = append(rules, diag.Rule{Name: name, Finds: finds[name]})
+	}
+	return rules
+}

@@ -1,0 +1,136 @@
+package basediff
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/workspace"
+)
+
+// pair is one app in one environment. A side that does not have it is nil.
+type pair struct {
+	base, head *monorepo.App
+	// objects is nil until both sides are built. They never are if their input is the same.
+	objects []manifest.Pair
+	// neighbours holds the objects of all the apps in its cluster, if it changes config.
+	neighbours []manifest.Pair
+}
+
+func (p *pair) label() monorepo.Label { return cmp.Or(p.head, p.base).Label }
+
+// load reads the apps of both sides, and notes in the report what it passes over.
+func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *review.Report) ([]*pair, error) {
+	head := gather(c.After, scope)
+	headApps, err := monorepo.Load(ctx, head.Targets, c.After, c.secrets)
+	if err != nil {
+		return nil, err
+	}
+	if ignored := c.hideIgnored(); len(ignored) > 0 {
+		report.Notes = append(report.Notes,
+			"Git ignores these files, so both sides read today's: "+strings.Join(ignored, ", "))
+	}
+	base := gather(c.Before, scope)
+	if len(head.Targets)+len(base.Targets) == 0 {
+		return nil, c.nothingToCompare(head)
+	}
+	moreHeadApps, err := monorepo.Load(ctx, withoutEnv(head, base), c.After, c.secrets)
+	if err != nil {
+		return nil, err
+	}
+	baseApps, err := monorepo.Load(ctx, append(base.Targets, withoutEnv(base, head)...), c.Before, c.secrets)
+	report.Findings = head.Findings.Sorted()
+	skipped := slices.DeleteFunc(head.Skipped, func(app monorepo.Label) bool {
+		return slices.ContainsFunc(base.Targets, func(t monorepo.Target) bool { return t.Config == app.Config })
+	})
+	report.Notes = append(report.Notes, monorepo.SkippedLines(skipped)...)
+	return match(baseApps, append(headApps, moreHeadApps...)), err
+}
+
+// gather is empty for a side that lacks the one app that was named.
+func gather(files *workspace.Workspace, scope monorepo.Scope) *monorepo.Selection {
+	if scope.Root == "" {
+		if _, err := files.Stat(scope.Files[len(scope.Files)-1]); os.IsNotExist(err) {
+			return &monorepo.Selection{Scope: scope}
+		}
+	}
+	return monorepo.Gather(files, scope)
+}
+
+func (c *comparison) nothingToCompare(head *monorepo.Selection) error {
+	switch {
+	case len(head.Configs) > 0:
+		return monorepo.NoSuchEnv(head.Env, head.Environments(c.After))
+	case head.Root != "":
+		return append(head.Findings, diag.From(monorepo.NoApps(head.Root))...)
+	}
+	return diag.Errorf(diag.InFile(head.Files[len(head.Files)-1]), "neither the work tree nor %s has this file", c.ref).
+		Under("unreadable", "").Fix("check the path")
+}
+
+// withoutEnv returns the apps that have environments on this side and none on the other, by their own files alone.
+// An app that gets its first environment is not thereby removed from where it runs.
+func withoutEnv(side, other *monorepo.Selection) []monorepo.Target {
+	var targets []monorepo.Target
+	for _, theirs := range other.Targets {
+		hasEnvs := func(t monorepo.Target) bool { return t.Config == theirs.Config && t.Env != "" }
+		if theirs.Env == "" && slices.ContainsFunc(side.Targets, hasEnvs) {
+			targets = append(targets, theirs)
+		}
+	}
+	return targets
+}
+
+// hideIgnored masks the inputs that no commit has, such as a local file of passwords, and returns their names.
+func (c *comparison) hideIgnored() (names []string) {
+	for _, read := range c.After.Files.Names() {
+		if name := c.nameInHead(read); c.After.IsPrivate(name) {
+			c.secrets.HideFile(c.After.Files.Lookup(read))
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// nameInHead shortens the absolute path under which kustomize asks for a file.
+func (c *comparison) nameInHead(read string) string {
+	if filepath.IsAbs(read) {
+		return c.After.Name(read)
+	}
+	return read
+}
+
+// match pairs the apps by their IDs, and then those whose folder has moved by their names.
+func match(base, head monorepo.Apps) []*pair {
+	sameID := func(a, b *monorepo.App) bool { return a.ID == b.ID }
+	sameApp := func(a, b *monorepo.App) bool {
+		if a.Project == nil || b.Project == nil || a.Env != b.Env {
+			return false
+		}
+		old, now := a.Project.Spec, b.Project.Spec
+		return old.Name.Value == now.Name.Value && old.Namespace.Value == now.Namespace.Value
+	}
+	pairs := make([]*pair, len(head))
+	for i, app := range head {
+		pairs[i] = &pair{head: app}
+	}
+	for i, j := range manifest.Match(base, head, sameID, sameApp) {
+		if j == manifest.NoMatch {
+			pairs = append(pairs, &pair{base: base[i]})
+		} else {
+			pairs[j].base = base[i]
+		}
+	}
+	slices.SortFunc(pairs, func(a, b *pair) int {
+		first, second := a.label(), b.label()
+		return cmp.Or(cmp.Compare(first.Dir(), second.Dir()), cmp.Compare(first.Env, second.Env))
+	})
+	return pairs
+}

@@ -1,0 +1,57 @@
+// Package compare is the report of diff: how two versions of an app's objects differ, and which line causes that.
+package compare
+
+import (
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/values"
+)
+
+// Report is how two sets of objects differ.
+type Report struct {
+	Objects []objectdiff.Object
+	// From and To name the two environments. From is "" for the cluster, and To for the base file.
+	From, To string `secret:"none"`
+	// Layers are the files of an app that has extends, weakest first.
+	Layers []string `secret:"none"`
+	// Brief leaves the fields out of the text.
+	Brief bool
+}
+
+// Environments pairs the objects of two environments, whatever their namespaces and hashes.
+func Environments(from, to []manifest.Object) []manifest.Pair {
+	anyNamespace := func(a, b manifest.ID) bool {
+		return a.Group == b.Group && a.Kind == b.Kind && project.Stem(a) == project.Stem(b)
+	}
+	sameNamespace := func(a, b manifest.ID) bool { return a.Namespace == b.Namespace && anyNamespace(a, b) }
+	return manifest.PairObjects(from, to, sameNamespace, anyNamespace)
+}
+
+// New compares the pairs. causesOf knows the lines that made the To side.
+func New(pairs []manifest.Pair, causesOf objectdiff.CauseFinder) Report {
+	objects := objectdiff.Compare(pairs, causesOf)
+	for i, object := range objects {
+		switch {
+		case object.Change == values.Removed:
+			objects[i].Causes = nil // those found are of another object with its name, such as one with a newer hash
+		case object.Replaces != "" && len(object.Fields) > 0:
+			explainNewHash(object, objects)
+		}
+	}
+	return Report{Objects: objects}
+}
+
+// explainNewHash gives each reference to a generated object the cause that changed that object, and so its hash.
+func explainNewHash(generated objectdiff.Object, objects []objectdiff.Object) {
+	_, name, _ := strings.Cut(generated.Object, "/")
+	for _, object := range objects {
+		for i, field := range object.Fields {
+			if change := field.Plain(); change.From == generated.Replaces && change.To == name {
+				object.Fields[i].Causes = generated.Fields[0].Causes
+			}
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package importer
+
+import (
+	"encoding/base64"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
+)
+
+// describeConfig drafts a generator. One-line settings stand in kustz.yml, and all else goes into files.
+func (d *draft) describeConfig(object manifest.Object) {
+	id := object.ID()
+	kind := "configmaps"
+	folder := "config"
+	encoded := object.Map("binaryData")
+	data := map[string]string{}
+	if id.Kind == inputs.Secret {
+		kind = "secrets"
+		folder = secretsFolder
+		encoded = object.Map("data")
+	} else {
+		for key := range object.Map("data") {
+			data[key] = object.Text("data", key)
+		}
+	}
+	for key := range encoded {
+		plain, _ := base64.StdEncoding.DecodeString(encoded.Text(key)) // the build shows what did not decode
+		data[key] = string(plain)
+	}
+	keys := slices.Sorted(maps.Keys(data))
+	// The names become paths.
+	if len(keys) == 0 || grammar.ObjectName(id.Name) != nil ||
+		slices.ContainsFunc(keys, func(key string) bool { return grammar.DataKey(key) != nil }) {
+		return
+	}
+	mode, generator := "literals", section{"name": id.Name}
+	put(generator, "type", object["type"])
+	if encoded == nil &&
+		!slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(data[key], "\n") }) {
+		pairs := values.Clone(object.Map("data"))
+		if name := d.takePasswords(pairs, id.Name+".yml"); name != "" {
+			d.sources[id] = append(d.sources[id], name)
+			generator["files"] = []any{name}
+		}
+		put(generator, "pairs", pairs)
+	} else {
+		var files []any
+		for _, key := range keys {
+			wish := path.Join(folder, id.Name, key)
+			if holdsPassword("data", section{key: data[key]}) {
+				wish = path.Join(secretsFolder, id.Name, key)
+			}
+			name := d.addFile(wish, []byte(data[key]))
+			d.sources[id] = append(d.sources[id], name)
+			if path.Base(name) != key {
+				name = key + "=" + name
+			}
+			files = append(files, name)
+		}
+		mode, generator["files"] = "files", files
+	}
+	if d.tree[kind] == nil {
+		d.tree[kind] = section{}
+	}
+	modes := d.tree[kind].(section)
+	earlier, _ := modes[mode].([]any)
+	modes[mode] = append(earlier, generator)
+	d.madeBy[id] = values.Path{kind, mode, id.Name}
+}

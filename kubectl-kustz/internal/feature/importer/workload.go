@@ -1,0 +1,68 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"kustz-valtrace/kubectl-kustz/internal/cluster"
+	"kustz-valtrace/shared/kube/manifest"
+)
+
+// workloadFirst moves the workload that becomes the service to the front.
+func workloadFirst(objects []manifest.Object, options Options) error {
+	var candidates []manifest.Object
+	var names []string
+	seen := map[manifest.ID]bool{}
+	for _, object := range objects {
+		id := object.ID()
+		if seen[id] {
+			return failure("%s is given twice", id).Fix("keep one of them")
+		}
+		seen[id] = true
+		if id.Group != "apps" || !slices.Contains(cluster.ServiceKinds(), id.Kind) {
+			continue
+		}
+		names = append(names, strings.ToLower(id.String()))
+		if options.Name == "" || id.Name == options.Name && id.Kind == options.Kind {
+			candidates = append(candidates, object)
+		}
+	}
+	choices := strings.Join(names, ", ")
+	switch candidates = likeliest(candidates, objects); {
+	case names == nil:
+		return failure("there is no Deployment, StatefulSet or DaemonSet among the objects").
+			Fix("an app has one of them as its service; list other workloads under the resources of an app")
+	case candidates == nil:
+		return failure("there is no %s %s among the objects", options.Kind, options.Name).Fix("choose one of %s", choices)
+	case len(candidates) > 1:
+		return failure("there are %d workloads, and it is not clear which is the service", len(names)).
+			Fix("name one of %s; the others become workers or resources", choices)
+	}
+	workload := candidates[0]
+	own := workload.ID()
+	if own.Namespace != "" && options.Namespace != "" && own.Namespace != options.Namespace {
+		return failure("%s is in the namespace %s, and -n says %s", own, own.Namespace, options.Namespace).
+			Fix("leave out -n")
+	}
+	at := slices.IndexFunc(objects, func(object manifest.Object) bool { return object.ID() == own })
+	copy(objects[1:], objects[:at])
+	objects[0] = workload
+	return nil
+}
+
+// likeliest narrows the candidates down by each sign of a service in turn, unless none of them has it.
+func likeliest(candidates, objects []manifest.Object) []manifest.Object {
+	isDeployment := func(workload manifest.Object) bool { return workload.ID().Kind == "Deployment" }
+	namesTheRest := func(workload manifest.Object) bool {
+		return !slices.ContainsFunc(candidates, func(other manifest.Object) bool {
+			return !strings.HasPrefix(other.ID().Name+"-", workload.ID().Name+"-")
+		})
+	}
+	isServed := func(workload manifest.Object) bool { return cluster.IsServed(workload, objects) }
+	for _, sign := range []func(manifest.Object) bool{isDeployment, namesTheRest, isServed} {
+		if slices.ContainsFunc(candidates, sign) {
+			candidates = slices.DeleteFunc(slices.Clone(candidates), func(c manifest.Object) bool { return !sign(c) })
+		}
+	}
+	return candidates
+}

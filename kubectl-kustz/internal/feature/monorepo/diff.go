@@ -1,0 +1,139 @@
+package monorepo
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/output"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+)
+
+// DiffReport is the answer of diff for many apps.
+type DiffReport struct {
+	Apps    []Compared
+	Skipped []Label
+	// Brief leaves the fields out of the text.
+	Brief bool
+}
+
+// Compared is how one app differs.
+type Compared struct {
+	Label
+	// Failed says that the app could not be compared. An error says why.
+	Failed bool
+	Diff   compare.Report
+}
+
+// Diff compares each app with the cluster. Whatever would stop an app's apply joins its findings as a warning.
+func (p *Plans) Diff(secrets *secret.Collector) []Compared {
+	compared := make([]Compared, len(p.apps))
+	for i, app := range p.apps {
+		compared[i] = Compared{Label: app.Label, Failed: true}
+		if plan := p.plans[i]; plan != nil {
+			compared[i] = app.compare(plan.Pairs(), secrets)
+			app.Findings = slices.Concat(app.Findings, plan.Notices())
+		}
+	}
+	return compared
+}
+
+// DiffEnvironments builds the apps in two environments, and compares each with the one at its place among the others.
+func DiffEnvironments(ctx context.Context, others, apps Apps, secrets *secret.Collector) ([]Compared, error) {
+	err := slices.Concat(others, apps).Each(ctx, func(_ int, app *App) error { return app.BuildEncrypted(ctx) })
+	compared := make([]Compared, len(apps))
+	for i, app := range apps {
+		compared[i] = Compared{Label: app.Label, Failed: true}
+		if !app.Broken() && !others[i].Broken() {
+			compared[i] = app.compare(compare.Environments(others[i].Objects, app.Objects), secrets)
+			compared[i].Diff.From = others[i].Env
+		}
+	}
+	return compared, err
+}
+
+func (a *App) compare(pairs []manifest.Pair, secrets *secret.Collector) Compared {
+	objectdiff.Learn(secrets, pairs)
+	diff := compare.New(pairs, a.Project.Causes)
+	diff.To = a.Env
+	diff.Layers = a.Project.Layers
+	return Compared{Label: a.Label, Diff: diff}
+}
+
+// Differs reports whether any app does.
+func (r DiffReport) Differs() bool {
+	return slices.ContainsFunc(r.Apps, func(app Compared) bool { return len(app.Diff.Objects) > 0 })
+}
+
+// Failed returns the IDs of the apps that could not be compared.
+func (r DiffReport) Failed() (ids []string) {
+	for _, app := range r.Apps {
+		if app.Failed {
+			ids = append(ids, app.ID)
+		}
+	}
+	return ids
+}
+
+// Formats lists the ways to print the report.
+func (DiffReport) Formats() []output.Format[DiffReport] {
+	return []output.Format[DiffReport]{
+		{Name: "text", Print: DiffReport.printText}, {Name: "json", Print: DiffReport.printJSON},
+	}
+}
+
+func (r DiffReport) printText(p *output.Page) {
+	var labels []Label
+	var objects []objectdiff.Object
+	differing, from := 0, ""
+	for _, app := range r.Apps {
+		if app.Failed {
+			continue
+		}
+		labels = append(labels, app.Label)
+		if len(app.Diff.Objects) == 0 {
+			continue
+		}
+		differing++
+		from = app.Diff.From
+		objects = append(objects, app.Diff.Objects...)
+		p.Linef(output.Bold, "%s", app.ID)
+		app.Diff.Brief = r.Brief
+		p.Indent(func() { app.Diff.PrintObjects(p) })
+	}
+	printSkipped(p, r.Skipped)
+	added := objectdiff.Count(objects, values.Added)
+	changed := objectdiff.Count(objects, values.Changed)
+	removed := objectdiff.Count(objects, values.Removed)
+	switch {
+	case len(labels) == 0:
+	case differing == 0:
+		p.Linef(output.Green, "%s: no differences.", describe(labels))
+	case from != "":
+		p.Linef(output.Bold, "From %s to %s, in %d of %s: %d added, %d changed, %d removed.", from,
+			cmp.Or(labels[0].Env, "the base"), differing, output.Count(len(labels), "app"), added, changed, removed)
+	default:
+		p.Linef(output.Bold, "%d of %s: %d to create, %d to change, %d to prune.", differing, describe(labels),
+			added, changed, removed)
+	}
+}
+
+func (r DiffReport) printJSON(p *output.Page) {
+	type jsonApp struct {
+		Label
+		Failed bool `json:"failed,omitempty"`
+		compare.JSON
+	}
+	report := struct {
+		Apps    []jsonApp `json:"apps"`
+		Skipped []Label   `json:"skipped"`
+	}{Skipped: r.Skipped}
+	for _, app := range r.Apps {
+		report.Apps = append(report.Apps, jsonApp{app.Label, app.Failed, app.Diff.JSON()})
+	}
+	output.PrintJSON(report, p)
+}

@@ -1,0 +1,114 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/output"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+)
+
+// Report is the answer of trace. Prepare fills its lists.
+type Report struct {
+	Keys    []values.Key `json:"keys" secret:"none"`
+	Deleted []values.Key `json:"deleted" secret:"none"`
+	Masked  []string     `json:"masked" secret:"none"`
+	// Layers are the files of an app that has extends, weakest first.
+	Layers []string `json:"layers,omitempty" secret:"none"`
+	// Rows is Keys for the table, in which a count of its lines stands for a file.
+	Rows []values.Key `json:"-" secret:"none"`
+	// Defaults counts the defaults that were left out.
+	Defaults int `json:"-"`
+
+	selected []Key
+}
+
+// NewReport lists the keys that match one of the globs, or all if there are none.
+func NewReport(keys []Key, globs []string, withDefaults bool) Report {
+	var report Report
+	glob := values.NewGlob(globs...)
+	for _, key := range keys {
+		switch {
+		case !glob.Match(key.Path):
+		case key.Origin.Kind == diag.Default && !withDefaults:
+			report.Defaults++
+		default:
+			report.selected = append(report.selected, key)
+		}
+	}
+	return report
+}
+
+// Prepare masks each key by what it holds. By their paths, every reference to a Secret would be masked too.
+func (r *Report) Prepare(redactor *secret.Redactor) {
+	r.Keys = []values.Key{}
+	r.Deleted = []values.Key{}
+	r.Masked = []string{}
+	for _, key := range r.selected {
+		masked, hidden := key.masked(redactor)
+		if hidden {
+			r.Masked = append(r.Masked, masked.Key)
+		}
+		if key.Deleted {
+			r.Deleted = append(r.Deleted, masked)
+			continue
+		}
+		r.Keys = append(r.Keys, masked)
+		text, _ := key.Value.(string)
+		if key.IsFile && strings.Contains(text, "\n") && masked.Value != secret.Masked(secret.Mask) {
+			lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+			masked.Value = []any{output.Count(lines, "line")}
+		}
+		r.Rows = append(r.Rows, masked)
+	}
+}
+
+// Formats lists the ways to print the report.
+func (Report) Formats() []output.Format[Report] {
+	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
+}
+
+func (r Report) printTable(p *output.Page) {
+	switch {
+	case len(r.Rows)+len(r.Deleted) > 0 && r.Layers != nil:
+		r.printChains(p)
+	case len(r.Rows)+len(r.Deleted) > 0:
+		p.KeyTable(r.Rows, r.Deleted...)
+	case r.Defaults == 0:
+		p.Linef(output.Plain, "No key matches.")
+	}
+	if r.Defaults > 0 || r.Layers != nil {
+		p.Blank()
+	}
+	if r.Layers != nil {
+		p.Linef(output.Faint, "Layers, weakest first: %s", strings.Join(r.Layers, ", "))
+	}
+	if r.Defaults > 0 {
+		p.Linef(output.Faint, "--all also lists %s.", output.Count(r.Defaults, "default"))
+	}
+}
+
+// printChains is the table of keys with a row for each overridden value, where the usual one only counts the weaker.
+func (r Report) printChains(p *output.Page) {
+	table := output.Table{Columns: []output.Column{
+		{Title: "KEY"}, {Title: "VALUE", Elastic: true}, {Title: "SET BY"}, {Title: "OVERRIDES", Elastic: true},
+	}}
+	for i, key := range slices.Concat(r.Rows, r.Deleted) {
+		value := output.Cell{Text: output.Value(key.Value), Style: output.Bold}
+		if i >= len(r.Rows) {
+			value = output.Cell{Text: "(deleted)", Style: output.Red}
+		}
+		row := []output.Cell{{Text: key.Key}, value, output.PlaceCell(key.Origin)}
+		if len(key.Overrides) == 0 {
+			table.Add(append(row, output.Cell{})...)
+		}
+		for loser := range slices.Chunk(key.Overrides, 1) {
+			text := output.Overrides(values.Key{Overrides: loser})
+			table.Add(append(row, output.Cell{Text: text, Style: output.Faint})...)
+			row = make([]output.Cell, len(row))
+		}
+	}
+	p.Table(table)
+}

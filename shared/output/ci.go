@@ -1,0 +1,73 @@
+package output
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// decrypted matches the name of a file that came through helm-secrets.
+var decrypted = regexp.MustCompile(`^secrets(?:\+[a-z]+-import[a-z-]*)?://(.+?)(?:#\d+)?$`)
+
+// fileOf returns the file that CI can show a finding in, and the place in it. A flag, a pipe or a download has no file.
+// The lines of an archive or of decrypted text are not those of the file.
+func fileOf(origin diag.Origin) (diag.Origin, bool) {
+	if origin.Kind != diag.File && origin.Kind != diag.Chart {
+		return origin, false
+	}
+	if match := decrypted.FindStringSubmatch(origin.Source); match != nil {
+		origin = diag.InFile(match[1])
+	}
+	if archive, _, ok := strings.Cut(origin.Source, "!"); ok && origin.Kind == diag.Chart {
+		if !strings.HasSuffix(archive, ".tgz") && !strings.HasSuffix(archive, ".tar.gz") {
+			return origin, false
+		}
+		origin = diag.InFile(archive)
+	}
+	name := origin.Source
+	if name == "" || strings.Contains(name, "://") || strings.HasPrefix(name, "<") || strings.HasPrefix(name, "/dev/") {
+		return origin, false
+	}
+	origin.Source = filepath.ToSlash(filepath.Clean(name))
+	return origin, true
+}
+
+// fullText holds all of a finding, for the formats that have one message.
+func fullText(f *diag.Finding) string {
+	text := f.Message
+	if place, ok := fileOf(f.Origin); f.Origin.Source != "" && (!ok || place.Line != f.Origin.Line) {
+		text = f.Origin.String() + ": " + text
+	}
+	for _, related := range f.Related {
+		text += "\n" + related.Origin.String() + ": " + related.Message
+	}
+	if len(f.Apps) > 0 {
+		text += "\n" + appList(f.Apps)
+	}
+	if f.Hint != "" {
+		text += "\nfix: " + f.Hint
+	}
+	return text
+}
+
+// GitHub prints findings as the workflow commands that GitHub Actions turns into annotations.
+func (p *Page) GitHub(findings diag.List) {
+	commands := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Info: "notice"}
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	for _, f := range findings.Sorted() {
+		properties := ""
+		if at, ok := fileOf(f.Origin); ok {
+			properties = "file=" + property.Replace(at.Source) + ","
+			if at.Line > 0 {
+				properties += fmt.Sprintf("line=%d,col=%d,", at.Line, max(1, at.Column))
+			}
+		}
+		properties += "title=" + property.Replace(f.Rule)
+		command := commands[f.Severity] + " " + properties + "::" + data.Replace(fullText(f))
+		p.writeRaw("::" + Defuse(Escape(command)) + "\n")
+	}
+}

@@ -1,0 +1,146 @@
+package output
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// excerptWidth is how much of a long line is shown on each side of the caret.
+const excerptWidth = 100
+
+// findingHang starts the line in which a finding's sentence goes on.
+const findingHang = "    "
+
+// FindingsFormat prints findings as errors and warnings are printed.
+func FindingsFormat() Format[diag.List] {
+	return Format[diag.List]{Name: "text", Print: func(findings diag.List, p *Page) { p.Findings(findings) }}
+}
+
+// Findings prints each finding as its place, what is wrong, the source line with a caret, and the fix.
+func (p *Page) Findings(findings diag.List) {
+	for _, f := range findings.Sorted() {
+		p.paragraph(headline(f, f.Severity != diag.Error || f.Origin.Source == ""), f.Message)
+		p.details(f)
+	}
+}
+
+// Lint prints a linter's findings with their rules, and a count. The informational ones come last, one line each.
+// The closing sentences stand before the count.
+func (p *Page) Lint(findings diag.List, closing ...string) {
+	sorted := findings.Sorted()
+	for _, f := range sorted {
+		if f.Severity != diag.Info {
+			p.Finding(f)
+			p.Blank()
+		}
+	}
+	for _, f := range sorted {
+		if f.Severity == diag.Info {
+			p.Finding(f)
+		}
+	}
+	if sorted.Count(diag.Info) > 0 {
+		p.Blank()
+	}
+	for _, sentence := range closing {
+		p.Prose("", Cell{Text: sentence, Style: Faint})
+	}
+	errs, warnings := Count(sorted.Count(diag.Error), "error"), Count(sorted.Count(diag.Warning), "warning")
+	p.Linef(Bold, "%s, %s, %d informational.", errs, warnings, sorted.Count(diag.Info))
+}
+
+// Finding prints a finding with its rule. An informational one takes one line.
+func (p *Page) Finding(f *diag.Finding) {
+	var rule []Cell
+	if f.Rule != "" {
+		rule = []Cell{{Text: " [" + f.Rule + "]", Style: Faint}}
+	}
+	p.paragraph(headline(f, true), f.Message, rule...)
+	if f.Severity != diag.Info {
+		p.details(f)
+	}
+}
+
+func severityStyle(severity diag.Severity) Style {
+	return map[diag.Severity]Style{diag.Error: Red, diag.Warning: Yellow, diag.Info: Cyan}[severity]
+}
+
+func headline(f *diag.Finding, withSeverity bool) []Cell {
+	var head []Cell
+	if f.Origin.Source != "" {
+		head = append(head, Cell{Text: f.Origin.Position() + ": ", Style: Bold})
+	}
+	if withSeverity {
+		head = append(head, Cell{Text: string(f.Severity) + ": ", Style: severityStyle(f.Severity)})
+	}
+	return head
+}
+
+func (p *Page) details(f *diag.Finding) {
+	p.excerpt(f)
+	for _, related := range f.Related {
+		p.paragraph([]Cell{{Text: "  " + related.Origin.Position() + ": "}}, related.Message)
+	}
+	if len(f.Apps) > 0 {
+		p.Prose(findingHang, Cell{Text: "  " + appList(f.Apps), Style: Faint})
+	}
+	if f.Hint != "" {
+		p.paragraph([]Cell{{Text: "  fix: ", Style: Green}}, f.Hint)
+	}
+}
+
+// appList names the first few apps of a finding. JSON has them all.
+func appList(apps []string) string {
+	const named = 5
+	if len(apps) <= named {
+		return "in: " + strings.Join(apps, ", ")
+	}
+	return "in: " + strings.Join(apps[:named-1], ", ") + " and " + Count(len(apps)-named+1, "more app")
+}
+
+// paragraph prints a message between a head and a tail. It indents the later lines of the message,
+// so that none can pose as a finding of its own.
+func (p *Page) paragraph(head []Cell, message string, tail ...Cell) {
+	lines := strings.Split(strings.TrimSpace(message), "\n")
+	for i, line := range lines {
+		rest := strings.TrimLeft(line, "\t") // libraries indent their messages with tabs
+		cells := slices.Concat(head, []Cell{{Text: strings.Repeat("  ", len(line)-len(rest)) + visible(rest)}})
+		if i == len(lines)-1 {
+			cells = append(cells, tail...)
+		}
+		if i == 0 {
+			p.Prose(findingHang, cells...)
+		} else {
+			p.Line(cells...) // it may be YAML to paste
+		}
+		head = []Cell{{Text: "  | "}}
+	}
+}
+
+func (p *Page) excerpt(f *diag.Finding) {
+	if f.Excerpt == nil {
+		return
+	}
+	at := f.Origin
+	style := severityStyle(f.Severity)
+	before, after := f.Excerpt.Before, f.Excerpt.After
+	if runes := []rune(before); len(runes) > excerptWidth {
+		before = "…" + string(runes[len(runes)-excerptWidth:])
+	}
+	before = visible(before)
+	after = runewidth.Truncate(visible(after), excerptWidth, "…")
+	number := strconv.Itoa(at.Line)
+	p.write("  " + p.paint(Faint, number+" |") + " " + before + after + "\n")
+	if at.Column > 0 {
+		margin := p.paint(Faint, strings.Repeat(" ", len(number))+" |")
+		p.write("  " + margin + " " + strings.Repeat(" ", runewidth.StringWidth(before)) + p.paint(style, "^") + "\n")
+	}
+}
+
+// visible also spells out a no-break space, which looks like a space and is none to YAML.
+func visible(text string) string { return strings.ReplaceAll(Escape(text), "\u00a0", `\u00a0`) }

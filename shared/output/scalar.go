@@ -1,0 +1,78 @@
+package output
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"kustz-valtrace/shared/secret"
+)
+
+var (
+	plainText = regexp.MustCompile(`^[\pL\d_/][\pL\d_./@+=:-]*(?: [\pL\d_./@+=-]+)*$`)
+	// What YAML 1.1 or 1.2 might read as a boolean, a null, a number or a date.
+	notText = regexp.MustCompile(`(?i)^(?:y|n|yes|no|on|off|true|false|null|0[box][\da-f_+-]*|` +
+		`[\d_][\d_:]*(?:\.[\d_]*)?(?:e[\d_+-]+)?|\d{4}-\d.*)$|:$|: `)
+)
+
+// scalarYAML spells a leaf on one line, so that Helm would read it back as it is.
+func scalarYAML(value any) string {
+	switch value := value.(type) {
+	case string:
+		if plainText.MatchString(value) && !notText.MatchString(value) {
+			return value
+		}
+		return strconv.Quote(value)
+	case map[string]any:
+		return "{}"
+	case []any:
+		return "[]"
+	}
+	text, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Sprint(value) // NaN and the infinities
+	}
+	return string(text)
+}
+
+// inlineWidth is how long a list or a map may be and still be shown whole in a line.
+const inlineWidth = 40
+
+// Value spells a masked value for a table or a sentence.
+func Value(value any) string {
+	text := Whole(value)
+	if len(text) > inlineWidth {
+		switch value := value.(type) {
+		case []any:
+			return "[" + Count(len(value), "item") + "]"
+		case map[string]any:
+			return "{" + Count(len(value), "key") + "}"
+		}
+	}
+	return text
+}
+
+// Whole is Value for a list or a map of any length.
+func Whole(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case secret.Masked:
+		if value == secret.Mask {
+			return secret.Mask
+		}
+		return strconv.Quote(string(value))
+	case []any:
+		for _, item := range value {
+			parts = append(parts, Whole(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case map[string]any:
+		for _, name := range sortedNames(value) {
+			parts = append(parts, scalarYAML(name)+": "+Whole(value[name]))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return scalarYAML(value)
+}
