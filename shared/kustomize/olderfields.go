@@ -37,7 +37,7 @@ func (f *folder) convertDeprecated() {
 	}
 	k.PatchesStrategicMerge, k.PatchesJson6902 = nil, nil
 	if plugins == nil || len(k.Replicas)+len(k.Images)+len(k.Replacements) == 0 {
-		k.Transformers = append(plugins, k.Transformers...)
+		k.Transformers = slices.Concat(plugins, k.Transformers)
 		return
 	}
 	earlier := types.Kustomization{Transformers: plugins}
