@@ -3,8 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/apps"
 	"kustz-valtrace/internal/cli"
 )
 
@@ -24,19 +23,19 @@ func (p *plugin) appsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			apps, err := question.Apps(cmd.Context(), found.runner, found.Apps)
+			listed, err := apps.List(cmd.Context(), found.runner, found.Apps)
 			if err == nil {
-				err = cli.Print(p.App, in.format, apps)
+				err = cli.Print(p.App, in.format, listed)
 			}
-			if failures := apps.Failures(); err == nil && failures.Err() != nil {
+			if failures := listed.Failures(); err == nil && failures.Err() != nil {
 				return failures
 			}
-			p.Warn(apps.Findings...)
+			p.Warn(listed.Findings...)
 			return err
 		},
 	}
 	cmd.Flags().SortFlags = false
-	cli.OutputFlag[report.Apps](cmd, &in.format)
+	cli.OutputFlag[apps.Report](cmd, &in.format)
 	in.addRepositoryFlags(cmd)
 	return cmd
 }

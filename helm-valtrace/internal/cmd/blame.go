@@ -3,13 +3,12 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/blame"
 	"kustz-valtrace/internal/cli"
 )
 
 func (p *plugin) blameCommand() *cobra.Command {
-	in, q := &input{plugin: p}, question.Blame{}
+	in, q := &input{plugin: p}, blame.Question{}
 	cmd := &cobra.Command{
 		Use:   "blame [NAME] CHART",
 		Short: "Print the manifests, and mark each field with the value that decides it",
@@ -31,7 +30,7 @@ func (p *plugin) blameCommand() *cobra.Command {
 	flags.StringArrayVar(&q.Objects, "object", nil, "only this `KIND/NAME`, which may be a glob or a kind alone")
 	flags.StringArrayVarP(&q.Templates, "show-only", "s", nil, "only what this `TEMPLATE` renders")
 	in.addRenderFlags(cmd)
-	cli.OutputFlag[report.Blame](cmd, &in.format)
+	cli.OutputFlag[blame.Report](cmd, &in.format)
 	in.addInputFlags(cmd)
 	return cmd
 }

@@ -5,15 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/compare"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
 )
 
 func (p *plugin) compareCommand() *cobra.Command {
-	in, q := &input{plugin: p}, question.Compare{}
+	in, q := &input{plugin: p}, compare.Question{}
 	var environments []string
 	cmd := &cobra.Command{
 		Use:   "compare CHART --env NAME=FILE[,FILE] --env ...",
@@ -36,7 +35,7 @@ func (p *plugin) compareCommand() *cobra.Command {
 	}
 	addEnvFlag(cmd, &environments)
 	addKeyFlag(cmd, &q.Keys)
-	cli.OutputFlag[report.Compare](cmd, &in.format)
+	cli.OutputFlag[compare.Report](cmd, &in.format)
 	in.addInputFlags(cmd)
 	return cmd
 }
@@ -44,10 +43,10 @@ func (p *plugin) compareCommand() *cobra.Command {
 // environments returns those of --env, or else the chosen apps. There are two or more.
 func (in *input) environments(
 	ctx context.Context, args, flags []string,
-) (*session.Runner, []question.Environment, error) {
+) (*session.Runner, []compare.Environment, error) {
 	tooFew := diag.Errorf(diag.Origin{}, "compare needs two environments or more")
 	if !in.inRepository {
-		all, err := question.Environments(flags, in.typed(args), in.values)
+		all, err := compare.Environments(flags, in.typed(args), in.values)
 		if err == nil && len(all) < 2 {
 			err = tooFew.Fix("give --env NAME=FILE for each")
 		}
@@ -58,5 +57,5 @@ func (in *input) environments(
 		found.Problems.Add(tooFew.Fix("choose more apps with --app; helm valtrace apps lists them"))
 		err = found.Problems
 	}
-	return found.runner, question.AppEnvironments(found.Chosen), err
+	return found.runner, compare.AppEnvironments(found.Chosen), err
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -42,7 +41,7 @@ func (p *plugin) completeRelease(cmd *cobra.Command, args []string, typed string
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return startingWith(typed, offer(cmd.Context(), p.newRunner(session.Options{}), target.Target{}, question.ReleaseNames))
+	return startingWith(typed, offer(cmd.Context(), p.newRunner(session.Options{}), target.Target{}, session.ReleaseNames))
 }
 
 // completeReleaseAndKey completes RELEASE KEY.
@@ -103,11 +102,11 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 // chartKeys returns the keys of a chart on disk. A Tab downloads nothing.
 func (p *plugin) chartKeys(ctx context.Context, path string) []values.Path {
 	t := target.Target{Chart: target.Chart{Reference: path}}
-	return offer(ctx, p.newRunner(session.Options{Offline: true}), t, question.ChartKeys)
+	return offer(ctx, p.newRunner(session.Options{Offline: true}), t, session.ChartKeys)
 }
 
 func (p *plugin) releaseKeys(ctx context.Context, name string) []values.Path {
-	return offer(ctx, p.newRunner(session.Options{}), target.Target{Name: name}, question.ReleaseKeys)
+	return offer(ctx, p.newRunner(session.Options{}), target.Target{Name: name}, session.ReleaseKeys)
 }
 
 // addCompletions completes keys in --key and the --set flags, from the chart or else the release on the command line.

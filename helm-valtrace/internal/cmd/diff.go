@@ -7,20 +7,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/diff"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/workers"
 )
 
 type diffOptions struct {
 	input
-	filter        question.KeyFilter
+	filter        diff.KeyFilter
 	revision, to  int
 	chart         string
 	all           bool
-	live          question.Live
+	live          session.Live
 	allNamespaces bool
 	selector      string
 }
@@ -63,7 +63,7 @@ func (p *plugin) diffCommand() *cobra.Command {
 	addKeyFlag(cmd, &o.filter.Keys)
 	flags.StringSliceVar(&o.filter.Statuses, "status", nil,
 		"only the keys that are overridden, redundant, added, deleted or default")
-	cli.OutputFlag[report.Diff](cmd, &o.format)
+	cli.OutputFlag[diff.Report](cmd, &o.format)
 	o.addInputFlags(cmd)
 	return cmd
 }
@@ -96,18 +96,18 @@ func (o *diffOptions) validate(cmd *cobra.Command, args []string) error {
 func (o *diffOptions) run(ctx context.Context, args []string) error {
 	unified := o.format == "diff"
 	if o.to != 0 {
-		q := question.Revisions{From: o.revision, To: o.to, Keys: o.filter.Keys, Unified: unified}
+		q := diff.RevisionsQuestion{From: o.revision, To: o.to, Keys: o.filter.Keys, Unified: unified}
 		_, err := askOne(ctx, &o.input, args, q.Ask)
 		return err
 	}
-	q := question.Diff{KeyFilter: o.filter, Revision: o.revision, Unified: unified, All: o.all, Live: o.live}
+	q := diff.Question{KeyFilter: o.filter, Revision: o.revision, Unified: unified, All: o.all, Live: o.live}
 	printed, err := askOne(ctx, &o.input, args, q.Ask)
 	isUntouched := printed.Live == nil || printed.Live.ByHand() == 0
 	return cli.Verdict(cmp.Or(err, unread(printed.Live)), len(printed.Drift) == 0 && isUntouched)
 }
 
 func (o *diffOptions) runOnAll(ctx context.Context) error {
-	q := question.Fleet{KeyFilter: o.filter, Selector: o.selector, WithKeys: o.format == "json"}
+	q := diff.FleetQuestion{KeyFilter: o.filter, Selector: o.selector, WithKeys: o.format == "json"}
 	r := o.newRunner(o.options)
 	fleet, warnings, err := q.AskAll(workers.WithLimit(ctx, workers.NetworkLimit()), r)
 	o.printLog(r)

@@ -3,13 +3,12 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/explain"
 	"kustz-valtrace/internal/cli"
 )
 
 func (p *plugin) explainCommand() *cobra.Command {
-	in, q := &input{plugin: p}, question.Explain{}
+	in, q := &input{plugin: p}, explain.Question{}
 	cmd := &cobra.Command{
 		Use:   "explain KEY [NAME] CHART",
 		Short: "Tell the whole story of one key or subtree",
@@ -29,7 +28,7 @@ func (p *plugin) explainCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&q.NoRender, "no-render", false, "do not look for the fields that the keys decide")
 	in.addRenderFlags(cmd)
-	cli.OutputFlag[report.Explain](cmd, &in.format)
+	cli.OutputFlag[explain.Report](cmd, &in.format)
 	in.addInputFlags(cmd)
 	return cmd
 }

@@ -3,8 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/history"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
@@ -24,12 +23,12 @@ func (p *plugin) historyCommand() *cobra.Command {
 		Args:              cli.Args(1, 2),
 		ValidArgsFunction: p.completeReleaseAndKey,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			q, r := question.History{Keys: args[1:]}, p.newRunner(session.Options{})
+			q, r := history.Question{Keys: args[1:]}, p.newRunner(session.Options{})
 			ctx := workers.WithLimit(cmd.Context(), workers.NetworkLimit())
 			_, err := ask(ctx, p, r, target.Target{Name: args[0]}, format, q.Ask)
 			return err
 		},
 	}
-	cli.OutputFlag[report.History](cmd, &format)
+	cli.OutputFlag[history.Report](cmd, &format)
 	return cmd
 }

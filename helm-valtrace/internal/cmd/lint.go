@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
-	"kustz-valtrace/helm-valtrace/internal/question"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/review"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
-	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
@@ -19,8 +19,8 @@ import (
 
 type lintOptions struct {
 	input
-	question.Lint
-	baseline question.Baseline
+	lint.Question
+	baseline lint.Baseline
 	failOn   diag.Severity
 }
 
@@ -54,8 +54,8 @@ func (p *plugin) lintCommand() *cobra.Command {
 	flags.StringVar(&o.baseline.Name, "baseline", "", "leave out the findings that this `FILE` holds")
 	flags.BoolVar(&o.baseline.Write, "write-baseline", false, "record today's findings in the baseline")
 	o.addRenderFlags(cmd)
-	cli.OutputFlag[report.Lint](cmd, &o.format)
-	rules := cobra.FixedCompletions(question.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
+	cli.OutputFlag[lint.Report](cmd, &o.format)
+	rules := cobra.FixedCompletions(lint.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("disable", rules) // the flag exists
 	o.addInputFlags(cmd)
 	return cmd
@@ -110,7 +110,7 @@ func (o *lintOptions) configure(cmd *cobra.Command, repo *repository.Repository)
 	} else {
 		o.baseline.Workspace, o.baseline.Name = repo.Workspace.Unconfined(), repo.Workspace.Name(o.baseline.Name)
 	}
-	return repo.Config.CheckRules(question.ReviewRuleNames())
+	return repo.Config.CheckRules(review.RuleNames())
 }
 
 // printFailure gives CI its annotations when the repository cannot be read at all.
@@ -127,7 +127,7 @@ func (o *lintOptions) printFailure(ctx context.Context, r *session.Runner, failu
 
 // print returns failure if the report has one that keeps the exit code of bad input. A failed render is a finding,
 // unless --fail-on never would turn it into a success.
-func (o *lintOptions) print(found report.Lint, failure error) error {
+func (o *lintOptions) print(found lint.Report, failure error) error {
 	found, err := o.baseline.Apply(found)
 	if err == nil {
 		err = cli.Print(o.App, o.format, found)

@@ -8,15 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/feature/plan"
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
 )
 
 type planOptions struct {
 	input
-	question.Plan
+	plan.Question
 	exitCode bool
 	failOn   diag.Severity
 }
@@ -59,7 +57,7 @@ func (p *plugin) planCommand() *cobra.Command {
 	flags.BoolVar(&o.All, "all", false, "list the fields and the defaults that are otherwise counted")
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 1 if any value or object would change")
 	cli.FailOnFlag(cmd, &o.failOn)
-	cli.OutputFlag[report.Plan](cmd, &o.format)
+	cli.OutputFlag[plan.Report](cmd, &o.format)
 	o.addInputFlags(cmd)
 	return cmd
 }

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/compare"
+	"kustz-valtrace/helm-valtrace/internal/feature/review"
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
-	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
-	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
@@ -21,7 +21,7 @@ import (
 
 type reviewOptions struct {
 	input
-	question.Review
+	review.Question
 	base          change.Base
 	environments  []string
 	failOn        diag.Severity
@@ -51,11 +51,11 @@ func (p *plugin) reviewCommand() *cobra.Command {
 	flags.BoolVar(&o.all, "all", false, "also list the changes that are only counted")
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 1 if an object changes")
 	cli.FailOnFlag(cmd, &o.failOn)
-	cli.AcceptRiskFlag(cmd, &o.Accept, question.AcceptableRuleNames())
+	cli.AcceptRiskFlag(cmd, &o.Accept, review.AcceptableRuleNames())
 	flags.StringSliceVar(&o.Disabled, "disable", nil, "switch off a `RULE`")
 	o.addRenderFlags(cmd)
-	cli.OutputFlag[report.Review](cmd, &o.format)
-	rules := cobra.FixedCompletions(question.ReviewRuleNames(), cobra.ShellCompDirectiveNoFileComp)
+	cli.OutputFlag[review.Report](cmd, &o.format)
+	rules := cobra.FixedCompletions(review.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc("disable", rules) // the flag exists
 	o.addInputFlags(cmd)
 	return cmd
@@ -92,7 +92,7 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	whole.All = o.all
 	whole.Accept(o.Accept)
-	found := report.Review{Report: whole}
+	found := review.Report{Report: whole}
 	if err := cli.Print(o.App, o.format, found); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 	repo := change.Repository{Options: run.Options, Flags: o.values}
 	var err error
 	if repo.Repository, err = repository.Open(ctx, o.repository, run); err == nil {
-		err = repo.Config.CheckRules(question.ReviewRuleNames())
+		err = repo.Config.CheckRules(review.RuleNames())
 	}
 	if err != nil {
 		return nil, run.Masked(nil, err)
@@ -130,7 +130,7 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 // openTyped takes each --env as an app, or else the one release of the arguments.
 func (o *reviewOptions) openTyped(ctx context.Context, args []string) (*change.Change, error) {
 	typed := o.typed(args)
-	environments, err := question.Environments(o.environments, typed, o.values)
+	environments, err := compare.Environments(o.environments, typed, o.values)
 	if err != nil {
 		return nil, err
 	}

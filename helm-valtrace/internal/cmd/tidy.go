@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/compare"
+	"kustz-valtrace/helm-valtrace/internal/feature/tidy"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
@@ -14,7 +14,7 @@ import (
 
 type tidyOptions struct {
 	input
-	question.Tidy
+	tidy.Question
 	environments []string
 }
 
@@ -46,13 +46,13 @@ func (p *plugin) tidyCommand() *cobra.Command {
 		"also remove nulls copied from the chart, where the manifests stay the same")
 	addEnvFlag(cmd, &o.environments)
 	o.addRenderFlags(cmd)
-	cli.OutputFlag[report.Tidy](cmd, &o.format)
+	cli.OutputFlag[tidy.Report](cmd, &o.format)
 	o.addInputFlags(cmd)
 	return cmd
 }
 
 func (o *tidyOptions) runOnChart(ctx context.Context, chart target.Target) error {
-	environments, err := question.Environments(o.environments, chart, o.values)
+	environments, err := compare.Environments(o.environments, chart, o.values)
 	if err != nil {
 		return err
 	}

@@ -3,13 +3,12 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/trace"
 	"kustz-valtrace/internal/cli"
 )
 
 func (p *plugin) traceCommand() *cobra.Command {
-	in, q := &input{plugin: p}, question.Trace{}
+	in, q := &input{plugin: p}, trace.Question{}
 	cmd := &cobra.Command{
 		Use:   "trace [NAME] CHART",
 		Short: "Show who set each value, and what that overrode",
@@ -37,7 +36,7 @@ func (p *plugin) traceCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&q.All, "all", "a", false, "list the keys that keep their defaults too")
 	addKeyFlag(cmd, &q.Keys)
 	cmd.Flags().BoolVar(&q.CheckHelm, "check-helm", false, "ask your own Helm binary too, and exit 1 on any difference")
-	cli.OutputFlag[report.Trace](cmd, &in.format)
+	cli.OutputFlag[trace.Report](cmd, &in.format)
 	in.addInputFlags(cmd)
 	return cmd
 }

@@ -4,13 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/feature/where"
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
 	"kustz-valtrace/internal/cli"
 )
 
 func (p *plugin) whereCommand() *cobra.Command {
-	in, q := &input{plugin: p}, question.Where{}
+	in, q := &input{plugin: p}, where.Question{}
 	cmd := &cobra.Command{
 		Use:   "where FIELD [NAME] CHART",
 		Short: "Find the key that sets a field of the manifests",
@@ -33,7 +31,7 @@ func (p *plugin) whereCommand() *cobra.Command {
 	flags.StringArrayVar(&q.Objects, "object", nil, "only this `KIND/NAME`, which may be a glob or a kind alone")
 	flags.BoolVarP(&q.All, "all", "a", false, "print an example for every key, and not only for the first three")
 	in.addRenderFlags(cmd)
-	cli.OutputFlag[report.Where](cmd, &in.format)
+	cli.OutputFlag[where.Report](cmd, &in.format)
 	in.addInputFlags(cmd)
 	return cmd
 }

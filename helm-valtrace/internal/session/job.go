@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
@@ -208,4 +209,16 @@ func (j *Job) RenderOptions() engine.RenderOptions {
 	}
 	j.Secrets.Publish(options.Name, options.Namespace)
 	return options
+}
+
+// Judge finds what each key decides, and learns the secrets that the render shows.
+func (j *Job) Judge(
+	ctx context.Context, a *probe.Analysis, keys []values.Key, thorough func(values.Key) bool,
+) ([]probe.Verdict, error) {
+	defer j.Busy("Rendering with other values for " + output.Count(len(keys), "key"))()
+	verdicts, err := a.Judge(ctx, keys, thorough)
+	if err == nil {
+		a.LearnSecrets(j.Secrets, verdicts)
+	}
+	return verdicts, err
 }

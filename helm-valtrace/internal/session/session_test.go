@@ -13,8 +13,8 @@ import (
 	helmcli "helm.sh/helm/v4/pkg/cli"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/question"
-	"kustz-valtrace/helm-valtrace/internal/report"
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/trace"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/testenv"
@@ -74,8 +74,8 @@ func TestManyTargetsAtOnce(t *testing.T) {
 	r := newRunner(t, files)
 	var charts sync.Map
 	type answers struct {
-		Trace report.Trace
-		Lint  report.Lint
+		Trace trace.Report
+		Lint  lint.Report
 	}
 	all, err := session.AskAll(workers.WithLimit(t.Context(), 16), r, targets, "",
 		func(ctx context.Context, job *session.Job) (a answers, err error) {
@@ -84,8 +84,8 @@ func TestManyTargetsAtOnce(t *testing.T) {
 			if job.Target.ID == "app7" {
 				_ = workers.All(ctx, func() {}, func() { panic("with Secret7One") })
 			}
-			if a.Lint, err = (question.Lint{Render: true}).Ask(ctx, job); err == nil {
-				a.Trace, err = question.Trace{}.Ask(ctx, job)
+			if a.Lint, err = (lint.Question{Render: true}).Ask(ctx, job); err == nil {
+				a.Trace, err = trace.Question{}.Ask(ctx, job)
 			}
 			return a, err
 		})

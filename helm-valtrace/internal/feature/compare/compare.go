@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/valuediff"
@@ -16,7 +17,9 @@ import (
 type Environment struct {
 	Name string
 	// Files are its own layers, weakest first, without those that all environments are given.
-	Files []string
+	Files  []string
+	Target target.Target
+	// Trace is set when the question is asked.
 	Trace *provenance.Trace
 }
 

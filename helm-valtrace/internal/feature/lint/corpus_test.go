@@ -13,8 +13,8 @@ import (
 
 	helmcli "helm.sh/helm/v4/pkg/cli"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
-	"kustz-valtrace/helm-valtrace/internal/question"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -68,7 +68,7 @@ func publicCharts(t *testing.T) []*publicChart {
 func (c *publicChart) warnings(t *testing.T, files ...string) diag.List {
 	t.Helper()
 	release := target.Target{Chart: target.Chart{Reference: c.dir}, Layers: target.Flags{Files: files}.Layers()}
-	answer := session.Ask(t.Context(), c.runner, release, question.Lint{}.Ask)
+	answer := session.Ask(t.Context(), c.runner, release, lint.Question{}.Ask)
 	if answer.Err != nil {
 		t.Fatal(answer.Err)
 	}

@@ -1,0 +1,125 @@
+// Package blame marks each field of the manifests with the keys that decide it.
+package blame
+
+import (
+	"context"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/output"
+	"kustz-valtrace/shared/values"
+)
+
+// Question asks which value decides each field of the manifests.
+type Question struct {
+	probe.Filter
+	// All takes the chart's defaults too.
+	All bool
+	// WithManifests adds their text, which JSON leaves out.
+	WithManifests bool
+}
+
+// Ask is a session.Question.
+func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
+	t, err := job.Trace(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	analysis := probe.New(t, job.RenderOptions())
+	manifests, err := analysis.Manifests()
+	if err == nil {
+		err = q.Check(manifests)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	keys := t.User.Root.Keys()
+	if q.All {
+		keys = append(keys, defaultKeys(t)...)
+	}
+	verdicts, err := job.Judge(ctx, analysis, keys, func(key values.Key) bool { return key.Origin.IsUser() })
+	if err != nil {
+		return Report{}, err
+	}
+	warnOfSchema(job, t)
+	marks := slices.DeleteFunc(probe.Blame(manifests, verdicts), func(mark probe.Mark) bool {
+		return !q.Shows(mark.Object, mark.In)
+	})
+	probe.PlaceInLists(marks, t)
+	r := blameReport(marks, verdicts)
+	r.Helm, r.Notes = engine.InfoOf(t.Chart.Engine), job.Notes()
+	for _, manifest := range manifests {
+		if q.WithManifests && q.Shows(manifest.Object(), manifest) {
+			r.Manifests = append(r.Manifests, blamedManifest(manifest, marks))
+		}
+	}
+	return r, nil
+}
+
+// defaultKeys lists the keys that are not the user's. A global counts once, where it is set.
+func defaultKeys(t *provenance.Trace) []values.Key {
+	return slices.DeleteFunc(t.Root.Keys(), func(key values.Key) bool {
+		return key.Origin.IsUser() || key.Origin.Kind == diag.Default || key.Origin.Via == diag.ViaGlobal
+	})
+}
+
+func warnOfSchema(job *session.Job, t *provenance.Trace) {
+	if job.Target.SkipSchema {
+		return
+	}
+	violations := job.Schemas().Check(t, job.Speller())
+	if i := slices.IndexFunc(violations, func(f *diag.Finding) bool { return f.Severity == diag.Error }); i >= 0 {
+		job.Warn(diag.Warnf(diag.Origin{}, "helm template refuses these values: %v", violations[i]).
+			Fix("lint lists all that breaks the schema"))
+	}
+}
+
+func blameReport(marks []probe.Mark, verdicts []probe.Verdict) Report {
+	r := Report{Fields: []BlamedField{}, Unused: []BlamedKey{}, Undetermined: []BlamedKey{}}
+	for _, mark := range marks {
+		r.Fields = append(r.Fields, blamedField(mark))
+		if mark.In == nil {
+			r.SwitchedOff = append(r.SwitchedOff, blamedField(mark))
+		}
+	}
+	for _, verdict := range verdicts {
+		key := BlamedKey{Key: verdict.Key.Key, Origin: verdict.Origin, Reason: verdict.Status}
+		switch {
+		case !verdict.Origin.IsUser():
+		case verdict.Status.Unused():
+			r.Unused = append(r.Unused, key)
+		case verdict.Status.IsOpen():
+			r.Undetermined = append(r.Undetermined, key)
+		}
+	}
+	return r
+}
+
+func blamedField(mark probe.Mark) BlamedField {
+	field := BlamedField{Effect: mark.Effect}
+	for _, key := range mark.Keys {
+		field.Keys = append(field.Keys, BlamedKey{Key: key.Key, Origin: key.Origin})
+	}
+	return field
+}
+
+func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) BlamedManifest {
+	blamed := BlamedManifest{Template: manifest.File}
+	byLine, notes := map[int][]BlamedKey{}, map[int]string{}
+	for _, mark := range marks {
+		switch {
+		case mark.In != manifest:
+		case mark.Line == 0:
+			blamed.Absent = append(blamed.Absent, blamedField(mark))
+		default:
+			byLine[mark.Line] = append(byLine[mark.Line], blamedField(mark).Keys...)
+			notes[mark.Line] = Credit(byLine[mark.Line]...)
+		}
+	}
+	blamed.Document = output.NewDocument(manifest.Text, notes)
+	return blamed
+}

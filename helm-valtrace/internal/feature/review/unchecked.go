@@ -1,0 +1,48 @@
+package review
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/diag"
+	report "kustz-valtrace/shared/review"
+)
+
+func lacksChart(f *diag.Finding) bool { return f.Rule == session.RuleNoChart }
+func isAccepted(f *diag.Finding) bool { return f.AcceptedBy != "" }
+
+// changedFilesOf are the changed files behind a release. A step on its way, such as a generator, may be all that has changed.
+func changedFilesOf(pair change.Pair) []string {
+	if declared := pair.Target().Origin.Source; len(pair.Files) == 0 && declared != "" {
+		return []string{declared}
+	}
+	return pair.Files
+}
+
+// withoutChart lists the files that are not checked because a chart is not at hand.
+func withoutChart(app report.App, pair change.Pair) (unchecked []report.Unchecked) {
+	if i := slices.IndexFunc(app.Findings, lacksChart); i >= 0 {
+		for _, name := range changedFilesOf(pair) {
+			unchecked = append(unchecked, report.Unchecked{
+				File: name, App: pair.Target().ID, Reason: "a chart is not at hand", Fix: app.Findings[i].Hint,
+			})
+		}
+	}
+	return unchecked
+}
+
+// excuseMissingChart accepts a chart that is not at hand, if all the files that it leaves unchecked are accepted.
+func (q Question) excuseMissingChart(app report.App, pair change.Pair) {
+	files, by := changedFilesOf(pair), "review.allowUnchecked"
+	if slices.Contains(q.Accept, report.RuleNotChecked) {
+		by = "--accept-risk " + report.RuleNotChecked
+	} else if slices.ContainsFunc(files, func(name string) bool { return !report.IsAllowed(name, q.AllowUnchecked) }) {
+		return
+	}
+	for _, finding := range app.Findings {
+		if lacksChart(finding) && len(files) > 0 {
+			finding.AcceptedBy = by
+		}
+	}
+}
