@@ -153,6 +153,15 @@ func (s *Set) Keep(file *File) *File {
 	return s.files[file.Name]
 }
 
+// Share lets a report quote a file of another set, under a name for this one.
+func (s *Set) Share(name string, file *File) {
+	shared := &File{Name: name, Data: file.Data}
+	shared.secret.Store(file.IsSecret())
+	if kept := s.Keep(shared); file.IsSecret() {
+		kept.MarkSecret()
+	}
+}
+
 // ReadOnce is ReadStream, unless the set has a file of that name already.
 func (s *Set) ReadOnce(name string, r io.Reader) (*File, error) {
 	s.reading.Lock()

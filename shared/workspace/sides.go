@@ -17,18 +17,22 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workers"
 )
 
 // Sides are the two views of a change: the work tree, and the commit at which it branched off. The change may be a
 // stranger's and its report may be published, so both are confined, and what no commit has is private in both.
 // The work tree and the index are not touched, and no hook or filter is run. Call Close when done.
 type Sides struct {
+	// Ref is the base as the user has named it.
+	Ref           string
 	Before, After *Workspace
 	// Changes are the paths that differ, in order.
 	Changes []Change
 
 	base    *revision
 	renames func() map[string]string
+	edits   workers.Memo[string, edit]
 }
 
 // Change is a file that was added, edited or deleted.
@@ -56,7 +60,7 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	}
 	before, after := *today, *today
 	before.inside, before.Files = base, &source.Set{}
-	s := &Sides{Before: &before, After: &after, Changes: base.changes, base: base}
+	s := &Sides{Ref: ref, Before: &before, After: &after, Changes: base.changes, base: base}
 	s.renames = sync.OnceValue(func() map[string]string { return renames(ctx, today.Dir, commit, env) })
 	slices.SortFunc(s.Changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
 

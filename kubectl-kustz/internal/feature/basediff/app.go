@@ -1,8 +1,10 @@
 package basediff
 
 import (
-	"slices"
+	"path/filepath"
+	"strings"
 
+	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
@@ -12,59 +14,41 @@ import (
 
 // compare returns what the change does to one app, or nil if it does not touch it.
 func (c *comparison) compare(p *pair) *review.App {
-	app := newApp(p)
+	app := review.NewApp(p.From != nil, p.To != nil)
+	if app.ID = p.Latest().ID; p.From != nil && p.From.ID != app.ID {
+		app.Replaces = p.From.ID
+	}
 	switch {
-	case p.head != nil && p.head.Unbuildable():
+	case p.To != nil && p.To.Unbuildable():
 		app.Failed = true
-		app.Findings = withoutRootFlag(p.head.Findings.Sorted())
-		return app
-	case p.base != nil && p.base.Unbuildable():
+		app.Findings = withoutRootFlag(p.To.Findings.Sorted())
+		return &app
+	case p.From != nil && p.From.Unbuildable():
 		app.Failed = true
-		app.Findings = c.baseErrors(p.base.Findings)
-		app.Notes = []string{"The app does not build in " + c.ref + ", so there is nothing to compare with."}
-		return app
+		app.Findings = c.baseErrors(p.From.Findings)
+		app.Notes = []string{"The app does not build in " + c.Ref + ", so there is nothing to compare with."}
+		return &app
 	}
 	objectdiff.Learn(c.secrets, p.objects)
 	app.Notes = c.keepHeld(p)
 	app.Objects = c.changedObjects(p)
 	change := risk.Change{Pairs: p.objects, Objects: app.Objects}
-	app.Findings = append(risk.Find(change), slices.Concat(risk.FindStaleConfig(change, p.neighbours), p.newFindings())...)
+	app.Findings = append(risk.Find(change), risk.FindStaleConfig(change, p.neighbours)...)
+	app.Findings = append(app.Findings, review.NewFindings(findingsOf(p.From), findingsOf(p.To))...)
 	if app.Change == values.Changed {
 		app.Ineffective = c.overriddenEdits(p)
-		if len(app.Objects)+len(app.Findings)+len(app.Ineffective)+len(app.Notes) == 0 && app.Replaces == "" {
-			return nil
-		}
 	}
-	return app
-}
-
-func newApp(p *pair) *review.App {
-	app := &review.App{
-		ID: p.label().ID, Change: values.Changed,
-		Changes: []review.Value{}, Objects: []objectdiff.Object{},
-		Ineffective: []review.Ineffective{}, Renamed: []review.Renamed{},
-	}
-	switch {
-	case p.base == nil:
-		app.Change = values.Added
-	case p.head == nil:
-		app.Change = values.Removed
-	case p.base.ID != p.head.ID:
-		app.Replaces = p.base.ID
-	}
-	return app
-}
-
-// newFindings are those of validate that the base does not have, wherever their lines have moved.
-func (p *pair) newFindings() diag.List {
-	if p.head == nil {
+	if !app.HasNews() {
 		return nil
 	}
-	return slices.DeleteFunc(p.head.Findings.Sorted(), func(now *diag.Finding) bool {
-		return p.base != nil && slices.ContainsFunc(p.base.Findings, func(old *diag.Finding) bool {
-			return old.Rule == now.Rule && old.Key == now.Key && old.Message == now.Message
-		})
-	})
+	return &app
+}
+
+func findingsOf(side *monorepo.App) diag.List {
+	if side == nil {
+		return nil
+	}
+	return side.Findings
 }
 
 // withoutRootFlag replaces the workspace's advice to use a flag that only valtrace has.
@@ -75,4 +59,16 @@ func withoutRootFlag(findings diag.List) diag.List {
 		}
 	}
 	return findings
+}
+
+// baseErrors returns the errors of the base as warnings, because the change cannot mend the past.
+func (c *comparison) baseErrors(findings diag.List) diag.List {
+	var warnings diag.List
+	for _, finding := range findings.Sorted() {
+		if finding.Severity == diag.Error {
+			message := strings.ReplaceAll(finding.Message, c.Before.Dir+string(filepath.Separator), "")
+			warnings.Add(diag.Warnf(c.BaseOrigin(finding.Origin), "%s", message).Under(finding.Rule, finding.Key))
+		}
+	}
+	return warnings
 }

@@ -18,12 +18,9 @@ import (
 
 // comparison is one run. The head is the work tree, and the base is where it branched off.
 type comparison struct {
-	ref string
 	*workspace.Sides
 	reads   *workspace.ReadSet
 	secrets *secret.Collector
-	// edits holds the files that differ, by name.
-	edits map[string]*edit
 	// holders names an app of the work tree for each object, in the environments where an app loses one.
 	holders map[heldObject]string
 }
@@ -41,7 +38,6 @@ func Compare(ctx context.Context, ref string, scope monorepo.Scope, secrets *sec
 	if err != nil {
 		return report, err
 	}
-	c.findEdits()
 	if err := c.build(ctx, pairs); err != nil {
 		return report, err
 	}
@@ -57,7 +53,7 @@ func Compare(ctx context.Context, ref string, scope monorepo.Scope, secrets *sec
 		}
 	}
 	c.account(c.fromTop(scope), &report)
-	c.shareBaseFiles()
+	c.ShareBase()
 	return report, nil
 }
 
@@ -76,7 +72,7 @@ func open(ctx context.Context, ref string, scope monorepo.Scope, secrets *secret
 	head.Files = secrets.Files
 	reads := &workspace.ReadSet{}
 	sides, err := workspace.Compare(ctx, head.Recording(reads), ref, false)
-	return &comparison{ref: ref, Sides: sides, reads: reads, secrets: secrets}, err
+	return &comparison{Sides: sides, reads: reads, secrets: secrets}, err
 }
 
 // account names the changed paths that are not checked out, and that may hold an app or feed one.

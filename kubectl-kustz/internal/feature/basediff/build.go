@@ -27,14 +27,14 @@ func (c *comparison) build(ctx context.Context, pairs []*pair) error {
 	}
 	reaches := map[string]bool{}
 	for _, p := range pairs {
-		env := p.label().Env
+		env := p.Latest().Env
 		reaches[env] = reaches[env] || slices.ContainsFunc(p.objects, isRemoved) ||
 			slices.ContainsFunc(p.objects, risk.ChangesConfig)
 	}
 	var others monorepo.Apps
 	for _, p := range pairs {
-		if p.head != nil && reaches[p.head.Env] {
-			others = append(others, p.head)
+		if p.To != nil && reaches[p.To.Env] {
+			others = append(others, p.To)
 		}
 	}
 	err := others.Each(ctx, func(_ int, app *monorepo.App) error {
@@ -62,11 +62,11 @@ func (p *pair) findNeighbours(pairs []*pair) {
 	}
 	for _, other := range pairs {
 		switch {
-		case other.head == nil || other.head.Objects == nil || other.head.Env != p.head.Env || !p.head.Meets(other.head):
+		case other.To == nil || other.To.Objects == nil || other.To.Env != p.To.Env || !p.To.Meets(other.To):
 		case other.objects != nil:
 			p.neighbours = append(p.neighbours, other.objects...)
 		default:
-			p.neighbours = append(p.neighbours, manifest.PairObjects(other.head.Objects, other.head.Objects)...)
+			p.neighbours = append(p.neighbours, manifest.PairObjects(other.To.Objects, other.To.Objects)...)
 		}
 	}
 }
@@ -77,21 +77,21 @@ func (p *pair) build(ctx context.Context) {
 	if p.sameInput() {
 		return
 	}
-	sides := slices.DeleteFunc(monorepo.Apps{p.base, p.head}, func(side *monorepo.App) bool { return side == nil })
+	sides := slices.DeleteFunc(monorepo.Apps{p.From, p.To}, func(side *monorepo.App) bool { return side == nil })
 	// The caller sees an interruption for itself.
 	_ = sides.Each(ctx, func(_ int, side *monorepo.App) error { return side.Check(ctx) })
 	if !slices.ContainsFunc(sides, (*monorepo.App).Unbuildable) {
-		p.objects = compare.Environments(objectsOf(p.base), objectsOf(p.head))
+		p.objects = compare.Environments(objectsOf(p.From), objectsOf(p.To))
 	}
 }
 
 // sameInput reports whether kustomize would get the same files on both sides.
 func (p *pair) sameInput() bool {
-	if p.base == nil || p.head == nil || p.base.Broken() || p.head.Broken() {
+	if p.From == nil || p.To == nil || p.From.Broken() || p.To.Broken() {
 		return false
 	}
-	old, oldErr := p.base.Project.Bundle("")
-	now, nowErr := p.head.Project.Bundle("")
+	old, oldErr := p.From.Project.Bundle("")
+	now, nowErr := p.To.Project.Bundle("")
 	same := func(a, b bundle.File) bool { return bytes.Equal(a.Data, b.Data) }
 	return oldErr == nil && nowErr == nil && maps.EqualFunc(old.Files, now.Files, same)
 }
@@ -106,7 +106,7 @@ func objectsOf(side *monorepo.App) []manifest.Object {
 // keepHeld takes out of a pair the objects that it loses and that another app has, and returns a note on each.
 func (c *comparison) keepHeld(p *pair) (notes []string) {
 	p.objects = slices.DeleteFunc(p.objects, func(object manifest.Pair) bool {
-		holder := c.holders[heldObject{p.label().Env, object.From.ID()}]
+		holder := c.holders[heldObject{p.Latest().Env, object.From.ID()}]
 		stays := isRemoved(object) && holder != ""
 		if stays {
 			notes = append(notes, object.From.ID().String()+" leaves this app, and stays as part of "+holder+".")

@@ -25,22 +25,22 @@ func (c *comparison) changedObjects(p *pair) []objectdiff.Object {
 		}
 	}
 	objects := compare.New(p.objects, func(id manifest.ID, field manifest.Field) []manifest.Cause {
-		if p.head == nil {
+		if p.To == nil {
 			return nil
 		}
-		now := p.head.Project.Causes(id, field)
+		now := p.To.Project.Causes(id, field)
 		oldID, existed := oldIDs[id]
-		if !existed || c.isWritten(manifest.FirstOrigin(now)) {
+		if !existed || c.IsWritten(manifest.FirstOrigin(now)) {
 			return now
 		}
-		if old := p.base.Project.Causes(oldID, field); c.isDeleted(manifest.FirstOrigin(old)) {
+		if old := p.From.Project.Causes(oldID, field); c.IsDeleted(manifest.FirstOrigin(old)) {
 			return c.inBase(old)
 		}
 		return now
 	}).Objects
 	// The objects that are gone come last, in the order of the pairs.
 	for i, id := range removed {
-		objects[len(objects)-len(removed)+i].Causes = c.inBase(p.base.Project.Causes(id, nil))
+		objects[len(objects)-len(removed)+i].Causes = c.inBase(p.From.Project.Causes(id, nil))
 	}
 	return objects
 }
@@ -48,7 +48,7 @@ func (c *comparison) changedObjects(p *pair) []objectdiff.Object {
 func (c *comparison) inBase(causes []manifest.Cause) []manifest.Cause {
 	moved := []manifest.Cause{}
 	for _, cause := range causes {
-		cause.Origin = c.baseOrigin(cause.Origin)
+		cause.Origin = c.BaseOrigin(cause.Origin)
 		moved = append(moved, cause)
 	}
 	return moved
@@ -59,13 +59,13 @@ func (c *comparison) overriddenEdits(p *pair) []review.Ineffective {
 	edits := []review.Ineffective{}
 	listed := map[diag.Origin]bool{}
 	var before []trace.Key
-	for _, key := range trace.Keys(p.head.Project) {
+	for _, key := range trace.Keys(p.To.Project) {
 		for _, loser := range key.Overrides {
-			if listed[loser.Origin] || !c.isWritten(loser.Origin) {
+			if listed[loser.Origin] || !c.IsWritten(loser.Origin) {
 				continue
 			}
 			if before == nil {
-				before = trace.Keys(p.base.Project)
+				before = trace.Keys(p.From.Project)
 			}
 			if !slices.ContainsFunc(before, func(old trace.Key) bool { return old.Key.Key == key.Key.Key && had(old, loser) }) {
 				listed[loser.Origin] = true

@@ -3,6 +3,7 @@ package basediff
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,16 +16,14 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
-// pair is one app in one environment. A side that does not have it is nil.
+// pair is one app in one environment.
 type pair struct {
-	base, head *monorepo.App
+	review.Pair[monorepo.App]
 	// objects is nil until both sides are built. They never are if their input is the same.
 	objects []manifest.Pair
 	// neighbours holds the objects of all the apps in its cluster, if it changes config.
 	neighbours []manifest.Pair
 }
-
-func (p *pair) label() monorepo.Label { return cmp.Or(p.head, p.base).Label }
 
 // load reads the apps of both sides, and notes in the report what it passes over.
 func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *review.Report) ([]*pair, error) {
@@ -71,7 +70,7 @@ func (c *comparison) nothingToCompare(head *monorepo.Selection) error {
 	case head.Root != "":
 		return append(head.Findings, diag.From(monorepo.NoApps(head.Root))...)
 	}
-	return diag.Errorf(diag.InFile(head.Files[len(head.Files)-1]), "neither the work tree nor %s has this file", c.ref).
+	return diag.Errorf(diag.InFile(head.Files[len(head.Files)-1]), "neither the work tree nor %s has this file", c.Ref).
 		Under("unreadable", "").Fix("check the path")
 }
 
@@ -108,29 +107,27 @@ func (c *comparison) nameInHead(read string) string {
 }
 
 // match pairs the apps by their IDs, and then those whose folder has moved by their names.
-func match(base, head monorepo.Apps) []*pair {
-	sameID := func(a, b *monorepo.App) bool { return a.ID == b.ID }
-	sameApp := func(a, b *monorepo.App) bool {
-		if a.Project == nil || b.Project == nil || a.Env != b.Env {
-			return false
-		}
-		old, now := a.Project.Spec, b.Project.Spec
-		return old.Name.Value == now.Name.Value && old.Namespace.Value == now.Namespace.Value
-	}
-	pairs := make([]*pair, len(head))
-	for i, app := range head {
-		pairs[i] = &pair{head: app}
-	}
-	for i, j := range manifest.Match(base, head, sameID, sameApp) {
-		if j == manifest.NoMatch {
-			pairs = append(pairs, &pair{base: base[i]})
-		} else {
-			pairs[j].base = base[i]
-		}
+func match(base, head monorepo.Apps) (pairs []*pair) {
+	id := func(app *monorepo.App, _ bool) string { return app.ID }
+	for _, apps := range review.PairApps(base, head, id, byName()) {
+		pairs = append(pairs, &pair{Pair: apps})
 	}
 	slices.SortFunc(pairs, func(a, b *pair) int {
-		first, second := a.label(), b.label()
+		first, second := a.Latest(), b.Latest()
 		return cmp.Or(cmp.Compare(first.Dir(), second.Dir()), cmp.Compare(first.Env, second.Env))
 	})
 	return pairs
+}
+
+// byName numbers the apps of one name, so that those of several clusters that move together are paired in order.
+func byName() review.Key[monorepo.App] {
+	seen := map[bool]map[string]int{true: {}, false: {}}
+	return func(app *monorepo.App, inBase bool) string {
+		if app.Project == nil {
+			return ""
+		}
+		name := fmt.Sprintf("%q", []string{app.Env, app.Project.Spec.Namespace.Value, app.Project.Spec.Name.Value})
+		seen[inBase][name]++
+		return fmt.Sprint(name, seen[inBase][name])
+	}
 }

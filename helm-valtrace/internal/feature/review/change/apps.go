@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -67,8 +68,8 @@ func (c *Change) survey(ctx context.Context, repo Repository, baseInput io.Reade
 	if err := cmp.Or(cancelled, afterErr, beforeErr); err != nil {
 		return err
 	}
-	c.repository, c.Problems = repo.Repository, newProblems(c.before.Problems, c.after.Problems)
-	if mended := newProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
+	c.repository, c.Problems = repo.Repository, review.NewProblems(c.before.Problems, c.after.Problems)
+	if mended := review.NewProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
 		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
 	}
 	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
@@ -128,13 +129,4 @@ func (c *Change) addFlags(flags target.Flags) {
 			pair.To.Chart.Version = cmp.Or(c.After.Fetch.Version, pair.To.Chart.Version)
 		}
 	}
-}
-
-// newProblems goes by file and message, because any edit may move a line.
-func newProblems(before, after diag.List) diag.List {
-	return slices.DeleteFunc(slices.Clone(after), func(now *diag.Finding) bool {
-		return slices.ContainsFunc(before, func(old *diag.Finding) bool {
-			return old.Origin.Source == now.Origin.Source && old.Message == now.Message
-		})
-	})
 }

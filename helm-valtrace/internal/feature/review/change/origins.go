@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/source"
 )
 
 // InBase names a place of the base as git does, as in main:values.yaml, and lets the report quote its line.
@@ -18,17 +17,17 @@ func (c *Change) InBase(at diag.Origin) diag.Origin {
 	switch now := today.Lookup(name); {
 	case name == "":
 	case c.inBase(archive):
-		at.Source = c.Base.Name() + ":" + name
+		at.Source = c.Before.Workspace.Cite(c.Base.Name(), name)
 		if old == nil {
 			old, _ = c.Before.Workspace.Read(name) // without it, no line is quoted
 		}
 	case c.exported(name) != "":
-		at.Source = c.Base.Name() + ":" + c.exported(name)
+		at.Source = c.Before.Workspace.Cite(c.Base.Name(), c.exported(name))
 	case old != nil && now != nil && !bytes.Equal(old.Data, now.Data):
-		at.Source = c.Base.Name() + ":" + name
+		at.Source = c.Before.Workspace.Cite(c.Base.Name(), name)
 	}
 	if old != nil {
-		share(today, at.Source, old)
+		today.Share(at.Source, old)
 	}
 	return at
 }
@@ -45,18 +44,6 @@ func (c *Change) exported(address string) string {
 
 // inBase reports whether the revision has a file or a folder of that name.
 func (c *Change) inBase(name string) bool { return c.sides != nil && c.sides.InBase(name) }
-
-func share(files *source.Set, name string, file *source.File) {
-	switch known := files.Lookup(name); {
-	case known != nil && file.IsSecret():
-		known.MarkSecret()
-	case known != nil:
-	case file.IsSecret():
-		files.AddSecret(name, file.Data)
-	default:
-		files.Add(name, file.Data)
-	}
-}
 
 // Renamed holds the base's name of each file of a flag that has another one there.
 func (c *Change) Renamed() map[string]string { return c.renamed }

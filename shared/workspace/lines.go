@@ -1,0 +1,83 @@
+package workspace
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// edit holds the numbers of the lines that a change has deleted from a file, and of those that it has written.
+// Both hold 0, which stands for the whole file, if it differs at all.
+type edit struct{ deleted, written map[int]bool }
+
+// IsWritten reports whether the change has added or edited the line, or the file, at an origin of the work tree.
+func (s *Sides) IsWritten(at diag.Origin) bool { return s.editOf(at.Source).written[at.Line] }
+
+// IsDeleted is IsWritten for an origin of the base.
+func (s *Sides) IsDeleted(at diag.Origin) bool { return s.editOf(at.Source).deleted[at.Line] }
+
+func (s *Sides) editOf(name string) edit {
+	return s.edits.Get(name, func() edit { return compareLines(textOf(s.Before, name), textOf(s.After, name)) })
+}
+
+// textOf is empty for a file that this side lacks.
+func textOf(side *Workspace, name string) string {
+	file, err := side.Read(name)
+	if err != nil {
+		return ""
+	}
+	return strings.Join(file.Lines(), "\n") + "\n"
+}
+
+func compareLines(old, now string) edit {
+	if old == now {
+		return edit{}
+	}
+	e := edit{deleted: map[int]bool{0: true}, written: map[int]bool{0: true}}
+	oldLine, newLine, offset := 1, 1, 0
+	for _, change := range udiff.Lines(old, now) {
+		kept := strings.Count(old[offset:change.Start], "\n")
+		oldLine = mark(e.deleted, oldLine+kept, old[change.Start:change.End])
+		newLine = mark(e.written, newLine+kept, change.New)
+		offset = change.End
+	}
+	return e
+}
+
+// mark records the lines of a text that starts at a line, and returns the next line.
+func mark(lines map[int]bool, line int, text string) int {
+	for range strings.Lines(text) {
+		lines[line] = true
+		line++
+	}
+	return line
+}
+
+// BaseOrigin names a place of the base as git does, as in main:values.yaml. See ShareBase.
+func (s *Sides) BaseOrigin(at diag.Origin) diag.Origin {
+	if at.Kind == diag.File {
+		at.Source = s.Before.Cite(s.Ref, at.Source)
+	}
+	return at
+}
+
+// Cite is the name of a file in a report that has it from a base.
+func (w *Workspace) Cite(base, name string) string {
+	return base + ":" + strings.TrimPrefix(name, w.Dir+string(filepath.Separator))
+}
+
+// ShareBase lets a report quote the files that the base has read so far. One that is secret on one side is quoted
+// on neither.
+func (s *Sides) ShareBase() {
+	for _, name := range s.Before.Files.Names() {
+		old, now := s.Before.Files.Lookup(name), s.After.Files.Lookup(name)
+		if now != nil && (old.IsSecret() || now.IsSecret()) {
+			old.MarkSecret()
+			now.MarkSecret()
+		}
+		s.After.Files.Share(s.Before.Cite(s.Ref, name), old)
+	}
+}
