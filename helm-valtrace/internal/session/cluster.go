@@ -44,8 +44,7 @@ func (j *Job) Cluster(ctx context.Context) (*live.Cluster, error) {
 		return nil, err
 	}
 	defer j.Busy("Reading the APIs of context " + store.Context)()
-	config, client := store.Connection()
-	cluster, err := live.Discover(ctx, config, client)
+	cluster, err := live.Discover(ctx, store.Server)
 	if err != nil {
 		return nil, diag.Errorf(diag.Origin{}, "cannot read the APIs of context %s: %v", store.Context, err).
 			Fix("check that kubectl api-resources works there")

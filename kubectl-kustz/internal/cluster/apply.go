@@ -173,7 +173,7 @@ func (p *Plan) writeWhenAdmitted(ctx context.Context, s *Step, force bool) (err 
 }
 
 func (p *Plan) write(ctx context.Context, s *Step, force bool) error {
-	resource := p.client.in(s.kind, s.ID.Namespace)
+	resource := p.client.In(s.kind, s.ID.Namespace)
 	switch {
 	case s.replaces:
 		if err := p.removeJob(ctx, s, false); err != nil {

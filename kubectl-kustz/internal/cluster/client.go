@@ -7,19 +7,15 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth providers that kubectl has, OIDC among them
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -28,19 +24,16 @@ const DefaultTimeout = 30 * time.Second
 
 // Client talks to one cluster.
 type Client struct {
+	*client.Client
 	// Namespace is that of -n or of the context.
 	Namespace string
 	// namespaceChosen says that it came from -n, which the app may not contradict.
 	namespaceChosen bool
 
-	host string
 	// target holds the user's flags that choose the cluster, for a command that we suggest.
-	target    string
-	dynamic   dynamic.Interface
-	discovery *discovery.DiscoveryClient
+	target string
 
 	mu       sync.Mutex
-	versions map[string]func() (*metav1.APIResourceList, error)
 	warnings diag.List
 
 	surroundings surroundings
@@ -49,7 +42,7 @@ type Client struct {
 // Connect follows kubectl's flags and rules. It sends no request yet.
 // An empty Timeout among the flags stands for DefaultTimeout.
 func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
-	c := &Client{versions: map[string]func() (*metav1.APIResourceList, error){}}
+	c := &Client{}
 	for _, flag := range []followup.Flag{
 		{Name: "kubeconfig", Value: *flags.KubeConfig}, {Name: "context", Value: *flags.Context},
 		{Name: "cluster", Value: *flags.ClusterName}, {Name: "server", Value: *flags.APIServer},
@@ -66,7 +59,8 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 		if *flags.Timeout == "" {
 			config.Timeout = DefaultTimeout
 		}
-		err = c.dial(config)
+		config.WarningHandler = c
+		c.Client, err = client.New(config)
 	}
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, diag.Errorf(diag.Origin{}, "no cluster is configured").Under("cluster", "").
@@ -92,22 +86,6 @@ func (c *Client) NamespaceOf(app *spec.Spec) (string, error) {
 	return namespace, nil
 }
 
-func (c *Client) dial(config *rest.Config) error {
-	// The server has its own fairness, and parallel bounds our requests.
-	config.QPS = -1
-	config.WarningHandler = c
-	c.host = config.Host
-	client, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return err
-	}
-	if c.dynamic, err = dynamic.NewForConfigAndClient(config, client); err != nil {
-		return err
-	}
-	c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(config, client)
-	return err
-}
-
 // HandleWarningHeader keeps a warning of the server's, so that it is printed once and masked.
 func (c *Client) HandleWarningHeader(_ int, _, text string) {
 	c.warn(diag.Warnf(diag.Origin{}, "%s", text).Under("server", ""))
@@ -126,60 +104,17 @@ func (c *Client) Warnings() diag.List {
 	return c.warnings.Sorted()
 }
 
-func (c *Client) in(k *kind, namespace string) dynamic.ResourceInterface {
-	if !k.namespaced {
-		return c.dynamic.Resource(k.resource)
-	}
-	return c.dynamic.Resource(k.resource).Namespace(namespace)
-}
-
-// get returns nil for an object that does not exist.
-func (c *Client) get(ctx context.Context, k *kind, namespace, name string) (manifest.Object, error) {
-	object, err := c.find(ctx, k, namespace, name)
-	return object, ignoreNotFound(err)
-}
-
-// find is get with an error for an object that does not exist.
-func (c *Client) find(ctx context.Context, k *kind, namespace, name string) (manifest.Object, error) {
-	return retried(ctx, func() (manifest.Object, error) {
-		return plain(c.in(k, namespace).Get(ctx, name, metav1.GetOptions{}))
-	})
-}
-
 func (c *Client) list(
-	ctx context.Context, k *kind, namespace string, options metav1.ListOptions,
+	ctx context.Context, k *client.Kind, namespace string, options metav1.ListOptions,
 ) ([]manifest.Object, error) {
-	list, err := retried(ctx, func() (*unstructured.UnstructuredList, error) {
-		return c.in(k, namespace).List(ctx, options)
-	})
-	if err != nil {
-		return nil, ignoreNotFound(err)
-	}
-	objects := make([]manifest.Object, len(list.Items))
-	for i, item := range list.Items {
-		objects[i] = item.Object
-	}
-	return objects, nil
+	list, err := c.ReadList(ctx, k, namespace, options)
+	return list.Items("items"), client.IgnoreNotFound(err)
 }
 
-func (c *Client) listEvery(ctx context.Context, k *kind, namespace string) ([]manifest.Object, error) {
+func (c *Client) listEvery(ctx context.Context, k *client.Kind, namespace string) ([]manifest.Object, error) {
 	return c.list(ctx, k, namespace, metav1.ListOptions{})
-}
-
-func plain(object *unstructured.Unstructured, err error) (manifest.Object, error) {
-	if err != nil {
-		return nil, err
-	}
-	return object.Object, nil
 }
 
 func wrapped(object manifest.Object) *unstructured.Unstructured {
 	return &unstructured.Unstructured{Object: object}
-}
-
-func ignoreNotFound(err error) error {
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -67,7 +68,7 @@ func (d *Deletion) findDependents(ctx context.Context) {
 				stays := func(owner manifest.Object) bool { return !p.leaving[owner.Text("uid")] }
 				if len(owners) > 0 && !slices.ContainsFunc(owners, stays) {
 					p.leaving[uidOf(object)] = true
-					d.dependents = append(d.dependents, &Stale{ID: object.ID(), Live: object, kind: l.kind})
+					d.dependents = append(d.dependents, &Stale{ID: object.ID(), Live: object, kind: l.Kind})
 				}
 			}
 		}
@@ -124,7 +125,7 @@ func (d *Deletion) awaitDependents(ctx context.Context) {
 	open := d.dependents
 	_ = wait.PollUntilContextCancel(limited, pollInterval, true, func(ctx context.Context) (bool, error) {
 		for ; len(open) > 0; open = open[1:] {
-			live, err := p.client.get(ctx, open[0].kind, open[0].ID.Namespace, open[0].ID.Name)
+			live, err := p.client.Get(ctx, open[0].kind, open[0].ID.Namespace, open[0].ID.Name)
 			if err != nil || uidOf(live) == uidOf(open[0].Live) {
 				return false, err
 			}
@@ -137,14 +138,14 @@ func (d *Deletion) awaitDependents(ctx context.Context) {
 func (d *Deletion) removeEmptyInventory(ctx context.Context) error {
 	p := d.plan
 	name := p.owner.inventoryName()
-	err := retryOnConflict(func() error {
-		current, err := p.client.get(ctx, configMaps(), p.Namespace, name)
+	err := client.RetryOnConflict(func() error {
+		current, err := p.client.Get(ctx, configMaps(), p.Namespace, name)
 		if entries, damage := parseInventory(current); err != nil || damage != nil || len(entries) > 0 {
 			return err
 		}
 		unchanged := metav1.NewRVDeletionPrecondition(current.Text("metadata", "resourceVersion"))
-		return withRetries(ctx, func() error {
-			return ignoreNotFound(p.client.in(configMaps(), p.Namespace).Delete(ctx, name, *unchanged))
+		return client.WithRetries(ctx, func() error {
+			return client.IgnoreNotFound(p.client.In(configMaps(), p.Namespace).Delete(ctx, name, *unchanged))
 		})
 	})
 	return p.client.explain(err, "delete the inventory ConfigMap/"+name)

@@ -6,83 +6,24 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
-// kind is where the objects of one kind are served.
-type kind struct {
-	resource   schema.GroupVersionResource
-	namespaced bool
-}
-
 // builtIn is a namespaced kind that every cluster has.
-func builtIn(group, version, resource string) *kind {
-	return &kind{schema.GroupVersionResource{Group: group, Version: version, Resource: resource}, true}
+func builtIn(group, version, resource string) *client.Kind {
+	served := schema.GroupVersionResource{Group: group, Version: version, Resource: resource}
+	return &client.Kind{Resource: served, Namespaced: true}
 }
 
 // clusterWide is builtIn for a kind without namespaces, in its version v1.
-func clusterWide(group, resource string) *kind {
-	return &kind{resource: builtIn(group, "v1", resource).resource}
-}
-
-func (k *kind) String() string { return k.resource.GroupResource().String() }
-
-// lookUp returns nil for a kind that the server lacks. It asks for that one API version only:
-// full discovery is slow, and fails over any broken extension.
-func (c *Client) lookUp(ctx context.Context, apiVersion, name string) (*kind, error) {
-	c.mu.Lock()
-	if c.versions[apiVersion] == nil {
-		c.versions[apiVersion] = sync.OnceValues(func() (*metav1.APIResourceList, error) {
-			return retried(ctx, func() (*metav1.APIResourceList, error) {
-				return c.discovery.ServerResourcesForGroupVersionWithContext(ctx, apiVersion)
-			})
-		})
-	}
-	fetch := c.versions[apiVersion]
-	c.mu.Unlock()
-	list, err := fetch()
-	if err != nil {
-		return nil, ignoreNotFound(err)
-	}
-	// Subresources, such as deployments/status, come after their resource.
-	i := slices.IndexFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Kind == name })
-	if i < 0 {
-		return nil, nil
-	}
-	version := schema.FromAPIVersionAndKind(apiVersion, name).GroupVersion()
-	return &kind{version.WithResource(list.APIResources[i].Name), list.APIResources[i].Namespaced}, nil
-}
-
-// lookUpAnyVersion finds an object's kind under whichever version of its group serves it.
-func (c *Client) lookUpAnyVersion(ctx context.Context, id manifest.ID) (*kind, error) {
-	if id.Group == "" {
-		return nil, nil // the core group has one version
-	}
-	var group metav1.APIGroup
-	if err := getJSON(ctx, c, "/apis/"+id.Group, &group); err != nil {
-		return nil, ignoreNotFound(err)
-	}
-	for _, version := range group.Versions {
-		if k, err := c.lookUp(ctx, version.GroupVersion, id.Kind); k != nil || err != nil {
-			return k, err
-		}
-	}
-	return nil, nil
-}
-
-func getJSON[T any](ctx context.Context, c *Client, path string, into *T) error {
-	body, err := retried(ctx, func() ([]byte, error) { return c.discovery.RESTClient().Get().AbsPath(path).DoRaw(ctx) })
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(body, into)
+func clusterWide(group, resource string) *client.Kind {
+	return &client.Kind{Resource: builtIn(group, "v1", resource).Resource}
 }
 
 // isDefined reports whether a CustomResourceDefinition has an object's kind, served or not.
@@ -103,15 +44,13 @@ func defines(definition manifest.Object, id manifest.ID) bool {
 
 // customKind is a kind that an extension has added.
 type customKind struct {
-	*kind
+	*client.Kind
 	name string
 }
 
 // customKinds lists them all. broken names the API versions that do not say what they have.
 func (c *Client) customKinds(ctx context.Context) (kinds []customKind, broken []string, err error) {
-	lists, err := retried(ctx, func() ([]*metav1.APIResourceList, error) {
-		return c.discovery.ServerPreferredResourcesWithContext(ctx)
-	})
+	lists, err := c.Preferred(ctx)
 	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok {
 		err = nil
 		for version := range partial.Groups {
@@ -126,7 +65,7 @@ func (c *Client) customKinds(ctx context.Context) (kinds []customKind, broken []
 			// What cannot be created is a computed view, such as a catalogue of packages.
 			if storesCustomObjects(version.Group) && slices.Contains(r.Verbs, "list") &&
 				slices.Contains(r.Verbs, "create") {
-				kinds = append(kinds, customKind{&kind{version.WithResource(r.Name), r.Namespaced}, r.Kind})
+				kinds = append(kinds, customKind{client.KindOf(list.GroupVersion, r), r.Kind})
 			}
 		}
 	}
@@ -146,11 +85,11 @@ func (c *Client) schemaOf(ctx context.Context, k customKind) []byte {
 	var document struct {
 		Components struct{ Schemas map[string]json.RawMessage }
 	}
-	if getJSON(ctx, c, "/openapi/v3/apis/"+k.resource.GroupVersion().String(), &document) != nil {
+	if client.GetJSON(ctx, c.Client, "/openapi/v3/apis/"+k.Resource.GroupVersion().String(), &document) != nil {
 		return nil
 	}
 	for name, found := range document.Components.Schemas {
-		if strings.HasSuffix(name, "."+k.resource.Version+"."+k.name) &&
+		if strings.HasSuffix(name, "."+k.Resource.Version+"."+k.name) &&
 			!strings.HasPrefix(name, "io.k8s.apimachinery.") {
 			return found
 		}

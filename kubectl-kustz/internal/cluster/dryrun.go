@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/dynamic"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
@@ -42,8 +43,8 @@ func apply(
 	if err != nil {
 		return nil, err
 	}
-	return retried(ctx, func() (manifest.Object, error) {
-		return plain(resource.Patch(ctx, object.ID().Name, types.ApplyPatchType, body, options))
+	return client.Retried(ctx, func() (manifest.Object, error) {
+		return client.Plain(resource.Patch(ctx, object.ID().Name, types.ApplyPatchType, body, options))
 	})
 }
 
@@ -78,7 +79,7 @@ func (p *Plan) dryRunAll(ctx context.Context, steps []*Step) error {
 
 // dryRun finds the step's result. Where fields conflict, that is the result of taking them over.
 func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
-	resource := p.client.in(s.kind, s.ID.Namespace)
+	resource := p.client.In(s.kind, s.ID.Namespace)
 	s.Result, err = apply(ctx, resource, s.Desired, applyOptions(false, true))
 	s.conflicts = conflictsIn(err)
 	switch {
@@ -105,7 +106,7 @@ func (p *Plan) dryRun(ctx context.Context, s *Step) (err error) {
 }
 
 func lacksNamespace(err error) bool {
-	details := statusOf(err).Details
+	details := client.StatusOf(err).Details
 	return apierrors.IsNotFound(err) && details != nil && details.Kind == "namespaces"
 }
 
@@ -124,8 +125,8 @@ func (p *Plan) checkElsewhere(ctx context.Context, s *Step) error {
 	object := wrapped(s.Desired).DeepCopy()
 	object.SetNamespace(metav1.NamespaceDefault)
 	options := metav1.CreateOptions{DryRun: dryRunOption(true), FieldValidation: metav1.FieldValidationStrict}
-	_, err := retried(ctx, func() (manifest.Object, error) {
-		return plain(p.client.in(s.kind, metav1.NamespaceDefault).Create(ctx, object, options))
+	_, err := client.Retried(ctx, func() (manifest.Object, error) {
+		return client.Plain(p.client.In(s.kind, metav1.NamespaceDefault).Create(ctx, object, options))
 	})
 	if err != nil && (apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || unanswered(err)) {
 		return err

@@ -15,6 +15,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -32,17 +33,17 @@ func (c *Client) explain(err error, doing string) error {
 		finding.Message = "interrupted"
 	case timedOut(err):
 		finding.Rule = ruleUnreachable
-		finding.Message = "the cluster at " + c.host + " did not answer in time"
+		finding.Message = "the cluster at " + c.Config.Host + " did not answer in time"
 		finding.Hint = "check the network and the cluster's health; --request-timeout gives a slow one longer"
 	case unanswered(err):
 		if failure, ok := errors.AsType[*url.Error](err); ok {
 			err = failure.Err
 		}
 		finding.Rule = ruleUnreachable
-		finding.Message = "cannot reach the cluster at " + c.host + ": " + err.Error()
+		finding.Message = "cannot reach the cluster at " + c.Config.Host + ": " + err.Error()
 		finding.Hint = "check the network, and the context that kubectl config current-context names"
 	case apierrors.IsUnauthorized(err):
-		finding.Message = "the cluster at " + c.host + " does not accept your login"
+		finding.Message = "the cluster at " + c.Config.Host + " does not accept your login"
 		finding.Hint = "log in again, or choose another --context"
 	case denied(err):
 		finding.Rule = "forbidden"
@@ -75,19 +76,12 @@ func timedOut(err error) bool {
 
 // unanswered reports whether the request got no verdict, so that a write may or may not have happened.
 func unanswered(err error) bool {
-	status := statusOf(err)
+	status := client.StatusOf(err)
 	return status.Code == 0 || status.Code > 500
 }
 
-func statusOf(err error) metav1.Status {
-	if failure, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		return failure.Status()
-	}
-	return metav1.Status{}
-}
-
 func causesOf(err error) []metav1.StatusCause {
-	return cmp.Or(statusOf(err).Details, &metav1.StatusDetails{}).Causes
+	return cmp.Or(client.StatusOf(err).Details, &metav1.StatusDetails{}).Causes
 }
 
 var (

@@ -12,17 +12,20 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
-func workloads(kindName string) *kind { return builtIn("apps", "v1", strings.ToLower(kindName)+"s") }
+func workloads(kindName string) *client.Kind {
+	return builtIn("apps", "v1", strings.ToLower(kindName)+"s")
+}
 
 // Fetch returns a workload with its workers and jobs, what selects, scales and routes to them, and their config.
 // applied lists what kustz has applied with the workload, whether that was fetched or not.
 func (c *Client) Fetch(
 	ctx context.Context, kindName, name string, withSecrets bool,
 ) (objects []manifest.Object, applied []manifest.ID, err error) {
-	workload, err := c.get(ctx, workloads(kindName), c.Namespace, name)
+	workload, err := c.Get(ctx, workloads(kindName), c.Namespace, name)
 	if err != nil {
 		return nil, nil, c.explain(err, "read "+kindName+"/"+name)
 	} else if workload == nil {
@@ -84,14 +87,14 @@ func (c *Client) fetchAround(
 // neighbours lists what may be part of an app. What a controller made, such as KEDA's autoscaler, stays its own.
 func (c *Client) neighbours(ctx context.Context) ([]manifest.Object, error) {
 	var others []manifest.Object
-	for _, k := range []*kind{
+	for _, k := range []*client.Kind{
 		builtIn("", "v1", "services"), builtIn("networking.k8s.io", "v1", "ingresses"),
 		builtIn("gateway.networking.k8s.io", "v1", "httproutes"),
 		autoscalers(), builtIn("policy", "v1", "poddisruptionbudgets"), builtIn("", "v1", "serviceaccounts"),
 		workloads("Deployment"), builtIn("batch", "v1", "jobs"), builtIn("batch", "v1", "cronjobs"),
 	} {
 		found, err := c.listEvery(ctx, k, c.Namespace)
-		if err := c.optional(err, "list "+k.resource.Resource); err != nil {
+		if err := c.optional(err, "list "+k.Resource.Resource); err != nil {
 			return nil, err
 		}
 		others = append(others, found...)
@@ -126,7 +129,7 @@ func isConfig(id manifest.ID) bool {
 	return id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret")
 }
 
-func configKind(id manifest.ID) *kind { return builtIn("", "v1", strings.ToLower(id.Kind)+"s") }
+func configKind(id manifest.ID) *client.Kind { return builtIn("", "v1", strings.ToLower(id.Kind)+"s") }
 
 func holds(objects []manifest.Object, id manifest.ID) bool {
 	return slices.ContainsFunc(objects, func(object manifest.Object) bool {
@@ -153,7 +156,7 @@ func (c *Client) withConfig(
 		if id.Kind == "Secret" && !withSecrets || id.Name == "kube-root-ca.crt" || id.Name == "" {
 			continue
 		}
-		config, err := c.get(ctx, configKind(id), cmp.Or(id.Namespace, c.Namespace), id.Name)
+		config, err := c.Get(ctx, configKind(id), cmp.Or(id.Namespace, c.Namespace), id.Name)
 		if err != nil {
 			return nil, c.explain(err, "read "+id.String())
 		} else if config != nil {

@@ -9,13 +9,14 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
 // referrers are the built-in kinds that use config. A ReplicaSet without pods counts, as a ControllerRevision
 // does, because a rollback needs its config. Each controller comes before the kinds that it makes.
-func referrers() []*kind {
-	return []*kind{
+func referrers() []*client.Kind {
+	return []*client.Kind{
 		builtIn("apps", "v1", "deployments"), builtIn("apps", "v1", "statefulsets"),
 		builtIn("apps", "v1", "daemonsets"),
 		builtIn("batch", "v1", "cronjobs"), builtIn("batch", "v1", "jobs"), builtIn("apps", "v1", "replicasets"),
@@ -27,8 +28,8 @@ func referrers() []*kind {
 
 // distantReferrers are the built-in kinds that can name config in a namespace that is not their own: in a field, in an
 // annotation, or in a controller's arguments.
-func distantReferrers() []*kind {
-	return []*kind{
+func distantReferrers() []*client.Kind {
+	return []*client.Kind{
 		clusterWide("", "persistentvolumes"), clusterWide("storage.k8s.io", "storageclasses"),
 		clusterWide("networking.k8s.io", "ingressclasses"), builtIn("networking.k8s.io", "v1", "ingresses"),
 		clusterWide("admissionregistration.k8s.io", "mutatingwebhookconfigurations"),
@@ -97,11 +98,11 @@ func (p *Plan) keepUsedIn(ctx context.Context, namespace string) {
 func (c *Client) listBeyond(ctx context.Context, custom []customKind, namespace string) []*listing {
 	listings := slices.Concat(
 		c.listAll(ctx, append(asCustom(distantReferrers()), custom...), metav1.NamespaceAll),
-		c.listAll(ctx, asCustom([]*kind{builtIn("", "v1", "podtemplates")}), namespace))
+		c.listAll(ctx, asCustom([]*client.Kind{builtIn("", "v1", "podtemplates")}), namespace))
 	var local []customKind
 	for _, l := range listings {
 		l.privileged = true
-		if denied(l.err) && l.namespaced && l.name != "" {
+		if denied(l.err) && l.Namespaced && l.name != "" {
 			local = append(local, l.customKind)
 		}
 	}
@@ -123,9 +124,9 @@ func (c *Client) hiddenReferrer(ctx context.Context, listings []*listing, target
 	return ""
 }
 
-func asCustom(builtIns []*kind) (kinds []customKind) {
+func asCustom(builtIns []*client.Kind) (kinds []customKind) {
 	for _, k := range builtIns {
-		kinds = append(kinds, customKind{kind: k})
+		kinds = append(kinds, customKind{Kind: k})
 	}
 	return kinds
 }
@@ -137,8 +138,8 @@ func (c *Client) listAll(ctx context.Context, kinds []customKind, namespace stri
 		listings[i] = &listing{customKind: k, err: context.DeadlineExceeded}
 	}
 	_ = parallel(ctx, listings, func(l *listing) error { // each listing holds its error
-		l.objects, l.err = c.listEvery(ctx, l.kind, namespace)
-		if statusOf(l.err).Code != 0 {
+		l.objects, l.err = c.listEvery(ctx, l.Kind, namespace)
+		if client.StatusOf(l.err).Code != 0 {
 			return nil
 		}
 		return c.explain(l.err, "list "+l.String())

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -47,7 +48,7 @@ func (e entry) id() manifest.ID {
 	}
 }
 
-func configMaps() *kind { return builtIn("", "v1", "configmaps") }
+func configMaps() *client.Kind { return builtIn("", "v1", "configmaps") }
 
 // IsInventory reports whether an object is one of our own records.
 func IsInventory(object manifest.Object) bool {
@@ -55,7 +56,7 @@ func IsInventory(object manifest.Object) bool {
 }
 
 func (c *Client) readInventory(ctx context.Context, namespace string, o owner) (inventory, error) {
-	object, err := c.get(ctx, configMaps(), namespace, o.inventoryName())
+	object, err := c.Get(ctx, configMaps(), namespace, o.inventoryName())
 	if object == nil {
 		return nil, c.explain(err, "read the inventory ConfigMap/"+o.inventoryName())
 	}
@@ -100,8 +101,8 @@ func (p *Plan) writeInventory(ctx context.Context, dryRun bool) error {
 	if slices.Equal(p.entries(), p.recorded) && !p.sourceIsNew {
 		return nil
 	}
-	err := retryOnConflict(func() error {
-		current, err := p.client.get(ctx, configMaps(), p.Namespace, p.owner.inventoryName())
+	err := client.RetryOnConflict(func() error {
+		current, err := p.client.Get(ctx, configMaps(), p.Namespace, p.owner.inventoryName())
 		if err != nil {
 			return err
 		}
@@ -109,7 +110,7 @@ func (p *Plan) writeInventory(ctx context.Context, dryRun bool) error {
 		return p.replaceInventory(ctx, current, dryRun)
 	})
 	if dryRun {
-		err = ignoreNotFound(err) // its namespace is yet to be made
+		err = client.IgnoreNotFound(err) // its namespace is yet to be made
 	} else if err == nil {
 		entries := p.entries()
 		p.dropped = append(p.dropped, slices.DeleteFunc(p.recorded, func(e entry) bool { return entries.has(e.id()) })...)
@@ -120,9 +121,9 @@ func (p *Plan) writeInventory(ctx context.Context, dryRun bool) error {
 
 // replaceInventory fails if someone else has written or made it since current was read.
 func (p *Plan) replaceInventory(ctx context.Context, current manifest.Object, dryRun bool) error {
-	resource, object := p.client.in(configMaps(), p.Namespace), wrapped(p.inventoryObject())
+	resource, object := p.client.In(configMaps(), p.Namespace), wrapped(p.inventoryObject())
 	if current == nil {
-		return withRetries(ctx, func() error {
+		return client.WithRetries(ctx, func() error {
 			options := metav1.CreateOptions{FieldManager: fieldManager, DryRun: dryRunOption(dryRun)}
 			_, err := resource.Create(ctx, object, options)
 			return err

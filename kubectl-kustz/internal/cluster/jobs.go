@@ -84,7 +84,7 @@ func (p *Plan) awaitJob(ctx context.Context, s *Step) error {
 		return err
 	}
 	// The wait also ends for a Job that is suspended, or that was removed before its result was seen.
-	job, err := p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+	job, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 	if err == nil && (job == nil || ready.Of(job).Verdict != ready.Ready) {
 		return diag.Errorf(p.project.Cause(s.ID, nil), "%s is not known to have completed", s.ID).Under("job", "").
 			Fix("do not suspend it, and give it no ttlSecondsAfterFinished")

@@ -20,7 +20,7 @@ const (
 
 // lastLog returns the end of the log of a Job's newest pod, on lines of their own, or why it cannot.
 func (p *Plan) lastLog(ctx context.Context, s *Step) string {
-	job, err := p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+	job, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 	var pods []manifest.Object
 	if err == nil {
 		pods, err = p.client.podsOf(ctx, job)
@@ -37,7 +37,7 @@ func (p *Plan) lastLog(ctx context.Context, s *Step) string {
 		return fmt.Sprintf("\nthe log of %s is left out, because its secrets could not be masked: %s", source,
 			whyNot("read the pod's Secrets", err))
 	}
-	log, err := p.client.discovery.RESTClient().Get().
+	log, err := p.client.REST().Get().
 		AbsPath("/api/v1/namespaces", s.ID.Namespace, "pods", pod.ID().Name, "log").
 		Param("container", container).Param("previous", strconv.FormatBool(previous)).
 		Param("tailLines", strconv.Itoa(logLines)).Param("limitBytes", strconv.Itoa(logBytes)).
@@ -81,7 +81,7 @@ func (c *Client) learnSecretsOf(ctx context.Context, pod manifest.Object, secret
 		if id.Kind != "Secret" {
 			continue
 		}
-		object, err := c.get(ctx, builtIn("", "v1", "secrets"), pod.ID().Namespace, id.Name)
+		object, err := c.Get(ctx, builtIn("", "v1", "secrets"), pod.ID().Namespace, id.Name)
 		if err != nil {
 			return err
 		}

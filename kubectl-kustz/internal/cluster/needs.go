@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -63,7 +64,7 @@ func resolvedBy(kind string, err error) bool {
 		return true
 	case kind == "CustomResourceDefinition":
 		return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
-			statusOf(err).Code == http.StatusInternalServerError
+			client.StatusOf(err).Code == http.StatusInternalServerError
 	}
 	return apierrors.IsForbidden(err)
 }
@@ -90,7 +91,7 @@ func (s *Step) postpone(first *Step) {
 }
 
 // definedKind returns a kind that one of the app's own CustomResourceDefinitions will serve.
-func (p *Plan) definedKind(object manifest.Object) *kind {
+func (p *Plan) definedKind(object manifest.Object) *client.Kind {
 	wanted := schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind"))
 	serves := func(version manifest.Object) bool {
 		return version.Text("name") == wanted.Version && version["served"] == true
@@ -98,8 +99,10 @@ func (p *Plan) definedKind(object manifest.Object) *kind {
 	for _, definition := range p.definitions {
 		spec := definition.Map("spec")
 		if defines(definition, object.ID()) && slices.ContainsFunc(spec.Items("versions"), serves) {
-			return &kind{wanted.GroupVersion().WithResource(spec.Text("names", "plural")),
-				spec.Text("scope") == "Namespaced"}
+			return &client.Kind{
+				Resource:   wanted.GroupVersion().WithResource(spec.Text("names", "plural")),
+				Namespaced: spec.Text("scope") == "Namespaced",
+			}
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -71,7 +72,7 @@ type Step struct {
 	// Previous is the generated object whose place this one takes, under a new hash.
 	Previous manifest.Object
 
-	kind      *kind
+	kind      *client.Kind
 	conflicts []conflict
 	takeover  takeover
 	// shares says that the write must be forced, only to set fields to the values that they have.
@@ -152,7 +153,7 @@ func oneUnreachable(err error) diag.List {
 // read gives an object its namespace and its owner, and fetches its live state.
 func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 	s.ID = s.Desired.ID()
-	if s.kind, err = p.client.lookUp(ctx, s.Desired.Text("apiVersion"), s.ID.Kind); err != nil {
+	if s.kind, err = p.client.LookUp(ctx, s.Desired.Text("apiVersion"), s.ID.Kind); err != nil {
 		return p.client.explain(err, "look up the kind "+s.ID.Kind)
 	}
 	served := s.kind
@@ -164,12 +165,12 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 				Under("cluster", "").Fix("install its CustomResourceDefinition, or correct the apiVersion")
 		}
 		// The object may exist under the version that the definition has had so far.
-		if served, err = p.client.lookUpAnyVersion(ctx, s.ID); err != nil {
+		if served, err = p.client.LookUpAnyVersion(ctx, s.ID); err != nil {
 			return p.client.explain(err, "look up the kind "+s.ID.Kind)
 		}
 	}
 	switch own := s.ID.Namespace; {
-	case !s.kind.namespaced:
+	case !s.kind.Namespaced:
 		s.ID.Namespace = ""
 	case own == "":
 		s.ID.Namespace = p.Namespace
@@ -183,7 +184,7 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 		return err
 	}
 	if served != nil {
-		s.Live, err = p.client.get(ctx, served, s.ID.Namespace, s.ID.Name)
+		s.Live, err = p.client.Get(ctx, served, s.ID.Namespace, s.ID.Name)
 	}
 	s.takeover = takeoverOf(s, p.TakeOver)
 	return cmp.Or(p.client.explain(err, "read "+s.ID.String()), s.carryRevisions())

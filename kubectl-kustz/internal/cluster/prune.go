@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
+	"kustz-valtrace/shared/kube/client"
 )
 
 // PruneNow ends an apply that AwaitsRollout.
@@ -55,7 +56,7 @@ func (p *Plan) removeAll(ctx context.Context, stale []*Stale) error {
 			return p.client.explain(err, "prune "+s.ID.String())
 		}
 		// A finalizer can hold an object for any time, and until it is gone it stays in the inventory.
-		left, err := p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+		left, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 		s.released = err == nil && uidOf(left) != uidOf(s.Live)
 	}
 	return nil
@@ -68,7 +69,7 @@ func (p *Plan) remove(ctx context.Context, s *Stale, dryRun bool) error {
 		Preconditions:     metav1.NewUIDPreconditions(s.Live.Text("metadata", "uid")),
 		PropagationPolicy: new(metav1.DeletePropagationBackground),
 	}
-	return ignoreNotFound(withRetries(ctx, func() error {
-		return p.client.in(s.kind, s.ID.Namespace).Delete(ctx, s.ID.Name, options)
+	return client.IgnoreNotFound(client.WithRetries(ctx, func() error {
+		return p.client.In(s.kind, s.ID.Namespace).Delete(ctx, s.ID.Name, options)
 	}))
 }

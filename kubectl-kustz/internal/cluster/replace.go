@@ -33,7 +33,7 @@ func (p *Plan) dryRunReplacement(ctx context.Context, s *Step) error {
 	uid := s.Live.Text("metadata", "uid")
 	standIn := wrapped(s.Desired).DeepCopy()
 	standIn.SetName("dry-run-" + uid)
-	result, err := apply(ctx, p.client.in(s.kind, s.ID.Namespace), standIn.Object, applyOptions(false, true))
+	result, err := apply(ctx, p.client.In(s.kind, s.ID.Namespace), standIn.Object, applyOptions(false, true))
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (p *Plan) awaitLastRun(ctx context.Context, s *Step) error {
 	defer cancel()
 	told := false
 	err := wait.PollUntilContextCancel(limited, pollInterval, true, func(context.Context) (bool, error) {
-		old, err := p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+		old, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 		if err != nil || old == nil || !p.client.isAtWork(ctx, old) {
 			return true, p.client.explain(err, "read "+s.ID.String())
 		}
@@ -108,7 +108,7 @@ func (p *Plan) removeJob(ctx context.Context, s *Step, dryRun bool) error {
 	}
 	// If a finalizer holds it for longer, the server refuses the write that follows, and says why.
 	_ = wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
-		left, err := p.client.get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+		left, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 		return left.Text("metadata", "uid") != s.Live.Text("metadata", "uid"), err
 	})
 	return nil

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 
-func autoscalers() *kind { return builtIn("autoscaling", "v2", "horizontalpodautoscalers") }
+func autoscalers() *client.Kind { return builtIn("autoscaling", "v2", "horizontalpodautoscalers") }
 
 // leaveReplicas keeps an apply from setting the count of a workload that has an autoscaler, ours or another.
 func (p *Plan) leaveReplicas(ctx context.Context) error {
@@ -29,7 +30,7 @@ func (p *Plan) leaveReplicas(ctx context.Context) error {
 			listings[s.ID.Namespace] = found
 		}
 		switch scaler := p.scalerOf(s, found.objects); {
-		case found.err != nil && statusOf(found.err).Code == 0:
+		case found.err != nil && client.StatusOf(found.err).Code == 0:
 			return p.client.explain(found.err, "list autoscalers")
 		case scaler != nil:
 			p.warnOfTwoCounts(s, scaler)

@@ -101,7 +101,7 @@ func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
 	err := parallel(ctx, configs, func(s *Step) (err error) {
 		if own := p.step(s.ID); own != nil {
 			s.Desired = own.Desired
-		} else if s.Desired, err = p.client.get(ctx, configKind(s.ID), s.ID.Namespace, s.ID.Name); denied(err) {
+		} else if s.Desired, err = p.client.Get(ctx, configKind(s.ID), s.ID.Namespace, s.ID.Name); denied(err) {
 			return nil
 		}
 		return p.client.explain(err, "read "+s.ID.String())
@@ -174,7 +174,7 @@ func (p *Plan) CatchUp(ctx context.Context, force bool) ([]Outcome, error) {
 		if err != nil {
 			continue
 		}
-		_, p.results[s.ID] = apply(ctx, p.client.in(s.kind, s.ID.Namespace), s.Desired,
+		_, p.results[s.ID] = apply(ctx, p.client.In(s.kind, s.ID.Namespace), s.Desired,
 			applyOptions(force || s.shares, false))
 		if p.results[s.ID] != nil {
 			err = p.rejection(s, p.results[s.ID])

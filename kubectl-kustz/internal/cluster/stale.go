@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -20,7 +21,7 @@ type Stale struct {
 	Keep string
 
 	entry entry
-	kind  *kind
+	kind  *client.Kind
 	// released marks an object that leaves the inventory: it is gone, or another inventory has it now.
 	released bool
 	// discarded marks an object that the user has named for deletion.
@@ -50,7 +51,7 @@ func (p *Plan) inspect(ctx context.Context, s *Stale) (err error) {
 	switch {
 	case errors.Is(err, errUnserved):
 		s.Keep = err.Error()
-	case err != nil && statusOf(err).Code == 0:
+	case err != nil && client.StatusOf(err).Code == 0:
 		return p.client.explain(err, "read "+s.ID.String())
 	case err != nil:
 		s.Keep = whyNot("find out whether it exists", err)
@@ -71,10 +72,10 @@ func (p *Plan) inspect(ctx context.Context, s *Stale) (err error) {
 var errUnserved = errors.New("the cluster does not serve its kind now, so it may still exist")
 
 // getRecorded returns nil for an object that is gone, or whose kind is.
-func (c *Client) getRecorded(ctx context.Context, e entry) (*kind, manifest.Object, error) {
-	k, err := c.lookUp(ctx, e.APIVersion, e.Kind)
+func (c *Client) getRecorded(ctx context.Context, e entry) (*client.Kind, manifest.Object, error) {
+	k, err := c.LookUp(ctx, e.APIVersion, e.Kind)
 	if k == nil && err == nil {
-		k, err = c.lookUpAnyVersion(ctx, e.id())
+		k, err = c.LookUpAnyVersion(ctx, e.id())
 	}
 	if err != nil {
 		return nil, nil, err
@@ -86,12 +87,12 @@ func (c *Client) getRecorded(ctx context.Context, e entry) (*kind, manifest.Obje
 		}
 		return nil, nil, err
 	}
-	live, err := c.find(ctx, k, e.Namespace, e.Name)
+	live, err := c.Read(ctx, k, e.Namespace, e.Name)
 	// Discovery lags. This 404 is about the path, and says nothing of the object.
 	if apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err) {
 		return k, nil, errUnserved
 	}
-	return k, live, ignoreNotFound(err)
+	return k, live, client.IgnoreNotFound(err)
 }
 
 // findPrevious looks for the step's object under another hash: the one that the app's live objects use,
@@ -115,7 +116,7 @@ func (p *Plan) findPrevious(ctx context.Context, s *Step) (err error) {
 		}
 	}
 	if name != "" {
-		s.Previous, err = p.client.get(ctx, s.kind, s.ID.Namespace, name)
+		s.Previous, err = p.client.Get(ctx, s.kind, s.ID.Namespace, name)
 	}
 	return p.client.explain(err, "read "+s.ID.Kind+"/"+name)
 }

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/secret"
 )
@@ -129,7 +130,7 @@ func (c *Client) judge(ctx context.Context, app Installation, o *ObjectStatus) (
 	switch id := o.entry.id(); {
 	case errors.Is(err, errUnserved):
 		state.Progress = err.Error()
-	case err != nil && statusOf(err).Code == 0:
+	case err != nil && client.StatusOf(err).Code == 0:
 		return c.explain(err, "read "+id.String())
 	case denied(err) && id.Group == "rbac.authorization.k8s.io": // hidden from viewers, and without a status
 		state = ready.State{Verdict: ready.Skipped, Progress: whyNot("read it", err)}

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -134,8 +135,8 @@ func (t takeover) predict(ctx context.Context, resource dynamic.ResourceInterfac
 		return nil, err
 	}
 	options := metav1.PatchOptions{DryRun: dryRunOption(true), FieldValidation: metav1.FieldValidationStrict}
-	return retried(ctx, func() (manifest.Object, error) {
-		return plain(resource.Patch(ctx, s.ID.Name, types.MergePatchType, patch, options))
+	return client.Retried(ctx, func() (manifest.Object, error) {
+		return client.Plain(resource.Patch(ctx, s.ID.Name, types.MergePatchType, patch, options))
 	})
 }
 
@@ -164,7 +165,7 @@ func (t takeover) perform(ctx context.Context, resource dynamic.ResourceInterfac
 		return err
 	}
 	// A controller may write the object in between.
-	return withRetries(ctx, func() error { return retryOnConflict(attempt) })
+	return client.WithRetries(ctx, func() error { return client.RetryOnConflict(attempt) })
 }
 
 // otherManagers names the step's other managers as --take-over takes them.

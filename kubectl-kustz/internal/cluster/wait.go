@@ -14,6 +14,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -96,7 +97,7 @@ func within(ctx context.Context, timeout time.Duration) (context.Context, contex
 
 // refresh reads the object's state. It fails only where asking again would not help.
 func (c *Client) refresh(ctx context.Context, r *rollout) error {
-	live, err := c.get(ctx, r.kind, r.ID.Namespace, r.ID.Name)
+	live, err := c.Get(ctx, r.kind, r.ID.Namespace, r.ID.Name)
 	switch {
 	case err == nil:
 		r.answered = time.Now()
@@ -105,7 +106,7 @@ func (c *Client) refresh(ctx context.Context, r *rollout) error {
 			r.state = state
 		}
 	case errors.Is(err, ctx.Err()): // the wait itself is over
-	case (unanswered(err) || transient(err)) && time.Since(r.answered) < maxOutage:
+	case (unanswered(err) || client.Transient(err)) && time.Since(r.answered) < maxOutage:
 		r.state.Problems = []string{"the cluster does not answer"}
 	default:
 		return c.explain(err, "follow "+r.ID.String())
@@ -142,7 +143,7 @@ func (c *Client) awaitsPod(ctx context.Context, claim manifest.Object) bool {
 	if name == "" || claim.Text("status", "phase") != "Pending" {
 		return false
 	}
-	class, err := c.get(ctx, clusterWide("storage.k8s.io", "storageclasses"), "", name)
+	class, err := c.Get(ctx, clusterWide("storage.k8s.io", "storageclasses"), "", name)
 	if denied(err) {
 		// Provisioning, which marks the claim, has not begun.
 		return claim.Text("metadata", "annotations", "volume.kubernetes.io/storage-provisioner") == ""

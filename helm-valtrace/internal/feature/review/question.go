@@ -87,7 +87,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		if app.ID = touched[i].ID; pair.From != nil && pair.From.ID != app.ID {
 			app.Replaces = pair.From.ID
 		}
-		if hasNews(app) {
+		if app.HasNews() {
 			whole.Apps = append(whole.Apps, app)
 		}
 	}
@@ -100,15 +100,9 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 }
 
 func failedApp(pair change.Pair, findings diag.List) report.App {
-	app := NewApp(pair.From != nil, pair.To != nil)
+	app := report.NewApp(pair.From != nil, pair.To != nil)
 	app.Failed, app.Findings = true, append(app.Findings, findings...)
 	return app
-}
-
-// hasNews is false for a release in whose files only comments or the layout have changed.
-func hasNews(app report.App) bool {
-	return app.Change != values.Changed || app.Failed || app.Replaces != "" || app.Upgrade != nil ||
-		len(app.Changes)+len(app.Objects)+len(app.Ineffective)+len(app.Findings)+len(app.Notes) > 0
 }
 
 // ask reviews one release. Its error is that of today's side.
@@ -137,7 +131,7 @@ func (q Question) ask(ctx context.Context, job *session.Job, c *change.Change, p
 	quoteTemplates(job, app, to)
 	app.Findings = weighComments(q.enabled(app), c, from.Trace)
 	// Where one copy of a chart stands in for two versions, only a note tells that nothing was compared.
-	if hasNews(app) || !pair.SameChart {
+	if app.HasNews() || !pair.SameChart {
 		app.Notes = append(app.Notes, job.Notes()...)
 	}
 	return app, err

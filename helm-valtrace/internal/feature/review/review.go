@@ -12,7 +12,6 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
@@ -72,7 +71,7 @@ type comparison struct {
 // Compare reviews one release. The caller gives the App its ID, and redacts it with Input.Secrets.
 // A side that does not render is no error: the App is Failed, and a finding says why. The error is the context's.
 func Compare(ctx context.Context, in Input) (report.App, error) {
-	c := &comparison{Input: in, app: NewApp(in.From.Trace != nil, in.To.Trace != nil)}
+	c := &comparison{Input: in, app: report.NewApp(in.From.Trace != nil, in.To.Trace != nil)}
 	if c.InBase == nil {
 		c.InBase = func(at diag.Origin) diag.Origin { return at }
 	}
@@ -92,21 +91,6 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	c.learnSecrets(ctx)
 	c.app.Findings = c.ordered(dropped, failures, risks)
 	return c.app, ctx.Err()
-}
-
-// NewApp returns the report of a release with nothing in it yet, whose lists are not nil.
-func NewApp(existed, exists bool) report.App {
-	app := report.App{
-		Change: values.Changed, Changes: []report.Value{}, Objects: []objectdiff.Object{},
-		Ineffective: []report.Ineffective{}, Renamed: []report.Renamed{}, Findings: diag.List{},
-	}
-	switch {
-	case !existed:
-		app.Change = values.Added
-	case !exists:
-		app.Change = values.Removed
-	}
-	return app
 }
 
 func (c *comparison) hasBothSides() bool { return c.app.Change == values.Changed }

@@ -74,19 +74,7 @@ func (q Question) newFindings(ctx context.Context, from, to side) (diag.List, er
 	if err == nil && len(after) > 0 && from.Trace != nil {
 		before, err = q.lint(ctx, from)
 	}
-	return slices.DeleteFunc(after.Sorted(), func(now *diag.Finding) bool {
-		i := slices.IndexFunc(before, func(old *diag.Finding) bool { return isSameFinding(old, now) })
-		if i >= 0 {
-			before = slices.Delete(before, i, i+1)
-		}
-		return i >= 0
-	}), err
-}
-
-// isSameFinding goes by the key where there is one, because a message may hold a value or a line that has moved.
-func isSameFinding(old, now *diag.Finding) bool {
-	isAlike := old.Rule == now.Rule && old.Severity == now.Severity && old.Key == now.Key
-	return isAlike && (now.Key != "" || old.Message == now.Message)
+	return report.NewFindings(before, after), err
 }
 
 func (q Question) lint(ctx context.Context, s side) (diag.List, error) {

@@ -6,59 +6,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/rest"
 
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
 // Cluster is an API server, and what it serves.
 type Cluster struct {
-	Version string
-	// APIVersions holds each group version, alone and with each of its kinds, as Helm gives them to templates.
-	APIVersions []string
-
-	resources map[schema.GroupVersionKind]metav1.APIResource
-	client    dynamic.Interface
+	client.Served
+	client *client.Client
 }
 
-// Discover asks the server for its version and its APIs. As in Helm, a group that does not answer is no error.
-func Discover(ctx context.Context, config *rest.Config, client *http.Client) (*Cluster, error) {
-	finder, err := discovery.NewDiscoveryClientForConfigAndClient(config, client)
-	if err != nil {
-		return nil, err
-	}
-	version, err := finder.ServerVersionWithContext(ctx)
-	if err != nil {
-		return nil, err
-	}
-	groups, lists, err := finder.ServerGroupsAndResourcesWithContext(ctx)
-	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
-		return nil, err
-	}
-	c := &Cluster{Version: version.GitVersion, resources: map[schema.GroupVersionKind]metav1.APIResource{}}
-	for _, group := range groups {
-		for _, served := range group.Versions {
-			c.APIVersions = append(c.APIVersions, served.GroupVersion)
-		}
-	}
-	for _, list := range lists {
-		for _, resource := range list.APIResources {
-			c.APIVersions = append(c.APIVersions, list.GroupVersion+"/"+resource.Kind)
-			if !strings.Contains(resource.Name, "/") {
-				c.resources[schema.FromAPIVersionAndKind(list.GroupVersion, resource.Kind)] = resource
-			}
-		}
-	}
-	c.client, err = dynamic.NewForConfigAndClient(config, client)
-	return c, err
+// Discover asks the server what it serves.
+func Discover(ctx context.Context, server *client.Client) (*Cluster, error) {
+	served, err := server.Discover(ctx)
+	return &Cluster{Served: served, client: server}, err
 }
 
 // Define adds the APIs of custom resource definitions that Helm is about to install.
@@ -84,24 +50,12 @@ var errNotServed = errors.New("the cluster does not serve")
 func (c *Cluster) get(
 	ctx context.Context, kind schema.GroupVersionKind, namespace, name string,
 ) (manifest.Object, error) {
-	resource, isServed := c.resources[kind]
-	if !isServed {
+	served := c.Kinds[kind]
+	switch {
+	case served == nil:
 		return nil, fmt.Errorf("%w %s in %s", errNotServed, kind.Kind, kind.GroupVersion())
+	case name == "":
+		return c.client.ReadList(ctx, served, namespace, metav1.ListOptions{})
 	}
-	if !resource.Namespaced {
-		namespace = ""
-	}
-	client := c.client.Resource(kind.GroupVersion().WithResource(resource.Name)).Namespace(namespace)
-	if name == "" {
-		list, err := client.List(ctx, metav1.ListOptions{})
-		if err != nil {
-			return nil, err
-		}
-		return list.UnstructuredContent(), nil
-	}
-	object, err := client.Get(ctx, name, metav1.GetOptions{})
-	if err != nil {
-		return nil, err
-	}
-	return object.Object, nil
+	return c.client.Read(ctx, served, namespace, name)
 }

@@ -100,7 +100,7 @@ func (c *Cluster) Drift(ctx context.Context, s Search) (*Drift, error) {
 
 // lacks reports whether a kind is gone in every version, as it is when its definition has been deleted.
 func (c *Cluster) lacks(id manifest.ID) bool {
-	for kind := range c.resources {
+	for kind := range c.Kinds {
 		if kind.Kind == id.Kind {
 			return false
 		}

@@ -9,8 +9,9 @@ import (
 
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // the auth providers that Helm's binary has, such as oidc
 	"k8s.io/client-go/rest"
+
+	"kustz-valtrace/shared/kube/client"
 )
 
 const (
@@ -18,29 +19,21 @@ const (
 	requestTimeout = 30 * time.Second
 )
 
-func (s *Store) connect(config *rest.Config) error {
+func (s *Store) connect(config *rest.Config) (err error) {
 	s.token = config.BearerToken
 	config.Dial = (&net.Dialer{Timeout: connectTimeout}).DialContext
 	config.WarningHandler = rest.NoWarnings{}
 	limitRequests(config, requestTimeout)
 	config.DisableCompression = true // releases are gzipped already
-	if config.QPS == 0 {
-		config.QPS = -1 // client-go's 5 a second would take minutes for -A; the workers bound the load
-	}
-	client, err := rest.HTTPClientFor(config)
-	if err != nil {
+	if s.Server, err = client.New(config); err != nil {
 		return err
 	}
-	s.config, s.client = config, client
-	if s.core, err = core.NewForConfigAndClient(config, client); err != nil {
+	if s.core, err = core.NewForConfigAndClient(config, s.Server.HTTP); err != nil {
 		return err
 	}
-	s.metadata, err = metadata.NewForConfigAndClient(config, client)
+	s.metadata, err = metadata.NewForConfigAndClient(config, s.Server.HTTP)
 	return err
 }
-
-// Connection is for reading other objects than releases.
-func (s *Store) Connection() (*rest.Config, *http.Client) { return s.config, s.client }
 
 // limitRequests gives the server a time to answer in. config.Timeout would also count the time that a credential
 // plugin waits for the user to log in.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -20,10 +19,12 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
-	"k8s.io/client-go/rest"
+
+	helmrelease "helm.sh/helm/v4/pkg/release"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -32,13 +33,13 @@ const pageSize = 500
 // Store is Helm's storage in one cluster.
 type Store struct {
 	Context, Namespace string
+	// Server is for reading other objects than releases.
+	Server *client.Client
 
 	engine   engine.Engine
 	secrets  *secret.Collector
 	token    string
 	resource string
-	config   *rest.Config
-	client   *http.Client
 	core     core.CoreV1Interface
 	metadata metadata.Interface
 }
@@ -90,10 +91,12 @@ func (s *Store) For(namespace string, secrets *secret.Collector) *Store {
 // Helm's drivers would download and decode every revision, and skip corrupt ones in silence.
 func (s *Store) list(ctx context.Context, namespace string, selector labels.Set) ([]Ref, error) {
 	var refs []Ref
-	client := s.metadata.Resource(corev1.SchemeGroupVersion.WithResource(s.resource)).Namespace(namespace)
+	stored := s.metadata.Resource(corev1.SchemeGroupVersion.WithResource(s.resource)).Namespace(namespace)
 	options := metav1.ListOptions{LabelSelector: selector.String(), Limit: pageSize}
 	for {
-		page, err := client.List(ctx, options)
+		page, err := client.Retried(ctx, func() (*metav1.PartialObjectMetadataList, error) {
+			return stored.List(ctx, options)
+		})
 		if err != nil {
 			return nil, s.fault(ctx, namespace, err)
 		}
@@ -144,7 +147,12 @@ func (s *Store) Get(ctx context.Context, ref Ref) (*Release, error) {
 		from = driver.NewConfigMaps(configMaps{s.core.ConfigMaps(ref.Namespace), ctx, &fetchErr})
 	}
 	object := fmt.Sprintf("%s.%s.v%d", storage.HelmStorageType, ref.Name, ref.Revision)
-	stored, err := from.Get(object)
+	var stored helmrelease.Releaser
+	var err error
+	_ = client.WithRetries(ctx, func() error { // both errors are looked at below
+		stored, err = from.Get(object)
+		return fetchErr
+	})
 	if fetchErr != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
 		return nil, s.fault(ctx, ref.Namespace, fetchErr)
 	}
