@@ -76,19 +76,25 @@ func FromPlain(value any, origin diag.Origin) *Node {
 }
 
 // Plain returns the value without its origins, as a new tree.
-func (n *Node) Plain() any {
+func (n *Node) Plain() any { return n.PlainBy(func(scalar *Node) any { return scalar.Value }) }
+
+// PlainBy is Plain for a reader that types the scalars and the nulls in its own way.
+func (n *Node) PlainBy(read func(scalar *Node) any) any {
 	switch n.Kind {
 	case Map:
-		return n.Tree()
+		tree := make(map[string]any, len(n.Fields))
+		for name, field := range n.Fields {
+			tree[name] = field.PlainBy(read)
+		}
+		return tree
 	case List:
 		items := make([]any, len(n.Items))
 		for i, item := range n.Items {
-			items[i] = item.Plain()
+			items[i] = item.PlainBy(read)
 		}
 		return items
-	default:
-		return n.Value
 	}
+	return read(n)
 }
 
 // Tree is Plain for a map.
@@ -107,10 +113,13 @@ func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
 func (n *Node) IsLeaf() bool { return len(n.Fields) == 0 }
 
 // DefinesAnchor reports whether the node, or any below it, has a YAML anchor.
-func (n *Node) DefinesAnchor() bool {
-	found := n.Anchor != "" || slices.ContainsFunc(n.Items, (*Node).DefinesAnchor)
+func (n *Node) DefinesAnchor() bool { return n.Contains(func(n *Node) bool { return n.Anchor != "" }) }
+
+// Contains reports whether the node, or any below it, passes a test.
+func (n *Node) Contains(test func(*Node) bool) bool {
+	found := test(n) || slices.ContainsFunc(n.Items, func(item *Node) bool { return item.Contains(test) })
 	for _, field := range n.Fields {
-		found = found || field.DefinesAnchor()
+		found = found || field.Contains(test)
 	}
 	return found
 }

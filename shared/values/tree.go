@@ -21,25 +21,43 @@ func Lookup(tree map[string]any, path Path) (any, bool) {
 
 // Clone copies a plain tree in depth. The copy of nil is an empty tree.
 func Clone(tree map[string]any) map[string]any {
-	copied := make(map[string]any, len(tree))
-	for name, value := range tree {
-		copied[name] = cloneValue(value)
-	}
-	return copied
+	return MapScalars(tree, func(scalar any) any { return scalar }).(map[string]any)
 }
 
-func cloneValue(value any) any {
+// MapScalars copies a plain value, with change applied to each scalar and each null in it.
+func MapScalars(value any, change func(any) any) any {
 	switch value := value.(type) {
 	case map[string]any:
-		return Clone(value)
+		copied := make(map[string]any, len(value))
+		for name, field := range value {
+			copied[name] = MapScalars(field, change)
+		}
+		return copied
 	case []any:
 		copied := make([]any, len(value))
 		for i, item := range value {
-			copied[i] = cloneValue(item)
+			copied[i] = MapScalars(item, change)
 		}
 		return copied
 	}
-	return value
+	return change(value)
+}
+
+// EachText visits the strings in a plain value and the names of its keys, in no order.
+func EachText(value any, visit func(text string)) {
+	switch value := value.(type) {
+	case string:
+		visit(value)
+	case []any:
+		for _, item := range value {
+			EachText(item, visit)
+		}
+	case map[string]any:
+		for name, field := range value {
+			visit(name)
+			EachText(field, visit)
+		}
+	}
 }
 
 // Put returns a plain tree with value at path. It copies the maps on the way, and shares the rest with tree.
@@ -51,6 +69,26 @@ func Put(tree map[string]any, path Path, value any) map[string]any {
 		value = Put(branch, path[1:], value)
 	}
 	copied[path[0]] = value
+	return copied
+}
+
+// PutAll is Put for the Path and the Value of many keys, with one copy of each map on their way.
+func PutAll(tree map[string]any, keys []Key) map[string]any {
+	copied := make(map[string]any, len(tree)+1)
+	maps.Copy(copied, tree)
+	below := map[string][]Key{}
+	for _, key := range keys {
+		if name := key.Path[0]; len(key.Path) > 1 {
+			below[name] = append(below[name], Key{Path: key.Path[1:], Value: key.Value})
+		} else {
+			copied[name] = key.Value
+			delete(below, name)
+		}
+	}
+	for name, keys := range below {
+		branch, _ := copied[name].(map[string]any)
+		copied[name] = PutAll(branch, keys)
+	}
 	return copied
 }
 

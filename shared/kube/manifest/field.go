@@ -30,6 +30,17 @@ func (f Field) Key(name string) Field { return append(slices.Clip(f), Step{Name:
 // Item returns the field of an item in this list.
 func (f Field) Item(index int) Field { return append(slices.Clip(f), Step{Index: index}) }
 
+// Keys leaves out the steps into lists.
+func (f Field) Keys() values.Path {
+	var path values.Path
+	for _, step := range f {
+		if !step.IsItem() {
+			path = append(path, step.Name)
+		}
+	}
+	return path
+}
+
 // HasPrefix reports whether the field is prefix, or lies below it.
 func (f Field) HasPrefix(prefix Field) bool {
 	return len(f) >= len(prefix) && slices.Equal(f[:len(prefix)], prefix)

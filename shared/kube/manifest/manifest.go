@@ -96,3 +96,9 @@ func Parse(data []byte) ([]Object, error) {
 		}
 	}
 }
+
+// ObjectsIn is Parse for a caller that leaves it to others to report text that is not YAML. That has no objects.
+func ObjectsIn(text string) []Object {
+	objects, _ := Parse([]byte(text))
+	return objects
+}

@@ -90,7 +90,7 @@ func parseBlock(text string) any {
 	if kind := roots[0].Kind; kind != values.Map && kind != values.List {
 		return nil
 	}
-	return asText(roots[0])
+	return roots[0].PlainBy(asText)
 }
 
 var plainKey = regexp.MustCompile(`^([A-Za-z][\w./-]{0,200}):[ \n]`)

@@ -26,7 +26,7 @@ func parse(text string) ([]*document, error) {
 		if root.IsLeaf() {
 			continue
 		}
-		documents = append(documents, newDocument(root, asText(root).(map[string]any)))
+		documents = append(documents, newDocument(root, root.PlainBy(asText).(map[string]any)))
 	}
 	return documents, nil
 }
@@ -37,24 +37,11 @@ func newDocument(root *values.Node, tree manifest.Object) *document {
 	return &document{root: root, tree: tree, id: id}
 }
 
-func asText(node *values.Node) any {
-	switch node.Kind {
-	case values.Map:
-		tree := make(map[string]any, len(node.Fields))
-		for name, field := range node.Fields {
-			tree[name] = asText(field)
-		}
-		return tree
-	case values.List:
-		items := make([]any, len(node.Items))
-		for i, item := range node.Items {
-			items[i] = asText(item)
-		}
-		return items
-	case values.Null:
+func asText(scalar *values.Node) any {
+	if scalar.Kind == values.Null {
 		return nil
 	}
-	return node.Text
+	return scalar.Text
 }
 
 // matchDocuments matches the objects of one template in two renders, although a probe may have renamed them.

@@ -152,7 +152,7 @@ func (a *Analysis) candidates(ctx context.Context, keys []values.Key, thorough f
 			path = key.Path
 		}
 		read := index.Of(path)
-		if a.trace.IsSwitch(path) || a.isSubchart(path) {
+		if a.trace.IsSwitch(path) || a.trace.IsChart(path) {
 			read = references.Named
 		}
 		candidates[i] = &candidate{index: i, path: path, value: key.Value, thorough: thorough(key), read: read}
@@ -160,13 +160,8 @@ func (a *Analysis) candidates(ctx context.Context, keys []values.Key, thorough f
 	return candidates
 }
 
-func (a *Analysis) isSubchart(path values.Path) bool {
-	owner := a.trace.Owner(path)
-	return owner != nil && len(owner.Path) == len(path)
-}
-
 func (a *Analysis) status(c *candidate) Status {
-	switch owner := a.trace.Owner(c.path); {
+	switch isOff := a.trace.IsOff(c.path); {
 	case c.changed():
 		return Decides
 	case c.refused:
@@ -175,9 +170,9 @@ func (a *Analysis) status(c *candidate) Status {
 		return Undetermined
 	case a.trace.User.InAnchor(c.path):
 		return Anchor
-	case len(a.trace.User.Unread) > 0 && (c.read != references.Unread || owner != nil && !owner.Enabled):
+	case len(a.trace.User.Unread) > 0 && (c.read != references.Unread || isOff):
 		return Incomplete
-	case owner != nil && !owner.Enabled:
+	case isOff:
 		return SubchartOff
 	case c.read == references.Unread:
 		return Unread

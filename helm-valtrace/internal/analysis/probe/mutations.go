@@ -1,60 +1,15 @@
 package probe
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 
 	"kustz-valtrace/shared/values"
 )
 
-// edit is another value for a key.
-type edit struct {
-	path  values.Path
-	value any
-}
-
-// putAll is values.Put for many keys, with one copy of each map on their way.
-func putAll(tree map[string]any, edits []edit) map[string]any {
-	copied := make(map[string]any, len(tree)+1)
-	maps.Copy(copied, tree)
-	below := map[string][]edit{}
-	for _, one := range edits {
-		if name := one.path[0]; len(one.path) > 1 {
-			below[name] = append(below[name], edit{one.path[1:], one.value})
-		} else {
-			copied[name] = one.value
-			delete(below, name)
-		}
-	}
-	for name, edits := range below {
-		branch, _ := copied[name].(map[string]any)
-		copied[name] = putAll(branch, edits)
-	}
-	return copied
-}
-
 // mapScalars copies a value with change applied to each scalar in it, and reports whether that changed any.
 func mapScalars(value any, change func(any) any) (any, bool) {
-	var visit func(any) any
-	visit = func(value any) any {
-		switch value := value.(type) {
-		case map[string]any:
-			copied := make(map[string]any, len(value))
-			for name, field := range value {
-				copied[name] = visit(field)
-			}
-			return copied
-		case []any:
-			copied := make([]any, len(value))
-			for i, item := range value {
-				copied[i] = visit(item)
-			}
-			return copied
-		}
-		return change(value)
-	}
-	changed := visit(value)
+	changed := values.MapScalars(value, change)
 	return changed, !values.Equal(value, changed)
 }
 

@@ -54,13 +54,13 @@ func (m mutation) appliesTo(c *candidate) bool {
 
 // mutate returns the user's values with some of the keys changed.
 func (a *Analysis) mutate(group []*candidate, change mutation) map[string]any {
-	var edits []edit
+	var edits []values.Key
 	for _, c := range group {
 		if value, ok := change(c); ok {
-			edits = append(edits, edit{c.path, value})
+			edits = append(edits, values.Key{Path: c.path, Value: value})
 		}
 	}
-	return putAll(a.trace.User.Values, edits)
+	return values.PutAll(a.trace.User.Values, edits)
 }
 
 // without returns the user's values with the lines of some keys removed.

@@ -4,9 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/secret"
-	"kustz-valtrace/shared/values"
 )
 
 // LearnSecrets records what the templates put into Secrets, and what they make of a secret value.
@@ -25,19 +23,8 @@ func (a *Analysis) LearnSecrets(secrets *secret.Collector, verdicts []Verdict) {
 			}
 			// A weak password is a public word too, so only its place can tell that this one is the password.
 			if field.Text == verdict.Value || !secrets.IsPublic(field.Text) {
-				secrets.Hide(keysOf(effect.field), field.Text)
+				secrets.Hide(effect.field.Keys(), field.Text)
 			}
 		}
 	}
-}
-
-// keysOf leaves out the steps into lists.
-func keysOf(field manifest.Field) values.Path {
-	var path values.Path
-	for _, step := range field {
-		if step.Index < 0 {
-			path = append(path, step.Name)
-		}
-	}
-	return path
 }

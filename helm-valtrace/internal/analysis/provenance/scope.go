@@ -19,6 +19,23 @@ func (t *Trace) Owner(path values.Path) *Subchart {
 	return owner
 }
 
+// Scope returns the path of the chart that a key belongs to.
+func (t *Trace) Scope(path values.Path) values.Path {
+	if owner := t.Owner(path); owner != nil {
+		return owner.Path
+	}
+	return nil
+}
+
+// IsOff reports whether a key belongs to a subchart that is off.
+func (t *Trace) IsOff(path values.Path) bool {
+	owner := t.Owner(path)
+	return owner != nil && !owner.Enabled
+}
+
+// IsChart reports whether path leads to all the values of a chart.
+func (t *Trace) IsChart(path values.Path) bool { return len(t.Scope(path)) == len(path) }
+
 // View is a key as one chart knows it.
 type View struct {
 	Chart *engine.Chart
@@ -41,10 +58,7 @@ func (t *Trace) Views(path values.Path) []View {
 // Reach returns path and, if it is a global, its places in the subcharts that it is handed down to.
 func (t *Trace) Reach(path values.Path) []values.Path {
 	places := []values.Path{path}
-	var scope values.Path
-	if owner := t.Owner(path); owner != nil {
-		scope = owner.Path
-	}
+	scope := t.Scope(path)
 	if len(path) == len(scope) || path[len(scope)] != "global" {
 		return places
 	}

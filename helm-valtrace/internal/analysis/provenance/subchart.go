@@ -27,7 +27,7 @@ func (s *Subchart) Switches() []values.Path {
 		return nil
 	}
 	var paths []values.Path
-	for _, condition := range conditions(s.Dependency) {
+	for _, condition := range engine.Conditions(s.Dependency) {
 		paths = append(paths, s.Path[:len(s.Path)-1].Child(condition...))
 	}
 	for _, tag := range s.Dependency.Tags {
@@ -176,7 +176,7 @@ func (st *switchTracer) decide(sub *Subchart, seen map[string]any) {
 		if deciding == nil || deciding.Value == false && key.Value == true {
 			deciding = &key
 		}
-		if i < len(conditions(sub.Dependency)) {
+		if i < len(engine.Conditions(sub.Dependency)) {
 			break
 		}
 	}

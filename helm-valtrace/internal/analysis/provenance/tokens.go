@@ -45,7 +45,7 @@ func newTable(chart *engine.Chart) *table {
 	t := &table{switches: map[string]bool{}}
 	for _, part := range chart.All() {
 		for _, dependency := range part.Metadata.Dependencies {
-			for _, path := range conditions(dependency) {
+			for _, path := range engine.Conditions(dependency) {
 				t.switches[path[len(path)-1]] = true
 			}
 			for _, tag := range dependency.Tags {
@@ -54,17 +54,6 @@ func newTable(chart *engine.Chart) *table {
 		}
 	}
 	return t
-}
-
-// conditions cuts a dependency's condition as Helm does, which trims the whole but not its parts.
-func conditions(dependency *engine.Dependency) []values.Path {
-	var paths []values.Path
-	for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
-		if condition != "" {
-			paths = append(paths, strings.Split(condition, "."))
-		}
-	}
-	return paths
 }
 
 // inputs returns the chart and the user's values for the second run.

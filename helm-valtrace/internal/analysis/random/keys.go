@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 
@@ -74,7 +75,7 @@ func (s Search) tryKeys(fields []Field, keys []values.Path) bool {
 		if !field.lacksKey() {
 			continue
 		}
-		objects := objectsOf(probe.Files[field.file])
+		objects := manifest.ObjectsIn(probe.Files[field.file])
 		if field.document >= len(objects) || field.path.In(objects[field.document]) == nil {
 			areAllThere = false
 			continue

@@ -77,8 +77,8 @@ func (s Search) Find() ([]Field, error) {
 	objects := map[string][]manifest.Object{}
 	for _, file := range slices.Sorted(maps.Keys(second.Files)) {
 		if !engine.IsNotes(file) && first.Files[file] != second.Files[file] {
-			objects[file] = objectsOf(first.Files[file])
-			fields = append(fields, s.differences(file, objects[file], objectsOf(second.Files[file]))...)
+			objects[file] = manifest.ObjectsIn(first.Files[file])
+			fields = append(fields, s.differences(file, objects[file], manifest.ObjectsIn(second.Files[file]))...)
 		}
 	}
 	if len(fields) > 0 {
@@ -86,12 +86,6 @@ func (s Search) Find() ([]Field, error) {
 		s.findKeys(fields)
 	}
 	return fields, nil
-}
-
-// objectsOf returns none for output that is not YAML, which is for others to report.
-func objectsOf(text string) []manifest.Object {
-	objects, _ := manifest.Parse([]byte(text))
-	return objects
 }
 
 // differences pairs the objects of a template by position, because their names may be random too.

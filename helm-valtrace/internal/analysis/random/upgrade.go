@@ -20,7 +20,7 @@ func (s Search) findKeepers(fields []Field, objects map[string][]manifest.Object
 	}
 	upgraded := map[string][]manifest.Object{}
 	for file := range objects {
-		upgraded[file] = objectsOf(upgrade.Files[file])
+		upgraded[file] = manifest.ObjectsIn(upgrade.Files[file])
 	}
 	for i, field := range fields {
 		before, after := objects[field.file][field.document], upgraded[field.file]

@@ -50,7 +50,11 @@ func inputOf(t *provenance.Trace) input {
 	add := func(scope values.Path, chart *engine.Chart) {
 		var texts []string
 		tree, _ := values.Lookup(t.Values, scope)
-		eachTemplateIn(tree, func(text string) { texts = append(texts, text) })
+		values.EachText(tree, func(text string) {
+			if strings.Contains(text, "{{") {
+				texts = append(texts, text)
+			}
+		})
 		slices.Sort(texts)
 		in.scopes, in.charts, in.texts = append(in.scopes, scope), append(in.charts, chart), append(in.texts, texts)
 	}
@@ -153,24 +157,5 @@ func (n *node) addMentions(text string) {
 		key := n.at(strings.Split(match[1], ".")[1:])
 		key.whole = true
 		key.use |= Printed
-	}
-}
-
-// eachTemplateIn visits the texts in a tree of values that hold a template.
-func eachTemplateIn(tree any, visit func(text string)) {
-	switch tree := tree.(type) {
-	case string:
-		if strings.Contains(tree, "{{") {
-			visit(tree)
-		}
-	case []any:
-		for _, item := range tree {
-			eachTemplateIn(item, visit)
-		}
-	case map[string]any:
-		for name, field := range tree {
-			eachTemplateIn(name, visit)
-			eachTemplateIn(field, visit)
-		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -146,32 +145,13 @@ func wrongTypeHint(at site, problem strict.Problem) string {
 
 // asObject reads a rendered document as Kubernetes does, to which a bare yes or off is a boolean.
 func asObject(document *values.Node) manifest.Object {
-	object, _ := asDecoded(document).(map[string]any)
+	object, _ := document.PlainBy(asDecoded).(map[string]any)
 	return object
 }
 
 func asDecoded(node *values.Node) any {
-	switch node.Kind {
-	case values.Map:
-		tree := make(map[string]any, len(node.Fields))
-		for name, field := range node.Fields {
-			tree[name] = asDecoded(field)
-		}
-		return tree
-	case values.List:
-		items := make([]any, len(node.Items))
-		for i, item := range node.Items {
-			items[i] = asDecoded(item)
-		}
-		return items
-	}
-	if !node.Quoted && node.Tag == "" && len(node.Text) <= len("yes") {
-		switch strings.ToLower(node.Text) {
-		case "y", "yes", "on":
-			return true
-		case "n", "no", "off":
-			return false
-		}
+	if !node.Quoted && node.Tag == "" && values.IsBoolWord(node.Text) {
+		return meansOn(node.Text)
 	}
 	return node.Value
 }

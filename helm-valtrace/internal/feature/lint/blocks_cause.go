@@ -170,7 +170,7 @@ func (b *blockLinter) isChartsFault(r refusal, s site) bool {
 		return false // a list is the user's alone
 	}
 	without := b.renderOnce("without "+s.key().String(), values.Without(b.render.user, s.key()))
-	return slices.ContainsFunc(parseObjects(without[r.file]), b.hasProblem(r))
+	return slices.ContainsFunc(manifest.ObjectsIn(without[r.file]), b.hasProblem(r))
 }
 
 // losesQuotes reports whether a number or a boolean is one in the manifests even if the user gives it as text.
@@ -189,7 +189,7 @@ func (b *blockLinter) hasProblem(r refusal) func(manifest.Object) bool {
 // label tells apart the changes of one part.
 func (b *blockLinter) probe(r refusal, at manifest.Field, label string, change func(any) any) []manifest.Object {
 	user, _ := changeAt(b.render.user, at, change).(map[string]any)
-	return parseObjects(b.renderOnce(at.String()+" "+label, user)[r.file])
+	return manifest.ObjectsIn(b.renderOnce(at.String()+" "+label, user)[r.file])
 }
 
 // renderOnce returns no files for a render that fails, or that is one too many.
@@ -202,11 +202,6 @@ func (b *blockLinter) renderOnce(label string, user map[string]any) map[string]s
 		b.probes[label] = files
 	}
 	return files
-}
-
-func parseObjects(text string) []manifest.Object {
-	objects, _ := manifest.Parse([]byte(text)) // output that is not YAML proves nothing
-	return objects
 }
 
 // changeAt returns a copy of a plain value with one part changed. It shares the rest.

@@ -16,7 +16,7 @@ import (
 func (b *blockLinter) checkByName() {
 	shapes := b.blockShapes()
 	b.User.Root.Walk(func(key values.Path, node *values.Node) bool {
-		if owner := b.Trace.Owner(key); owner != nil && !owner.Enabled {
+		if b.Trace.IsOff(key) {
 			return false
 		}
 		choices := shapesByName(shapes, key[len(key)-1])

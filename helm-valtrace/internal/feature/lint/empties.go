@@ -20,7 +20,7 @@ func emptyCheck() check {
 func (l *linter) empties() {
 	var idle []*removal
 	l.User.Root.Walk(func(key values.Path, node *values.Node) bool {
-		if owner := l.Trace.Owner(key); owner != nil && !owner.Enabled && len(key) > len(owner.Path) {
+		if l.Trace.IsOff(key) && !l.Trace.IsChart(key) {
 			return false
 		}
 		if node.Kind != values.Null {

@@ -123,13 +123,13 @@ func (k *keyLinter) isOwnKey(key *spot) func(values.Path) bool {
 // inSubcharts returns the aliases of a subchart that has the key's name, and the subcharts' keys that it fits.
 func (k *keyLinter) inSubcharts(key *spot) (aliases, keys []string) {
 	parent, name := split(key.route)
-	owner := k.Trace.Owner(key.route)
+	scope := k.Trace.Scope(key.route)
 	for _, sub := range k.Trace.Subcharts {
 		above, _ := split(sub.Path)
 		if slices.Equal(above, parent) && sub.Chart.Metadata.Name == name {
 			aliases = append(aliases, sub.Path.String())
 		}
-		if key.route.HasPrefix(above) && (owner == nil || len(owner.Path) <= len(above)) {
+		if key.route.HasPrefix(above) && len(scope) <= len(above) {
 			inside := key.route[len(above):]
 			if fits(key.node, k.Chart.Defaults[sub.Chart.Prefix].Find(inside...)) {
 				keys = append(keys, sub.Path.Child(inside...).String())

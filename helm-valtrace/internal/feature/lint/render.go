@@ -152,7 +152,7 @@ func (r *rendering) culprit(keys []values.Key, failure stop) int {
 		if r.ctx.Err() != nil {
 			return true
 		}
-		pinned, err := r.again(treeOf(keys[:count]))
+		pinned, err := r.again(values.PutAll(nil, keys[:count]))
 		if err != nil {
 			return err.Error() == failure.message
 		}
@@ -165,44 +165,15 @@ func (r *rendering) culprit(keys []values.Key, failure stop) int {
 	return sort.Search(len(keys)-1, func(i int) bool { return fails(i + 1) })
 }
 
-func treeOf(keys []values.Key) map[string]any {
-	tree := map[string]any{}
-	for _, key := range keys {
-		branch := tree
-		for _, name := range key.Path[:len(key.Path)-1] {
-			if branch[name] == nil {
-				branch[name] = map[string]any{}
-			}
-			branch = branch[name].(map[string]any)
-		}
-		branch[key.Path[len(key.Path)-1]] = key.Value
-	}
-	return tree
-}
-
 // leaveOut takes a template out of the chart, and reports whether it was there.
 func (r *rendering) leaveOut(file string) bool {
-	owner, name := templateOf(r.trace, file)
+	template := r.trace.Template(file)
 	found := false
 	r.chart = r.chart.Map(func(_, copied *engine.Chart) {
-		i := slices.IndexFunc(copied.Templates, func(f *engine.File) bool { return f.Name == name })
-		if owner != nil && copied.Prefix == owner.Prefix && i >= 0 {
+		i := slices.IndexFunc(copied.Templates, func(f *engine.File) bool { return f.Name == template.Name })
+		if template.Chart != nil && copied.Prefix == template.Chart.Prefix && i >= 0 {
 			copied.Templates, found = slices.Delete(slices.Clone(copied.Templates), i, i+1), true
 		}
 	})
 	return found
-}
-
-// templateOf finds the chart and the file that Helm names as app/charts/alias/templates/a.yaml. The chart may be nil.
-func templateOf(t *provenance.Trace, file string) (*engine.Chart, string) {
-	root := t.Chart.Metadata.Name
-	if name, ok := strings.CutPrefix(file, root+"/templates/"); ok {
-		return t.Chart.Chart, "templates/" + name
-	}
-	for _, sub := range t.Subcharts {
-		if name, ok := strings.CutPrefix(file, root+"/charts/"+strings.Join(sub.Path, "/charts/")+"/templates/"); ok {
-			return sub.Chart, "templates/" + name
-		}
-	}
-	return nil, ""
 }

@@ -76,12 +76,12 @@ func (s stop) cause() string {
 }
 
 func (l *linter) placeOf(s stop) diag.Origin {
-	owner, name := templateOf(l.Trace, s.file)
-	if owner == nil {
-		return diag.Origin{Kind: diag.Chart, Source: s.file}
+	template := l.Trace.Template(s.file)
+	if template.Chart == nil {
+		return template.Origin()
 	}
 	_, rest, _ := strings.Cut(s.message, s.file+":")
 	digits, _, _ := strings.Cut(rest, ":")
 	line, _ := strconv.Atoi(digits) // there is none for output that is not YAML
-	return owner.Origin(name).At(line, 0)
+	return template.Origin().At(line, 0)
 }

@@ -106,9 +106,8 @@ func (v *vocabulary) eachUnknown(root *values.Node, visit func(*spot, standing) 
 
 func (v *vocabulary) standing(route values.Path) standing {
 	parent, _ := split(route)
-	owner := v.Trace.Owner(route)
 	switch verdict := v.Reads.Of(route); {
-	case verdict == references.Passed, owner != nil && !owner.Enabled, v.allows(route), !v.hasFixedKeys(parent):
+	case verdict == references.Passed, v.Trace.IsOff(route), v.allows(route), !v.hasFixedKeys(parent):
 		return accepted
 	case verdict == references.Maybe:
 		return doubtful
@@ -118,8 +117,7 @@ func (v *vocabulary) standing(route values.Path) standing {
 
 // hasFixedKeys reports whether the chart says which keys a map has. An empty default alone invites any.
 func (v *vocabulary) hasFixedKeys(route values.Path) bool {
-	owner := v.Trace.Owner(route)
-	if len(route) == 0 || route[len(route)-1] == "global" || owner != nil && len(owner.Path) == len(route) {
+	if v.Trace.IsChart(route) || route[len(route)-1] == "global" {
 		return true
 	}
 	hasKeys := func(n *values.Node) bool { return !n.IsLeaf() }

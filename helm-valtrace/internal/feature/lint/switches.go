@@ -33,7 +33,7 @@ type switchLinter struct {
 func (l *linter) switches() {
 	s := &switchLinter{linter: l, words: l.vocabulary()}
 	(&spot{node: l.User.Root}).walk(func(key *spot) bool {
-		if owner := l.Trace.Owner(key.route); owner != nil && !owner.Enabled {
+		if l.Trace.IsOff(key.route) {
 			return false
 		}
 		switch text, isText := key.node.Value.(string); {

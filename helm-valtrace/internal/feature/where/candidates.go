@@ -71,7 +71,7 @@ func (f *finder) mentionsOfKey(field string, key values.Path) []mention {
 			continue
 		}
 		seesKey := slices.ContainsFunc(f.Trace.Views(key), func(view provenance.View) bool {
-			isOwn := len(view.Scope) == len(f.scopeOf(key))
+			isOwn := len(view.Scope) == len(f.Trace.Scope(key))
 			return view.Chart == m.chart && (isOwn || view.Path.Equal(m.ending))
 		})
 		if seesKey || m.chart.Metadata.Type == "library" || m.ending[0] == "global" {
@@ -82,24 +82,16 @@ func (f *finder) mentionsOfKey(field string, key values.Path) []mention {
 	return found
 }
 
-// scopeOf returns the path of the chart that a key belongs to.
-func (f *finder) scopeOf(key values.Path) values.Path {
-	if owner := f.Trace.Owner(key); owner != nil {
-		return owner.Path
-	}
-	return nil
-}
-
 // isInScope leaves out the keys of other charts, if the question is about some of the rendered objects.
 func (f *finder) isInScope(c candidate) bool {
-	isByParent := func(m mention) bool { return len(m.ending) > len(c.key)-len(f.scopeOf(c.key)) }
+	isByParent := func(m mention) bool { return len(m.ending) > len(c.key)-len(f.Trace.Scope(c.key)) }
 	return f.Chooses == nil || len(f.chosen) == 0 || f.isKeyOf(c.key, f.chosen) ||
 		slices.ContainsFunc(c.mentions, isByParent)
 }
 
 // isKeyOf reports whether a key is a global, or belongs to the chart of one of the objects.
 func (f *finder) isKeyOf(key values.Path, objects []rendered) bool {
-	scope := f.scopeOf(key)
+	scope := f.Trace.Scope(key)
 	return key[0] == "global" || slices.ContainsFunc(objects, func(one rendered) bool { return one.scope.Equal(scope) })
 }
 

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/shared/values"
@@ -21,7 +23,7 @@ func allValues(t *provenance.Trace) map[string]any {
 			continue
 		}
 		defaults := values.Without(sub.Chart.Values, values.Path{"global"})
-		tree = merged(nested(at, defaults), tree)
+		tree = loader.MergeMaps(nested(at, defaults), tree)
 	}
 	return tree
 }
@@ -32,20 +34,6 @@ func nested(path values.Path, value any) map[string]any {
 		return tree
 	}
 	return values.Put(nil, path, value)
-}
-
-// merged lays one tree over another, as a later values file does. It shares what it does not change.
-func merged(below, above map[string]any) map[string]any {
-	tree := make(map[string]any, len(below)+len(above))
-	maps.Copy(tree, below)
-	for name, value := range above {
-		old, wasMap := tree[name].(map[string]any)
-		if fields, isMap := value.(map[string]any); isMap && wasMap {
-			value = merged(old, fields)
-		}
-		tree[name] = value
-	}
-	return tree
 }
 
 // allKeys lists each key and each map of the values, and the keys that only the templates name.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/strict"
@@ -36,10 +38,7 @@ type proof struct {
 
 // objectsIn returns none for output that is not YAML, which proves nothing.
 func (f *finder) objectsIn(text string) []manifest.Object {
-	return f.parsed.Get(text, func() []manifest.Object {
-		objects, _ := manifest.Parse([]byte(text))
-		return objects
-	})
+	return f.parsed.Get(text, func() []manifest.Object { return manifest.ObjectsIn(text) })
 }
 
 // prober returns the prober for the user's values with some subcharts switched on.
@@ -49,7 +48,7 @@ func (f *finder) prober(subcharts ...setting) *engine.Prober {
 		if len(subcharts) == 0 {
 			return f.Trace.Prober(f.Options)
 		}
-		user := merged(f.Trace.User.Values, treeOf(subcharts))
+		user := loader.MergeMaps(f.Trace.User.Values, treeOf(subcharts))
 		return engine.NewProber(f.Trace.Chart.Engine, f.Trace.Chart.Chart, user, f.Options)
 	})
 }
@@ -58,7 +57,7 @@ func (f *finder) prober(subcharts ...setting) *engine.Prober {
 func (f *finder) render(settings ...setting) *engine.Pinned {
 	subcharts := slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return !s.isForSubchart })
 	prober := f.prober(subcharts...)
-	pinned, err := prober.Render(merged(prober.User(), treeOf(settings)), engine.FirstSeed)
+	pinned, err := prober.Render(loader.MergeMaps(prober.User(), treeOf(settings)), engine.FirstSeed)
 	if err != nil {
 		return nil
 	}
@@ -212,13 +211,13 @@ func (f *finder) keepsSchemas(settings []setting) bool {
 	if f.Schemas == nil {
 		return true
 	}
-	changed := merged(f.Trace.Values, treeOf(settings))
+	changed := loader.MergeMaps(f.Trace.Values, treeOf(settings))
 	for _, view := range f.Trace.Views(settings[len(settings)-1].key) {
 		before, _ := values.Lookup(f.Trace.Values, view.Scope)
 		after, _ := values.Lookup(changed, view.Scope)
 		if !view.Enabled {
 			before, _ = values.Lookup(f.values, view.Scope)
-			after, _ = values.Lookup(merged(f.values, treeOf(settings)), view.Scope)
+			after, _ = values.Lookup(loader.MergeMaps(f.values, treeOf(settings)), view.Scope)
 		}
 		if !f.Schemas.Accepts(view.Chart, after) && f.Schemas.Accepts(view.Chart, before) {
 			return false

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
 	"kustz-valtrace/shared/values"
 )
 
@@ -30,7 +32,7 @@ func (s setting) String() string {
 func treeOf(settings []setting) map[string]any {
 	tree := map[string]any{}
 	for _, s := range settings {
-		tree = merged(tree, nested(s.key, s.value))
+		tree = loader.MergeMaps(tree, nested(s.key, s.value))
 	}
 	return tree
 }

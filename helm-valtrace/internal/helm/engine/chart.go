@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -10,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -95,6 +97,17 @@ func (c *Chart) Resolve(dependency *Dependency) *Chart {
 
 // KeyOf is the key under which a dependency's values go.
 func KeyOf(dependency *Dependency) string { return cmp.Or(dependency.Alias, dependency.Name) }
+
+// Conditions cuts a dependency's condition as Helm does, which trims the whole but not its parts.
+func Conditions(dependency *Dependency) []values.Path {
+	var paths []values.Path
+	for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
+		if condition != "" {
+			paths = append(paths, strings.Split(condition, "."))
+		}
+	}
+	return paths
+}
 
 // CopyMetadata returns metadata that can be changed, down to its dependencies.
 func CopyMetadata(metadata *Metadata) *Metadata {

@@ -89,9 +89,9 @@ func (m merger) aliased(chart *chartv2.Chart, name string) *chartv2.Chart {
 }
 
 func isEnabled(dependency *Dependency, tree common.Values, prefix string) bool {
-	for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
-		value, _ := tree.PathValue(prefix + condition) // one that is missing decides nothing
-		if isOn, isBool := value.(bool); isBool && condition != "" {
+	for _, condition := range Conditions(dependency) {
+		value, _ := tree.PathValue(prefix + strings.Join(condition, ".")) // one that is missing decides nothing
+		if isOn, isBool := value.(bool); isBool {
 			return isOn
 		}
 	}

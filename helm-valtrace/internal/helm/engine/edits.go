@@ -3,7 +3,6 @@ package engine
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/values"
@@ -39,9 +38,7 @@ func wiringOf(root *Chart) *wiring {
 		for _, dependency := range chart.Metadata.Dependencies {
 			w.subcharts[KeyOf(dependency)] = true
 			w.imports = w.imports || len(dependency.ImportValues) > 0
-			for condition := range strings.SplitSeq(strings.TrimSpace(dependency.Condition), ",") {
-				w.conditions = append(w.conditions, strings.Split(condition, "."))
-			}
+			w.conditions = append(w.conditions, Conditions(dependency)...)
 		}
 	}
 	return w

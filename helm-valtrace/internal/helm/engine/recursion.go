@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/values"
@@ -15,8 +16,11 @@ var callsOn = regexp.MustCompile(`(?s)\{\{.*\b(tpl|template|include)\b`)
 // checkRecursion keeps from Helm's engine a tpl that calls itself, on which that runs out of memory.
 // It costs a quick render, which is spent only on values and files that hold such a call.
 func (r renderer) checkRecursion(result *Result) error {
-	isSuspect := hasCall(result.Values) || slices.ContainsFunc(r.chart.All(), func(chart *Chart) bool {
+	isSuspect := slices.ContainsFunc(r.chart.All(), func(chart *Chart) bool {
 		return slices.ContainsFunc(chart.Files, func(file *File) bool { return callsOn.Match(file.Data) })
+	})
+	values.EachText(result.Values, func(text string) {
+		isSuspect = isSuspect || strings.Contains(text, "{{") && callsOn.MatchString(text)
 	})
 	if !isSuspect {
 		return nil
@@ -31,20 +35,4 @@ func (r renderer) checkRecursion(result *Result) error {
 		return err
 	}
 	return nil
-}
-
-func hasCall(value any) bool {
-	switch value := value.(type) {
-	case string:
-		return callsOn.MatchString(value)
-	case []any:
-		return slices.ContainsFunc(value, hasCall)
-	case table:
-		for _, field := range value {
-			if hasCall(field) {
-				return true
-			}
-		}
-	}
-	return false
 }

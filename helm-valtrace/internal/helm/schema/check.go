@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math/big"
 	"slices"
 	"strconv"
@@ -101,13 +100,6 @@ func (c *checker) add(p place, origin diag.Origin, format string, args ...any) *
 	return finding
 }
 
-// holdsUnknown reports whether a verdict on a value may rest on one that is not known, such as an encrypted one.
-func holdsUnknown(node *values.Node) bool {
-	return node.Text == target.Unknown ||
-		slices.ContainsFunc(node.Items, holdsUnknown) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(node.Fields)), holdsUnknown)
-}
-
 func (c *checker) report(violation *jsonschema.ValidationError) {
 	p := c.locate(violation.InstanceLocation)
 	switch cause := violation.ErrorKind.(type) {
@@ -133,7 +125,9 @@ func (c *checker) report(violation *jsonschema.ValidationError) {
 		}
 	default:
 		_, isMistyped := cause.(*kind.Type)
-		if holdsUnknown(p.node) && (!isMistyped || p.node.Kind == values.Scalar) {
+		// The verdict may rest on a value that is not known, such as an encrypted one.
+		isUnknown := func(node *values.Node) bool { return node.Text == target.Unknown }
+		if p.node.Contains(isUnknown) && (!isMistyped || p.node.Kind == values.Scalar) {
 			return
 		}
 		subject := p.label + " is " + p.node.Kind.String()
