@@ -16,13 +16,6 @@ const (
 	kubernetesTypeRule  = "kubernetes-type"
 )
 
-func blockCheck() check {
-	return check{run: (*linter).blocks, rules: []diag.Rule{
-		{Name: kubernetesFieldRule, Finds: "A key that reaches Kubernetes as a field that it does not know"},
-		{Name: kubernetesTypeRule, Finds: "A value that reaches Kubernetes with the wrong type"},
-	}}
-}
-
 // refusal is a problem in one rendered object.
 type refusal struct {
 	strict.Problem
@@ -33,10 +26,9 @@ type refusal struct {
 // blockLinter finds the lines of the user's that the API server would refuse.
 type blockLinter struct {
 	*linter
-	render  *rendering
 	checker *strict.Checker
 	// sites are all the keys and items of the user's values.
-	sites []site
+	sites []*site
 	// reported holds the places that have a finding. One line often reaches several objects.
 	reported map[diag.Origin]bool
 	probes   map[string]map[string]string
@@ -48,10 +40,11 @@ func (l *linter) blocks() {
 	if r == nil {
 		return
 	}
-	b := &blockLinter{
-		linter: l, render: r, sites: appendSites(nil, nil, l.User.Root),
-		reported: map[diag.Origin]bool{}, probes: map[string]map[string]string{},
-	}
+	b := &blockLinter{linter: l, reported: map[diag.Origin]bool{}, probes: map[string]map[string]string{}}
+	(&site{node: l.User.Root}).walkAll(func(s *site) bool {
+		b.sites = append(b.sites, s)
+		return true
+	})
 	b.checker = strict.New(b.definitions()...)
 	for _, file := range slices.Sorted(maps.Keys(r.objects)) {
 		for _, document := range r.objects[file] {
@@ -81,7 +74,7 @@ func (b *blockLinter) judge(r refusal) {
 }
 
 // reportAt reports a problem in the terms of the user's own keys. It returns nil if the place has a finding already.
-func (b *blockLinter) reportAt(at site, problem strict.Problem, where string) *diag.Finding {
+func (b *blockLinter) reportAt(at *site, problem strict.Problem, where string) *diag.Finding {
 	origin := b.originOf(at)
 	if b.reported[origin] && origin.Line > 0 {
 		return nil
@@ -110,7 +103,7 @@ func ruleOfProblem(problem strict.Problem) string {
 	return kubernetesTypeRule
 }
 
-func unknownFieldHint(at site, problem strict.Problem) string {
+func unknownFieldHint(at *site, problem strict.Problem) string {
 	name := problem.Field[len(problem.Field)-1].Name
 	switch {
 	case problem.Nearest != "":
@@ -127,7 +120,7 @@ func unknownFieldHint(at site, problem strict.Problem) string {
 	return "the fields here are " + some(problem.Known)
 }
 
-func wrongTypeHint(at site, problem strict.Problem) string {
+func wrongTypeHint(at *site, problem strict.Problem) string {
 	switch {
 	case problem.NeedsQuotes() && at.node.Origin.Kind == diag.Set:
 		return "set it as text, with --set-string or a tool's forceString"

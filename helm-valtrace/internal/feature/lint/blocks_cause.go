@@ -23,47 +23,13 @@ const (
 	maxBlockProbes = 60
 )
 
-// site is a key or an item in the user's values.
-type site struct {
-	field manifest.Field
-	node  *values.Node
-	// text is set for a key inside a text that holds YAML, and is that key's name.
-	text string
-}
-
-func appendSites(sites []site, at manifest.Field, node *values.Node) []site {
-	for _, name := range node.Names() {
-		sites = append(sites, site{field: at.Key(name), node: node.Fields[name]})
-		sites = appendSites(sites, at.Key(name), node.Fields[name])
-	}
-	for i, item := range node.Items {
-		sites = append(sites, site{field: at.Item(i), node: item})
-		sites = appendSites(sites, at.Item(i), item)
-	}
-	return sites
-}
-
-func (s site) name() string { return s.field[len(s.field)-1].Name }
-
-// key ends at the first list, which is one key to Helm.
-func (s site) key() values.Path {
-	var path values.Path
-	for _, step := range s.field {
-		if step.IsItem() {
-			break
-		}
-		path = append(path, step.Name)
-	}
-	return path
-}
-
 // keyInText matches a name where it stands as a key in YAML.
 func keyInText(name string) *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(^|[\s{,"])(` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `)("?:)`)
 }
 
 // originOf goes on to the line of a key inside a block of text.
-func (b *blockLinter) originOf(s site) diag.Origin {
+func (b *blockLinter) originOf(s *site) diag.Origin {
 	if s.text == "" || s.node.ValueAt.Line == 0 {
 		return s.node.Origin
 	}
@@ -83,9 +49,9 @@ func (b *blockLinter) originOf(s site) diag.Origin {
 }
 
 // cause returns the site that a problem comes from. It changes each suspect, and looks whether the field follows.
-func (b *blockLinter) cause(r refusal) (site, bool) {
+func (b *blockLinter) cause(r refusal) (*site, bool) {
 	suspects := b.suspects(r)
-	slices.SortStableFunc(suspects, func(x, y site) int {
+	slices.SortStableFunc(suspects, func(x, y *site) int {
 		return cmp.Compare(likeness(y.field, r.Field), likeness(x.field, r.Field))
 	})
 	for _, suspect := range suspects[:min(maxSuspects, len(suspects))] {
@@ -93,21 +59,20 @@ func (b *blockLinter) cause(r refusal) (site, bool) {
 			return suspect, true
 		}
 	}
-	return site{}, false
+	return nil, false
 }
 
 // suspects lists the sites that have the name of an unknown field, or the value of one with the wrong type.
-func (b *blockLinter) suspects(r refusal) []site {
+func (b *blockLinter) suspects(r refusal) []*site {
 	name, value := r.Field[len(r.Field)-1].Name, r.Field.In(r.object)
 	inText := keyInText(name)
-	var suspects []site
+	var suspects []*site
 	for _, s := range b.sites {
 		switch text, _ := s.node.Value.(string); {
 		case r.Kind == strict.UnknownField && s.name() == name, r.Kind == strict.WrongType && resembles(s.node, value):
 			suspects = append(suspects, s)
 		case name != "" && strings.Contains(text, name) && inText.MatchString(text):
-			s.text = name
-			suspects = append(suspects, s)
+			suspects = append(suspects, &site{node: s.node, field: s.field, route: s.route, text: name})
 		}
 	}
 	return suspects
@@ -142,7 +107,7 @@ func likeness(key, field manifest.Field) int {
 	return count
 }
 
-func (b *blockLinter) proves(r refusal, s site) bool {
+func (b *blockLinter) proves(r refusal, s *site) bool {
 	name := r.Field[len(r.Field)-1].Name
 	hasRenamed := func(object manifest.Object) bool {
 		parent, _ := r.Field[:len(r.Field)-1].In(object).(map[string]any)
@@ -162,19 +127,19 @@ func (b *blockLinter) proves(r refusal, s site) bool {
 }
 
 // isChartsFault reports whether the field is wrong without the user's key too, or a template has misplaced a block.
-func (b *blockLinter) isChartsFault(r refusal, s site) bool {
+func (b *blockLinter) isChartsFault(r refusal, s *site) bool {
 	if len(r.Belongs) > len(r.Field) && len(s.field) > 1 {
 		return s.field[len(s.field)-2].Name == r.Belongs[len(r.Belongs)-2].Name
 	}
 	if len(s.key()) < len(s.field) {
 		return false // a list is the user's alone
 	}
-	without := b.renderOnce("without "+s.key().String(), values.Without(b.render.user, s.key()))
+	without := b.renderOnce("without "+s.key().String(), values.Without(b.rendered.user, s.key()))
 	return slices.ContainsFunc(manifest.ObjectsIn(without[r.file]), b.hasProblem(r))
 }
 
 // losesQuotes reports whether a number or a boolean is one in the manifests even if the user gives it as text.
-func (b *blockLinter) losesQuotes(r refusal, s site) bool {
+func (b *blockLinter) losesQuotes(r refusal, s *site) bool {
 	return slices.ContainsFunc(b.probe(r, s.field, "quoted", replaceWith(s.node.Text)), b.hasProblem(r))
 }
 
@@ -188,7 +153,7 @@ func (b *blockLinter) hasProblem(r refusal) func(manifest.Object) bool {
 // probe renders with one part of the user's values changed, and returns the objects of the template with the problem.
 // label tells apart the changes of one part.
 func (b *blockLinter) probe(r refusal, at manifest.Field, label string, change func(any) any) []manifest.Object {
-	user, _ := changeAt(b.render.user, at, change).(map[string]any)
+	user, _ := changeAt(b.rendered.user, at, change).(map[string]any)
 	return manifest.ObjectsIn(b.renderOnce(at.String()+" "+label, user)[r.file])
 }
 
@@ -196,7 +161,7 @@ func (b *blockLinter) probe(r refusal, at manifest.Field, label string, change f
 func (b *blockLinter) renderOnce(label string, user map[string]any) map[string]string {
 	files, isDone := b.probes[label]
 	if !isDone && len(b.probes) < maxBlockProbes && b.ctx.Err() == nil {
-		if pinned, err := b.render.again(user); err == nil {
+		if pinned, err := b.rendered.again(user); err == nil {
 			files = pinned.Files
 		}
 		b.probes[label] = files

@@ -19,8 +19,8 @@ func (b *blockLinter) definitions() []manifest.Object {
 	var rendered []*values.Node
 	kinds := map[string]bool{}
 	builtIn := strict.New()
-	for _, file := range slices.Sorted(maps.Keys(b.render.objects)) {
-		for _, document := range b.render.objects[file] {
+	for _, file := range slices.Sorted(maps.Keys(b.rendered.objects)) {
+		for _, document := range b.rendered.objects[file] {
 			for _, one := range append([]*values.Node{document}, document.ItemsAt("items")...) {
 				head := manifest.Object{"apiVersion": one.TextAt("apiVersion"), "kind": one.TextAt("kind")}
 				if strict.IsDefinition(head) {

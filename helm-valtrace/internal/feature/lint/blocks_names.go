@@ -15,28 +15,24 @@ import (
 // chart, or a template mangles them. It goes by the names that charts give to Kubernetes' blocks, as in podAnnotations.
 func (b *blockLinter) checkByName() {
 	shapes := b.blockShapes()
-	b.User.Root.Walk(func(key values.Path, node *values.Node) bool {
-		if b.Trace.IsOff(key) {
+	(&site{node: b.User.Root}).walkAll(func(block *site) bool {
+		key, node := block.route, block.node
+		if block.isItem() || b.Trace.IsOff(key) {
 			return false
 		}
 		choices := shapesByName(shapes, key[len(key)-1])
 		if len(choices) == 0 || node.Kind == values.Scalar || !b.isPassedWhole(key) {
 			return true
 		}
-		var field manifest.Field
-		for _, name := range key {
-			field = field.Key(name)
-		}
-		sites := appendSites([]site{{field: field, node: node}}, field, node)
 		problems := fewestProblems(choices, node.Plain())
 		if hasForeignItem(node, problems) {
 			return false // the chart has a form of its own under this name
 		}
 		for _, problem := range problems {
-			at := slices.Concat(field, problem.Field)
-			i := slices.IndexFunc(sites, func(s site) bool { return slices.Equal(s.field, at) })
-			if i >= 0 && !b.reported[sites[i].node.Origin] && b.isSlip(key, sites[i], problem) {
-				_ = b.reportAt(sites[i], problem, "")
+			at := slices.Concat(block.field, problem.Field)
+			i := slices.IndexFunc(b.sites, func(s *site) bool { return slices.Equal(s.field, at) })
+			if i >= 0 && !b.reported[b.sites[i].node.Origin] && b.isSlip(key, b.sites[i], problem) {
+				_ = b.reportAt(b.sites[i], problem, "")
 			}
 		}
 		return false
@@ -114,17 +110,10 @@ func (b *blockLinter) isPassedWhole(key values.Path) bool {
 }
 
 // isSlip decides whether a problem in the block at key is worth a warning although no render has shown it.
-func (b *blockLinter) isSlip(key values.Path, at site, problem strict.Problem) bool {
+func (b *blockLinter) isSlip(key values.Path, at *site, problem strict.Problem) bool {
 	defaults := b.chartValues(at.key())
 	if problem.Kind == strict.UnknownField {
-		var path values.Path
-		for _, step := range at.field {
-			path = append(path, step.Name)
-			if step.IsItem() {
-				path[len(path)-1] = references.Item
-			}
-		}
-		isCharts := b.reads.Of(path) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
+		isCharts := b.reads.Of(at.route) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
 		return !isCharts && (problem.Nearest != "" || problem.Belongs != nil)
 	}
 	if len(problem.Field) == 0 {
@@ -152,6 +141,6 @@ func (b *blockLinter) chartValues(key values.Path) []*values.Node {
 
 // isIdle reports whether the render is the same without a key.
 func (b *blockLinter) isIdle(key values.Path) bool {
-	without := b.renderOnce("without "+key.String(), values.Without(b.render.user, key))
-	return maps.Equal(without, b.render.Files)
+	without := b.renderOnce("without "+key.String(), values.Without(b.rendered.user, key))
+	return maps.Equal(without, b.rendered.Files)
 }

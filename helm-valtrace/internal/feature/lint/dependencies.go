@@ -19,13 +19,6 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
-func dependencyCheck() check {
-	return check{run: (*linter).dependencies, beforeValues: true, rules: []diag.Rule{
-		{Name: "stale-dependency", Finds: "A subchart in charts/ that is not the one that Chart.yaml asks for"},
-		{Name: "lock", Finds: "A Chart.lock that is missing or out of step"},
-	}}
-}
-
 const (
 	staleRule = "stale-dependency"
 	update    = "run helm dependency update"

@@ -6,12 +6,6 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-func duplicateCheck() check {
-	return check{run: (*linter).duplicates, beforeValues: true, rules: []diag.Rule{
-		{Name: "duplicate-key", Finds: "A key that is given twice in a file"},
-	}}
-}
-
 // duplicates leaves out the values files that the user cannot edit: a subchart's, and that of a fetched chart.
 func (l *linter) duplicates() {
 	own := l.Chart.Origin("values.yaml").Source

@@ -9,13 +9,6 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-func emptyCheck() check {
-	return check{run: (*linter).empties, rules: []diag.Rule{
-		{Name: "null-wipes", Finds: "A key with nothing under it, which deletes its defaults"},
-		{Name: "no-effect", Finds: "A null or {} that removes nothing"},
-	}}
-}
-
 // empties applies null-wipes and no-effect to the nulls and the empty maps of the user's layers.
 func (l *linter) empties() {
 	var idle []*removal

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
@@ -12,18 +11,6 @@ import (
 )
 
 const inputRule = "input"
-
-// FailureRules lists what can stop Helm outright. Unlike Rules, none of them can be switched off.
-func FailureRules() []diag.Rule {
-	return []diag.Rule{
-		{Name: diag.RuleSyntax, Finds: "A file that is not valid YAML"},
-		{Name: "unreadable", Finds: "A file that cannot be read"},
-		{Name: "limit", Finds: "Input that is too large or too deeply nested"},
-		{Name: "no-chart", Finds: "A remote chart that is not at hand"},
-		{Name: inputRule, Finds: "A chart, a values file or a flag that Helm refuses"},
-		{Name: probe.RuleRender, Finds: "With --render, a template that fails"},
-	}
-}
 
 // Failures turns an error into findings that each have a rule.
 func Failures(err error) diag.List {

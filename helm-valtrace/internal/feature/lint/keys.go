@@ -13,26 +13,18 @@ const (
 	misplacedKeyRule = "misplaced-key"
 )
 
-func keyCheck() check {
-	return check{run: (*linter).unknownKeys, rules: []diag.Rule{
-		{Name: misplacedKeyRule, Finds: "A known key in the wrong place"},
-		{Name: unknownKeyRule, Finds: "A key that no default, schema or template knows"},
-	}}
-}
-
 // keyLinter judges the keys that the chart does not name.
 type keyLinter struct {
 	*linter
-	words *vocabulary
 	// doubts are the findings that a render may turn into warnings, and needless those whose fix it may add to.
 	doubts, needless []*removal
 }
 
 // unknownKeys applies unknown-key and misplaced-key.
 func (l *linter) unknownKeys() {
-	k := &keyLinter{linter: l, words: l.vocabulary()}
+	k := &keyLinter{linter: l}
 	for _, layer := range l.User.Layers {
-		k.words.eachUnknown(layer.Root, func(key *spot, use standing) bool {
+		k.words.eachUnknown(layer.Root, func(key *site, use keyUse) bool {
 			if use == accepted {
 				return !k.resemblesDocumented(key)
 			}
@@ -44,7 +36,7 @@ func (l *linter) unknownKeys() {
 }
 
 // stray reports a key that no template is known to read.
-func (k *keyLinter) stray(key *spot, use standing) {
+func (k *keyLinter) stray(key *site, use keyUse) {
 	if k.misplaced(key) {
 		return
 	}
@@ -68,7 +60,7 @@ func (k *keyLinter) stray(key *spot, use standing) {
 const lookItUp = "look up the chart's name for it in its values.yaml"
 
 // strayHint looks for the key that was meant, and reports whether it has found a likely one.
-func (k *keyLinter) strayHint(key *spot) (string, bool) {
+func (k *keyLinter) strayHint(key *site) (string, bool) {
 	parent, name := split(key.route)
 	siblings := k.words.known(parent)
 	below := k.homesBelow(key, func(values.Path) bool { return true })
@@ -91,7 +83,7 @@ func (k *keyLinter) strayHint(key *spot) (string, bool) {
 }
 
 // resemblesDocumented is for a map that takes any name. There only the chart's own keys show that one is a slip.
-func (k *keyLinter) resemblesDocumented(key *spot) bool {
+func (k *keyLinter) resemblesDocumented(key *site) bool {
 	parent, name := split(key.route)
 	meant, isNear := k.words.known(parent).slipOf(name)
 	if isNear && key.above.node.Fields[meant] == nil && !k.words.isWord(name) {

@@ -3,20 +3,11 @@ package lint
 import (
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
-
-func layerCheck() check {
-	return check{run: (*linter).layers, rules: []diag.Rule{
-		{Name: "list-replaced", Finds: "Items of an earlier layer that a list discarded"},
-		{Name: "type-clash", Finds: "A map against a value that is not one"},
-		{Name: "global-shadowed", Finds: "A subchart's global that loses to its parent's"},
-		{Name: "redundant", Finds: "A line that repeats the value beneath it"},
-		{Name: "shadowed", Finds: "A line that a later layer overrides"},
-	}}
-}
 
 // layers applies the rules on what one layer does to those beneath it.
 func (l *linter) layers() {
@@ -77,12 +68,9 @@ func (l *linter) clashesOrRepeats(key values.Path, node, beneath *values.Node) b
 }
 
 func (l *linter) schemaTakesEitherShape(key values.Path) bool {
-	for _, view := range l.Trace.Views(key) {
-		if l.Schemas.TakesEitherShape(view.Chart, view.Path) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.Trace.Views(key), func(view provenance.View) bool {
+		return l.Schemas.TakesEitherShape(view.Chart, view.Path)
+	})
 }
 
 func isEmpty(node *values.Node) bool {

@@ -1,4 +1,4 @@
-// Package lint finds what Helm accepts without a word and the user did not mean. Each file holds one family of rules.
+// Package lint finds what Helm accepts without a word and the user did not mean. rules.go lists the rules.
 package lint
 
 import (
@@ -17,46 +17,6 @@ import (
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
-
-// check is one family of rules.
-type check struct {
-	rules []diag.Rule
-	run   func(*linter)
-	// beforeValues is set if it needs no trace, and so runs even where Helm would not get as far as the values.
-	beforeValues bool
-}
-
-// checks lists every family. A new one needs a line here, and nothing else outside its file.
-func checks() []check {
-	return []check{
-		schemaCheck(),
-		subchartCheck(),
-		keyCheck(),
-		switchCheck(),
-		layerCheck(),
-		renderCheck(),
-		blockCheck(),
-		randomCheck(),
-		emptyCheck(),
-		yamlCheck(),
-		duplicateCheck(),
-		splitCheck(),
-		setCheck(),
-		dependencyCheck(),
-		majorCheck(),
-		sourceCheck(),
-		unusedCheck(),
-	}
-}
-
-// Rules lists every rule, with what it finds.
-func Rules() []diag.Rule {
-	var rules []diag.Rule
-	for _, c := range checks() {
-		rules = append(rules, c.rules...)
-	}
-	return rules
-}
 
 // Input is what the rules look at.
 type Input struct {
@@ -87,11 +47,20 @@ type Input struct {
 	Templated bool
 }
 
+// Cache holds what the rules read from a chart's files, for all the apps that share the chart.
+// The zero value is ready.
+type Cache struct {
+	reads    references.Cache
+	outlines workers.Memo[*engine.Chart, *outline]
+	crds     workers.Memo[*engine.File, []crdDocument]
+}
+
 // linter is one run of one check.
 type linter struct {
 	Input
 	ctx   context.Context
 	reads *references.Index
+	words *vocabulary
 	// rendered is nil if there is no render.
 	rendered *rendering
 	findings diag.List
@@ -113,6 +82,7 @@ func Run(ctx context.Context, in Input) (diag.List, error) {
 	err := workers.Each(ctx, all, func(i int, c check) {
 		if in.Trace != nil || c.beforeValues {
 			l := &linter{Input: in, ctx: ctx, reads: index, rendered: output}
+			l.words = newVocabulary(in.Trace, index, in.Schemas, in.Cache)
 			c.run(l)
 			found[i] = l.findings
 		}

@@ -11,12 +11,6 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-func majorCheck() check {
-	return check{run: (*linter).majors, rules: []diag.Rule{
-		{Name: "helm-major-differs", Finds: "A value that comes out differently in Helm 3 and Helm 4"},
-	}}
-}
-
 const majorRule = "helm-major-differs"
 
 // majors computes the values with the other major version of Helm, and reports what differs.

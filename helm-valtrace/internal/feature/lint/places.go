@@ -25,7 +25,7 @@ func (h homes) hint() string {
 }
 
 // homesBelow is for a key that is indented one level short.
-func (k *keyLinter) homesBelow(key *spot, suits func(home values.Path) bool) homes {
+func (k *keyLinter) homesBelow(key *site, suits func(home values.Path) bool) homes {
 	parent, name := split(key.route)
 	var found homes
 	for _, sibling := range k.words.siblingsWith(parent, name) {
@@ -41,7 +41,7 @@ func (k *keyLinter) homesBelow(key *spot, suits func(home values.Path) bool) hom
 }
 
 // follows reports whether a map of this name is the last one that starts above the key, at the key's own level.
-func (s *spot) follows(sibling string) bool {
+func (s *site) follows(sibling string) bool {
 	before := s.above.node.Fields[sibling]
 	if before == nil || before.Origin.Line >= s.node.Origin.Line {
 		return false
@@ -55,7 +55,7 @@ func (s *spot) follows(sibling string) bool {
 }
 
 // homesAbove is for a key that is indented too far. It takes the nearest map around it that has the name.
-func (k *keyLinter) homesAbove(key *spot) homes {
+func (k *keyLinter) homesAbove(key *site) homes {
 	_, name := split(key.route)
 	for outer := key.above.above; outer != nil; outer = outer.above {
 		home := outer.route.Child(name)
@@ -69,13 +69,13 @@ func (k *keyLinter) homesAbove(key *spot) homes {
 }
 
 // homesFarBelow is for a key that has lost several levels. It looks only in the maps that the layer itself has.
-func (k *keyLinter) homesFarBelow(key *spot) homes {
+func (k *keyLinter) homesFarBelow(key *site) homes {
 	parent, name := split(key.route)
 	var found homes
 	if !k.words.isWord(name) {
 		return found
 	}
-	key.above.walk(func(inner *spot) bool {
+	key.above.walk(func(inner *site) bool {
 		if inner.node.IsLeaf() && len(inner.node.Items) == 0 || !k.words.knows(inner.route) {
 			return false
 		}
@@ -88,7 +88,7 @@ func (k *keyLinter) homesFarBelow(key *spot) homes {
 }
 
 // misplaced reports a stray key that has dots in its name, or that belongs to a subchart.
-func (k *keyLinter) misplaced(key *spot) bool {
+func (k *keyLinter) misplaced(key *site) bool {
 	parent, name := split(key.route)
 	warn := func(format string, args ...any) *diag.Finding {
 		return k.report(diag.Warning, misplacedKeyRule, key.key(), key.node.Origin, format, args...)
@@ -116,12 +116,12 @@ func (k *keyLinter) misplaced(key *spot) bool {
 }
 
 // isOwnKey returns a test for the keys that belong to the same chart as this one.
-func (k *keyLinter) isOwnKey(key *spot) func(values.Path) bool {
+func (k *keyLinter) isOwnKey(key *site) func(values.Path) bool {
 	return func(other values.Path) bool { return k.Trace.Owner(other) == k.Trace.Owner(key.route) }
 }
 
 // inSubcharts returns the aliases of a subchart that has the key's name, and the subcharts' keys that it fits.
-func (k *keyLinter) inSubcharts(key *spot) (aliases, keys []string) {
+func (k *keyLinter) inSubcharts(key *site) (aliases, keys []string) {
 	parent, name := split(key.route)
 	scope := k.Trace.Scope(key.route)
 	for _, sub := range k.Trace.Subcharts {
@@ -147,11 +147,9 @@ func fits(given, known *values.Node) bool {
 	return slices.ContainsFunc(given.Names(), func(name string) bool { return known.Fields[name] != nil })
 }
 
-// hasShapeOf is fits for a value that must also be of the default's kind.
-func hasShapeOf(given, known *values.Node) bool {
-	return (given.Kind == known.Kind || known.Kind == values.Null) && fits(given, known)
-}
-
-func hasShapeOfAny(node *values.Node, defaults []*values.Node) bool {
-	return slices.ContainsFunc(defaults, func(n *values.Node) bool { return hasShapeOf(node, n) })
+// hasShapeOfAny is fits for a value that must also be of the default's kind.
+func hasShapeOfAny(given *values.Node, defaults []*values.Node) bool {
+	return slices.ContainsFunc(defaults, func(known *values.Node) bool {
+		return (given.Kind == known.Kind || known.Kind == values.Null) && fits(given, known)
+	})
 }

@@ -13,17 +13,15 @@ import (
 func betterRules(rule string) []string {
 	switch rule {
 	case unknownKeyRule:
-		return []string{setRule, "kubernetes-field"}
-	case misplacedKeyRule, "kubernetes-field":
+		return []string{setRule, kubernetesFieldRule}
+	case misplacedKeyRule, kubernetesFieldRule:
 		return []string{setRule}
-	case "kubernetes-type":
+	case kubernetesTypeRule, breaksRenderRule:
 		return []string{setRule, switchRule}
 	case switchRule:
 		return []string{"condition-not-bool", schema.Rule}
 	case "type-clash":
 		return []string{switchRule}
-	case breaksRenderRule:
-		return []string{setRule, switchRule}
 	}
 	return nil
 }

@@ -15,20 +15,11 @@ import (
 
 const setRule = "set-syntax"
 
-func setCheck() check {
-	return check{run: (*linter).assignments, rules: []diag.Rule{
-		{Name: setRule, Finds: "A comma, a backslash or a dot that --set reads as its own syntax"},
-	}}
-}
-
 // setLinter finds the characters that --set has taken for its own syntax.
-type setLinter struct {
-	*linter
-	words *vocabulary
-}
+type setLinter struct{ *linter }
 
 func (l *linter) assignments() {
-	s := &setLinter{linter: l, words: l.vocabulary()}
+	s := &setLinter{l}
 	layers := l.User.Layers
 	for i := 0; i < len(layers); i++ {
 		if layers[i].Typed.Key == "" {
@@ -56,7 +47,7 @@ func (s *setLinter) warn(at layer.Layer, key values.Path, format string, args ..
 // isRestOfValue reports whether the chart has no use for an assignment's key, nor for one that is spelled like it.
 func (s *setLinter) isRestOfValue(l layer.Layer) bool {
 	top := l.Typed.Path[:1]
-	if s.words.knows(top) || s.words.standing(top) == accepted || s.dottedKey(l.Typed.Path) != nil {
+	if s.words.knows(top) || s.words.useOf(top) == accepted || s.dottedKey(l.Typed.Path) != nil {
 		return false
 	}
 	_, isMisspelt := s.words.known(nil).slipOf(top[0])

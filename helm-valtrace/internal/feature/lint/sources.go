@@ -8,12 +8,6 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-func sourceCheck() check {
-	return check{run: (*linter).deniedSources, rules: []diag.Rule{
-		{Name: "denied-source", Finds: "A winning value from a file that --deny-source forbids"},
-	}}
-}
-
 // deniedSources applies denied-source. A glob is tried on a file's whole path, and on each end of it.
 func (l *linter) deniedSources() {
 	if len(l.DenySources) == 0 {

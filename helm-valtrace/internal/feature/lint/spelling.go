@@ -52,11 +52,8 @@ func (d *dictionary) slipOf(word string) (string, bool) {
 
 // nearest allows more than slipOf, and so suits only a key that is known to be wrong.
 func (d *dictionary) nearest(word string) (string, bool) {
-	if len(d.names) > maxLooseNames {
-		return d.slipOf(word)
-	}
-	if name, ok := d.slipOf(word); ok {
-		return name, true
+	if name, ok := d.slipOf(word); ok || len(d.names) > maxLooseNames {
+		return name, ok
 	}
 	if name, ok := diag.Nearest(word, d.names); ok {
 		return name, true

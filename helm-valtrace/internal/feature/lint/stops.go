@@ -12,12 +12,6 @@ import (
 
 const breaksRenderRule = "breaks-render"
 
-func renderCheck() check {
-	return check{run: (*linter).stops, rules: []diag.Rule{
-		{Name: breaksRenderRule, Finds: "A value whose type or shape stops a template"},
-	}}
-}
-
 // stops reports the keys that stop the render. What the chart merely lacks is a note, and leaves the exit code alone.
 func (l *linter) stops() {
 	r := l.rendered

@@ -10,14 +10,6 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-func subchartCheck() check {
-	return check{run: (*linter).subcharts, rules: []diag.Rule{
-		{Name: "disabled-subchart-schema", Finds: "A value that will break a subchart's schema when it is switched on"},
-		{Name: "disabled-subchart", Finds: "Values for a subchart that is off"},
-		{Name: "condition-not-bool", Finds: "A condition or a tag that is not a boolean"},
-	}}
-}
-
 // subcharts applies the rules on subcharts and their switches.
 func (l *linter) subcharts() {
 	for _, sub := range l.Trace.Subcharts {

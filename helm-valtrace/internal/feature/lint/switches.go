@@ -16,23 +16,16 @@ const (
 	maxSwitchProbes = 8
 )
 
-func switchCheck() check {
-	return check{run: (*linter).switches, rules: []diag.Rule{
-		{Name: switchRule, Finds: "Text, a list or a map where the templates test a switch"},
-	}}
-}
-
 // switchLinter finds the values that stand where the chart wants true or false.
 type switchLinter struct {
 	*linter
-	words  *vocabulary
 	probes int
 }
 
 // switches looks at the values that win, since only those reach a template.
 func (l *linter) switches() {
-	s := &switchLinter{linter: l, words: l.vocabulary()}
-	(&spot{node: l.User.Root}).walk(func(key *spot) bool {
+	s := &switchLinter{linter: l}
+	(&site{node: l.User.Root}).walk(func(key *site) bool {
 		if l.Trace.IsOff(key.route) {
 			return false
 		}
@@ -48,7 +41,7 @@ func (l *linter) switches() {
 }
 
 // isBoolean reports whether the chart has true or false at a key, and whether it has any value there at all.
-func (s *switchLinter) isBoolean(key *spot) (isBoolean, hasDefault bool) {
+func (s *switchLinter) isBoolean(key *site) (isBoolean, hasDefault bool) {
 	for _, node := range s.words.defaults(key.route) {
 		if _, isBool := node.Value.(bool); isBool {
 			return true, true
@@ -59,7 +52,7 @@ func (s *switchLinter) isBoolean(key *spot) (isBoolean, hasDefault bool) {
 }
 
 // collection reports a list or a map of which the templates only ask whether it is empty.
-func (s *switchLinter) collection(key *spot) bool {
+func (s *switchLinter) collection(key *site) bool {
 	if s.reads.Uses(key.route) != references.Tested || s.reads.Of(key.route.Child(references.Item)) > references.Maybe {
 		return false
 	}
@@ -80,7 +73,7 @@ func meansOn(text string) bool {
 	return slices.Contains([]string{"true", "yes", "y", "on", "1", "enabled"}, strings.ToLower(text))
 }
 
-func (s *switchLinter) text(key *spot, text string) {
+func (s *switchLinter) text(key *site, text string) {
 	use := s.reads.Uses(key.route)
 	isOnlyTested := use == references.Tested && s.reads.Of(key.route.Child(references.Item)) <= references.Maybe
 	if !isOnlyTested && !meansOff(text) {
@@ -114,7 +107,7 @@ func (s *switchLinter) text(key *spot, text string) {
 
 // actsAsFalse is for a chart that looks at a switch more closely than if does, and so may understand the text.
 // It is false only if a render shows that the text does something else than false does.
-func (s *switchLinter) actsAsFalse(key *spot) bool {
+func (s *switchLinter) actsAsFalse(key *site) bool {
 	if s.probes++; s.probes > maxSwitchProbes || !key.key().Equal(key.route) {
 		return true
 	}

@@ -7,12 +7,6 @@ import (
 
 const unusedRule = "unused"
 
-func unusedCheck() check {
-	return check{run: (*linter).unused, rules: []diag.Rule{
-		{Name: "unused", Finds: "With --render, a value that decides nothing in the manifests"},
-	}}
-}
-
 // unused reports the keys that decide nothing in a render.
 func (l *linter) unused() {
 	var idle []*removal

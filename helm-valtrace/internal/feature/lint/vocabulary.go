@@ -12,16 +12,12 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// Vocabulary knows which keys a chart has a use for.
-type Vocabulary struct {
-	Trace   *provenance.Trace
-	Reads   *references.Index
-	Schemas *schema.Set
-}
-
-// vocabulary remembers what it has looked up. Its methods take routes: paths in which references.Item steps into a list.
+// vocabulary knows which keys a chart has a use for, and remembers what it has looked up.
+// Its methods take routes: paths in which references.Item steps into a list.
 type vocabulary struct {
-	Vocabulary
+	trace        *provenance.Trace
+	reads        *references.Index
+	schemas      *schema.Set
 	cache        *Cache
 	dictionaries map[string]*dictionary
 	homes        map[string]map[string][]string
@@ -29,22 +25,18 @@ type vocabulary struct {
 	everyName map[string]bool
 }
 
-func (v Vocabulary) open(cache *Cache) *vocabulary {
+func newVocabulary(t *provenance.Trace, reads *references.Index, schemas *schema.Set, cache *Cache) *vocabulary {
 	return &vocabulary{
-		Vocabulary: v, cache: cache,
+		trace: t, reads: reads, schemas: schemas, cache: cache,
 		dictionaries: map[string]*dictionary{}, homes: map[string]map[string][]string{},
 	}
-}
-
-func (l *linter) vocabulary() *vocabulary {
-	return Vocabulary{Trace: l.Trace, Reads: l.reads, Schemas: l.Schemas}.open(l.Cache)
 }
 
 // views lists a route as each chart knows it. A global counts for every chart that it is handed down to.
 func (v *vocabulary) views(route values.Path) []provenance.View {
 	var views []provenance.View
-	for _, place := range v.Trace.Reach(route) {
-		views = append(views, v.Trace.Views(place)...)
+	for _, place := range v.trace.Reach(route) {
+		views = append(views, v.trace.Views(place)...)
 	}
 	return views
 }
@@ -53,14 +45,14 @@ func (v *vocabulary) views(route values.Path) []provenance.View {
 func (v *vocabulary) defaults(route values.Path) []*values.Node {
 	var found []*values.Node
 	for _, view := range v.views(route) {
-		found = appendAt(found, v.Trace.Chart.Defaults[view.Chart.Prefix], view.Path)
+		found = appendAt(found, v.trace.Chart.Defaults[view.Chart.Prefix], view.Path)
 	}
 	if len(route) == 0 {
 		return found
 	}
 	// What import-values brings is in no values.yaml under this name.
-	for _, place := range v.Trace.Reach(route) {
-		for _, part := range v.Trace.Merged(v.Trace.Root.Find(place[:len(place)-1]...)) {
+	for _, place := range v.trace.Reach(route) {
+		for _, part := range v.trace.Merged(v.trace.Root.Find(place[:len(place)-1]...)) {
 			if node := part.Fields[place[len(place)-1]]; node != nil && part.Origin.Kind == diag.Chart {
 				found = append(found, node)
 			}
@@ -102,19 +94,19 @@ func (v *vocabulary) known(route values.Path) *dictionary {
 		names = append(names, node.Names()...)
 	}
 	for _, view := range v.views(route) {
-		names = append(names, v.Schemas.Names(view.Chart, view.Path)...)
+		names = append(names, v.schemas.Names(view.Chart, view.Path)...)
 		if key := v.outline(view.Chart).find(view.Path); key != nil {
 			commented = append(commented, slices.Sorted(maps.Keys(key.below))...)
 		}
 	}
-	for _, sub := range v.Trace.Subcharts {
+	for _, sub := range v.trace.Subcharts {
 		for _, key := range append(sub.Switches(), sub.Path) {
 			if len(key) > len(route) && key.HasPrefix(route) {
 				names = append(names, key[len(route)])
 			}
 		}
 	}
-	names = slices.Concat(names, v.Reads.Names(route), commented)
+	names = slices.Concat(names, v.reads.Names(route), commented)
 	v.dictionaries[id] = newDictionary(slices.DeleteFunc(names, func(name string) bool { return name == references.Item }))
 	return v.dictionaries[id]
 }
@@ -122,7 +114,8 @@ func (v *vocabulary) known(route values.Path) *dictionary {
 // knows is known for one key. It looks at the cheap sources first, as most keys are in them.
 func (v *vocabulary) knows(route values.Path) bool {
 	parent, name := split(route)
-	return name == "global" || len(v.defaults(route)) > 0 || v.Reads.Of(route) == references.Named || v.known(parent).has[name]
+	return name == "global" || len(v.defaults(route)) > 0 ||
+		v.reads.Of(route) == references.Named || v.known(parent).has[name]
 }
 
 // allows reports whether a schema takes any name at a route, or a comment somewhere in its map has that name.
@@ -133,7 +126,7 @@ func (v *vocabulary) allows(route values.Path) bool {
 		}
 		parent, name := split(view.Path)
 		key := v.outline(view.Chart).find(parent)
-		return key != nil && key.mentioned[name] || v.Schemas.Knows(view.Chart, view.Path)
+		return key != nil && key.mentioned[name] || v.schemas.Knows(view.Chart, view.Path)
 	})
 }
 
@@ -141,7 +134,7 @@ func (v *vocabulary) allows(route values.Path) bool {
 func (v *vocabulary) isWord(name string) bool {
 	if v.everyName == nil {
 		v.everyName = map[string]bool{}
-		for _, chart := range v.Trace.Chart.All() {
+		for _, chart := range v.trace.Chart.All() {
 			v.outline(chart).addNames(v.everyName)
 		}
 	}

@@ -14,30 +14,25 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-func yamlCheck() check {
-	return check{run: (*linter).surprises, rules: []diag.Rule{
-		{Name: "yaml-surprise", Finds: "Text that YAML reads as something else"},
-	}}
-}
-
 // surprises applies yaml-surprise to the user's files.
 func (l *linter) surprises() {
 	for _, layer := range l.User.Layers {
-		if layer.File != nil {
-			l.surprisesIn(layer.File, nil, nil, layer.Root)
+		if layer.File == nil {
+			continue
 		}
+		(&site{node: layer.Root}).walkAll(func(s *site) bool {
+			key := s.field.Keys()
+			if !s.isItem() {
+				l.surprisingName(layer.File, key, s.node)
+			}
+			l.surprisingValue(key, s.route, s.node)
+			return true
+		})
 	}
 }
 
-// surprisesIn looks at a node. key holds the map keys on the way to it, and route the steps into lists too.
-func (l *linter) surprisesIn(file *source.File, key, route values.Path, node *values.Node) {
-	for _, name := range node.Names() {
-		l.surprisingName(file, key.Child(name), node.Fields[name])
-		l.surprisesIn(file, key.Child(name), route.Child(name), node.Fields[name])
-	}
-	for _, item := range node.Items {
-		l.surprisesIn(file, key, route.Child(references.Item), item)
-	}
+// surprisingValue looks at a scalar. key holds the map keys on the way to it, and route the steps into lists too.
+func (l *linter) surprisingValue(key, route values.Path, node *values.Node) {
 	if node.Kind != values.Scalar || node.Quoted || node.Tag != "" || node.ValueAt.Line == 0 {
 		return
 	}

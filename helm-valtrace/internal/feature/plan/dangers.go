@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
-	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/helm/live"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
@@ -123,8 +122,7 @@ func (p *Plan) ignoredNulls(show func(values.Path, any) string) diag.List {
 
 func (p *Plan) obsoleteOverrides(ctx context.Context, defaults map[string]any, schemas *schema.Set) diag.List {
 	var found diag.List
-	vocabulary := lint.Vocabulary{Trace: p.fresh, Reads: references.Scan(ctx, p.fresh), Schemas: schemas}
-	for _, stray := range vocabulary.Strays(p.fresh.User.Root) {
+	for _, stray := range lint.Strays(ctx, p.fresh, schemas) {
 		message := "%s is not a key of %s"
 		if _, had := values.Lookup(defaults, stray.Path); had {
 			message = "%s is no longer a key of %s"
