@@ -88,7 +88,7 @@ func (a *App) Root(host, name, short string) *cobra.Command {
 		output.ColorAlways, output.ColorNever)
 	root.PersistentFlags().BoolVar(&a.Secrets.Show, "show-secrets", false,
 		"print secrets in reports and errors, in place of masks")
-	a.addPagerFlag(root)
+	root.PersistentFlags().BoolVar(&a.noPager, "no-pager", false, "print long output straight to the terminal")
 	a.groupFlagsInHelp(root)
 	return root
 }
@@ -98,7 +98,8 @@ func (a *App) Run(root *cobra.Command, args []string) int {
 	defer ballast.Keep()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	defer a.startProgress(ctx)()
+	context.AfterFunc(ctx, func() { a.status.Hide() }) // at once, and for good
+	defer a.Progress("Working")()
 	finished, err := workers.Await(ctx, cleanupTime, func() error {
 		return execute(workers.WithLimit(ctx, workers.DefaultLimit()), root, args)
 	})

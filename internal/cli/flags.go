@@ -25,8 +25,13 @@ func Choice[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, target *T, name
 		}
 	}
 	flags.VarP(value, name, shorthand, usage)
+	CompleteWords(cmd, name, value.words)
+}
+
+// CompleteWords offers words for a flag.
+func CompleteWords(cmd *cobra.Command, flag string, words []string) {
 	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(value.words, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 type choice[T ~string] struct {
@@ -53,9 +58,8 @@ func Args(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return diag.Errorf(diag.Origin{}, "an argument is missing").Fix("run it as: %s", cmd.UseLine())
 		case len(args) > most:
-			return diag.Errorf(diag.Origin{}, "too many arguments: got %d, and %s takes at most %d", len(args),
-				cmd.Name(), most).
-				Fix("run it as: %s", cmd.UseLine())
+			return diag.Errorf(diag.Origin{}, "too many arguments: got %d, and %s takes at most %d",
+				len(args), cmd.Name(), most).Fix("run it as: %s", cmd.UseLine())
 		}
 		return nil
 	}
@@ -71,4 +75,17 @@ func flagError(cmd *cobra.Command, err error) error {
 		}
 	}
 	return finding
+}
+
+// FailOnFlag adds --fail-on, whose default is warning.
+func FailOnFlag(cmd *cobra.Command, least *diag.Severity) {
+	Choice(cmd, cmd.Flags(), least, "fail-on", "", "the least severity that exits 1",
+		diag.Warning, diag.Error, diag.Info, diag.Never)
+}
+
+// AcceptRiskFlag adds --accept-risk, and completes the known rules.
+func AcceptRiskFlag(cmd *cobra.Command, rules *[]string, known []string) {
+	cmd.Flags().StringSliceVar(rules, "accept-risk", nil,
+		"list what this `RULE` finds as accepted, and do not fail for it")
+	CompleteWords(cmd, "accept-risk", known)
 }

@@ -63,9 +63,6 @@ func Verdict(printErr error, held bool) error {
 	return cmp.Or(printErr, ErrCheckFailed)
 }
 
-// ShowsSecrets reports whether --show-secrets was given.
-func (a *App) ShowsSecrets() bool { return a.Secrets.Show }
-
 // Stdin is standard input.
 func (a *App) Stdin() io.Reader {
 	if a.hasKeyboard() {

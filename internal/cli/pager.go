@@ -3,8 +3,6 @@ package cli
 import (
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"kustz-valtrace/shared/output"
 )
 
@@ -14,10 +12,6 @@ func (a *App) Page(commands ...string) { a.paged = append(a.paged, commands...) 
 
 // LinkFrom says where the names of files start, for a terminal that has links.
 func (a *App) LinkFrom(dir string) { a.linkDir = dir }
-
-func (a *App) addPagerFlag(root *cobra.Command) {
-	root.PersistentFlags().BoolVar(&a.noPager, "no-pager", false, "print long output straight to the terminal")
-}
 
 func (a *App) pager() output.Pager {
 	if a.noPager || a.running == nil || !slices.Contains(a.paged, a.running.Name()) || !a.hasKeyboard() {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"io"
 
 	"kustz-valtrace/shared/output"
@@ -17,12 +16,6 @@ func (a *App) Progress(activity string) (stop func()) {
 // ChangingProgress is Progress for an activity that counts its steps.
 func (a *App) ChangingProgress(activity func() string) (stop func()) {
 	return a.status.Show(func() secret.Redacted[string] { return secret.Redact(a.redactor(), activity()) })
-}
-
-// startProgress covers a whole command. An interruption takes the line away at once, and for good.
-func (a *App) startProgress(ctx context.Context) (stop func()) {
-	context.AfterFunc(ctx, func() { a.status.Hide() })
-	return a.Progress("Working")
 }
 
 // keyboard keeps the status line away from what the user is typing.

@@ -20,12 +20,10 @@ func unknownCommand(root *cobra.Command, refusal error) error {
 			names = append(names, cmd.Name())
 		}
 	}
-	finding := diag.Errorf(diag.Origin{}, "unknown command %q for %q", typed, root.DisplayName())
-	if near, ok := diag.Nearest(typed, names); ok {
-		return finding.Fix("did you mean %s?", near)
-	}
+	finding := diag.Errorf(diag.Origin{}, "unknown command %q for %q", typed, root.DisplayName()).
+		Fix("see %s --help", root.DisplayName())
 	if longer := root.SuggestionsFor(typed); len(longer) > 0 {
-		return finding.Fix("did you mean %s?", longer[0])
+		finding.Fix("did you mean %s?", longer[0])
 	}
-	return finding.Fix("see %s --help", root.DisplayName())
+	return finding.Suggest(typed, names)
 }

@@ -39,7 +39,7 @@ func (a *App) AddVersion(root *cobra.Command, version string, modules ...string)
 			report := versionReport{Plugin: root.DisplayName(), Modules: modules, Version: version}
 			report.Libraries = map[string]string{}
 			for _, module := range modules {
-				report.Libraries[module] = LinkedVersion(module)
+				report.Libraries[module] = linkedVersion(module)
 			}
 			return Print(a, format, report)
 		},
@@ -48,8 +48,8 @@ func (a *App) AddVersion(root *cobra.Command, version string, modules ...string)
 	root.AddCommand(cmd)
 }
 
-// LinkedVersion returns the version of a module in this binary, or "" if it is not linked.
-func LinkedVersion(module string) string {
+// linkedVersion returns the version of a module in this binary, or "" if it is not linked.
+func linkedVersion(module string) string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		if i := slices.IndexFunc(info.Deps, func(dep *debug.Module) bool { return dep.Path == module }); i >= 0 {
 			return info.Deps[i].Version

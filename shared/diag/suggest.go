@@ -22,6 +22,14 @@ func Nearest(word string, choices []string) (string, bool) {
 	return best, best != ""
 }
 
+// Suggest replaces the hint if word is a slip for one of the choices.
+func (f *Finding) Suggest(word string, choices []string) *Finding {
+	if near, ok := Nearest(word, choices); ok {
+		f.Fix("did you mean %s?", near)
+	}
+	return f
+}
+
 // PlainSpelling is the same for logLevel, log_level and LOG-LEVEL.
 func PlainSpelling(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -36,41 +36,28 @@ func hasControl(word string) bool {
 	return strings.ContainsFunc(word, func(r rune) bool { return r < ' ' })
 }
 
-// completeRelease completes a first argument that names a release.
-func (p *plugin) completeRelease(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+// byPosition completes each argument in its own way. The last way serves all further arguments.
+func byPosition(ways ...cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return ways[min(len(args), len(ways)-1)](cmd, args, typed)
 	}
+}
+
+// completeChart leaves the chart to the shell, which knows the files.
+func completeChart(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+func (p *plugin) completeRelease(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return startingWith(typed, offer(cmd.Context(), p.newRunner(session.Options{}), target.Target{}, session.ReleaseNames))
 }
 
-// completeReleaseAndKey completes RELEASE KEY.
-func (p *plugin) completeReleaseAndKey(
-	cmd *cobra.Command, args []string, typed string,
-) ([]string, cobra.ShellCompDirective) {
-	if len(args) != 1 {
-		return p.completeRelease(cmd, args, typed)
-	}
+func (p *plugin) completeItsKey(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return completeKey(p.releaseKeys(cmd.Context(), args[0]), typed, "")
 }
 
-// completeReleaseAndChart leaves the chart to the shell, which knows the files.
-func (p *plugin) completeReleaseAndChart(
-	cmd *cobra.Command, args []string, typed string,
-) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	return p.completeRelease(cmd, args, typed)
-}
-
-// completeKeyAndChart completes KEY CHART. The key comes first, so it is taken from a chart in the current folder.
-func (in *input) completeKeyAndChart(
-	cmd *cobra.Command, args []string, typed string,
-) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
+// completeLocalKey is for a key that comes before its chart, so it looks at the charts in the current folder.
+func (in *input) completeLocalKey(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	charts, _ := filepath.Glob("*/Chart.yaml") // the pattern is valid
 	var keys []values.Path
 	for _, file := range append(charts, "Chart.yaml") {

@@ -9,18 +9,15 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/feature/diff"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
-	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/workers"
 )
 
 type diffOptions struct {
 	input
-	filter        diff.KeyFilter
-	revision, to  int
+	diff.Question
+	to            int
 	chart         string
-	all           bool
-	live          session.Live
 	allNamespaces bool
 	selector      string
 }
@@ -41,7 +38,7 @@ func (p *plugin) diffCommand() *cobra.Command {
   helm valtrace diff plat --live
   helm valtrace diff -A --key image.tag`,
 		Args:              o.args(0, 0, 1),
-		ValidArgsFunction: p.completeRelease,
+		ValidArgsFunction: byPosition(p.completeRelease, cobra.NoFileCompletions),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.validate(cmd, args); err != nil {
 				return err
@@ -53,15 +50,15 @@ func (p *plugin) diffCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.IntVar(&o.revision, "revision", 0, "the revision to read (default: the latest)")
+	flags.IntVar(&o.Revision, "revision", 0, "the revision to read (default: the latest)")
 	flags.IntVar(&o.to, "to", 0, "compare --revision with this revision")
 	flags.StringVar(&o.chart, "chart", "", "the `CHART` that the values flags belong to")
 	flags.BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "sum up every release in the cluster")
 	flags.StringVarP(&o.selector, "selector", "l", "", "with -A, only the releases with these labels")
-	flags.BoolVar(&o.all, "all", false, "on a terminal, list the keys that are left at their defaults too")
-	addLiveFlags(cmd, &o.live)
-	addKeyFlag(cmd, &o.filter.Keys)
-	flags.StringSliceVar(&o.filter.Statuses, "status", nil,
+	flags.BoolVar(&o.All, "all", false, "on a terminal, list the keys that are left at their defaults too")
+	addLiveFlags(cmd, &o.Live)
+	addKeyFlag(cmd, &o.Keys)
+	flags.StringSliceVar(&o.Statuses, "status", nil,
 		"only the keys that are overridden, redundant, added, deleted or default")
 	cli.OutputFlag[diff.Report](cmd, &o.format)
 	o.addInputFlags(cmd)
@@ -78,7 +75,7 @@ func (o *diffOptions) validate(cmd *cobra.Command, args []string) error {
 		return misuse(cmd, "name one release, or give -A for all of them")
 	case o.allNamespaces && (given("revision", "to", "chart") || o.format == "diff"):
 		return misuse(cmd, "-A does not go with --revision, --to, --chart or -o diff")
-	case o.live.Read && (given("all-namespaces", "revision") || o.format == "diff"):
+	case o.Live.Read && (given("all-namespaces", "revision") || o.format == "diff"):
 		return misuse(cmd, "--live does not go with -A, --revision or -o diff")
 	case !o.allNamespaces && given("selector"):
 		return misuse(cmd, "--selector needs -A")
@@ -86,28 +83,27 @@ func (o *diffOptions) validate(cmd *cobra.Command, args []string) error {
 		return misuse(cmd, "--to needs --revision, and does not go with --chart or --status")
 	case o.chart == "" && !o.inRepository && len(o.values.Layers()) > 0:
 		return misuse(cmd, "values flags need --chart")
-	case slices.ContainsFunc(o.filter.Statuses, isUnknown):
+	case slices.ContainsFunc(o.Statuses, isUnknown):
 		return misuse(cmd, "--status takes overridden, redundant, added, deleted or default")
 	}
-	return validateLive(cmd, o.live)
+	return validateLive(cmd, o.Live)
 }
 
 // run takes the release and the chart, which may be "".
 func (o *diffOptions) run(ctx context.Context, args []string) error {
-	unified := o.format == "diff"
+	o.Unified = o.format == "diff"
 	if o.to != 0 {
-		q := diff.RevisionsQuestion{From: o.revision, To: o.to, Keys: o.filter.Keys, Unified: unified}
+		q := diff.RevisionsQuestion{From: o.Revision, To: o.to, Keys: o.Keys, Unified: o.Unified}
 		_, err := askOne(ctx, &o.input, args, q.Ask)
 		return err
 	}
-	q := diff.Question{KeyFilter: o.filter, Revision: o.revision, Unified: unified, All: o.all, Live: o.live}
-	printed, err := askOne(ctx, &o.input, args, q.Ask)
+	printed, err := askOne(ctx, &o.input, args, o.Ask)
 	isUntouched := printed.Live == nil || printed.Live.ByHand() == 0
 	return cli.Verdict(cmp.Or(err, unread(printed.Live)), len(printed.Drift) == 0 && isUntouched)
 }
 
 func (o *diffOptions) runOnAll(ctx context.Context) error {
-	q := diff.FleetQuestion{KeyFilter: o.filter, Selector: o.selector, WithKeys: o.format == "json"}
+	q := diff.FleetQuestion{KeyFilter: o.KeyFilter, Selector: o.selector, WithKeys: o.format == "json"}
 	r := o.newRunner(o.options)
 	fleet, warnings, err := q.AskAll(workers.WithLimit(ctx, workers.NetworkLimit()), r)
 	o.printLog(r)

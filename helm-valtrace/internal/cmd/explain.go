@@ -19,7 +19,7 @@ func (p *plugin) explainCommand() *cobra.Command {
   helm valtrace explain cache ./platform -f prod.yaml --no-render
   helm valtrace explain image.tag --from clusters/prod --app shop`,
 		Args:              in.args(1, 1, 2),
-		ValidArgsFunction: in.completeKeyAndChart,
+		ValidArgsFunction: byPosition(in.completeLocalKey, completeChart),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.Key = args[0]
 			_, err := askOne(cmd.Context(), in, args[1:], q.Ask)

@@ -21,7 +21,7 @@ func (p *plugin) historyCommand() *cobra.Command {
 		Example: `  helm valtrace history plat -n prod
   helm valtrace history plat image.tag`,
 		Args:              cli.Args(1, 2),
-		ValidArgsFunction: p.completeReleaseAndKey,
+		ValidArgsFunction: byPosition(p.completeRelease, p.completeItsKey, cobra.NoFileCompletions),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q, r := history.Question{Keys: args[1:]}, p.newRunner(session.Options{})
 			ctx := workers.WithLimit(cmd.Context(), workers.NetworkLimit())

@@ -55,8 +55,7 @@ func (p *plugin) lintCommand() *cobra.Command {
 	flags.BoolVar(&o.baseline.Write, "write-baseline", false, "record today's findings in the baseline")
 	o.addRenderFlags(cmd)
 	cli.OutputFlag[lint.Report](cmd, &o.format)
-	rules := cobra.FixedCompletions(lint.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
-	_ = cmd.RegisterFlagCompletionFunc("disable", rules) // the flag exists
+	cli.CompleteWords(cmd, "disable", lint.RuleNames())
 	o.addInputFlags(cmd)
 	return cmd
 }

@@ -33,7 +33,7 @@ func (p *plugin) planCommand() *cobra.Command {
   helm valtrace plan plat ./platform -f prod.yaml --install --accept-risk rbac-widened
   helm valtrace plan plat ./platform -f prod.yaml --accept tolerations`,
 		Args:              o.args(0, 2, 2),
-		ValidArgsFunction: p.completeReleaseAndChart,
+		ValidArgsFunction: byPosition(p.completeRelease, completeChart),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := o.validate(cmd); err != nil {
 				return err

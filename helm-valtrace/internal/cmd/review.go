@@ -55,8 +55,7 @@ func (p *plugin) reviewCommand() *cobra.Command {
 	flags.StringSliceVar(&o.Disabled, "disable", nil, "switch off a `RULE`")
 	o.addRenderFlags(cmd)
 	cli.OutputFlag[review.Report](cmd, &o.format)
-	rules := cobra.FixedCompletions(review.RuleNames(), cobra.ShellCompDirectiveNoFileComp)
-	_ = cmd.RegisterFlagCompletionFunc("disable", rules) // the flag exists
+	cli.CompleteWords(cmd, "disable", review.RuleNames())
 	o.addInputFlags(cmd)
 	return cmd
 }

@@ -70,7 +70,7 @@ func (p *plugin) addHelmFlags(flags *pflag.FlagSet) {
 // newRunner returns a runner for the working folder.
 func (p *plugin) newRunner(options session.Options) *session.Runner {
 	options.HelmMajor, _ = strconv.Atoi(p.major) // "" is 0
-	options.ShowSecrets = p.ShowsSecrets()
+	options.ShowSecrets = p.Secrets.Show
 	r := &session.Runner{
 		Options: options, Workspace: workspace.Current(), Helm: host.Launcher(), Settings: p.settings,
 		Stdin: p.Stdin(), Progress: p.ChangingProgress,

@@ -20,7 +20,7 @@ func (p *plugin) whereCommand() *cobra.Command {
   helm valtrace where annotations ./platform --object Ingress
   helm valtrace where resources.limits.memory --from clusters/prod --app shop`,
 		Args:              in.args(1, 1, 2),
-		ValidArgsFunction: completeFieldAndChart,
+		ValidArgsFunction: byPosition(completeField, completeChart),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.Field = args[0]
 			_, err := askOne(cmd.Context(), in, args[1:], q.Ask)
@@ -36,9 +36,6 @@ func (p *plugin) whereCommand() *cobra.Command {
 	return cmd
 }
 
-func completeFieldAndChart(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
+func completeField(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return startingWith(typed, where.UsualFields())
 }

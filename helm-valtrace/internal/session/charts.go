@@ -31,7 +31,7 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 	wanted := j.Target.Chart
 	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
 		wanted.Unreachable)
-	loaded, err := remember(&j.charts, key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
+	loaded, err := j.charts.Get(key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
 	if err != nil {
 		return nil, at(wanted.Origin, err)
 	}
@@ -109,21 +109,13 @@ func (j *Job) withDefaults(chart *provenance.Chart, files []target.Layer) (*prov
 
 // asDefaults copies a tree with the origins of a chart's own values.
 func asDefaults(node *values.Node) *values.Node {
-	copied := *node
-	copied.Origin.Kind, copied.ValueAt.Kind = diag.Chart, diag.Chart
-	copied.Items, copied.Replaced = slices.Clone(node.Items), slices.Clone(node.Replaced)
-	for _, nodes := range [][]*values.Node{copied.Items, copied.Replaced} {
-		for i := range nodes {
-			nodes[i] = asDefaults(nodes[i])
+	return values.Rewrite(node, func(copied *values.Node) {
+		copied.Origin.Kind, copied.ValueAt.Kind = diag.Chart, diag.Chart
+		copied.Replaced = slices.Clone(copied.Replaced)
+		for i, replaced := range copied.Replaced {
+			copied.Replaced[i] = asDefaults(replaced)
 		}
-	}
-	if node.Fields != nil {
-		copied.Fields = make(map[string]*values.Node, len(node.Fields))
-	}
-	for name, field := range node.Fields {
-		copied.Fields[name] = asDefaults(field)
-	}
-	return &copied
+	})
 }
 
 // baseName is a chart's own name, as a copy of it would be called.

@@ -16,7 +16,7 @@ func (j *Job) Store(ctx context.Context) (*release.Store, error) {
 			Fix("leave out --offline; --charts alone takes charts from a folder")
 	}
 	e := j.Engine(ctx, j.Target)
-	store, err := remember(&j.stores, e.Version(), func() (*release.Store, error) { return release.Open(j.Settings, e) })
+	store, err := j.stores.Get(e.Version(), func() (*release.Store, error) { return release.Open(j.Settings, e) })
 	if err != nil {
 		return nil, err
 	}

@@ -32,19 +32,18 @@ type chartFinder struct {
 func (f *chartFinder) typed(wanted target.Chart) (*engine.Chart, error) {
 	options := f.Fetch
 	options.Version, options.RepoURL = wanted.Version, wanted.RepoURL
-	if !f.Offline && len(f.ChartDirs) == 0 {
-		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
-	}
-	addsInMemory := options.DependencyUpdate
-	options.DependencyUpdate = false
 	get := func() (*engine.Chart, error) {
 		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
 	}
+	if !f.Offline && len(f.ChartDirs) == 0 {
+		return get()
+	}
+	options.DependencyUpdate = false // they are added in memory
 	if _, err := os.Stat(wanted.Reference); err != nil || wanted.RepoURL != "" {
 		return f.atHand(wanted, get)
 	}
 	chart, err := get()
-	if err != nil || !addsInMemory {
+	if err != nil || !f.Fetch.DependencyUpdate {
 		return chart, err
 	}
 	return f.withDependencies(chart, 0)
@@ -87,7 +86,7 @@ func (f *chartFinder) withoutLeftovers(chart *engine.Chart) *engine.Chart {
 
 // load parses each folder or archive once, however many charts depend on it.
 func (f *chartFinder) load(w *workspace.Workspace, name string) (*engine.Chart, error) {
-	return remember(&f.files, f.engine.Module()+" "+name, func() (*engine.Chart, error) {
+	return f.files.Get(f.engine.Module()+" "+name, func() (*engine.Chart, error) {
 		return engine.LoadIn(f.engine, w, name, name)
 	})
 }
@@ -103,7 +102,7 @@ func (f *chartFinder) remote(wanted target.Chart, depth int) (*engine.Chart, err
 func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 	name := strings.TrimPrefix(layer.Redact(wanted.RepoURL)+"/"+layer.Redact(wanted.Reference), "/")
 	name = strings.TrimSuffix(name+"@"+wanted.Version, "@")
-	return remember(&f.files, f.engine.Module()+" "+name, func() (*engine.Chart, error) {
+	return f.files.Get(f.engine.Module()+" "+name, func() (*engine.Chart, error) {
 		location, err := f.download(wanted)
 		if err != nil {
 			hint := "check the name, the version and Helm's credentials"

@@ -13,12 +13,7 @@ func ReleaseNames(ctx context.Context, job *Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	refs, err := store.Latest(ctx, store.Namespace)
-	var names []string
-	for _, ref := range refs {
-		names = append(names, ref.Name)
-	}
-	return names, err
+	return store.Names(ctx)
 }
 
 // ReleaseKeys asks for the keys of the target's release, for tab completion.

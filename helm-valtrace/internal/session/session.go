@@ -62,25 +62,11 @@ type Runner struct {
 
 	launcher workers.Memo[string, string]
 	clients  workers.Memo[string, *fetch.Client]
-	stores   workers.Memo[string, outcome[*release.Store]]
-	files    workers.Memo[string, outcome[*engine.Chart]]
-	charts   workers.Memo[string, outcome[*loadedChart]]
+	stores   workers.Results[string, *release.Store]
+	files    workers.Results[string, *engine.Chart]
+	charts   workers.Results[string, *loadedChart]
 	schemas  *schema.Set
 	setUp    sync.Once
-}
-
-type outcome[T any] struct {
-	value T
-	err   error
-}
-
-// remember computes each key's value, or its error, once in a run.
-func remember[T any](memo *workers.Memo[string, outcome[T]], key string, compute func() (T, error)) (T, error) {
-	known := memo.Get(key, func() outcome[T] {
-		value, err := compute()
-		return outcome[T]{value, err}
-	})
-	return known.value, known.err
 }
 
 // Question is asked of one target, and returns a report as plain data.

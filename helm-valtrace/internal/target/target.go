@@ -3,6 +3,7 @@
 package target
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -134,4 +135,14 @@ func (c Chart) Address() string {
 	dir, name := path.Split(c.Reference)
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "@", ":"), ":")
 	return strings.TrimSuffix(c.RepoURL, "/") + " " + dir + name
+}
+
+// URLName is the Name of a layer at a URL. It leaves out the user, the password and the query, where keys travel.
+func URLName(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "an invalid URL"
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String()
 }

@@ -63,12 +63,8 @@ func unmatched(flag string, patterns, names []string, matches func(pattern, name
 		if slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) }) {
 			continue
 		}
-		finding := diag.Errorf(diag.Origin{}, "%s %s matches nothing in this render", flag, pattern).
-			Fix("leave out %s to see all that is rendered", flag)
-		if near, ok := diag.Nearest(pattern, names); ok {
-			finding.Fix("did you mean %s?", near)
-		}
-		problems.Add(finding)
+		problems.Add(diag.Errorf(diag.Origin{}, "%s %s matches nothing in this render", flag, pattern).
+			Fix("leave out %s to see all that is rendered", flag).Suggest(pattern, names))
 	}
 	return problems
 }

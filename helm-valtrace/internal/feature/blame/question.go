@@ -79,7 +79,7 @@ func warnOfSchema(job *session.Job, t *provenance.Trace) {
 }
 
 func blameReport(marks []probe.Mark, verdicts []probe.Verdict) Report {
-	r := Report{Fields: []BlamedField{}, Unused: []BlamedKey{}, Undetermined: []BlamedKey{}}
+	r := Report{Fields: []Field{}, Unused: []Key{}, Undetermined: []Key{}}
 	for _, mark := range marks {
 		r.Fields = append(r.Fields, blamedField(mark))
 		if mark.In == nil {
@@ -87,7 +87,7 @@ func blameReport(marks []probe.Mark, verdicts []probe.Verdict) Report {
 		}
 	}
 	for _, verdict := range verdicts {
-		key := BlamedKey{Key: verdict.Key.Key, Origin: verdict.Origin, Reason: verdict.Status}
+		key := Key{Key: verdict.Key.Key, Origin: verdict.Origin, Reason: verdict.Status}
 		switch {
 		case !verdict.Origin.IsUser():
 		case verdict.Status.Unused():
@@ -99,17 +99,17 @@ func blameReport(marks []probe.Mark, verdicts []probe.Verdict) Report {
 	return r
 }
 
-func blamedField(mark probe.Mark) BlamedField {
-	field := BlamedField{Effect: mark.Effect}
+func blamedField(mark probe.Mark) Field {
+	field := Field{Effect: mark.Effect}
 	for _, key := range mark.Keys {
-		field.Keys = append(field.Keys, BlamedKey{Key: key.Key, Origin: key.Origin})
+		field.Keys = append(field.Keys, Key{Key: key.Key, Origin: key.Origin})
 	}
 	return field
 }
 
-func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) BlamedManifest {
-	blamed := BlamedManifest{Template: manifest.File}
-	byLine, notes := map[int][]BlamedKey{}, map[int]string{}
+func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) Manifest {
+	blamed := Manifest{Template: manifest.File}
+	byLine, notes := map[int][]Key{}, map[int]string{}
 	for _, mark := range marks {
 		switch {
 		case mark.In != manifest:

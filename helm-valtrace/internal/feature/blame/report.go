@@ -17,40 +17,40 @@ const keysOnLine = 3
 
 // Report is the fields of the manifests, each with the keys that decide it.
 type Report struct {
-	Helm         engine.Info   `json:"helm"`
-	Fields       []BlamedField `json:"fields"`
-	Unused       []BlamedKey   `json:"unused"`
-	Undetermined []BlamedKey   `json:"undetermined"`
-	Notes        []string      `json:"notes,omitempty"`
+	Helm         engine.Info `json:"helm"`
+	Fields       []Field     `json:"fields"`
+	Unused       []Key       `json:"unused"`
+	Undetermined []Key       `json:"undetermined"`
+	Notes        []string    `json:"notes,omitempty"`
 
-	Manifests []BlamedManifest `json:"-"`
+	Manifests []Manifest `json:"-"`
 	// SwitchedOff holds the objects that a key keeps out of the manifests.
-	SwitchedOff []BlamedField `json:"-"`
+	SwitchedOff []Field `json:"-"`
 }
 
-// BlamedField is one field.
-type BlamedField struct {
+// Field is one field.
+type Field struct {
 	probe.Effect
-	Keys []BlamedKey `json:"keys"`
+	Keys []Key `json:"keys"`
 }
 
-// BlamedKey is one key. Reason says why it decides nothing.
-type BlamedKey struct {
+// Key is one key. Reason says why it decides nothing.
+type Key struct {
 	Key    string       `json:"key" secret:"key"`
 	Origin diag.Origin  `json:"origin"`
 	Reason probe.Status `json:"reason,omitempty"`
 }
 
-// BlamedManifest is one rendered document, with its keys as notes.
-type BlamedManifest struct {
+// Manifest is one rendered document, with its keys as notes.
+type Manifest struct {
 	Template string `secret:"none"`
 	// Absent holds the fields that a key keeps out of it.
-	Absent   []BlamedField
+	Absent   []Field
 	Document output.Document
 }
 
 // Credit spells keys with their origins. A flag's origin repeats the key, so that part is left out.
-func Credit(keys ...BlamedKey) string {
+func Credit(keys ...Key) string {
 	var parts []string
 	for _, key := range keys {
 		part := key.Key + "  " + strings.TrimSuffix(key.Origin.String(), " "+key.Key)
@@ -96,7 +96,7 @@ func printHeading(p *output.Page, title string, entries int) {
 	}
 }
 
-func printIdleKeys(p *output.Page, title string, keys []BlamedKey) {
+func printIdleKeys(p *output.Page, title string, keys []Key) {
 	printHeading(p, title, len(keys))
 	for _, key := range keys {
 		p.Linef(output.Yellow, "#   %s: %s", Credit(key), key.Reason.Why())

@@ -35,16 +35,12 @@ func (q RevisionsQuestion) Ask(ctx context.Context, job *session.Job) (Revisions
 	}
 	glob := values.NewGlob(q.Keys...)
 	r := RevisionsReport{From: from.Summary(), To: to.Summary()}
-	r.Changes = narrowChanges(release.Changes(from, to), glob)
+	r.Changes = slices.DeleteFunc(release.Changes(from, to), func(c release.Change) bool { return !glob.Match(c.Path) })
 	if q.Unified {
 		r.Unified = output.NewTreeDiff(fmt.Sprint("revision ", from.Revision), fmt.Sprint("revision ", to.Revision),
 			glob.Select(from.Rendered()), glob.Select(to.Rendered()))
 	}
 	return r, nil
-}
-
-func narrowChanges(changes []release.Change, glob values.Glob) []release.Change {
-	return slices.DeleteFunc(changes, func(change release.Change) bool { return !glob.Match(change.Path) })
 }
 
 // RevisionsReport is how two revisions of a release differ.

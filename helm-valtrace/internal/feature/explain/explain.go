@@ -71,45 +71,39 @@ type Constraint struct {
 
 // Stories tells the story of each key of a subject.
 func (s Subject) Stories(schemas *schema.Set) []Story {
-	explainer := explainer{trace: s.trace, schemas: schemas}
 	stories := make([]Story, len(s.Keys))
 	for i, key := range s.Keys {
-		stories[i] = explainer.explain(key)
+		stories[i] = s.story(key, schemas)
 	}
 	return stories
 }
 
-type explainer struct {
-	trace   *provenance.Trace
-	schemas *schema.Set
-}
-
-func (e *explainer) explain(key values.Key) Story {
-	node := e.trace.Root.Find(key.Path...)
+func (s Subject) story(key values.Key, schemas *schema.Set) Story {
+	node := s.trace.Root.Find(key.Path...)
 	story := Story{Key: key, Present: node != nil, SeenBy: []View{}, Comment: []string{}, Schema: []Constraint{}}
 	if node != nil {
 		for _, item := range node.Items {
 			story.Items = append(story.Items, Item{Value: item.Plain(), Origin: item.Origin})
 		}
 	}
-	e.addSteps(&story)
-	places := slices.DeleteFunc(e.trace.Reach(e.trace.Source(key.Path)), func(place values.Path) bool {
-		there := e.trace.Find(place)
+	s.addSteps(&story)
+	places := slices.DeleteFunc(s.trace.Reach(s.trace.Source(key.Path)), func(place values.Path) bool {
+		there := s.trace.Find(place)
 		return !slices.Equal(place, key.Path) && (there == nil || there.Origin.Position() != key.Origin.Position())
 	})
 	for _, place := range places {
-		views := e.trace.Views(place)
+		views := s.trace.Views(place)
 		if len(places) > 1 {
 			views = views[len(views)-1:] // the charts above it have the global themselves
 		}
 		for _, view := range views {
-			e.addView(&story, view)
+			s.addView(&story, view, schemas)
 		}
 	}
 	return story
 }
 
-func (e *explainer) addSteps(story *Story) {
+func (s Subject) addSteps(story *Story) {
 	for _, loser := range slices.Backward(story.Overrides) {
 		story.Steps = append(story.Steps, Step{Origin: loser.Origin, Key: story.PathOf(loser).String(), Value: loser.Value})
 	}
@@ -127,7 +121,7 @@ func (e *explainer) addSteps(story *Story) {
 	}
 	story.Rule = last.Rule
 	parent := story.Path[:len(story.Path)-1]
-	if last.Rule == First && story.Present && len(parent) > 0 && len(mergedFrom(e.trace, parent)) > 1 {
+	if last.Rule == First && story.Present && len(parent) > 0 && len(mergedFrom(s.trace, parent)) > 1 {
 		story.Rule = MapMerged
 	}
 }
@@ -149,7 +143,7 @@ func ruleOf(steps []Step) Rule {
 	return Replaced
 }
 
-func (e *explainer) addView(story *Story, view provenance.View) {
+func (s Subject) addView(story *Story, view provenance.View, schemas *schema.Set) {
 	if len(view.Path) == 0 {
 		return
 	}
@@ -161,9 +155,9 @@ func (e *explainer) addView(story *Story, view provenance.View) {
 		story.SeenBy = append(story.SeenBy, View{Chart: name, Key: view.Path.String()})
 	}
 	if len(story.Comment) == 0 {
-		story.Comment = append(story.Comment, e.trace.Chart.Comment(view.Chart, view.Path)...)
+		story.Comment = append(story.Comment, s.trace.Chart.Comment(view.Chart, view.Path)...)
 	}
-	if text := e.schemas.Constraint(view.Chart, view.Path); text != "" {
+	if text := schemas.Constraint(view.Chart, view.Path); text != "" {
 		story.Schema = append(story.Schema, Constraint{Text: text, Origin: view.Chart.Origin("values.schema.json")})
 	}
 }

@@ -44,10 +44,10 @@ func (a Acceptance) mark(finding *diag.Finding) {
 // Verdict parts all that was found about an upgrade. None of its lists is nil.
 type Verdict struct {
 	// Dangers make the upgrade fail, or do other than the user has asked for.
-	Dangers diag.List
+	Dangers diag.List `json:"dangers"`
 	// Findings are the other risks, which an upgrade may well be meant to take.
-	Findings diag.List
-	Accepted diag.List
+	Findings diag.List `json:"findings"`
+	Accepted diag.List `json:"accepted"`
 }
 
 // Judge takes the dangers that were found in the values and in the live objects, and adds those of the outcome.

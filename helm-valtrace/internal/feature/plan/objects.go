@@ -82,10 +82,7 @@ func (p *Plan) Render(ctx context.Context, changes []release.Change, s Setting) 
 }
 
 func (p *Plan) deployedSide(deployed []manifest.Object, options engine.RenderOptions) review.Side {
-	manifests := []string{ownManifest(p.From, deployed)}
-	for _, hook := range p.From.Hooks {
-		manifests = append(manifests, hook.Text)
-	}
+	manifests := append([]string{ownManifest(p.From, deployed)}, p.From.Hooks...)
 	options.Revision = cmp.Or(p.From.RollbackTo, p.From.Revision)
 	return review.Side{
 		Trace: &provenance.Trace{

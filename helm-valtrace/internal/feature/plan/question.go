@@ -53,8 +53,12 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 		job.Note("The chart was rendered as by helm template, because plan " + diag.From(err)[0].Message + ".")
 	}
 	r := Report{
-		Helm: engine.InfoOf(chart.Engine), Release: s.describe(setting.Options), Chart: chart.Label(), Mode: upgrade.Mode,
+		Helm: engine.InfoOf(chart.Engine), Chart: chart.Label(), Mode: upgrade.Mode,
 		Changes: upgrade.Changes(), User: upgrade.Trace.User.Values, Values: upgrade.Trace.Values, All: q.All,
+	}
+	r.Release = release.Summary{Name: setting.Options.Name, Namespace: setting.Options.Namespace}
+	if s.from != nil {
+		r.Release = s.from.Summary()
 	}
 	stop := job.Busy("Rendering " + chart.Label())
 	outcome, err := upgrade.Render(ctx, r.Changes, setting)
@@ -72,7 +76,10 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 			dangers = append(dangers, r.Live.Predict(next)...)
 		}
 	}
-	r.Take(outcome, q.Accept.Judge(dangers, outcome))
+	r.Verdict, r.Failed, r.Objects = q.Accept.Judge(dangers, outcome), outcome.Failed, outcome.Objects
+	r.Upgrade, r.Ineffective, r.Renamed = outcome.Upgrade, outcome.Ineffective, outcome.Renamed
+	r.ChangesAnything = r.Mode == Install || len(r.Changes) > 0 || r.Failed || outcome.ChangesObjects() ||
+		r.Live != nil && slices.ContainsFunc(r.Live.Changes, isUndone)
 	r.Notes = append(job.Notes(), slices.Concat(upgrade.From.Limits(), outcome.Notes)...)
 	return r, nil
 }
@@ -93,12 +100,7 @@ func (q Question) start(ctx context.Context, job *session.Job) (start, error) {
 		return start{}, err
 	}
 	defaults, err := history.Defaults(ctx, from)
-	return start{from: from, defaults: defaults.Values, revision: history.Refs[len(history.Refs)-1].Revision + 1}, err
+	return start{from: from, defaults: defaults.Values, revision: history.Last().Revision + 1}, err
 }
 
-func (s start) describe(options engine.RenderOptions) release.Summary {
-	if s.from == nil {
-		return release.Summary{Name: options.Name, Namespace: options.Namespace}
-	}
-	return s.from.Summary()
-}
+func isUndone(change live.Change) bool { return change.ByHand && change.Upgrade != live.Kept }

@@ -20,10 +20,7 @@ type Report struct {
 	Chart   string          `json:"chart"`
 	Mode    Mode            `json:"mode"`
 
-	Dangers  diag.List `json:"dangers"`
-	Findings diag.List `json:"findings"`
-	Accepted diag.List `json:"accepted"`
-
+	Verdict
 	// Failed says that the chart does not render, so that the objects are not known.
 	Failed      bool                 `json:"failed,omitempty"`
 	Objects     []objectdiff.Object  `json:"objects"`
@@ -42,16 +39,6 @@ type Report struct {
 	Upgrade         *review.Upgrade `json:"-"`
 	// All lists what the text would count.
 	All bool `json:"-"`
-}
-
-// Take completes a report that has its values and its live objects.
-func (r *Report) Take(outcome *Outcome, verdict Verdict) {
-	r.Dangers, r.Findings, r.Accepted = verdict.Dangers, verdict.Findings, verdict.Accepted
-	r.Failed, r.Objects, r.Upgrade = outcome.Failed, outcome.Objects, outcome.Upgrade
-	r.Ineffective, r.Renamed = outcome.Ineffective, outcome.Renamed
-	isUndone := func(change live.Change) bool { return change.ByHand && change.Upgrade != live.Kept }
-	r.ChangesAnything = r.Mode == Install || len(r.Changes) > 0 || r.Failed || outcome.ChangesObjects() ||
-		r.Live != nil && slices.ContainsFunc(r.Live.Changes, isUndone)
 }
 
 // Reaches reports whether a danger or a finding is at least as severe as least.

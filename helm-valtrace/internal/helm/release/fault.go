@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -36,17 +35,9 @@ func (s *Store) fault(ctx context.Context, namespace string, err error) error {
 }
 
 func (s *Store) unknownRelease(ctx context.Context, name string) error {
-	finding := diag.Errorf(diag.Origin{}, "there is no release %s %s", name, s.where(s.Namespace)).
-		Fix("check -n and HELM_DRIVER; helm list -A shows every release")
-	refs, _ := s.Latest(ctx, s.Namespace) // only for the hint
-	var names []string
-	for _, ref := range refs {
-		names = append(names, ref.Name)
-	}
-	if near, ok := diag.Nearest(name, names); ok {
-		finding.Fix("did you mean %s?", near)
-	}
-	return missingError{finding}
+	names, _ := s.Names(ctx) // only for the hint
+	return missingError{diag.Errorf(diag.Origin{}, "there is no release %s %s", name, s.where(s.Namespace)).
+		Fix("check -n and HELM_DRIVER; helm list -A shows every release").Suggest(name, names)}
 }
 
 // missingError is a release of which no revision is stored.
@@ -61,12 +52,12 @@ func IsMissing(err error) bool {
 }
 
 func (h *History) unknownRevision(revision int) error {
-	first, last := h.Refs[0], h.Refs[len(h.Refs)-1]
+	first, last := h.Refs[0], h.Last()
 	where := h.store.where(first.Namespace)
 	finding := diag.Errorf(diag.Origin{}, "release %s has no revision %d %s", first.Name, revision, where)
 	if len(h.Refs) <= 10 {
 		var stored []int
-		for ref := range slices.Values(h.Refs) {
+		for _, ref := range h.Refs {
 			stored = append(stored, ref.Revision)
 		}
 		return finding.Fix("the stored revisions are %v", stored)

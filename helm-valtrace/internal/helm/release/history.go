@@ -37,6 +37,9 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 	return &History{Refs: refs, store: s, read: map[int]*Release{}}, nil
 }
 
+// Last is the latest revision.
+func (h *History) Last() Ref { return h.Refs[len(h.Refs)-1] }
+
 func (h *History) index(revision int) int {
 	return slices.IndexFunc(h.Refs, func(ref Ref) bool { return ref.Revision == revision })
 }
@@ -44,7 +47,7 @@ func (h *History) index(revision int) int {
 // Get reads a revision, or the latest for 0.
 func (h *History) Get(ctx context.Context, revision int) (*Release, error) {
 	if revision == 0 {
-		revision = h.Refs[len(h.Refs)-1].Revision
+		revision = h.Last().Revision
 	}
 	if h.index(revision) < 0 {
 		return nil, h.unknownRevision(revision)
@@ -106,12 +109,12 @@ func (h *History) baseOf(revision int) int {
 }
 
 // IsUninstalled reports whether only the history of the release was kept.
-func (h *History) IsUninstalled() bool { return h.Refs[len(h.Refs)-1].Status == "uninstalled" }
+func (h *History) IsUninstalled() bool { return h.Last().Status == "uninstalled" }
 
 // UpgradeBase returns the revision that helm upgrade would start from.
 func (h *History) UpgradeBase(ctx context.Context) (*Release, error) {
 	const refusal = "Helm would refuse this upgrade: "
-	last := h.Refs[len(h.Refs)-1]
+	last := h.Last()
 	where := h.store.where(h.store.Namespace)
 	if last.pending() {
 		return nil, diag.Errorf(diag.Origin{}, refusal+"revision %d of %s is %s %s",
@@ -128,4 +131,13 @@ func (h *History) UpgradeBase(ctx context.Context) (*Release, error) {
 			Fix("add --install, or roll it back")
 	}
 	return h.Get(ctx, last.Revision)
+}
+
+// Names lists the releases in the store's namespace.
+func (s *Store) Names(ctx context.Context) (names []string, err error) {
+	refs, err := s.Latest(ctx, s.Namespace)
+	for _, ref := range refs {
+		names = append(names, ref.Name)
+	}
+	return names, err
 }

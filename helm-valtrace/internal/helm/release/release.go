@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 
@@ -26,7 +27,7 @@ type Release struct {
 	Description string
 	// Manifest is what helm get manifest prints, and Hooks what helm get hooks does.
 	Manifest string
-	Hooks    []engine.Manifest
+	Hooks    []string
 	// ServerSide says that Helm 4 applied the revision on the server.
 	ServerSide bool
 	// RollbackTo is the revision that this one restored, or 0.
@@ -65,7 +66,7 @@ func adopt(e engine.Engine, ref Ref, stored *releasev1.Release) (*Release, error
 	for _, hook := range stored.Hooks {
 		if hook != nil {
 			r.Subcharts = append(r.Subcharts, subchartsOf(hook.Path)...)
-			r.Hooks = append(r.Hooks, engine.Manifest{File: hook.Path, Text: hook.Manifest})
+			r.Hooks = append(r.Hooks, hook.Manifest)
 		}
 	}
 	r.Subcharts = inOrder(r.Subcharts)
@@ -162,4 +163,15 @@ func (r *Release) Limits() []string {
 		}
 	}
 	return notes
+}
+
+// Objects returns those of the release's manifest, which holds no hooks.
+func (r *Release) Objects() ([]manifest.Object, error) {
+	objects, err := manifest.Parse([]byte(r.Manifest))
+	if err != nil {
+		// The parser's message may quote the manifest.
+		return nil, diag.Errorf(diag.Origin{}, "the manifest of revision %d of %s is not valid YAML", r.Revision, r.Name).
+			Fix("helm get manifest shows it")
+	}
+	return objects, nil
 }

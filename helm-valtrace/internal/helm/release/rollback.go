@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -102,7 +101,7 @@ func (h *History) original(ctx context.Context, r *Release) (int, error) {
 // readable returns nil for a revision that is corrupt.
 func (h *History) readable(ctx context.Context, revision int) (*Release, error) {
 	release, err := h.load(ctx, revision)
-	if _, corrupt := errors.AsType[corruptError](err); corrupt {
+	if IsCorrupt(err) {
 		return nil, nil
 	}
 	return release, err

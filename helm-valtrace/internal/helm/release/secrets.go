@@ -1,14 +1,12 @@
 package release
 
 import (
-	releasev1 "helm.sh/helm/v4/pkg/release/v1"
-
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
 // learnSecrets records the release's values, and the Secrets that they were rendered into.
-func (r *Release) learnSecrets(secrets *secret.Collector, stored *releasev1.Release) {
+func (r *Release) learnSecrets(secrets *secret.Collector) {
 	secrets.Publish(r.Name, r.Namespace, r.Chart.Metadata.Name)
 	// After --reuse-values the stored defaults repeat the user's values, which are not public for that.
 	defaults := r.Chart.Values
@@ -23,11 +21,5 @@ func (r *Release) learnSecrets(secrets *secret.Collector, stored *releasev1.Rele
 	}
 	secrets.Learn(nil, r.User)
 	secrets.Learn(nil, r.Chart.Values)
-	manifests := []string{stored.Manifest}
-	for _, hook := range stored.Hooks {
-		if hook != nil {
-			manifests = append(manifests, hook.Manifest)
-		}
-	}
-	secrets.LearnManifests(manifests, r.User)
+	secrets.LearnManifests(append([]string{r.Manifest}, r.Hooks...), r.User)
 }

@@ -166,7 +166,7 @@ func (s *Store) Get(ctx context.Context, ref Ref) (*Release, error) {
 			ref.Revision, ref.Name, s.where(ref.Namespace), err)
 		return nil, corruptError{finding.Fix("look at %s/%s", s.resource, object)}
 	}
-	release.learnSecrets(s.secrets, decoded)
+	release.learnSecrets(s.secrets)
 	return release, nil
 }
 

@@ -40,9 +40,7 @@ func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
 	}
 	revisions := make([]Revision, len(h.Refs))
 	for i, release := range releases {
-		if release != nil {
-			h.read[release.Revision] = release
-		}
+		h.read[h.Refs[i].Revision] = release
 		revisions[i] = Revision{Revision: h.Refs[i].Revision, Status: h.Refs[i].Status, Changes: []Change{}, release: release}
 	}
 	for i, release := range releases {
