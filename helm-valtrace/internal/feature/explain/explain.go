@@ -4,6 +4,7 @@ package explain
 import (
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
@@ -38,6 +39,13 @@ type Story struct {
 	// Comment is from values.yaml, and Schema from values.schema.json.
 	Comment []string     `json:"comment" secret:"comment"`
 	Schema  []Constraint `json:"schema"`
+
+	// Affects holds the fields that the key decides.
+	Affects []probe.Effect `json:"affects"`
+	// Effect is left out where nothing was rendered, or too little to call the key unused.
+	Effect probe.Status `json:"effect,omitempty"`
+	// Random holds the fields for which the chart makes up a value, because this key is empty.
+	Random []RandomField `json:"random,omitempty"`
 }
 
 // Step is one layer's value.
@@ -80,7 +88,10 @@ func (s Subject) Stories(schemas *schema.Set) []Story {
 
 func (s Subject) story(key values.Key, schemas *schema.Set) Story {
 	node := s.trace.Root.Find(key.Path...)
-	story := Story{Key: key, Present: node != nil, SeenBy: []View{}, Comment: []string{}, Schema: []Constraint{}}
+	story := Story{
+		Key: key, Present: node != nil,
+		SeenBy: []View{}, Comment: []string{}, Schema: []Constraint{}, Affects: []probe.Effect{},
+	}
 	if node != nil {
 		for _, item := range node.Items {
 			story.Items = append(story.Items, Item{Value: item.Plain(), Origin: item.Origin})

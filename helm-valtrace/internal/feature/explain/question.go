@@ -33,10 +33,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 		return Report{}, err
 	}
 	r := Report{Helm: engine.InfoOf(t.Chart.Engine), Key: subject.Path.String(), Merged: subject.Merged}
-	r.Notes = slices.Concat(subject.Notes, job.Notes())
-	for _, story := range subject.Stories(job.Schemas()) {
-		r.Keys = append(r.Keys, ExplainedKey{Story: story, Affects: []probe.Effect{}})
-	}
+	r.Notes, r.Keys = slices.Concat(subject.Notes, job.Notes()), subject.Stories(job.Schemas())
 	if q.NoRender {
 		return r, nil
 	}
@@ -57,7 +54,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 }
 
 // addRandomFields finds the empty keys in whose place the chart makes up a value.
-func addRandomFields(job *session.Job, t *provenance.Trace, keys []ExplainedKey) {
+func addRandomFields(job *session.Job, t *provenance.Trace, keys []Story) {
 	search := random.Search{Trace: t, Options: job.RenderOptions()}
 	for _, key := range keys {
 		if key.Value == nil || key.Value == "" {
@@ -69,7 +66,7 @@ func addRandomFields(job *session.Job, t *provenance.Trace, keys []ExplainedKey)
 	}
 	fields, _ := search.Find() // a render that fails has its note already
 	for _, field := range fields {
-		i := slices.IndexFunc(keys, func(key ExplainedKey) bool { return key.Path.Equal(field.Key) })
+		i := slices.IndexFunc(keys, func(key Story) bool { return key.Path.Equal(field.Key) })
 		if i >= 0 {
 			keys[i].Random = append(keys[i].Random, RandomField{Field: field, Fate: field.Fate(job.Target.Templated)})
 			keys[i].Effect = probe.Decides

@@ -16,22 +16,12 @@ import (
 
 // Report is the story of one key, or of each key in a map.
 type Report struct {
-	Helm   engine.Info    `json:"helm"`
-	Key    string         `json:"key" secret:"key"`
-	Merged []diag.Origin  `json:"merged"`
-	Keys   []ExplainedKey `json:"keys"`
-	Notes  []string       `json:"notes"`
-	Masked []string       `json:"masked" secret:"masked"`
-}
-
-// ExplainedKey is one story, and the fields that its key decides.
-type ExplainedKey struct {
-	Story
-	Affects []probe.Effect `json:"affects"`
-	// Effect is left out where nothing was rendered, or too little to call the key unused.
-	Effect probe.Status `json:"effect,omitempty"`
-	// Random holds the fields for which the chart makes up a value, because this key is empty.
-	Random []RandomField `json:"random,omitempty"`
+	Helm   engine.Info   `json:"helm"`
+	Key    string        `json:"key" secret:"key"`
+	Merged []diag.Origin `json:"merged"`
+	Keys   []Story       `json:"keys"`
+	Notes  []string      `json:"notes"`
+	Masked []string      `json:"masked" secret:"masked"`
 }
 
 // RandomField is a field that the chart makes up. Fate says what becomes of it when the release is deployed again.
@@ -41,12 +31,12 @@ type RandomField struct {
 }
 
 // Prepare masks the items as a list, because one may be secret on account of the one before it.
-func (k *ExplainedKey) Prepare(r *secret.Redactor) {
-	masked, _ := r.Value(k.Path, k.Value)
-	if items, _ := masked.([]any); len(items) == len(k.Items) {
-		k.Items = slices.Clone(k.Items)
+func (s *Story) Prepare(r *secret.Redactor) {
+	masked, _ := r.Value(s.Path, s.Value)
+	if items, _ := masked.([]any); len(items) == len(s.Items) {
+		s.Items = slices.Clone(s.Items)
 		for i := range items {
-			k.Items[i].Value = items[i]
+			s.Items[i].Value = items[i]
 		}
 	}
 }
@@ -100,56 +90,56 @@ func ruleWords(rule Rule) string {
 	}[rule]
 }
 
-func (k ExplainedKey) print(p *output.Page) {
+func (s Story) print(p *output.Page) {
 	switch {
-	case k.Present:
-		p.Linef(output.Bold, "%s = %s", k.Key.Key, output.Value(k.Value))
-	case k.Value == nil:
-		p.Linef(output.Red, "%s is deleted", k.Key.Key)
+	case s.Present:
+		p.Linef(output.Bold, "%s = %s", s.Key.Key, output.Value(s.Value))
+	case s.Value == nil:
+		p.Linef(output.Red, "%s is deleted", s.Key.Key)
 	default:
-		p.Linef(output.Bold, "%s would be %s", k.Key.Key, output.Value(k.Value))
+		p.Linef(output.Bold, "%s would be %s", s.Key.Key, output.Value(s.Value))
 	}
-	p.Table(k.steps())
-	printSection(p, "rule", ruleWords(k.Rule))
+	p.Table(s.steps())
+	printSection(p, "rule", ruleWords(s.Rule))
 	var items, views, constraints []string
-	for i, item := range k.Items {
+	for i, item := range s.Items {
 		items = append(items, fmt.Sprintf("[%d] %s  %s", i, item.Origin, output.Whole(item.Value)))
 	}
-	for _, view := range k.SeenBy {
+	for _, view := range s.SeenBy {
 		views = append(views, view.Chart+", as .Values."+view.Key)
 	}
-	for _, constraint := range k.Schema {
+	for _, constraint := range s.Schema {
 		constraints = append(constraints, fmt.Sprintf("%s (%s)", constraint.Text, constraint.Origin))
 	}
 	printSection(p, "items", items...)
 	printSection(p, "seen by", views...)
-	printSection(p, "comment", k.Comment...)
+	printSection(p, "comment", s.Comment...)
 	printSection(p, "schema", constraints...)
-	printSection(p, "affects", k.effectLines()...)
-	printSection(p, "random", k.randomLines()...)
+	printSection(p, "affects", s.effectLines()...)
+	printSection(p, "random", s.randomLines()...)
 }
 
-func (k ExplainedKey) randomLines() []string {
+func (s Story) randomLines() []string {
 	var lines []string
-	for i, random := range k.Random {
+	for i, random := range s.Random {
 		lines = append(lines, random.Object+"  "+random.Field.Field)
-		if i == len(k.Random)-1 || k.Random[i+1].Fate != random.Fate {
+		if i == len(s.Random)-1 || s.Random[i+1].Fate != random.Fate {
 			lines = append(lines, "the key is empty, so the chart makes up a value; "+random.Fate)
 		}
 	}
 	return lines
 }
 
-func (k ExplainedKey) steps() output.Table {
+func (s Story) steps() output.Table {
 	table := output.Table{Columns: []output.Column{
 		{}, {Title: "LAYER"}, {Title: "VALUE", Elastic: true}, {Title: "SOURCE LINE", Elastic: true, Optional: true},
 	}}
-	for i, step := range k.Steps {
+	for i, step := range s.Steps {
 		mark, value := output.Cell{Text: " "}, output.ValueCell(step.Value, output.Plain)
-		if step.Key != k.Key.Key {
+		if step.Key != s.Key.Key {
 			value.Text = step.Key + ": " + value.Text
 		}
-		if i == len(k.Steps)-1 {
+		if i == len(s.Steps)-1 {
 			mark, value.Style = output.Cell{Text: ">", Style: output.Green}, output.Bold
 		}
 		table.Add(mark, output.PlaceCell(step.Origin), value, output.Cell{Text: step.Text, Style: output.Faint})
@@ -157,19 +147,19 @@ func (k ExplainedKey) steps() output.Table {
 	return table
 }
 
-func (k ExplainedKey) effectLines() []string {
+func (s Story) effectLines() []string {
 	switch {
-	case len(k.Affects) == 0 && len(k.Random) > 0:
+	case len(s.Affects) == 0 && len(s.Random) > 0:
 		return nil
-	case len(k.Affects) == 0 && k.Effect == probe.Undetermined:
-		return []string{"undetermined: " + k.Effect.Why()}
-	case len(k.Affects) == 0 && k.Effect != "":
-		return []string{"no field: " + k.Effect.Why()}
+	case len(s.Affects) == 0 && s.Effect == probe.Undetermined:
+		return []string{"undetermined: " + s.Effect.Why()}
+	case len(s.Affects) == 0 && s.Effect != "":
+		return []string{"no field: " + s.Effect.Why()}
 	}
 	var lines []string
-	for _, effect := range k.Affects {
+	for _, effect := range s.Affects {
 		line := strings.TrimSpace(effect.Object + "  " + effect.Field)
-		if note := effect.Note(k.Value); note != "" {
+		if note := effect.Note(s.Value); note != "" {
 			line += "  (" + note + ")"
 		}
 		lines = append(lines, line)
