@@ -48,14 +48,10 @@ func (q Question) Validate() error {
 func UnknownRules(names, rules []string) diag.List {
 	var problems diag.List
 	for _, name := range names {
-		if slices.Contains(rules, name) {
-			continue
+		if !slices.Contains(rules, name) {
+			finding := diag.Errorf(diag.Origin{}, "there is no rule %s", name).Fix("the rules are %v", rules)
+			problems.Add(finding.Suggest(name, rules))
 		}
-		finding := diag.Errorf(diag.Origin{}, "there is no rule %s", name).Fix("the rules are %v", rules)
-		if near, ok := diag.Nearest(name, rules); ok {
-			finding.Fix("did you mean %s?", near)
-		}
-		problems.Add(finding)
 	}
 	return problems
 }

@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
@@ -31,9 +32,7 @@ func PrintChanges(p *output.Page, changes []Change) {
 		if change.Origin != nil {
 			whole.origin = *change.Origin
 		}
-		for _, row := range whole.split(p, change.Parts) {
-			table.Add(output.Cell{Text: row.key}, row.from, row.to, causes[change.Cause], row.place())
-		}
+		whole.addTo(&table, p, change.Parts, causes[change.Cause])
 	}
 	p.Table(table)
 	for _, change := range changes {
@@ -48,27 +47,21 @@ type changeRow struct {
 	origin   diag.Origin
 }
 
-// split returns a row for each part of the value, or the row itself if there are none.
-func (r changeRow) split(p *output.Page, parts []valuediff.Change) []changeRow {
-	var rows []changeRow
+// addTo adds a row for each part of the value, or the row itself if there are none. more stands before the origin.
+func (r changeRow) addTo(table *output.Table, p *output.Page, parts []valuediff.Change, more ...output.Cell) {
 	for _, part := range parts {
 		from, to := part.Cells()
-		rows = append(rows, changeRow{key: part.Key, from: from, to: to, origin: cmp.Or(part.Origin, r.origin)})
+		changeRow{key: part.Key, from: from, to: to, origin: cmp.Or(part.Origin, r.origin)}.addTo(table, p, nil, more...)
 	}
-	if rows == nil {
-		rows = []changeRow{r}
+	if len(parts) > 0 {
+		return
 	}
-	for i := range rows {
-		valuediff.FromDifference(p, &rows[i].from, &rows[i].to)
+	var place output.Cell
+	if r.origin != (diag.Origin{}) {
+		place = output.PlaceCell(r.origin)
 	}
-	return rows
-}
-
-func (r changeRow) place() output.Cell {
-	if r.origin == (diag.Origin{}) {
-		return output.Cell{}
-	}
-	return output.PlaceCell(r.origin)
+	valuediff.FromDifference(p, &r.from, &r.to)
+	table.Add(slices.Concat([]output.Cell{{Text: r.key}, r.from, r.to}, more, []output.Cell{place})...)
 }
 
 // PrintDrift prints where a release differs from its files.
@@ -91,9 +84,7 @@ func PrintDrift(p *output.Page, drift []Drift) {
 			deployed = absent
 		}
 		whole := changeRow{key: one.Key, from: deployed, to: files, origin: one.Origin}
-		for _, row := range whole.split(p, one.Parts) {
-			table.Add(output.Cell{Text: row.key}, row.from, row.to, row.place())
-		}
+		whole.addTo(&table, p, one.Parts)
 	}
 	p.Table(table)
 	for _, one := range drift {

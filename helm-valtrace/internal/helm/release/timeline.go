@@ -39,9 +39,9 @@ func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
 		return nil, err
 	}
 	revisions := make([]Revision, len(h.Refs))
-	for i, release := range releases {
-		h.read[h.Refs[i].Revision] = release
-		revisions[i] = Revision{Revision: h.Refs[i].Revision, Status: h.Refs[i].Status, Changes: []Change{}, release: release}
+	for i, ref := range h.Refs {
+		h.read[ref.Revision] = releases[i]
+		revisions[i] = Revision{Revision: ref.Revision, Status: ref.Status, Changes: []Change{}, release: releases[i]}
 	}
 	for i, release := range releases {
 		if release == nil {

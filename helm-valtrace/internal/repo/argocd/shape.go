@@ -85,8 +85,5 @@ func (s shape) unknown(name string, node *values.Node) error {
 	if _, inHelm := s.fields["helm"].fields[name]; inHelm {
 		return finding.Fix("move it under helm")
 	}
-	if near, ok := diag.Nearest(name, slices.Sorted(maps.Keys(s.fields))); ok {
-		return finding.Fix("did you mean %s?", near)
-	}
-	return finding.Fix("check its name and its indentation")
+	return finding.Fix("check its name and its indentation").Suggest(name, slices.Sorted(maps.Keys(s.fields)))
 }

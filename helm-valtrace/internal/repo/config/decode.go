@@ -29,12 +29,8 @@ func (d *decoder) fail(at *values.Node, format string, args ...any) *diag.Findin
 }
 
 func (d *decoder) unknown(at *values.Node, what, name string, known []string) {
-	finding := d.fail(at, "there is no %s %+q", what, name)
-	if near, ok := diag.Nearest(name, known); ok {
-		finding.Fix("did you mean %s?", near)
-		return
-	}
-	finding.Fix("the %ss are %s", what, strings.Join(known, ", "))
+	d.fail(at, "there is no %s %+q", what, name).
+		Fix("the %ss are %s", what, strings.Join(known, ", ")).Suggest(name, known)
 }
 
 func (d *decoder) is(node *values.Node, kind values.Kind) bool {

@@ -58,13 +58,10 @@ func noMatch(all []target.Target, glob string) *diag.Finding {
 	for _, t := range all {
 		names = append(names, t.ID, t.Name)
 	}
-	if near, ok := diag.Nearest(glob, names); ok {
-		return finding.Fix("did you mean %s?", near)
-	}
 	if len(all) == 0 {
 		return finding.Fix("%s", noneFound)
 	}
-	return finding.Fix("the apps are:%s", list(all))
+	return finding.Fix("the apps are:%s", list(all)).Suggest(glob, names)
 }
 
 const noneFound = "check that --from holds an Application, a HelmRelease, helmCharts " +
