@@ -50,8 +50,12 @@ func (p *Page) Lint(findings diag.List, closing ...string) {
 	for _, sentence := range closing {
 		p.Prose("", Cell{Text: sentence, Style: Faint})
 	}
-	errs, warnings := Count(sorted.Count(diag.Error), "error"), Count(sorted.Count(diag.Warning), "warning")
-	p.Linef(Bold, "%s, %s, %d informational.", errs, warnings, sorted.Count(diag.Info))
+	p.Linef(Bold, "%s, %d informational.", Tally(sorted), sorted.Count(diag.Info))
+}
+
+// Tally is "1 error, 2 warnings".
+func Tally(findings diag.List) string {
+	return Count(findings.Count(diag.Error), "error") + ", " + Count(findings.Count(diag.Warning), "warning")
 }
 
 // Finding prints a finding with its rule. An informational one takes one line.

@@ -9,7 +9,12 @@ import (
 )
 
 // KeyTable prints who set each key, and what that overrode. The deleted keys come last.
-func (p *Page) KeyTable(keys []values.Key, deleted ...values.Key) {
+func (p *Page) KeyTable(keys []values.Key, deleted ...values.Key) { p.keyTable(keys, deleted, false) }
+
+// KeyChains is KeyTable with a row for each overridden value, where that only counts the weaker ones.
+func (p *Page) KeyChains(keys []values.Key, deleted ...values.Key) { p.keyTable(keys, deleted, true) }
+
+func (p *Page) keyTable(keys, deleted []values.Key, chains bool) {
 	table := Table{Columns: []Column{
 		{Title: "KEY"}, {Title: "VALUE", Elastic: true}, {Title: "SET BY"}, {Title: "OVERRIDES", Elastic: true},
 	}}
@@ -18,7 +23,14 @@ func (p *Page) KeyTable(keys []values.Key, deleted ...values.Key) {
 		if i < len(keys) {
 			value = Cell{Text: Value(key.Value), Style: Bold}
 		}
+		var weaker []values.Override
+		if chains && len(key.Overrides) > 0 {
+			key.Overrides, weaker = key.Overrides[:1], key.Overrides[1:]
+		}
 		table.Add(Cell{Text: key.Key}, value, PlaceCell(key.Origin), Cell{Text: Overrides(key), Style: Faint})
+		for loser := range slices.Chunk(weaker, 1) {
+			table.Add(Cell{}, Cell{}, Cell{}, Cell{Text: Overrides(values.Key{Overrides: loser}), Style: Faint})
+		}
 	}
 	p.Table(table)
 }

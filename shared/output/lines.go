@@ -92,14 +92,11 @@ func ValueLines(from, to any) []string {
 // DiffLines prints lines that each start with their sign.
 func (p *Page) DiffLines(lines []string) {
 	for _, line := range lines {
-		p.diffLine(line[0], line[1:])
+		sign, text := line[0], line[1:]
+		if sign != '@' && sign != '\\' && text != "" {
+			text = " " + text
+		}
+		style := map[byte]Style{'+': Green, '-': Red, '~': Yellow, '@': Faint, '\\': Faint}[sign]
+		p.Line(Cell{Text: diffIndent + string(sign) + text, Style: style})
 	}
-}
-
-func (p *Page) diffLine(sign byte, text string) {
-	if sign != '@' && sign != '\\' && text != "" {
-		text = " " + text
-	}
-	style := map[byte]Style{'+': Green, '-': Red, '~': Yellow, '@': Faint, '\\': Faint}[sign]
-	p.Line(Cell{Text: diffIndent + string(sign) + text, Style: style})
 }

@@ -11,9 +11,7 @@ func Merge(weak, strong *Node) *Node {
 	switch {
 	case strong == nil:
 		return weak
-	case weak == nil || weak.Kind != Map || strong.Kind != Map:
-		return replace(weak, strong)
-	case weak.IsLeaf():
+	case weak == nil || weak.Kind != Map || strong.Kind != Map || weak.IsLeaf():
 		return replace(weak, strong)
 	}
 	merged := *strong

@@ -124,6 +124,17 @@ func (n *Node) Contains(test func(*Node) bool) bool {
 	return found
 }
 
+// Each calls visit for the node and all below it, in no order.
+func (n *Node) Each(visit func(*Node)) {
+	visit(n)
+	for _, item := range n.Items {
+		item.Each(visit)
+	}
+	for _, field := range n.Fields {
+		field.Each(visit)
+	}
+}
+
 // Walk calls visit for every field below a map, in order, and goes into those for which it returns true.
 func (n *Node) Walk(visit func(path Path, field *Node) bool) { n.walk(nil, visit) }
 

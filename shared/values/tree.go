@@ -116,6 +116,22 @@ func walk(path Path, tree map[string]any, visit func(Path, any)) {
 	}
 }
 
+// Visit calls visit for all below a plain value, and then for the value itself. Each comes with the name of its field,
+// which the items of a list share.
+func Visit(field string, value any, visit func(field string, value any)) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			Visit(field, item, visit)
+		}
+	case map[string]any:
+		for name, below := range value {
+			Visit(name, below, visit)
+		}
+	}
+	visit(field, value)
+}
+
 // Depth counts the maps and lists on the longest way into a plain value.
 func Depth(value any) int {
 	deepest := 0

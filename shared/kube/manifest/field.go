@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,14 @@ type Step struct {
 // IsItem reports whether the step goes into a list.
 func (s Step) IsItem() bool { return s.Index >= 0 }
 
-// Key returns the field of a key in this map.
-func (f Field) Key(name string) Field { return append(slices.Clip(f), Step{Name: name, Index: -1}) }
+// Key returns the field that some keys lead to from this map.
+func (f Field) Key(names ...string) Field {
+	f = slices.Clip(f)
+	for _, name := range names {
+		f = append(f, Step{Name: name, Index: -1})
+	}
+	return f
+}
 
 // Item returns the field of an item in this list.
 func (f Field) Item(index int) Field { return append(slices.Clip(f), Step{Index: index}) }
@@ -138,3 +145,8 @@ func (p part) parts() []part {
 	}
 	return children
 }
+
+var podTemplate = regexp.MustCompile(`^(?:spec\.jobTemplate\.)?spec\.template\.spec\.`)
+
+// ShortField leaves the way to the pod out of a field's name, for where there is little room.
+func ShortField(name string) string { return podTemplate.ReplaceAllString(name, "…") }

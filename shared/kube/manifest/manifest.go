@@ -26,6 +26,11 @@ type ID struct{ Group, Kind, Namespace, Name string }
 // String is Kind/name.
 func (id ID) String() string { return id.Kind + "/" + id.Name }
 
+// IsConfig reports whether the object is a ConfigMap or a Secret.
+func (id ID) IsConfig() bool {
+	return id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret")
+}
+
 // Compare orders IDs by kind, then name.
 func (id ID) Compare(other ID) int {
 	return cmp.Or(cmp.Compare(id.Kind, other.Kind), cmp.Compare(id.Name, other.Name),
@@ -42,18 +47,11 @@ func (o Object) ID() ID {
 }
 
 // Map returns the map at a path of map keys, or nil.
-func (o Object) Map(path ...string) Object {
-	value, _ := values.Lookup(o, path)
-	tree, _ := value.(map[string]any)
-	return tree
-}
+func (o Object) Map(path ...string) Object { return at[map[string]any](o, path) }
 
 // Items returns the maps in the list at a path of map keys.
-func (o Object) Items(path ...string) []Object {
-	value, _ := values.Lookup(o, path)
-	list, _ := value.([]any)
-	var items []Object
-	for _, item := range list {
+func (o Object) Items(path ...string) (items []Object) {
+	for _, item := range at[[]any](o, path) {
 		if tree, ok := item.(map[string]any); ok {
 			items = append(items, tree)
 		}
@@ -61,18 +59,27 @@ func (o Object) Items(path ...string) []Object {
 	return items
 }
 
-// Int returns the whole number at a path of map keys, or 0.
-func (o Object) Int(path ...string) int64 {
-	value, _ := values.Lookup(o, path)
-	number, _ := value.(int64)
-	return number
+// Texts returns the strings in the list at a path of map keys.
+func (o Object) Texts(path ...string) (texts []string) {
+	for _, item := range at[[]any](o, path) {
+		if text, ok := item.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
+// Int returns the whole number at a path of map keys, or 0.
+func (o Object) Int(path ...string) int64 { return at[int64](o, path) }
+
 // Text returns the string at a path of map keys, or "".
-func (o Object) Text(path ...string) string {
+func (o Object) Text(path ...string) string { return at[string](o, path) }
+
+// at returns the value at a path of map keys, or the zero value if it has another type.
+func at[T any](o Object, path []string) T {
 	value, _ := values.Lookup(o, path)
-	text, _ := value.(string)
-	return text
+	typed, _ := value.(T)
+	return typed
 }
 
 // Parse reads a stream of YAML documents as kubectl does, and skips the empty ones.

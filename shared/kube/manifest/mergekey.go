@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 )
@@ -11,7 +10,7 @@ import (
 //
 // It reads the tags of Kubernetes' Go types. The OpenAPI schemas say the same, but must be parsed first.
 func MergeKey(object Object, list Field) string {
-	typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind")))
+	typed, err := scheme.Scheme.New(object.GroupVersionKind())
 	if err != nil {
 		return ""
 	}

@@ -19,12 +19,17 @@ func (o Object) GroupVersionKind() schema.GroupVersionKind {
 // Normalize spells an object as the API server would store it, but adds no defaults. Nulls, unknown fields and zero
 // values that mean "not set" are gone, and a Secret's stringData is part of its data.
 // A custom resource, or an object that does not fit its type, is returned as it is.
-func Normalize(object Object) Object {
+func Normalize(object Object) Object { return normalize(object, false) }
+
+// NormalizeWhole is Normalize, except that an object with an unknown field is returned as it is.
+func NormalizeWhole(object Object) Object { return normalize(object, true) }
+
+func normalize(object Object, whole bool) Object {
 	typed, err := scheme.Scheme.New(object.GroupVersionKind())
 	if err != nil {
 		return object
 	}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object, typed); err != nil {
+	if runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object, typed, whole) != nil {
 		return object
 	}
 	if secret, ok := typed.(*corev1.Secret); ok {

@@ -26,7 +26,7 @@ func (f *finder) exposure(pair manifest.Pair) {
 		how, field = "opens its load balancer to every address", "spec.loadBalancerSourceRanges"
 	case toType == "NodePort" && fromType != "NodePort" && fromType != "LoadBalancer":
 		how, field = "opens a port on every node", "spec.type"
-	case len(texts(to.Map("spec")["externalIPs"])) > len(texts(from.Map("spec")["externalIPs"])):
+	case len(to.Texts("spec", "externalIPs")) > len(from.Texts("spec", "externalIPs")):
 		how, field = "gets an external address", "spec.externalIPs"
 	default:
 		return
@@ -54,6 +54,6 @@ func isInternal(service manifest.Object) bool {
 }
 
 func limitsSources(service manifest.Object) bool {
-	ranges := texts(service.Map("spec")["loadBalancerSourceRanges"])
+	ranges := service.Texts("spec", "loadBalancerSourceRanges")
 	return len(ranges) > 0 && !slices.Contains(ranges, "0.0.0.0/0") && !slices.Contains(ranges, "::/0")
 }

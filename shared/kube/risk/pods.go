@@ -89,7 +89,7 @@ func privilegesOf(object manifest.Object) []privilege {
 			if context["privileged"] == true {
 				found = append(found, privilege{"a privileged container", field + ".privileged"})
 			}
-			for _, capability := range texts(context.Map("capabilities")["add"]) {
+			for _, capability := range context.Texts("capabilities", "add") {
 				if name := strings.TrimPrefix(strings.ToUpper(capability), "CAP_"); !isBaselineCapability(name) {
 					found = append(found, privilege{"the capability " + name, field + ".capabilities"})
 				}
@@ -114,16 +114,4 @@ func isBaselineCapability(name string) bool {
 		"AUDIT_WRITE", "CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "KILL", "MKNOD", "NET_BIND_SERVICE",
 		"SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT",
 	}, name)
-}
-
-// texts returns the strings in a list.
-func texts(value any) []string {
-	list, _ := value.([]any)
-	var all []string
-	for _, item := range list {
-		if text, ok := item.(string); ok {
-			all = append(all, text)
-		}
-	}
-	return all
 }

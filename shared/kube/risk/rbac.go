@@ -139,17 +139,17 @@ func newPermissions(role manifest.Object, held []grant) []string {
 }
 
 func permissionsOf(rule manifest.Object) []permission {
-	names := texts(rule["resourceNames"])
+	names := rule.Texts("resourceNames")
 	if len(names) == 0 {
 		names = []string{""}
 	}
 	var all []permission
-	for _, verb := range texts(rule["verbs"]) {
-		for _, url := range texts(rule["nonResourceURLs"]) {
+	for _, verb := range rule.Texts("verbs") {
+		for _, url := range rule.Texts("nonResourceURLs") {
 			all = append(all, permission{verb: verb, url: url})
 		}
-		for _, group := range texts(rule["apiGroups"]) {
-			for _, resource := range texts(rule["resources"]) {
+		for _, group := range rule.Texts("apiGroups") {
+			for _, resource := range rule.Texts("resources") {
 				for _, name := range names {
 					all = append(all, permission{verb: verb, group: group, resource: resource, name: name})
 				}
@@ -172,19 +172,19 @@ func (p permission) target() string {
 
 func (p permission) allowedBy(rule manifest.Object) bool {
 	lists := func(field, value string) bool {
-		return slices.ContainsFunc(texts(rule[field]), func(entry string) bool { return entry == value || entry == "*" })
+		return slices.ContainsFunc(rule.Texts(field), func(entry string) bool { return entry == value || entry == "*" })
 	}
 	if !lists("verbs", p.verb) {
 		return false
 	}
 	if p.url != "" {
-		return slices.ContainsFunc(texts(rule["nonResourceURLs"]), func(url string) bool {
+		return slices.ContainsFunc(rule.Texts("nonResourceURLs"), func(url string) bool {
 			prefix, isPattern := strings.CutSuffix(url, "*")
 			return url == p.url || isPattern && strings.HasPrefix(p.url, prefix)
 		})
 	}
 	_, subresource, _ := strings.Cut(p.resource, "/")
-	names := texts(rule["resourceNames"])
+	names := rule.Texts("resourceNames")
 	return lists("apiGroups", p.group) &&
 		(lists("resources", p.resource) || subresource != "" && lists("resources", "*/"+subresource)) &&
 		(len(names) == 0 || slices.Contains(names, p.name))
