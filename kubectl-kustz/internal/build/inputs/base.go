@@ -41,7 +41,6 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 		return
 	}
 	resource := Resource{Entry: entry, Path: path}
-	root := dir
 	var refusal, lastSyntax error
 	secretKeys := map[string]string{} // of the files that Secret generators name
 	before := len(r.findings)
@@ -63,9 +62,6 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 		if file = r.revealInFolder(entry, file, secretKeys[path]); file == nil {
 			return nil, fs.ErrInvalid // the findings say why
 		}
-		for !strings.HasPrefix(path, strings.TrimSuffix(root, string(filepath.Separator))+string(filepath.Separator)) {
-			root = filepath.Dir(root)
-		}
 		resource.Secret = resource.Secret || feedsSecret(file, secretKeys[path] != "")
 		resource.Sources = append(resource.Sources, Source{Path: path, Data: file.Data})
 		return file, nil
@@ -85,16 +81,10 @@ func (r *reader) kustomization(ctx context.Context, entry spec.Text, path string
 		r.findings.Add(finding)
 		return
 	}
-	below := func(path string) string { return filepath.ToSlash(filepath.Join(".", strings.TrimPrefix(path, root))) }
-	for i, file := range resource.Sources {
-		resource.Sources[i].Name = below(file.Path)
-	}
-	resource.Within = below(dir)
+	resource.nameSources(dir)
 	resource.Objects, _, _ = ReadObjects(&source.File{Name: path, Data: built}) // kustomize wrote it
 	resource.Secret = resource.Secret || slices.ContainsFunc(resource.Objects, showsSecretData)
-	for _, object := range resource.Objects {
-		r.learnObject(object, false)
-	}
+	r.learnObjects(resource.Objects, false)
 	r.Resources = append(r.Resources, resource)
 }
 
@@ -112,12 +102,7 @@ func feedsSecret(file *source.File, isSource bool) bool {
 		_, holdsSecret, _ := ReadObjects(&source.File{Data: file.Data}) // it need not be a manifest
 		return holdsSecret && !hidesSecretData(file)
 	}
-	documents, _ := spec.ReadDocuments(file.Span()) // kustomize reports a broken one
-	return slices.ContainsFunc(documents, func(root *values.Node) bool {
-		return slices.ContainsFunc(root.ItemsAt("secretGenerator"), func(generator *values.Node) bool {
-			return generator.Find("literals") != nil || generator.Find("env") != nil
-		})
-	})
+	return slices.ContainsFunc(settingsIn(file), func(s setting) bool { return s.forSecret && s.isIn("literals", "env") })
 }
 
 // checkYAML keeps the two apart, because broken YAML may still be good data for a generator.

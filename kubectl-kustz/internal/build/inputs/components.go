@@ -41,7 +41,7 @@ func (r *reader) component(entry spec.Text) {
 				Fix("name a folder whose kustomization.yaml has kind: Component, or move this one to resources"))
 		}
 		if r.findings[before:].Err() == nil {
-			c.nameSources()
+			c.resource.nameSources(c.onDisk(dir))
 			r.Resources = append(r.Resources, c.resource)
 		}
 	}
@@ -67,72 +67,45 @@ func (c *componentReader) folder(dir string) *values.Node {
 		c.findings = append(c.findings, findings...)
 		return nil
 	}
-	c.follow(dir, "", root, false)
+	c.follow(dir, root)
 	for _, item := range slices.Concat(root.ItemsAt("patchesStrategicMerge"), root.ItemsAt("patches")) {
 		c.notePatch(dir, file, item)
 	}
 	return root
 }
 
-// follow takes in the files that a part of a kustomization names. kustomize reports those that are missing.
-func (c *componentReader) follow(dir, field string, node *values.Node, forSecret bool) {
-	forSecret = forSecret || field == "secretgenerator" || node.TextAt("kind") == "SecretGenerator"
-	for _, name := range node.Names() {
-		c.follow(dir, strings.ToLower(name), node.Fields[name], forSecret)
-	}
-	for _, item := range node.Items {
-		c.follow(dir, field, item, forSecret)
-	}
-	if node.Kind != values.Scalar {
-		return
-	}
-	path := filepath.Join(dir, node.Text)
-	switch field {
-	case "resources", "bases", "components":
-		if c.files.IsDir(path) {
-			c.folder(path)
-		} else {
-			c.objects(c.take(path, ""))
+// follow takes in the files that a kustomization or a plugin's config names. kustomize reports those that are missing.
+func (c *componentReader) follow(dir string, config *values.Node) {
+	for _, s := range settingsOf(config) {
+		switch path := filepath.Join(dir, s.Text); {
+		case s.namesObjects():
+			c.resources(path)
+		case s.namesPlugins():
+			c.plugins(dir, s.Text)
+		case s.namesFile():
+			c.take(s.file(dir))
+		case s.field == "literals":
+			key, value, _ := strings.Cut(s.Text, "=")
+			c.learn(key, values.FromPlain(value, s.Origin), s.forSecret)
+			c.resource.Secret = c.resource.Secret || s.forSecret
 		}
-	case "generators", "transformers", "validators":
-		c.plugins(dir, node)
-	case "files":
-		key, name := splitFileSource(node.Text)
-		c.take(filepath.Join(dir, name), secretKey(key, forSecret))
-	case "literals":
-		key, value, _ := strings.Cut(node.Text, "=")
-		c.learn(key, values.FromPlain(value, node.Origin), forSecret)
-		c.resource.Secret = c.resource.Secret || forSecret
-	case "path", "paths", "envs", "env", "crds", "configurations", "patchesstrategicmerge", "targetfilepath":
-		c.take(path, secretKey(envFileKey, forSecret))
 	}
-}
-
-func secretKey(key string, forSecret bool) string {
-	if !forSecret {
-		return ""
-	}
-	return key
 }
 
 // plugins follows the configs of built-in plugins, which are written inline, in a file or in a folder.
 // Their own paths start from the folder of the kustomization that uses them.
-func (c *componentReader) plugins(dir string, entry *values.Node) {
-	path := filepath.Join(dir, entry.Text)
+func (c *componentReader) plugins(dir string, entry string) {
 	before := len(c.resource.Objects)
-	switch {
-	case strings.Contains(entry.Text, "\n"):
-		c.objects(&source.File{Data: []byte(entry.Text)})
-	case c.files.IsDir(path):
-		c.folder(path)
-	default:
-		c.objects(c.take(path, ""))
+	if strings.Contains(entry, "\n") {
+		c.objects(&source.File{Data: []byte(entry)})
+	} else {
+		c.resources(filepath.Join(dir, entry))
 	}
 	configs := slices.Clone(c.resource.Objects[before:])
 	c.resource.Objects = c.resource.Objects[:before]
 	for _, config := range configs {
 		c.resource.Secret = c.resource.Secret || config.TextAt("kind") == "SecretGenerator"
-		c.follow(dir, "", config, false)
+		c.follow(dir, config)
 	}
 }
 
@@ -165,14 +138,18 @@ func (c *componentReader) take(path, key string) *source.File {
 	return file
 }
 
+// resources takes in the objects of a file or a folder.
+func (c *componentReader) resources(path string) {
+	if c.files.IsDir(path) {
+		c.folder(path)
+	} else if file := c.take(path, ""); file != nil {
+		c.objects(file)
+	}
+}
+
 func (c *componentReader) objects(file *source.File) {
-	if file == nil {
-		return
-	}
 	objects, holdsSecret, findings := ReadObjects(file) // kustomize reports what it cannot use
-	for _, object := range objects {
-		c.learnObject(object, false)
-	}
+	c.learnObjects(objects, false)
 	c.resource.Objects = append(c.resource.Objects, objects...)
 	holdsSecret = holdsSecret && !hidesSecretData(file)
 	c.resource.Secret = c.resource.Secret || holdsSecret || len(findings) > 0 && file.IsSecret()
@@ -202,9 +179,7 @@ func (c *componentReader) notePatch(dir string, kustomization *source.File, item
 		placeInline(spec.Text{Place: spec.Place{Origin: text.Origin}, Value: text.Text}, patch.Documents, nil)
 	}
 	patch.Secret = patch.carriesSecretData()
-	for _, document := range patch.Documents {
-		c.learnObject(document, patch.Secret)
-	}
+	c.learnObjects(patch.Documents, patch.Secret)
 	if patch.Secret {
 		c.resource.Secret = c.resource.Secret || !hidesSecretData(file)
 		file.MarkSecret()
@@ -216,23 +191,4 @@ func (c *componentReader) notePatch(dir string, kustomization *source.File, item
 func (c *componentReader) onDisk(name string) string {
 	path, _ := filepath.Abs(c.files.OnDisk(name)) // fails only without a current folder
 	return path
-}
-
-// nameSources names the files from the nearest folder that holds them all, so that their copies find each other.
-func (c *componentReader) nameSources() {
-	dir := c.onDisk(c.resource.Path)
-	root := dir
-	below := func(path string) string {
-		name, _ := filepath.Rel(root, path) // both are absolute
-		return filepath.ToSlash(name)
-	}
-	for _, file := range c.resource.Sources {
-		for strings.HasPrefix(below(file.Path), "../") {
-			root = filepath.Dir(root)
-		}
-	}
-	for i, file := range c.resource.Sources {
-		c.resource.Sources[i].Name = below(file.Path)
-	}
-	c.resource.Within = below(dir)
 }

@@ -15,9 +15,8 @@ import (
 
 // Decrypt returns the inputs with the plain text of the encrypted files. They must not be written to a folder.
 func (in *Inputs) Decrypt(ctx context.Context) (*Inputs, diag.List) {
-	r := newReader(in.spec, in.files, in.secrets)
-	r.decrypt = func(file *sops.File) ([]byte, error) { return file.Decrypt(ctx) }
-	return r.readAll(ctx)
+	r := reader{decrypt: func(file *sops.File) ([]byte, error) { return file.Decrypt(ctx) }}
+	return r.readAll(ctx, in.spec, in.files, in.secrets)
 }
 
 // reveal returns what to read in place of an encrypted file: the stand-in, or the plain text if that is wanted.
@@ -40,18 +39,25 @@ func (r *reader) reveal(entry spec.Text, encrypted *sops.File, standIn string) *
 	return &source.File{Name: encrypted.Name, Data: plain}
 }
 
-// openPairs is openAll for the env files or the flat YAML files of a generator.
-func (r *reader) openPairs(g *Generator) []*source.File {
+// openPairs opens env files or flat YAML files. g is nil for a container's own variables, which are never decrypted,
+// because all who may read pods would see them.
+func (r *reader) openPairs(entries []spec.Text, g *Generator) []*source.File {
+	isSecret := g != nil && g.Kind == Secret
 	var files []*source.File
-	for _, entry := range g.Files {
-		for _, file := range r.openAll([]spec.Text{entry}, g.Kind == Secret) {
-			if encrypted := sops.Parse(file); encrypted != nil {
-				file = r.revealPairs(g, entry, encrypted)
-			} else if r.isDamaged(entry, file) {
-				continue
-			}
-			if file != nil {
+	for _, entry := range entries {
+		for _, file := range r.openAll(entry, isSecret) {
+			switch encrypted := sops.Parse(file); {
+			case encrypted == nil && r.isDamaged(entry, file):
+			case encrypted == nil:
 				files = append(files, file)
+			case !isSecret:
+				r.findings.Add(entry.Errorf("sops",
+					"%s is encrypted with SOPS, and only the data of a Secret is decrypted", encrypted.Name).
+					Fix("name it in a generator under secrets, and use that Secret in envs.secrets, envs.refs or mounts"))
+			default:
+				if plain := r.revealPairs(g, entry, encrypted); plain != nil {
+					files = append(files, plain)
+				}
 			}
 		}
 	}
@@ -61,9 +67,6 @@ func (r *reader) openPairs(g *Generator) []*source.File {
 func (r *reader) revealPairs(g *Generator, entry spec.Text, encrypted *sops.File) *source.File {
 	standIn := ""
 	switch format := encrypted.Format; {
-	case g.Kind != Secret:
-		r.findings.Add(notForSecret(entry, encrypted))
-		return nil
 	case format == sops.Binary:
 		g.Partial = r.decrypt == nil // even its keys are encrypted
 	case format == sops.Dotenv && g.Mode == Envs:
@@ -80,11 +83,6 @@ func (r *reader) revealPairs(g *Generator, entry spec.Text, encrypted *sops.File
 	return r.reveal(entry, encrypted, standIn)
 }
 
-func notForSecret(entry spec.Text, encrypted *sops.File) *diag.Finding {
-	return entry.Errorf("sops", "%s is encrypted with SOPS, and only the data of a Secret is decrypted", encrypted.Name).
-		Fix("name it in a generator under secrets, and use that Secret in envs.secrets, envs.refs or mounts")
-}
-
 // isDamaged reports a file whose ciphertext would become a password, because nothing says how to decrypt it.
 func (r *reader) isDamaged(entry spec.Text, file *source.File) bool {
 	damaged := sops.HasCiphertext(file.Data)
@@ -93,21 +91,6 @@ func (r *reader) isDamaged(entry spec.Text, file *source.File) bool {
 			file.Name).Fix("restore the whole file; after a merge conflict, take one side and use sops edit"))
 	}
 	return damaged
-}
-
-// openPlain is openAll for a container's own variables, which would show the plain text to all who may read pods.
-func (r *reader) openPlain(entries []spec.Text) []*source.File {
-	var files []*source.File
-	for _, entry := range entries {
-		for _, file := range r.openAll([]spec.Text{entry}, false) {
-			if encrypted := sops.Parse(file); encrypted != nil {
-				r.findings.Add(notForSecret(entry, encrypted))
-			} else if !r.isDamaged(entry, file) {
-				files = append(files, file)
-			}
-		}
-	}
-	return files
 }
 
 // openWhole is open for a file that becomes one key of a generator.

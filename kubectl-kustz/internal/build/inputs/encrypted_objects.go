@@ -3,7 +3,6 @@ package inputs
 import (
 	"cmp"
 	"encoding/base64"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -71,11 +70,7 @@ func isSecret(object *values.Node) bool {
 }
 
 func holdsCiphertext(node *values.Node) bool {
-	found := sops.IsCiphertext(node.Text) || slices.ContainsFunc(node.Items, holdsCiphertext)
-	for _, field := range node.Fields {
-		found = found || holdsCiphertext(field)
-	}
-	return found
+	return node.Contains(func(n *values.Node) bool { return sops.IsCiphertext(n.Text) })
 }
 
 // learnRevealed makes every decrypted value a secret, wherever in the object it stands.
@@ -117,36 +112,6 @@ func showsSecretData(object *values.Node) bool {
 		}
 	}
 	return shows
-}
-
-// envFileKey stands for the key of an env file, which has many. It tells the file's format.
-const envFileKey = ".env"
-
-// splitFileSource reads KEY=PATH, or a PATH that is its own key.
-func splitFileSource(entry string) (key, path string) {
-	if key, path, hasKey := strings.Cut(entry, "="); hasKey {
-		return key, path
-	}
-	return entry, entry
-}
-
-// secretSources maps the files that a kustomization's Secret generators name to their keys.
-func secretSources(kustomization *source.File) map[string]string {
-	keys := map[string]string{}
-	inFolder := func(path string) string { return filepath.Join(filepath.Dir(kustomization.Name), path) }
-	documents, _ := spec.ReadDocuments(kustomization.Span()) // kustomize reports a broken one
-	for _, root := range documents {
-		for _, generator := range root.ItemsAt("secretGenerator") {
-			for _, item := range generator.ItemsAt("envs") {
-				keys[inFolder(item.Text)] = envFileKey
-			}
-			for _, item := range generator.ItemsAt("files") {
-				key, path := splitFileSource(item.Text)
-				keys[inFolder(path)] = key
-			}
-		}
-	}
-	return keys
 }
 
 // revealInFolder is reveal for any file that kustomize asks for in a folder with a kustomization.

@@ -11,10 +11,6 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-func (r *reader) containerVariables(envs spec.Envs) {
-	r.variables[envs.Key.String()] = r.layered(r.openPlain(envs.Files), envs.Pairs, false)
-}
-
 // layered lays flat YAML files over each other, and pairs over them all. A pair that deletes stays, as a Null.
 func (r *reader) layered(files []*source.File, pairs map[string]spec.Text, isSecret bool) Entries {
 	entries := Entries{}

@@ -73,10 +73,10 @@ func (r *reader) fill(g *Generator) {
 	}
 	switch g.Mode {
 	case Literals:
-		g.Entries = r.layered(r.openPairs(g), g.Pairs, isSecret)
+		g.Entries = r.layered(r.openPairs(g.Files, g), g.Pairs, isSecret)
 		r.findings = append(r.findings, g.Entries.DropDeleted(g.Place)...)
 	case Envs:
-		for _, file := range r.openPairs(g) {
+		for _, file := range r.openPairs(g.Files, g) {
 			entries, findings := parseEnvFile(file)
 			r.findings = append(r.findings, findings...)
 			for _, e := range entries {

@@ -12,26 +12,22 @@ import (
 // the files of variables and of literals. One whose values are all overridden has none.
 func (in *Inputs) Inlined() []string {
 	files := map[string]bool{}
-	var visit func(node *values.Node)
-	visit = func(node *values.Node) {
+	note := func(node *values.Node) {
 		if node.Kind == values.Scalar && node.Origin.Kind == diag.File {
 			files[node.Origin.Source] = true
-		}
-		for _, below := range slices.AppendSeq(slices.Clip(node.Items), maps.Values(node.Fields)) {
-			visit(below)
 		}
 	}
 	for name, node := range in.spec.Node.Fields {
 		if name != "context" && name != "protect" { // these are only for apply
-			visit(node)
+			node.Each(note)
 		}
 	}
 	for _, variables := range in.variables {
-		visit(&values.Node{Fields: variables})
+		(&values.Node{Fields: variables}).Each(note)
 	}
 	for _, g := range in.Generators {
 		if g.Mode == Literals {
-			visit(&values.Node{Fields: g.Entries})
+			(&values.Node{Fields: g.Entries}).Each(note)
 		}
 	}
 	return slices.Sorted(maps.Keys(files))

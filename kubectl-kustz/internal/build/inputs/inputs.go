@@ -83,19 +83,18 @@ type reader struct {
 func Read(
 	ctx context.Context, s *spec.Spec, files *workspace.Workspace, secrets *secret.Collector,
 ) (*Inputs, diag.List) {
-	return newReader(s, files, secrets).readAll(ctx)
+	return new(reader).readAll(ctx, s, files, secrets)
 }
 
-func newReader(s *spec.Spec, files *workspace.Workspace, secrets *secret.Collector) *reader {
-	return &reader{Inputs: Inputs{variables: map[string]Entries{}, spec: s, files: files, secrets: secrets}}
-}
-
-func (r *reader) readAll(ctx context.Context) (*Inputs, diag.List) {
-	s := r.spec
+func (r *reader) readAll(
+	ctx context.Context, s *spec.Spec, files *workspace.Workspace, secrets *secret.Collector,
+) (*Inputs, diag.List) {
+	r.Inputs = Inputs{variables: map[string]Entries{}, spec: s, files: files, secrets: secrets}
 	r.generators(Secret, s.Secrets)
 	r.generators(ConfigMap, s.ConfigMaps)
 	for _, process := range s.Processes() {
-		r.containerVariables(process.Envs)
+		envs := process.Envs
+		r.variables[envs.Key.String()] = r.layered(r.openPairs(envs.Files, nil), envs.Pairs, false)
 	}
 	for _, entry := range s.Resources {
 		r.resource(ctx, entry)

@@ -35,7 +35,7 @@ func (r *reader) patch(declared spec.Patch) {
 		span = source.Span{Data: []byte(declared.Patch.Value), Origin: declared.Patch.Node.ValueAt}
 		file = r.files.Files.Lookup(span.Origin.Source)
 	default:
-		files := r.openAll([]spec.Text{declared.Path}, false)
+		files := r.openAll(declared.Path, false)
 		if len(files) > 1 {
 			r.findings.Add(declared.Path.Errorf("patch", "a patch takes one file").
 				Fix("give each file an entry of its own"))
@@ -43,7 +43,8 @@ func (r *reader) patch(declared spec.Patch) {
 		if len(files) != 1 {
 			return
 		}
-		if file = r.revealObjects(declared.Path, files[0], patch.targetsOnly(Secret)); file == nil {
+		onlySecrets := declared.Target.Value != nil && declared.Target.Value.Kind == Secret
+		if file = r.revealObjects(declared.Path, files[0], onlySecrets); file == nil {
 			return
 		}
 		span = file.Span()
@@ -62,9 +63,7 @@ func (r *reader) patch(declared spec.Patch) {
 	patch.Documents = documents
 	patch.Secret = patch.carriesSecretData() ||
 		len(findings) > 0 && (patch.targets(Secret) || strings.Contains(string(span.Data), Secret))
-	for _, document := range documents {
-		r.learnObject(document, patch.Secret)
-	}
+	r.learnObjects(documents, patch.Secret)
 	if patch.Secret && file != nil {
 		file.MarkSecret()
 	}
@@ -82,27 +81,13 @@ func placeInline(text spec.Text, documents []*values.Node, findings diag.List) {
 	for _, finding := range findings {
 		finding.Origin = place(finding.Origin)
 	}
-	var visit func(node *values.Node)
-	visit = func(node *values.Node) {
-		node.Origin = place(node.Origin)
-		for _, child := range node.Items {
-			visit(child)
-		}
-		for _, child := range node.Fields {
-			visit(child)
-		}
-	}
 	for _, document := range documents {
-		visit(document)
+		document.Each(func(node *values.Node) { node.Origin = place(node.Origin) })
 	}
 }
 
 func (p Patch) targets(kind string) bool {
 	return p.Target.Value != nil && (p.Target.Value.Kind == "" || matchesWhole(p.Target.Value.Kind, kind))
-}
-
-func (p Patch) targetsOnly(kind string) bool {
-	return p.Target.Value != nil && p.Target.Value.Kind == kind
 }
 
 // MayChange reports whether the patch can apply to objects of a kind.

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 )
 
@@ -25,9 +24,8 @@ func (r *reader) expand(entry spec.Text, path string) []string {
 
 // locate resolves a path or a glob from the folder of the file that names it.
 func (r *reader) locate(entry spec.Text, path string) []string {
-	if strings.Contains(path, "://") {
-		r.findings.Add(entry.Errorf("unreadable", "kustz reads only local files, so that every build gives the same").
-			Fix("download it into the repository"))
+	if err := entry.CheckLocal(path); err != nil {
+		r.findings.Add(err)
 		return nil
 	}
 	dir := entry.Dir()
@@ -43,15 +41,12 @@ func (r *reader) locate(entry spec.Text, path string) []string {
 		return found
 	}
 	wanted := filepath.Join(dir, path)
-	finding := entry.Errorf("unreadable", "there is no file %s", wanted).
-		Fix("check the path; it starts from the folder of the file that names it")
+	finding := entry.NoFile(r.files, path, wanted)
 	if path == "" {
 		finding.Message = "the path is empty"
 	} else if strings.ContainsAny(path, "*?[") {
 		finding.Message = "no file matches " + wanted
 		finding.Hint = "check the pattern; it matches files, and a * stays within one folder"
-	} else if near, ok := diag.Nearest(filepath.Base(wanted), r.files.List(filepath.Dir(wanted))); ok {
-		finding.Hint = "did you mean " + filepath.Join(filepath.Dir(path), near) + "?"
 	}
 	r.findings.Add(finding)
 	return nil
@@ -93,8 +88,7 @@ func (r *reader) filesIn(entry spec.Text, dir string) []string {
 func (r *reader) open(entry spec.Text, path string, isSecret bool) *source.File {
 	file, err := r.files.Read(path)
 	if err != nil {
-		cause := diag.From(err)[0]
-		r.findings.Add(entry.Errorf(cause.Rule, "%s: %s", path, cause.Message).Fix("%s", cause.Hint))
+		r.findings.Add(entry.Unreadable(path, err))
 		return nil
 	}
 	if isSecret {
@@ -103,19 +97,16 @@ func (r *reader) open(entry spec.Text, path string, isSecret bool) *source.File 
 	return file
 }
 
-// openAll reads the files of a list that takes no key=path.
-func (r *reader) openAll(entries []spec.Text, isSecret bool) []*source.File {
-	var files []*source.File
-	for _, entry := range entries {
-		if strings.Contains(entry.Value, "=") && r.matches(entry.Dir(), entry.Value) == nil {
-			r.findings.Add(entry.Errorf("generator", "this list takes paths, and no KEY=PATH or KEY=VALUE").
-				Fix("a generator under files can give a file a key; values go under the pairs of literals"))
-			continue
-		}
-		for _, path := range r.expand(entry, entry.Value) {
-			if file := r.open(entry, path, isSecret); file != nil {
-				files = append(files, file)
-			}
+// openAll reads the files of an entry in a list that takes no key=path.
+func (r *reader) openAll(entry spec.Text, isSecret bool) (files []*source.File) {
+	if strings.Contains(entry.Value, "=") && r.matches(entry.Dir(), entry.Value) == nil {
+		r.findings.Add(entry.Errorf("generator", "this list takes paths, and no KEY=PATH or KEY=VALUE").
+			Fix("a generator under files can give a file a key; values go under the pairs of literals"))
+		return nil
+	}
+	for _, path := range r.expand(entry, entry.Value) {
+		if file := r.open(entry, path, isSecret); file != nil {
+			files = append(files, file)
 		}
 	}
 	return files

@@ -2,7 +2,6 @@ package inputs
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
-	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -33,38 +31,18 @@ func remoteInYAML(exists func(string) bool, text string, isKustomization bool) (
 	}
 	documents, _ := spec.ReadDocuments(source.Span{Data: []byte(text)}) // kustomize reports what cannot be read
 	for _, document := range documents {
-		if isKustomization || document.TextAt("apiVersion") == "builtin" {
-			remote = append(remote, remoteIn(exists, "", document)...)
+		if !isKustomization && document.TextAt("apiVersion") != "builtin" {
+			continue
+		}
+		for _, s := range settingsOf(document) {
+			switch mayBeRepository := s.namesObjects() || s.namesPlugins(); {
+			case mayBeRepository && strings.Contains(s.Text, "\n"): // a plugin's config, written inline
+				remote = append(remote, remoteInYAML(exists, s.Text, false)...)
+			// A git repository has many spellings.
+			case mayBeRepository && !exists(s.Text), s.namesFile() && kustomize.IsRemote(s.Text):
+				remote = append(remote, s.Text)
+			}
 		}
 	}
 	return remote
-}
-
-var fetched = regexp.MustCompile(`^(?i)(?:[^=\s]*=)?https?://`)
-
-func remoteIn(exists func(string) bool, field string, node *values.Node) (remote []string) {
-	for name, below := range node.Fields {
-		remote = append(remote, remoteIn(exists, strings.ToLower(name), below)...)
-	}
-	for _, item := range node.Items {
-		remote = append(remote, remoteIn(exists, field, item)...)
-	}
-	if node.Kind != values.Scalar {
-		return remote
-	}
-	switch field {
-	case "resources", "bases", "components", "generators", "transformers", "validators":
-		if strings.Contains(node.Text, "\n") { // a plugin's config, written inline
-			return remoteInYAML(exists, node.Text, false)
-		}
-		// A git repository has many spellings.
-		if !exists(node.Text) {
-			return []string{node.Text}
-		}
-	case "path", "paths", "files", "envs", "env", "crds", "configurations", "patchesstrategicmerge":
-		if fetched.MatchString(node.Text) {
-			return []string{node.Text}
-		}
-	}
-	return nil
 }

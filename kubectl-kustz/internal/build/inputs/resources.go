@@ -59,9 +59,7 @@ func (r *reader) resourceFile(entry spec.Text, file *source.File) {
 	}
 	objects, holdsSecret, findings := ReadObjects(file)
 	r.findings = append(r.findings, findings...)
-	for _, object := range objects {
-		r.learnObject(object, false)
-	}
+	r.learnObjects(objects, false)
 	r.Resources = append(r.Resources, Resource{
 		Entry: entry, Path: file.Name, Sources: []Source{textSource(filepath.Base(file.Name), file)}, Objects: objects,
 		Secret: holdsSecret && !hidesSecretData(file),
@@ -107,20 +105,45 @@ func repeatsItself(object *values.Node) bool {
 	return applied != nil && !sops.IsCiphertext(applied.Text)
 }
 
-// learnObject teaches the collector an object or a patch. A patch for a Secret need not look like one.
-func (r *reader) learnObject(object *values.Node, forSecret bool) {
-	tree := spec.AsTyped(object)
-	if forSecret {
-		data := []any{}
-		for _, part := range append([]*values.Node{object}, object.Items...) {
-			for _, name := range []string{"data", "stringData", "value"} {
-				if field := part.Find(name); field != nil {
-					data = append(data, spec.AsTyped(field))
-				}
+// learnObjects teaches the collector objects or patches. A patch for a Secret need not look like one.
+func (r *reader) learnObjects(objects []*values.Node, forSecret bool) {
+	for _, object := range objects {
+		tree := spec.AsTyped(object)
+		if forSecret {
+			tree = map[string]any{"kind": Secret, "data": patchedData(object)}
+		}
+		// In a list, the collector learns the values and not their keys, which other objects share.
+		r.secrets.Learn(nil, []any{tree})
+	}
+}
+
+// patchedData lists what a merge patch, or the operations of a JSON patch, may write into a Secret.
+func patchedData(patch *values.Node) (data []any) {
+	for _, part := range append([]*values.Node{patch}, patch.Items...) {
+		for _, name := range []string{"data", "stringData", "value"} {
+			if field := part.Find(name); field != nil {
+				data = append(data, spec.AsTyped(field))
 			}
 		}
-		tree = map[string]any{"kind": Secret, "data": data}
 	}
-	// In a list, the collector learns the values and not their keys, which other objects share.
-	r.secrets.Learn(nil, []any{tree})
+	return data
+}
+
+// nameSources names the files of the kustomization in dir from the nearest folder that holds them all, so that their
+// copies find each other. All the paths are absolute.
+func (r *Resource) nameSources(dir string) {
+	root := dir
+	below := func(path string) string {
+		name, _ := filepath.Rel(root, path)
+		return filepath.ToSlash(name)
+	}
+	for _, file := range r.Sources {
+		for strings.HasPrefix(below(file.Path), "../") {
+			root = filepath.Dir(root)
+		}
+	}
+	for i, file := range r.Sources {
+		r.Sources[i].Name = below(file.Path)
+	}
+	r.Within = below(dir)
 }

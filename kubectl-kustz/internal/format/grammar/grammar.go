@@ -47,18 +47,14 @@ func ObjectName(name string) error {
 }
 
 // ShortName checks the name of a container, a volume or a namespace.
-func ShortName(name string) error {
-	if validation.IsDNS1123Label(name) != nil {
-		return errorf("%q is not a valid name", name).
-			Fix("use up to 63 lower-case letters, digits and dashes, with a letter or digit at each end")
-	}
-	return nil
-}
+func ShortName(name string) error { return checkLabel(name, "a valid name") }
 
 // ServiceName checks the name of a Service.
-func ServiceName(name string) error {
+func ServiceName(name string) error { return checkLabel(name, "a valid name for a Service") }
+
+func checkLabel(name, what string) error {
 	if validation.IsDNS1123Label(name) != nil {
-		return errorf("%q is not a valid name for a Service", name).
+		return errorf("%q is not %s", name, what).
 			Fix("use up to 63 lower-case letters, digits and dashes, with a letter or digit at each end")
 	}
 	return nil

@@ -107,12 +107,16 @@ func (l *loader) entries(entries map[string]*values.Node, t reflect.Type, key va
 		at := key.Child(name)
 		if entry := l.canonical(entries[name], t, at); entry != nil {
 			clean[name] = entry
-			if _, seen := l.rank[at.String()]; !seen {
-				l.rank[at.String()] = len(l.rank)
-			}
+			l.noteRank(at)
 		}
 	}
 	return clean
+}
+
+func (l *loader) noteRank(key values.Path) {
+	if _, seen := l.rank[key.String()]; !seen {
+		l.rank[key.String()] = len(l.rank)
+	}
 }
 
 func (l *loader) items(items []*values.Node, t reflect.Type, key values.Path) []*values.Node {

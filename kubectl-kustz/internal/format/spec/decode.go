@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
 
@@ -107,12 +106,8 @@ func (l *loader) choose(at Place, choices []string) Place {
 		return at
 	}
 	if at.Node.Text != "" {
-		finding := at.Errorf("value", "%s cannot be %q", at.Key, at.Node.Text).
-			Fix("choose one of %s", strings.Join(choices, ", "))
-		if near, ok := diag.Nearest(at.Node.Text, choices); ok {
-			finding.Hint = "did you mean " + near + "?"
-		}
-		l.refuse(finding)
+		l.refuse(at.Errorf("value", "%s cannot be %q", at.Key, at.Node.Text).
+			Fix("choose one of %s", strings.Join(choices, ", ")).Suggest(at.Node.Text, choices))
 	}
 	at.Node = nil
 	return at
@@ -124,16 +119,9 @@ func (l *loader) scalar(at Place, target reflect.Value) {
 	case reflect.String:
 		target.SetString(text)
 	case reflect.Bool:
-		truth, ok := map[string]bool{
-			"true":  true,
-			"yes":   true,
-			"on":    true,
-			"false": false,
-			"no":    false,
-			"off":   false,
-		}[strings.ToLower(text)]
-		target.SetBool(truth)
-		if !ok {
+		word := strings.ToLower(text)
+		target.SetBool(slices.Contains([]string{"true", "yes", "on"}, word))
+		if !target.Bool() && !slices.Contains([]string{"false", "no", "off"}, word) {
 			l.refuse(at.Errorf("type", "%s takes true or false", at.Key).Fix("write one of the two"))
 		}
 	case reflect.Int32, reflect.Int64:

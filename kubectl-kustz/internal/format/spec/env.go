@@ -102,10 +102,8 @@ func (l *loader) missingEnv(named []string) error {
 	finding := diag.Errorf(diag.InFile(EnvPath(named[0], l.env)), "there is no environment %s", l.env).
 		Under("environment", "")
 	known := Environments(l.files, named...)
-	if near, ok := diag.Nearest(l.env, known); ok {
-		return finding.Fix("did you mean %s?", near)
-	} else if known != nil {
-		return finding.Fix("create that file, or choose one of %s", strings.Join(known, ", "))
+	if known != nil {
+		return finding.Fix("create that file, or choose one of %s", strings.Join(known, ", ")).Suggest(l.env, known)
 	}
 	return finding.Fix("create that file, with the fields that differ from %s", named[0])
 }

@@ -77,9 +77,8 @@ func pathOf(entry Place) string {
 
 func (l *loader) extendedPath(entry Place) (string, error) {
 	written, path := entry.Node.Text, pathOf(entry)
-	if strings.Contains(written, "://") {
-		return "", entry.Errorf("unreadable", "kustz reads only local files, so that every build gives the same").
-			Fix("download it into the repository")
+	if err := entry.CheckLocal(written); err != nil {
+		return "", err
 	}
 	if l.files.IsDir(path) {
 		return "", entry.Errorf("unreadable", "extends takes files, and %s is a folder", path).
@@ -89,16 +88,10 @@ func (l *loader) extendedPath(entry Place) (string, error) {
 	if err == nil {
 		return path, nil
 	}
-	cause := diag.From(err)[0]
-	finding := entry.Errorf(cause.Rule, "%s: %s", path, cause.Message).Fix("%s", cause.Hint)
 	if _, err := l.files.Stat(path); os.IsNotExist(err) {
-		finding.Message = "there is no file " + path
-		finding.Hint = "check the path; it starts from the folder of the file that names it"
-		if near, ok := diag.Nearest(filepath.Base(path), l.files.List(filepath.Dir(path))); ok {
-			finding.Hint = "did you mean " + filepath.Join(filepath.Dir(written), near) + "?"
-		}
+		return "", entry.NoFile(l.files, written, path)
 	}
-	return "", finding
+	return "", entry.Unreadable(path, err)
 }
 
 func cycle(entry Place, files []layerFile) error {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"regexp"
 
 	"kustz-valtrace/shared/values"
@@ -55,23 +56,11 @@ func (l *loader) learn(key values.Path, node *values.Node) {
 
 // AsTyped is a node's plain value, with scalars as text where their type would change their spelling.
 func AsTyped(node *values.Node) any {
-	switch node.Kind {
-	case values.Map:
-		tree := map[string]any{}
-		for name, field := range node.Fields {
-			tree[name] = AsTyped(field)
+	return node.PlainBy(func(n *values.Node) any {
+		_, isFloat := n.Value.(float64)
+		if n.Kind == values.Scalar && (isFloat || fmt.Sprint(n.Value) != n.Text) {
+			return n.Text
 		}
-		return tree
-	case values.List:
-		items := []any{}
-		for _, item := range node.Items {
-			items = append(items, AsTyped(item))
-		}
-		return items
-	case values.Scalar:
-		if _, isFloat := node.Value.(float64); isFloat || values.FromPlain(node.Value, node.Origin).Text != node.Text {
-			return node.Text
-		}
-	}
-	return node.Value
+		return n.Value
+	})
 }

@@ -121,19 +121,12 @@ func (l *loader) addAt(key values.Path, value *values.Node) {
 		return
 	}
 	for i, name := range slices.Backward(key) {
-		if _, seen := l.rank[key[:i+1].String()]; !seen {
-			l.rank[key[:i+1].String()] = len(l.rank)
-		}
+		l.noteRank(key[:i+1])
 		origin := value.Origin
 		if section := l.tree.Find(key[:i]...); section != nil && section.Kind == values.Map {
 			origin = section.Origin
 		}
-		value = &values.Node{
-			Kind:    values.Map,
-			Origin:  origin,
-			ValueAt: origin,
-			Fields:  map[string]*values.Node{name: value},
-		}
+		value = values.FromPlain(map[string]any{}, origin).WithField(name, value)
 	}
 	l.add(value)
 }
@@ -167,19 +160,8 @@ func (l *loader) flagValue(text string, t reflect.Type, key values.Path, origin 
 			return nil, diag.Errorf(origin, "the value is not valid YAML").Under("set", key.String()).
 				Fix("write [a, b] for a list, and {a: b} for a map")
 		}
-		return l.canonical(relocated(documents[0], origin), t, key), nil
+		documents[0].Each(func(node *values.Node) { node.Origin, node.ValueAt = origin, origin }) // a flag has no lines
+		return l.canonical(documents[0], t, key), nil
 	}
 	return l.canonical(values.FromPlain(value, origin), t, key), nil
-}
-
-// relocated drops the lines and columns of a value that came from a flag.
-func relocated(node *values.Node, origin diag.Origin) *values.Node {
-	node.Origin, node.ValueAt = origin, origin
-	for _, item := range node.Items {
-		relocated(item, origin)
-	}
-	for _, field := range node.Fields {
-		relocated(field, origin)
-	}
-	return node
 }

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Place says where a value was written. A value that was left out has the place of the section that lacks it.
@@ -54,6 +56,30 @@ func (p Place) Dir() string {
 		return filepath.Dir(p.Origin.Source)
 	}
 	return "."
+}
+
+// CheckLocal refuses a path written here that is a URL.
+func (p Place) CheckLocal(written string) error {
+	if strings.Contains(written, "://") {
+		return p.Errorf("unreadable", "kustz reads only local files, so that every build gives the same").
+			Fix("download it into the repository")
+	}
+	return nil
+}
+
+// NoFile is the error for a path written here that leads to no file.
+func (p Place) NoFile(files *workspace.Workspace, written, path string) *diag.Finding {
+	finding := p.Errorf("unreadable", "there is no file %s", path)
+	if near, ok := diag.Nearest(filepath.Base(path), files.List(filepath.Dir(path))); ok && written != "" {
+		return finding.Fix("did you mean %s?", filepath.Join(filepath.Dir(written), near))
+	}
+	return finding.Fix("check the path; it starts from the folder of the file that names it")
+}
+
+// Unreadable puts the error of reading a file here, at the line that names it.
+func (p Place) Unreadable(path string, err error) *diag.Finding {
+	cause := diag.From(err)[0]
+	return p.Errorf(cause.Rule, "%s: %s", path, cause.Message).Fix("%s", cause.Hint)
 }
 
 func (p *Place) locate(at Place) { *p = at }

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -196,9 +198,5 @@ func (s *Spec) Processes() []Process {
 
 // ListsContainers reports whether a top-level key holds named entries that each describe a container.
 func ListsContainers(key string) bool {
-	switch key {
-	case "sidecars", "initContainers", "workers", "jobs", "cronjobs":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"sidecars", "initContainers", "workers", "jobs", "cronjobs"}, key)
 }
