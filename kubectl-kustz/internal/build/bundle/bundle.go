@@ -70,8 +70,6 @@ func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundl
 		inlined: in.Inlined(),
 	}
 	k := &b.kustomization
-	k.APIVersion = types.KustomizationVersion
-	k.Kind = types.KustomizationKind
 	k.Namespace = s.Namespace.Value
 	k.CommonAnnotations = app.Annotations
 	if len(app.Labels) > 0 {
@@ -117,9 +115,16 @@ func New(s *spec.Spec, in *inputs.Inputs, app *generate.App, dir string) (*Bundl
 	if err := b.addReferences(s.GeneratorOptions.References); err != nil {
 		return nil, err
 	}
+	return b, b.addKustomization(".", k, inline)
+}
+
+// addKustomization takes the place that puts secret data into the kustomization, or nil.
+func (b *Bundle) addKustomization(folder string, k *types.Kustomization, secret *diag.Origin) error {
+	k.APIVersion = types.KustomizationVersion
+	k.Kind = types.KustomizationKind
 	data, err := encode(k)
-	b.Files[kustomizationFile] = File{Data: data, SecretFrom: inline}
-	return b, err
+	b.Files[path.Join(folder, kustomizationFile)] = File{Data: data, SecretFrom: secret}
+	return err
 }
 
 func secretFrom(isSecret bool, at spec.Place) *diag.Origin {

@@ -105,9 +105,6 @@ func (b *Bundle) conflictingContent(old record, force bool) diag.List {
 	return findings
 }
 
-// Unrecorded reports whether the folder lacks its record, without which the next render could replace nothing.
-func (p *Plan) Unrecorded() bool { return p.record.Version == 0 }
-
 // Stale reports whether rendering would change a file.
 func (p *Plan) Stale() bool {
 	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.Change != Unchanged })

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"path"
 	"path/filepath"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -42,7 +41,7 @@ func NewIndex(dir string, members []Member) (*Bundle, error) {
 		}
 		index.Resources = append(index.Resources, resource)
 	}
-	return b, b.addKustomization(".", index)
+	return b, b.addKustomization(".", &index, nil)
 }
 
 func (b *Bundle) addWithoutRepeats(folder string, member Member) error {
@@ -64,15 +63,7 @@ func (b *Bundle) addWithoutRepeats(folder string, member Member) error {
 		}
 		k.Patches = append(k.Patches, types.Patch{Patch: string(patch)})
 	}
-	return b.addKustomization(folder, k)
-}
-
-func (b *Bundle) addKustomization(folder string, k types.Kustomization) error {
-	k.APIVersion = types.KustomizationVersion
-	k.Kind = types.KustomizationKind
-	data, err := encode(k)
-	b.Files[path.Join(folder, kustomizationFile)] = File{Data: data}
-	return err
+	return b.addKustomization(folder, &k, nil)
 }
 
 // pathFrom always starts with a dot, or kustomize would take a folder such as github.com/a for an address.

@@ -42,7 +42,7 @@ func (b *Bundle) Render(ctx context.Context, options Options, inputs *source.Set
 	switch {
 	case !options.Check:
 		warnings, err = plan.Write(ctx)
-	case !plan.Stale() && plan.Unrecorded():
+	case !plan.Stale() && plan.record.Version == 0:
 		warnings.Add(diag.Warnf(diag.InFile(b.dir),
 			"the folder has no .kustz-record, so the next change will need --force").
 			Fix("render, and commit that file too"))

@@ -17,7 +17,7 @@ func (a App) budgets(pods []podTemplate) diag.List {
 			continue
 		}
 		warn := func(field, hint string) {
-			findings.Add(diag.Warnf(a.line(budget, below(nil, "spec", field)),
+			findings.Add(diag.Warnf(a.line(budget, manifest.Field{}.Key("spec", field)),
 				"%s: with %s, this lets no pod be evicted, so draining a node would hang",
 				budget.ID(), output.Count(total, "replica")).Under("blocked-drain", "").Fix("%s", hint))
 		}

@@ -31,10 +31,13 @@ func (a App) ofKind(group, kind string) []manifest.Object {
 	})
 }
 
-// below extends a field by some keys.
-func below(field manifest.Field, keys ...string) manifest.Field {
-	for _, key := range keys {
-		field = field.Key(key)
+// line finds where the user wrote a field. It gives the list items their names, under which their lines are recorded.
+func (a App) line(object manifest.Object, field manifest.Field) diag.Origin {
+	named := slices.Clone(field)
+	for i, step := range field {
+		if step.IsItem() {
+			named[i].Name = manifest.ItemName(field[:i+1].In(object))
+		}
 	}
-	return field
+	return a.Cause(object.ID(), named)
 }

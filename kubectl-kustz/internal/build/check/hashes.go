@@ -48,11 +48,9 @@ func (a App) missedHash(object manifest.Object, field manifest.Field, generated 
 		return finding.Fix("kustomize follows a name only within one namespace, so write namespace: %s in kustz.yml",
 			cmp.Or(id.Namespace, generated.Namespace))
 	}
-	var path []string
-	for _, step := range field {
-		if !step.IsItem() {
-			path = append(path, strings.ReplaceAll(step.Name, "/", `\/`))
-		}
+	path := field.Keys()
+	for i, name := range path {
+		path[i] = strings.ReplaceAll(name, "/", `\/`)
 	}
 	return finding.Fix("add this to generatorOptions.references: {kind: %s, path: %s, to: %s}",
 		id.Kind, strings.Join(path, "/"), generated.Kind)
@@ -89,11 +87,11 @@ func (s *referenceSearch) visit(field manifest.Field, holder manifest.Object, va
 
 // isReference takes the map that holds the field.
 func (s *referenceSearch) isReference(field manifest.Field, holder manifest.Object) bool {
-	keys := slices.DeleteFunc(slices.Clone(field), manifest.Step.IsItem)
+	keys := field.Keys()
 	if len(keys) < 2 {
-		return s.marks(keys[0].Name)
+		return s.marks(keys[0])
 	}
-	parent, name := keys[len(keys)-2].Name, keys[len(keys)-1].Name
+	parent, name := keys[len(keys)-2], keys[len(keys)-1]
 	switch namespace := holder.Text("namespace"); {
 	case namespace != "" && namespace != cmp.Or(s.target.Namespace, s.namespace, namespace):
 		return false

@@ -36,7 +36,7 @@ func podTemplates(objects []manifest.Object) []podTemplate {
 		default:
 			continue
 		}
-		pods = append(pods, podTemplate{object, below(nil, path...), object.Map(path...)})
+		pods = append(pods, podTemplate{object, manifest.Field{}.Key(path...), object.Map(path...)})
 	}
 	return pods
 }
@@ -45,7 +45,7 @@ func (p podTemplate) containers() []container {
 	var all []container
 	for _, list := range []string{"containers", "initContainers"} {
 		for i, item := range p.template.Items("spec", list) {
-			all = append(all, container{item, below(p.field, "spec", list).Item(i)})
+			all = append(all, container{item, p.field.Key("spec", list).Item(i)})
 		}
 	}
 	return all
@@ -113,13 +113,10 @@ func (a App) mounts(pod podTemplate) diag.List {
 			if slices.Contains(volumes, name) {
 				continue
 			}
-			finding := diag.Errorf(a.line(pod.workload, c.field.Key("volumeMounts").Item(i)),
+			findings.Add(diag.Errorf(a.line(pod.workload, c.field.Key("volumeMounts").Item(i)),
 				"%s: the container %s mounts the volume %s, which the pod does not have",
-				pod.workload.ID(), c.Text("name"), name).Under("no-volume", "").Fix("add it to the pod's volumes")
-			if near, ok := diag.Nearest(name, volumes); ok {
-				finding.Fix("did you mean %s?", near)
-			}
-			findings.Add(finding)
+				pod.workload.ID(), c.Text("name"), name).
+				Under("no-volume", "").Fix("add it to the pod's volumes").Suggest(name, volumes))
 		}
 	}
 	return findings
@@ -130,7 +127,7 @@ func (a App) selector(pod podTemplate) diag.List {
 	has := labelsOf(pod.template.Map("metadata", "labels"))
 	for key, value := range labelsOf(pod.workload.Map("spec", "selector", "matchLabels")) {
 		if !has.Has(key) || has[key] != value {
-			findings.Add(diag.Errorf(a.line(pod.workload, below(pod.field, "metadata", "labels", key)),
+			findings.Add(diag.Errorf(a.line(pod.workload, pod.field.Key("metadata", "labels", key)),
 				"%s: its selector wants the label %s=%s, which its pods do not have", pod.workload.ID(), key, value).
 				Under("selector", "").Fix("give the selector and the pods the same label"))
 		}

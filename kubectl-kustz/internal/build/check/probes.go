@@ -21,7 +21,7 @@ func (a App) probePorts(pods []podTemplate) diag.List {
 					if forwarded[port] == nil || c.Text(probe, action, "host") != "" {
 						continue
 					}
-					findings.Add(diag.Warnf(a.line(pod.workload, below(c.field, probe, action, "port")),
+					findings.Add(diag.Warnf(a.line(pod.workload, c.field.Key(probe, action, "port")),
 						"%s: this probe calls port %d, which is the Service's; the pod listens on %v",
 						pod.workload.ID(), port, forwarded[port]).
 						Under("probe-port", "").Fix("a probe goes straight to the pod, so use port %v", forwarded[port]))

@@ -49,12 +49,12 @@ func (a App) unknownKind(object manifest.Object) diag.List {
 	}
 	apiVersions := stableKinds()
 	apiVersion := object.Text("apiVersion")
-	finding := diag.Errorf(a.line(object, below(nil, "kind")), "%s: Kubernetes knows no kind %s in %s",
+	finding := diag.Errorf(a.line(object, manifest.Field{}.Key("kind")), "%s: Kubernetes knows no kind %s in %s",
 		id, id.Kind, apiVersion).Under("unknown-kind", "")
 	near, isNear := diag.Nearest(id.Kind, slices.Sorted(maps.Keys(apiVersions)))
 	switch {
 	case isNear && near == id.Kind:
-		finding.Origin = a.line(object, below(nil, "apiVersion"))
+		finding.Origin = a.line(object, manifest.Field{}.Key("apiVersion"))
 		finding.Fix("write apiVersion: %s", apiVersions[near])
 	case isNear:
 		finding.Fix("did you mean %s?", near)

@@ -27,7 +27,7 @@ func (g *generator) serviceAccount() {
 	origins.noteEach(s.Annotations, "metadata", "annotations")
 	origins.note(s.Automount.Place, "automountServiceAccountToken")
 	account := &corev1.ServiceAccount{ObjectMeta: meta, AutomountServiceAccountToken: optional(s.Automount)}
-	emit(g, "ServiceAccount", account)
+	g.emit("ServiceAccount", account)
 	if len(s.Rules.Value) > 0 {
 		g.role(name, s.Rules)
 	}
@@ -47,10 +47,10 @@ func (g *generator) role(account string, rules spec.Kube[[]rbacv1.PolicyRule]) {
 	}
 	meta, origins := g.meta("Role", account, rules.Place)
 	origins.in("rules").noteTree(rules.Node)
-	emit(g, "Role", &rbacv1.Role{ObjectMeta: meta, Rules: rules.Value})
+	g.emit("Role", &rbacv1.Role{ObjectMeta: meta, Rules: rules.Value})
 
 	meta, _ = g.meta("RoleBinding", account, rules.Place)
-	emit(g, "RoleBinding", &rbacv1.RoleBinding{
+	g.emit("RoleBinding", &rbacv1.RoleBinding{
 		ObjectMeta: meta,
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: account},
 		// A subject without a namespace is in that of the binding.

@@ -75,6 +75,6 @@ func (g *generator) volumeClaims() {
 		m := g.claims[name]
 		meta, _ := g.meta(volumeClaim, name, m.at)
 		meta.Annotations = keepMarks(nil)
-		emit(g, volumeClaim, new(m.claim(meta)))
+		g.emit(volumeClaim, new(m.claim(meta)))
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
-	"kustz-valtrace/shared/diag"
 )
 
 // companion starts a worker, a job or a cron job. What it leaves out is taken from the service.
@@ -97,12 +96,8 @@ func (g *generator) checkBorrowed(w *workload, name spec.Text) {
 		names = append(names, c.Name.Value)
 	}
 	if !slices.Contains(names, name.Value) {
-		finding := name.Errorf("sidecar", "the app has no sidecar or init container named %s", name.Value).
-			Fix("describe it under the app's sidecars or initContainers")
-		if near, ok := diag.Nearest(name.Value, names); ok {
-			finding.Fix("did you mean %s?", near)
-		}
-		g.findings.Add(finding)
+		g.findings.Add(name.Errorf("sidecar", "the app has no sidecar or init container named %s", name.Value).
+			Fix("describe it under the app's sidecars or initContainers").Suggest(name.Value, names))
 	}
 }
 

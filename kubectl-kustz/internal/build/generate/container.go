@@ -10,7 +10,6 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
-	"kustz-valtrace/shared/diag"
 )
 
 // container makes what all containers have. The one that owns the pod has given it its security context.
@@ -107,12 +106,8 @@ func (g *generator) checkResource(name string, text spec.Text, request, limit *r
 		}
 	case content.IsLabelKey(name) != nil ||
 		!strings.Contains(name, "/") && !strings.HasPrefix(name, corev1.ResourceHugePagesPrefix):
-		finding := text.Errorf("resource", "%s is not a resource", name).
-			Fix("use cpu, memory, ephemeral-storage, or a name such as example.com/gpu")
-		if near, ok := diag.Nearest(name, standard); ok {
-			finding.Hint = "did you mean " + near + "?"
-		}
-		g.findings.Add(finding)
+		g.findings.Add(text.Errorf("resource", "%s is not a resource", name).
+			Fix("use cpu, memory, ephemeral-storage, or a name such as example.com/gpu").Suggest(name, standard))
 	case limit == nil || request != nil && !request.Equal(*limit) || limit.MilliValue()%1000 != 0:
 		g.findings.Add(text.Errorf("quantity", "%s takes one whole number, as both request and limit", name).
 			Fix("write 1, say"))

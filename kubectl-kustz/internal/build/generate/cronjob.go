@@ -48,10 +48,7 @@ func (g *generator) cronJob(job spec.CronJob) *workload {
 		FailedJobsHistoryLimit:     optional(job.FailedJobsHistoryLimit),
 		JobTemplate:                batchv1.JobTemplateSpec{Spec: run},
 	}}
-	w.emit = func(template corev1.PodTemplateSpec) {
-		object.Spec.JobTemplate.Spec.Template = template
-		emit(g, w.kind, object)
-	}
+	w.object, w.templateField = object, &object.Spec.JobTemplate.Spec.Template
 	return w
 }
 

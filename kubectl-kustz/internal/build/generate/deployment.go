@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
@@ -87,10 +86,7 @@ func (g *generator) deployment(w *workload) {
 		Selector: &metav1.LabelSelector{MatchLabels: w.selector},
 		Strategy: g.strategy(w.scaling.Strategy),
 	}}
-	w.emit = func(template corev1.PodTemplateSpec) {
-		object.Spec.Template = template
-		emit(g, w.kind, object)
-	}
+	w.object, w.templateField = object, &object.Spec.Template
 }
 
 func (g *generator) replicas(w *workload) *int32 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"kustz-valtrace/shared/kube/manifest"
@@ -48,7 +49,7 @@ func (g *generator) files() []File {
 }
 
 // emit adds an object to the file of its kind, without the empty fields that Go's types cannot leave out.
-func emit[T any](g *generator, kind string, typed *T) {
+func (g *generator) emit(kind string, typed metav1.Object) {
 	// Through JSON, because the unstructured converter's first use allocates more than all of kustomize.
 	var object map[string]any
 	text, err := json.Marshal(typed)

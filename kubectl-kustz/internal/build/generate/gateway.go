@@ -84,7 +84,7 @@ func (g *generator) httpRoutes() {
 					Fix("join some under one prefix"))
 			}
 		}
-		emit(g, "HTTPRoute", object)
+		g.emit("HTTPRoute", object)
 	}
 }
 

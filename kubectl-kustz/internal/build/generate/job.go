@@ -23,6 +23,7 @@ func (g *generator) jobs() []*workload {
 		}
 		last[when]++
 		w.wave = last[when]
+		w.object.SetAnnotations(waves.JobAnnotations(w.wave))
 		g.Ordered = true
 		g.originsOf(w.kind, w.name).note(job.When.Place, "metadata", "annotations")
 		if w.wave == waves.Rollout {
@@ -38,13 +39,7 @@ func (g *generator) job(job spec.Job) *workload {
 	// With Never, the pod of a failed attempt stays, and so does its log.
 	object := &batchv1.Job{ObjectMeta: w.meta}
 	object.Spec = g.runOnce(w, job.Attempts, corev1.RestartPolicyNever, w.specOrigins)
-	w.emit = func(template corev1.PodTemplateSpec) {
-		object.Spec.Template = template
-		if w.wave != 0 {
-			object.Annotations = waves.JobAnnotations(w.wave)
-		}
-		emit(g, w.kind, object)
-	}
+	w.object, w.templateField = object, &object.Spec.Template
 	return w
 }
 

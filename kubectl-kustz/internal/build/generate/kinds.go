@@ -76,10 +76,7 @@ func (g *generator) daemonSet(w *workload) {
 				Fix("write maxUnavailable: 1, or maxSurge: 1 with maxUnavailable: 0"))
 		}
 	}
-	w.emit = func(template corev1.PodTemplateSpec) {
-		object.Spec.Template = template
-		emit(g, w.kind, object)
-	}
+	w.object, w.templateField = object, &object.Spec.Template
 }
 
 func (g *generator) statefulSet(w *workload) {
@@ -105,24 +102,16 @@ func (g *generator) statefulSet(w *workload) {
 			Partition:      optional(rolling.Partition),
 		}
 	}
-	w.emit = func(template corev1.PodTemplateSpec) {
-		object.Spec.Template = template
-		emit(g, w.kind, object)
-	}
+	w.object, w.templateField = object, &object.Spec.Template
 }
 
 // claimTemplates makes a claim for each pod out of every pvc:// mount with a size.
 func (g *generator) claimTemplates(w *workload) []corev1.PersistentVolumeClaim {
-	var texts []spec.Text
-	for _, c := range w.containers {
-		texts = append(texts, c.Mounts...)
-	}
-	for _, c := range w.initContainers {
-		texts = append(texts, c.Mounts...)
-	}
-	for _, text := range texts {
-		if m, err := grammar.ParseMount(text.Value); err == nil && m.Scheme == grammar.Claim {
-			g.addClaim(g.podClaims, mount{m, text.Place})
+	for _, c := range w.allContainers() {
+		for _, text := range c.Mounts {
+			if m, err := grammar.ParseMount(text.Value); err == nil && m.Scheme == grammar.Claim {
+				g.addClaim(g.podClaims, mount{m, text.Place})
+			}
 		}
 	}
 	var templates []corev1.PersistentVolumeClaim

@@ -28,11 +28,7 @@ func (g *generator) lifecycle(given spec.Kube[*corev1.Lifecycle], origins *Origi
 func (p *pod) checkGracePeriod() {
 	w := p.workload
 	grace := *cmp.Or(p.TerminationGracePeriodSeconds, new(int64(corev1.DefaultTerminationGracePeriodSeconds)))
-	containers := slices.Clone(w.containers)
-	for _, c := range w.initContainers {
-		containers = append(containers, c.Container)
-	}
-	for _, c := range containers {
+	for _, c := range w.allContainers() {
 		hooks := cmp.Or(c.Lifecycle.Value, &corev1.Lifecycle{})
 		for name, hook := range map[string]*corev1.LifecycleHandler{
 			"postStart": hooks.PostStart,

@@ -56,7 +56,7 @@ func (g *generator) serviceMonitor() {
 	if interval := g.duration(s.Interval); g.duration(s.ScrapeTimeout) > interval && interval > 0 {
 		g.findings.Add(s.ScrapeTimeout.Errorf("value", "scrapeTimeout is longer than the interval").Fix("shorten it"))
 	}
-	emit(g, "ServiceMonitor", monitor)
+	g.emit("ServiceMonitor", monitor)
 }
 
 // scrapedPort returns the name of a port of the Service, which is all that a monitor goes by.

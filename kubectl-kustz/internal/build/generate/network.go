@@ -40,7 +40,7 @@ func (g *generator) networkPolicy() {
 		origins.note(text.Place, position(earlier), "from", position(rule.From))
 		rule.From = append(rule.From, peer(caller))
 	}
-	emit(g, "NetworkPolicy", &networkingv1.NetworkPolicy{ObjectMeta: meta, Spec: networkingv1.NetworkPolicySpec{
+	g.emit("NetworkPolicy", &networkingv1.NetworkPolicy{ObjectMeta: meta, Spec: networkingv1.NetworkPolicySpec{
 		PodSelector: metav1.LabelSelector{MatchLabels: g.selector},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
 		Ingress:     rules,

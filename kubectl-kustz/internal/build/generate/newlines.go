@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 )
 
@@ -34,17 +35,10 @@ func (g *generator) generatedVariables(c Container) inputs.Entries {
 	for name := range c.Variables {
 		delete(variables, name)
 	}
-	take := func(variable, kind, name, key string) {
-		if source := g.inputs.Generator(kind, name); source != nil && source.Entries[key] != nil {
-			variables[variable] = source.Entries[key]
-		}
-	}
 	for variable, from := range c.Refs {
-		if ref := from.SecretKeyRef; ref != nil {
-			take(variable, inputs.Secret, ref.Name, ref.Key)
-		}
-		if ref := from.ConfigMapKeyRef; ref != nil {
-			take(variable, inputs.ConfigMap, ref.Name, ref.Key)
+		ref := keyReference(from, spec.Place{})
+		if source := g.inputs.Generator(ref.kind, ref.name); source != nil && source.Entries[ref.key] != nil {
+			variables[variable] = source.Entries[ref.key]
 		}
 	}
 	return variables

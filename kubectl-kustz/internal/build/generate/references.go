@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	corev1 "k8s.io/api/core/v1"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
@@ -17,6 +18,17 @@ type reference struct {
 	at              spec.Place
 	kind, name, key string
 	optional        bool
+}
+
+// keyReference returns the key that a variable reads. Its kind is "" for a variable that reads none.
+func keyReference(from *corev1.EnvVarSource, at spec.Place) reference {
+	if ref := from.SecretKeyRef; ref != nil {
+		return reference{at, inputs.Secret, ref.Name, ref.Key, is(ref.Optional, true)}
+	}
+	if ref := from.ConfigMapKeyRef; ref != nil {
+		return reference{at, inputs.ConfigMap, ref.Name, ref.Key, is(ref.Optional, true)}
+	}
+	return reference{}
 }
 
 // checkReference checks a reference against the generators. An object that none of them makes may exist elsewhere.
@@ -37,10 +49,7 @@ func (g *generator) checkReference(ref reference) {
 	}
 	finding := ref.at.Errorf("missing-key", "the %s %s has no key %s", ref.kind, ref.name, ref.key).
 		See(target.Origin, "it is generated here").Fix("add the key, or choose one that kubectl kustz trace lists")
-	if near, ok := diag.Nearest(ref.key, slices.Sorted(maps.Keys(target.Entries))); ok {
-		finding.Hint = "did you mean " + near + "?"
-	}
-	g.errorUnlessPatched(ref.kind, ref.name, finding)
+	g.errorUnlessPatched(ref.kind, ref.name, finding.Suggest(ref.key, slices.Sorted(maps.Keys(target.Entries))))
 }
 
 // oneTypoApart reports whether two names differ by one letter, or by two neighbours that changed places.
@@ -78,4 +87,20 @@ func (g *generator) errorUnlessPatched(kind, name string, finding *diag.Finding)
 		finding.Severity = diag.Warning
 	}
 	g.findings.Add(finding)
+}
+
+// checkNameReferences checks generatorOptions.references, which kustomize would pass over if they were incomplete.
+func (g *generator) checkNameReferences() {
+	for _, reference := range g.spec.GeneratorOptions.References {
+		g.require(reference.Kind, "add the kind of the object that holds the name, such as ServiceMonitor")
+		g.require(reference.To, "add to: Secret, or to: ConfigMap")
+		const example = "spec/endpoints/basicAuth/password/name"
+		if g.require(reference.Path, "add the path of the field, such as "+example) {
+			first, _, _ := strings.Cut(reference.Path.Value, "/")
+			if strings.Contains(first, ".") || strings.Contains(reference.Path.Value, "[") {
+				g.findings.Add(reference.Path.Errorf("path", "this path needs slashes between its keys, and no indexes").
+					Fix("write it like %s", example))
+			}
+		}
+	}
 }

@@ -67,8 +67,10 @@ func serviceImage(s *spec.Spec, built []manifest.Object) string {
 func Images(objects []manifest.Object) []string {
 	var images []string
 	for _, object := range objects {
-		eachContainer(values.FromPlain(map[string]any(object), diag.Origin{}), nil, func(c *values.Node, _ values.Path) {
-			images = append(images, c.TextAt("image"))
+		values.Visit("", map[string]any(object), func(list string, item any) {
+			if container, ok := item.(map[string]any); ok && (list == "containers" || list == "initContainers") {
+				images = append(images, manifest.Object(container).Text("image"))
+			}
 		})
 	}
 	slices.Sort(images)

@@ -114,7 +114,7 @@ func (g *generator) ingress() {
 				Fix("add ?tls=SECRET, or write http://"))
 		}
 	}
-	emit(g, "Ingress", ingress)
+	g.emit("Ingress", ingress)
 }
 
 func ingressRule(r grammar.Route) networkingv1.IngressRule {

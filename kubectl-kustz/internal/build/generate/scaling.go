@@ -52,7 +52,7 @@ func (g *generator) autoscaler(w *workload) {
 	if scaler.Spec.Metrics == nil && !g.patched("HorizontalPodAutoscaler", w.name) {
 		g.checkRequests(w, "cpu", s.Place) // Kubernetes then aims for 80% of it
 	}
-	emit(g, "HorizontalPodAutoscaler", scaler)
+	g.emit("HorizontalPodAutoscaler", scaler)
 }
 
 func (g *generator) checkScalingRules(rules spec.Place) {
@@ -135,5 +135,5 @@ func (g *generator) disruptionBudget(w *workload) {
 		MaxUnavailable: s.MaxUnavailable.Value,
 		Selector:       &metav1.LabelSelector{MatchLabels: w.selector},
 	}}
-	emit(g, "PodDisruptionBudget", budget)
+	g.emit("PodDisruptionBudget", budget)
 }

@@ -48,7 +48,7 @@ func (g *generator) service() {
 		service, _ := g.newService(g.headlessName(), s.Kind.Place)
 		service.Labels[headlessLabel] = "true"
 		service.Spec.ClusterIP = corev1.ClusterIPNone
-		emit(g, "Service", service)
+		g.emit("Service", service)
 	}
 }
 
@@ -101,5 +101,5 @@ func (g *generator) mainService() {
 				Fix("remove headless, or the type and any ! in the ports"))
 		}
 	}
-	emit(g, "Service", service)
+	g.emit("Service", service)
 }

@@ -90,15 +90,7 @@ func (g *generator) addRefs(c *Container, envs spec.Envs) {
 		}
 		c.Variables[name] = values.Merge(c.Variables[name], text.Node)
 		c.Refs[name] = from
-		if ref := from.SecretKeyRef; ref != nil {
-			g.checkReference(reference{
-				text.Place, inputs.Secret, ref.Name, ref.Key, ref.Optional != nil && *ref.Optional,
-			})
-		} else if ref := from.ConfigMapKeyRef; ref != nil {
-			g.checkReference(reference{
-				text.Place, inputs.ConfigMap, ref.Name, ref.Key, ref.Optional != nil && *ref.Optional,
-			})
-		}
+		g.checkReference(keyReference(from, text.Place))
 	}
 }
 

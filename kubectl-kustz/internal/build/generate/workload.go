@@ -2,6 +2,7 @@ package generate
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,8 +36,18 @@ type workload struct {
 	wave int
 
 	scaling spec.Scaling
-	// emit adds the object, once its template is complete.
-	emit func(corev1.PodTemplateSpec)
+	// object lacks only its pod template, which goes where templateField points.
+	object        metav1.Object
+	templateField *corev1.PodTemplateSpec
+}
+
+// allContainers lists the containers, and then the init containers.
+func (w *workload) allContainers() []spec.Container {
+	all := slices.Clone(w.containers)
+	for _, c := range w.initContainers {
+		all = append(all, c.Container)
+	}
+	return all
 }
 
 // workloads lists all that the app runs.
@@ -77,7 +88,8 @@ func (g *generator) addWorkload(w *workload) {
 		origins := p.origins.note(c.Place, "initContainers").note(c.Place, c.Name.Value)
 		p.InitContainers = append(p.InitContainers, p.initContainer(c, origins))
 	}
-	w.emit(corev1.PodTemplateSpec{ObjectMeta: w.template.ObjectMeta, Spec: p.PodSpec})
+	*w.templateField = corev1.PodTemplateSpec{ObjectMeta: w.template.ObjectMeta, Spec: p.PodSpec}
+	g.emit(w.kind, w.object)
 	g.autoscaler(w)
 	g.disruptionBudget(w)
 }
@@ -108,15 +120,9 @@ func seconds(field spec.Int) *int64 {
 }
 
 func (g *generator) checkContainerNames(w *workload) {
-	var names []spec.Text
-	for _, c := range w.containers {
-		names = append(names, c.Name)
-	}
-	for _, c := range w.initContainers {
-		names = append(names, c.Name)
-	}
 	taken := map[string]spec.Place{}
-	for _, name := range names {
+	for _, c := range w.allContainers() {
+		name := c.Name
 		if earlier, ok := taken[name.Value]; ok {
 			g.findings.Add(name.Errorf("duplicate-name", "two containers are named %s", name.Value).
 				See(earlier.Origin, "the other is here").Fix("rename one of them"))
