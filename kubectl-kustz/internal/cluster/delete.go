@@ -2,12 +2,10 @@ package cluster
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
@@ -31,7 +29,7 @@ func (c *Client) PlanDeletion(ctx context.Context, app Installation, options Opt
 		return nil, err
 	}
 	if err := p.findStale(ctx); err != nil {
-		return nil, oneUnreachable(err)
+		return nil, err
 	}
 	if err := CheckDiscards(p); err != nil {
 		return nil, err
@@ -50,17 +48,10 @@ func (c *Client) PlanDeletion(ctx context.Context, app Installation, options Opt
 func (d *Deletion) findDependents(ctx context.Context) {
 	p := d.plan
 	p.leaving = map[string]bool{}
-	namespaces := map[string]bool{}
-	for _, s := range p.Stale {
-		if s.Keep == "" && !isConfig(s.ID) {
-			p.leaving[uidOf(s.Live)] = true
-		}
+	for _, s := range p.staleUsers() { // any other may yet be kept
+		p.leaving[uidOf(s.Live)] = true
 	}
-	for _, s := range p.candidates() {
-		namespaces[s.ID.Namespace] = true
-		delete(p.leaving, uidOf(s.Live)) // it may yet be kept
-	}
-	for _, namespace := range slices.Sorted(maps.Keys(namespaces)) {
+	for _, namespace := range namespacesOf(p.candidates()) {
 		// referrers has each controller before what it makes.
 		for _, l := range p.client.listAll(ctx, asCustom(referrers()), namespace) {
 			for _, object := range l.objects {
@@ -120,10 +111,8 @@ func (d *Deletion) awaitDependents(ctx context.Context) {
 	if len(p.candidates()) == 0 {
 		return
 	}
-	limited, cancel := within(ctx, p.Timeout)
-	defer cancel()
 	open := d.dependents
-	_ = wait.PollUntilContextCancel(limited, pollInterval, true, func(ctx context.Context) (bool, error) {
+	_, _ = p.client.poll(ctx, p.Timeout, func(ctx context.Context) (bool, error) {
 		for ; len(open) > 0; open = open[1:] {
 			live, err := p.client.Get(ctx, open[0].kind, open[0].ID.Namespace, open[0].ID.Name)
 			if err != nil || uidOf(live) == uidOf(open[0].Live) {

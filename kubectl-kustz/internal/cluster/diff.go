@@ -51,15 +51,14 @@ func (p *Plan) Notices() diag.List {
 
 // Intent is an object without its status, and without the bookkeeping of the server, kubectl and kustz.
 func Intent(object manifest.Object) manifest.Object {
-	object = stripped(object, protectAnnotation)
+	object = settings(object)
+	dropAnnotations(object.Map("metadata"), protectAnnotation)
 	dropAnnotations(object.Map("spec", "template", "metadata"), revisionsAnnotation)
 	return object
 }
 
 // settings is Intent with the object's protection and its pods' revisions, whose changes the user wants to see.
-func settings(object manifest.Object) manifest.Object { return stripped(object) }
-
-func stripped(object manifest.Object, moreAnnotations ...string) manifest.Object {
+func settings(object manifest.Object) manifest.Object {
 	if object == nil {
 		return nil
 	}
@@ -71,8 +70,8 @@ func stripped(object manifest.Object, moreAnnotations ...string) manifest.Object
 	} {
 		delete(metadata, name)
 	}
-	dropAnnotations(metadata, append(moreAnnotations, ownerAnnotation, homeAnnotation, revisionsAnnotation,
-		corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision")...)
+	dropAnnotations(metadata, ownerAnnotation, homeAnnotation, revisionsAnnotation,
+		corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision")
 	return object
 }
 

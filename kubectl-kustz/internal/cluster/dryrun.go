@@ -61,7 +61,7 @@ func (p *Plan) dryRunAll(ctx context.Context, steps []*Step) error {
 		return p.findPrevious(ctx, s)
 	})
 	if err != nil {
-		return oneUnreachable(err)
+		return err
 	}
 	var findings diag.List
 	for _, s := range steps {

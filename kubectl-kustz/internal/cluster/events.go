@@ -18,10 +18,8 @@ func (c *Client) obstacles(ctx context.Context, live manifest.Object, secrets *s
 	var problems []string
 	subjects := []manifest.Object{live}
 	if ready.RunsPods(live.ID()) {
-		pods, err := c.podsOf(ctx, live)
-		if problems = ready.PodProblems(pods); err != nil {
-			problems = append(problems, whyNot("list pods", err))
-		}
+		var pods []manifest.Object
+		pods, problems = c.podProblems(ctx, live)
 		subjects = append(subjects, slices.DeleteFunc(pods, ready.IsPodSettled)...)
 	}
 	events, err := c.list(ctx, builtIn("", "v1", "events"), cmp.Or(live.ID().Namespace, metav1.NamespaceDefault),

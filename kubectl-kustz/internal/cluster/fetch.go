@@ -68,7 +68,7 @@ func (c *Client) fetchAround(
 	owner, _ := lastOwner(workload)
 	// The rest of an app that kustz has applied comes along, or the next apply --prune would delete it.
 	for _, e := range recorded {
-		if id := e.id(); holds(objects, id) || isConfig(id) || id.Kind == "PersistentVolumeClaim" {
+		if id := e.id(); holds(objects, id) || id.IsConfig() || id.Kind == "PersistentVolumeClaim" {
 			continue
 		}
 		_, object, err := c.getRecorded(ctx, e)
@@ -125,10 +125,6 @@ func imageOf(workload manifest.Object) string {
 	return ""
 }
 
-func isConfig(id manifest.ID) bool {
-	return id.Group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret")
-}
-
 func configKind(id manifest.ID) *client.Kind { return builtIn("", "v1", strings.ToLower(id.Kind)+"s") }
 
 func holds(objects []manifest.Object, id manifest.ID) bool {
@@ -147,7 +143,7 @@ func (c *Client) withConfig(
 		sameConfig := func(used manifest.ID) bool {
 			return used.Kind == id.Kind && project.Stem(used) == project.Stem(id)
 		}
-		if isConfig(id) && !slices.ContainsFunc(wanted, sameConfig) {
+		if id.IsConfig() && !slices.ContainsFunc(wanted, sameConfig) {
 			wanted = append(wanted, id)
 		}
 	}
@@ -176,13 +172,9 @@ func (c *Client) optional(err error, doing string) error {
 }
 
 func (c *Client) noWorkload(ctx context.Context, kindName, name string) error {
-	finding := diag.Errorf(diag.Origin{}, "there is no %s %s in the namespace %s", kindName, name, c.Namespace).
+	return diag.Errorf(diag.Origin{}, "there is no %s %s in the namespace %s", kindName, name, c.Namespace).
 		Under("cluster", "").
-		Fix("check the name, and choose the namespace with -n")
-	if near, ok := diag.Nearest(name, c.Workloads(ctx, kindName)); ok {
-		finding.Hint = "did you mean " + near + "?"
-	}
-	return finding
+		Fix("check the name, and choose the namespace with -n").Suggest(name, c.Workloads(ctx, kindName))
 }
 
 // Workloads names those of one kind in the namespace, for suggestions. It is empty if they cannot be listed.

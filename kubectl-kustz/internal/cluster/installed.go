@@ -70,10 +70,7 @@ func (c *Client) Find(ctx context.Context, wanted Installation, anyEnv bool) (In
 	case 0:
 		missing := diag.Warnf(diag.Origin{}, "there is no app %s in the namespace %s", wanted, wanted.Namespace).
 			Under(ruleNotInstalled, "").Fix("kubectl kustz list -A lists the apps of all namespaces")
-		if near, ok := diag.Nearest(wanted.String(), names); ok {
-			missing.Fix("did you mean %s?", near)
-		}
-		return wanted, missing
+		return wanted, missing.Suggest(wanted.String(), names)
 	}
 	return wanted, diag.Errorf(diag.Origin{}, "the namespace %s has %s in %d environments",
 		wanted.Namespace, wanted.Name, len(matches)).Fix("name one of %s", strings.Join(choices, ", "))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
@@ -49,19 +50,22 @@ type listing struct {
 
 // keepUsed keeps every stale object that something needs, or may need for all that we can see.
 func (p *Plan) keepUsed(ctx context.Context) {
-	var namespaces []string
-	for _, s := range p.candidates() {
-		namespaces = append(namespaces, s.ID.Namespace)
-	}
-	slices.Sort(namespaces)
-	for _, namespace := range slices.Compact(namespaces) {
+	for _, namespace := range namespacesOf(p.candidates()) {
 		p.keepUsedIn(ctx, namespace)
 	}
 }
 
+func namespacesOf(stale []*Stale) []string {
+	namespaces := sets.New[string]()
+	for _, s := range stale {
+		namespaces.Insert(s.ID.Namespace)
+	}
+	return sets.List(namespaces)
+}
+
 // candidates lists the objects about to be pruned that others may refer to.
 func (p *Plan) candidates() []*Stale {
-	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || !reference.Tracked(s.ID) })
+	return slices.DeleteFunc(p.doomed(), func(s *Stale) bool { return !reference.Tracked(s.ID) })
 }
 
 func (p *Plan) keepUsedIn(ctx context.Context, namespace string) {
@@ -178,7 +182,7 @@ func (p *Plan) usersAfterApply(listings []*listing) []manifest.Object {
 		users = append(users, s.Result)
 	}
 	for _, s := range p.Stale {
-		if s.Keep != "" && s.Live != nil && !isConfig(s.ID) && !reference.Finished(s.Live) {
+		if s.Keep != "" && s.Live != nil && !s.ID.IsConfig() && !reference.Finished(s.Live) {
 			users = append(users, s.Live)
 		}
 	}

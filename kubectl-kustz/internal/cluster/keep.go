@@ -39,7 +39,7 @@ func keepMark(live manifest.Object) string {
 // foreignKeys lists the keys of a ConfigMap or a Secret that are not ours alone. A key that was applied as
 // stringData has no manager at all.
 func foreignKeys(live manifest.Object) (keys []string) {
-	if !isConfig(live.ID()) || live.Text("type") == string(corev1.SecretTypeServiceAccountToken) {
+	if !live.ID().IsConfig() || live.Text("type") == string(corev1.SecretTypeServiceAccountToken) {
 		return nil // the cluster fills in a token, and must be able to revoke it
 	}
 	entries := wrapped(live).GetManagedFields()
@@ -102,12 +102,8 @@ func CheckDiscards(plans ...*Plan) error {
 		}
 		switch len(matches) {
 		case 0:
-			missing := diag.Warnf(diag.Origin{}, "--discard %s names nothing that is left to delete", name).
-				Under("discard", "").Fix("write KIND/NAME as the report does")
-			if near, ok := diag.Nearest(name, stale); ok {
-				missing.Fix("did you mean %s?", near)
-			}
-			plans[0].client.warn(missing)
+			plans[0].client.warn(diag.Warnf(diag.Origin{}, "--discard %s names nothing that is left to delete", name).
+				Under("discard", "").Fix("write KIND/NAME as the report does").Suggest(name, stale))
 		case 1:
 		default:
 			findings.Add(diag.Errorf(diag.Origin{}, "--discard %s fits %d objects", name, len(matches)).
@@ -128,7 +124,7 @@ func (p *Plan) inspectAgain(ctx context.Context) error {
 		return err
 	})
 	if err != nil {
-		return oneUnreachable(err)
+		return err
 	}
 	p.keepShared(ctx)
 	p.keepClaimOwners(ctx)

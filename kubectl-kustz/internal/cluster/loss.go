@@ -39,7 +39,7 @@ func immutableHint(live manifest.Object) string {
 	switch {
 	case !scheme.Scheme.IsGroupRegistered(id.Group):
 		cost = "; its controller may then destroy the data that it manages"
-	case isConfig(id):
+	case id.IsConfig():
 		cost = "; that destroys any data in it that the app does not have"
 	case id.Kind == "Service":
 		cost = "; that gives up its addresses"

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
@@ -92,7 +91,7 @@ func (s *Step) postpone(first *Step) {
 
 // definedKind returns a kind that one of the app's own CustomResourceDefinitions will serve.
 func (p *Plan) definedKind(object manifest.Object) *client.Kind {
-	wanted := schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind"))
+	wanted := object.GroupVersionKind()
 	serves := func(version manifest.Object) bool {
 		return version.Text("name") == wanted.Version && version["served"] == true
 	}

@@ -27,7 +27,7 @@ const (
 type owner string
 
 func ownerOf(app *project.Project) owner {
-	return owner(strings.TrimSuffix(app.Spec.Name.Value+"/"+app.Env, "/"))
+	return Installation{Name: app.Spec.Name.Value, Env: app.Env}.owner()
 }
 
 func (o owner) app() string {

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"kustz-valtrace/shared/diag"
@@ -35,5 +36,8 @@ func parallel[T any](ctx context.Context, items []T, work func(T) error) error {
 	for _, err := range errs {
 		findings.Add(err)
 	}
-	return findings.Sorted().Err()
+	// One of the errors from a server that is gone says it all.
+	return slices.CompactFunc(findings.Sorted(), func(a, b *diag.Finding) bool {
+		return a.Rule == ruleUnreachable && b.Rule == ruleUnreachable
+	}).Err()
 }

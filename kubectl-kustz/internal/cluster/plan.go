@@ -120,10 +120,10 @@ func (c *Client) Plan(
 		},
 	}
 	if err := parallel(ctx, reads, func(read func() error) error { return read() }); err != nil {
-		return nil, oneUnreachable(err)
+		return nil, err
 	}
 	if err := p.findStale(ctx); err != nil {
-		return nil, oneUnreachable(err)
+		return nil, err
 	}
 	p.keepShared(ctx)
 	p.keepClaimOwners(ctx)
@@ -141,13 +141,6 @@ func (c *Client) Plan(
 	p.addNamespace()
 	p.warnOfEarlierPlaces(ctx)
 	return p, c.explain(ctx.Err(), "finish the plan")
-}
-
-// oneUnreachable keeps one of the errors that parallel requests get from a server that is gone.
-func oneUnreachable(err error) diag.List {
-	return slices.CompactFunc(diag.From(err), func(a, b *diag.Finding) bool {
-		return a.Rule == ruleUnreachable && b.Rule == ruleUnreachable
-	})
 }
 
 // read gives an object its namespace and its owner, and fetches its live state.

@@ -32,7 +32,7 @@ func (p *Plan) prune(ctx context.Context) error {
 
 // staleUsers lists the objects about to be pruned that nothing refers to.
 func (p *Plan) staleUsers() []*Stale {
-	return slices.DeleteFunc(slices.Clone(p.Stale), func(s *Stale) bool { return s.Keep != "" || reference.Tracked(s.ID) })
+	return slices.DeleteFunc(p.doomed(), func(s *Stale) bool { return reference.Tracked(s.ID) })
 }
 
 // checkPrune dry-runs the deletions.

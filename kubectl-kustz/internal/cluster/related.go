@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
 )
 
 // Related returns a workload with those of the others that select its pods, scale it or route to it.
@@ -72,30 +73,21 @@ func backends(spec manifest.Object) []string {
 // ConfigUsedBy lists the ConfigMaps and Secrets that workloads and Ingresses name, without their namespace.
 func ConfigUsedBy(objects ...manifest.Object) []manifest.ID {
 	var ids []manifest.ID
-	var visit func(field string, value any)
-	visit = func(field string, value any) {
-		switch value := value.(type) {
-		case []any:
-			for _, item := range value {
-				visit(field, item)
-			}
-		case map[string]any:
-			switch reference := manifest.Object(value); field {
-			case "configMap", "configMapRef", "configMapKeyRef":
-				ids = append(ids, manifest.ID{Kind: "ConfigMap", Name: reference.Text("name")})
-			case "secret", "secretRef", "secretKeyRef", "imagePullSecrets", "nodePublishSecretRef", "tls":
-				ids = append(ids, manifest.ID{
-					Kind: "Secret",
-					Name: reference.Text("name") + reference.Text("secretName"),
-				})
-			}
-			for name, below := range value {
-				visit(name, below)
-			}
+	note := func(field string, value any) {
+		source, isMap := value.(map[string]any)
+		if !isMap {
+			return
+		}
+		name, secretName := manifest.Object(source).Text("name"), manifest.Object(source).Text("secretName")
+		switch field {
+		case "configMap", "configMapRef", "configMapKeyRef":
+			ids = append(ids, manifest.ID{Kind: "ConfigMap", Name: name})
+		case "secret", "secretRef", "secretKeyRef", "imagePullSecrets", "nodePublishSecretRef", "tls":
+			ids = append(ids, manifest.ID{Kind: "Secret", Name: name + secretName})
 		}
 	}
 	for _, object := range objects {
-		visit("", object["spec"])
+		values.Visit("", object["spec"], note)
 	}
 	slices.SortFunc(ids, manifest.ID.Compare)
 	return slices.Compact(ids)

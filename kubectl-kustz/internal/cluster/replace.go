@@ -58,10 +58,8 @@ func (p *Plan) dryRunReplacement(ctx context.Context, s *Step) error {
 
 // awaitLastRun lets the old Job end by itself, because a migration that is cut short can do harm.
 func (p *Plan) awaitLastRun(ctx context.Context, s *Step) error {
-	limited, cancel := within(ctx, p.Timeout)
-	defer cancel()
 	told := false
-	err := wait.PollUntilContextCancel(limited, pollInterval, true, func(context.Context) (bool, error) {
+	isLate, err := p.client.poll(ctx, p.Timeout, func(context.Context) (bool, error) {
 		old, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 		if err != nil || old == nil || !p.client.isAtWork(ctx, old) {
 			return true, p.client.explain(err, "read "+s.ID.String())
@@ -72,11 +70,8 @@ func (p *Plan) awaitLastRun(ctx context.Context, s *Step) error {
 		}
 		return false, nil
 	})
-	switch {
-	case !wait.Interrupted(err):
+	if !isLate {
 		return err
-	case ctx.Err() != nil:
-		return p.client.explain(ctx.Err(), "wait")
 	}
 	return diag.Errorf(diag.Origin{}, "the last run of %s is still going, so it was not replaced", s.ID).Under("job", "").
 		Fix("wait for it, or stop it with kubectl delete job/%s -n %s", s.ID.Name, s.ID.Namespace)
@@ -109,7 +104,7 @@ func (p *Plan) removeJob(ctx context.Context, s *Step, dryRun bool) error {
 	// If a finalizer holds it for longer, the server refuses the write that follows, and says why.
 	_ = wait.PollUntilContextTimeout(ctx, pollInterval, settleTime, true, func(ctx context.Context) (bool, error) {
 		left, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
-		return left.Text("metadata", "uid") != s.Live.Text("metadata", "uid"), err
+		return uidOf(left) != uidOf(s.Live), err
 	})
 	return nil
 }

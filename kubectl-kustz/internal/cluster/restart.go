@@ -32,7 +32,7 @@ func (s *Step) carryRevisions() error {
 func (p *Plan) planRestarts(ctx context.Context) error {
 	var revised []*Step
 	for _, s := range p.Steps {
-		if isConfig(s.ID) && p.countChange(s) {
+		if s.ID.IsConfig() && p.countChange(s) {
 			revised = append(revised, s)
 		}
 	}
@@ -69,7 +69,7 @@ func (p *Plan) countChange(s *Step) bool {
 // workloads lists the steps whose pods an apply can restart.
 func (p *Plan) workloads() []*Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool {
-		return isConfig(s.ID) || revisionsField(s.ID) == nil || s.staysTheirs
+		return s.ID.IsConfig() || revisionsField(s.ID) == nil || s.staysTheirs
 	})
 }
 
@@ -110,7 +110,7 @@ func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
 	for _, s := range configs {
 		known[s.ID] = revisionsOf(s.Desired)
 	}
-	return known, oneUnreachable(err).Err()
+	return known, err
 }
 
 // countsAfter returns what a pod template should say, and the config for which that restarts running pods.
@@ -147,7 +147,7 @@ func (s *Step) restartNote() string {
 // AddConfigChanges adds the ConfigMaps and Secrets whose data the plan changes.
 func (p *Plan) AddConfigChanges(changes ConfigChanges) {
 	for _, s := range p.Steps {
-		if counts := revisionsOf(s.Desired); isConfig(s.ID) && !maps.Equal(counts, revisionsOf(s.Live)) {
+		if counts := revisionsOf(s.Desired); s.ID.IsConfig() && !maps.Equal(counts, revisionsOf(s.Live)) {
 			changes[s.ID] = counts
 		}
 	}

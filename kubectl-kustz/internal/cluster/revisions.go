@@ -30,7 +30,7 @@ type revisions map[string]int
 // revisionsField is where an object has the annotation, or nil for a kind that has none.
 func revisionsField(id manifest.ID) []string {
 	switch {
-	case isConfig(id):
+	case id.IsConfig():
 		return []string{"metadata", "annotations", revisionsAnnotation}
 	case id.Group == "apps" && slices.Contains(ServiceKinds(), id.Kind):
 		return []string{"spec", "template", "metadata", "annotations", revisionsAnnotation}

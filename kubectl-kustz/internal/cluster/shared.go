@@ -30,13 +30,8 @@ func (p *Plan) otherInventories(ctx context.Context, stale []*Stale) ([]manifest
 	selector := metav1.ListOptions{LabelSelector: inventorySelector}
 	found, err := p.client.list(ctx, configMaps(), metav1.NamespaceAll, selector)
 	if denied(err) {
-		namespaces := []string{p.Namespace}
-		for _, s := range stale {
-			if s.ID.Namespace != "" && !slices.Contains(namespaces, s.ID.Namespace) {
-				namespaces = append(namespaces, s.ID.Namespace)
-			}
-		}
-		for _, namespace := range namespaces {
+		isKnown := func(namespace string) bool { return namespace == "" || namespace == p.Namespace }
+		for _, namespace := range slices.Insert(slices.DeleteFunc(namespacesOf(stale), isKnown), 0, p.Namespace) {
 			var local []manifest.Object
 			if local, err = p.client.list(ctx, configMaps(), namespace, selector); err != nil {
 				break

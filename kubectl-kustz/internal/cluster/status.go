@@ -66,10 +66,7 @@ func (c *Client) List(ctx context.Context, namespace string) (List, error) {
 		summary.Reason = diag.From(err)[0].Message // one damaged inventory must not hide the other apps
 		return nil
 	})
-	if err != nil {
-		return list, oneUnreachable(err)
-	}
-	return list, nil
+	return list, err
 }
 
 // Status says how far each object of an installation has come, and what holds it up.
@@ -98,12 +95,12 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 	}
 	var objects []*ObjectStatus
 	for _, e := range recorded {
-		if id := e.id(); !isConfig(id) {
+		if id := e.id(); !id.IsConfig() {
 			objects = append(objects, &ObjectStatus{Object: id.String(), Namespace: id.Namespace, entry: e})
 		}
 	}
 	if err := parallel(ctx, objects, func(o *ObjectStatus) error { return c.judge(ctx, app, o) }); err != nil {
-		return status, oneUnreachable(err)
+		return status, err
 	}
 	hasWorkload := false
 	for _, o := range objects {

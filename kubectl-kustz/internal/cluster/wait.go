@@ -36,7 +36,7 @@ type rollout struct {
 // Wait follows all the objects until each is ready or one has failed, and calls report whenever there is news.
 // A timeout of 0 is no limit.
 func (p *Plan) Wait(ctx context.Context, timeout time.Duration, report func(news string)) error {
-	steps := slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.implied || isConfig(s.ID) })
+	steps := slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool { return s.implied || s.ID.IsConfig() })
 	err := p.follow(ctx, steps, timeout, report, func(r *rollout, how string) error {
 		return r.stuck("all was applied, but the rollout of " + r.ID.String() + " " + how)
 	})
@@ -51,16 +51,14 @@ func (p *Plan) follow(
 	ctx context.Context, steps []*Step, timeout time.Duration, report func(news string),
 	complain func(r *rollout, how string) error,
 ) error {
-	limited, cancel := within(ctx, timeout)
-	defer cancel()
 	var open []*rollout
 	for _, s := range steps {
 		open = append(open, &rollout{Step: s, state: ready.State{Progress: "its status could not be read"},
 			answered: time.Now()})
 	}
-	err := wait.PollUntilContextCancel(limited, pollInterval, true, func(ctx context.Context) (bool, error) {
+	isLate, err := p.client.poll(ctx, timeout, func(ctx context.Context) (bool, error) {
 		if err := parallel(ctx, open, func(r *rollout) error { return p.client.refresh(ctx, r) }); err != nil {
-			return false, oneUnreachable(err)
+			return false, err
 		}
 		var failures diag.List
 		for _, r := range open {
@@ -74,11 +72,8 @@ func (p *Plan) follow(
 		open = slices.DeleteFunc(open, func(r *rollout) bool { return r.state.Verdict != ready.Pending })
 		return len(open) == 0, failures.Err()
 	})
-	switch {
-	case !wait.Interrupted(err):
+	if !isLate {
 		return err
-	case ctx.Err() != nil:
-		return p.client.explain(ctx.Err(), "wait")
 	}
 	var late diag.List
 	for _, r := range open {
@@ -87,12 +82,20 @@ func (p *Plan) follow(
 	return late.Err()
 }
 
-// within limits a context to a timeout, unless that is 0.
-func within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+// poll asks until the answer is yes or an error, or until the time is up. A timeout of 0 is no limit.
+func (c *Client) poll(ctx context.Context, timeout time.Duration, isDone wait.ConditionWithContextFunc) (
+	isLate bool, err error,
+) {
+	limited := ctx
 	if timeout > 0 {
-		return context.WithTimeout(ctx, timeout)
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
 	}
-	return context.WithCancel(ctx)
+	if err := wait.PollUntilContextCancel(limited, pollInterval, true, isDone); !wait.Interrupted(err) {
+		return false, err
+	}
+	return ctx.Err() == nil, c.explain(ctx.Err(), "wait")
 }
 
 // refresh reads the object's state. It fails only where asking again would not help.
@@ -123,7 +126,8 @@ func (c *Client) stateOf(ctx context.Context, s *Step, live manifest.Object) rea
 	}
 	state := c.ownState(ctx, live)
 	if !state.IsSettled() && ready.RunsPods(s.ID) {
-		state.Problems = append(state.Problems, c.podProblems(ctx, live)...)
+		_, problems := c.podProblems(ctx, live)
+		state.Problems = append(state.Problems, problems...)
 	}
 	return state
 }
@@ -151,12 +155,12 @@ func (c *Client) awaitsPod(ctx context.Context, claim manifest.Object) bool {
 	return class.Text("volumeBindingMode") == "WaitForFirstConsumer"
 }
 
-func (c *Client) podProblems(ctx context.Context, workload manifest.Object) []string {
+func (c *Client) podProblems(ctx context.Context, workload manifest.Object) ([]manifest.Object, []string) {
 	pods, err := c.podsOf(ctx, workload)
 	if err != nil {
-		return []string{whyNot("list pods", err)}
+		return nil, []string{whyNot("list pods", err)}
 	}
-	return ready.PodProblems(pods)
+	return pods, ready.PodProblems(pods)
 }
 
 func (c *Client) podsOf(ctx context.Context, workload manifest.Object) ([]manifest.Object, error) {
