@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
@@ -42,7 +41,7 @@ func (d *draft) describeApp() {
 		id := object.ID()
 		isOurs := slices.Contains(used, manifest.ID{Group: id.Group, Kind: id.Kind, Name: id.Name}) &&
 			id.Namespace == workload.ID().Namespace
-		if isOurs || d.hashed && id.Group == "" && (id.Kind == inputs.ConfigMap || id.Kind == inputs.Secret) {
+		if isOurs || d.hashed && id.IsConfig() {
 			d.describeConfig(object)
 		}
 	}
@@ -180,7 +179,7 @@ func (d *draft) ingress(ingress, service manifest.Object) section {
 				route.Service, route.Port = "", intstr.IntOrString{}
 			}
 			for _, tls := range spec.Items("tls") {
-				if hosts, _ := tls["hosts"].([]any); slices.Contains(hosts, any(route.Host)) {
+				if slices.Contains(tls.Texts("hosts"), route.Host) {
 					route.HTTPS, route.TLS = true, tls.Text("secretName")
 				}
 			}

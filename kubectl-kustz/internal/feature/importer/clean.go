@@ -9,12 +9,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
 )
 
 // clean returns a copy that says the same with less: no bookkeeping, no defaults, and one spelling for each value.
@@ -25,13 +24,13 @@ func clean(original manifest.Object) manifest.Object {
 		dropAssigned(object, fmt.Sprint(original.Map("metadata")["managedFields"]))
 	}
 	usual := defaultsOf(object)
-	typed, err := scheme.Scheme.New(schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind")))
-	if err != nil {
+	if !scheme.Scheme.Recognizes(object.GroupVersionKind()) {
 		usual = nil // a custom kind of the same name
 	} else if usual != nil {
-		object = normalized(object, typed)
+		object = manifest.NormalizeWhole(object) // 0.5 becomes 500m
+		delete(object, "status")
 	}
-	dropDefaults("", map[string]any(object), usual)
+	values.Visit("", section(object), func(parent string, value any) { dropDefaults(parent, value, usual) })
 	return object
 }
 
@@ -40,9 +39,8 @@ func dropAssigned(object manifest.Object, managed string) {
 	metadata := object.Map("metadata")
 	spec := object.Map("spec")
 	delete(metadata, "ownerReferences")
-	finalizers, _ := metadata["finalizers"].([]any)
-	isCustom := func(name any) bool { return !strings.Contains(fmt.Sprint(name), "kubernetes.io/") }
-	if !slices.ContainsFunc(finalizers, isCustom) {
+	isCustom := func(name string) bool { return !strings.Contains(name, "kubernetes.io/") }
+	if !slices.ContainsFunc(metadata.Texts("finalizers"), isCustom) {
 		delete(metadata, "finalizers")
 	}
 	if strings.Contains(managed, "manager:helm") {
@@ -91,25 +89,4 @@ func dropAddresses(spec manifest.Object, managed string) {
 			delete(port, "nodePort")
 		}
 	}
-}
-
-// normalized passes an object through its Go type, where 0.5 becomes 500m. One that does not fit stays as it is.
-func normalized(object manifest.Object, typed runtime.Object) manifest.Object {
-	if runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object, typed, true) != nil {
-		return object
-	}
-	if s, ok := typed.(*corev1.Secret); ok && s.StringData != nil {
-		data := map[string][]byte{}
-		maps.Copy(data, s.Data)
-		for key, text := range s.StringData {
-			data[key] = []byte(text)
-		}
-		s.Data, s.StringData = data, nil
-	}
-	plain, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	if err != nil {
-		return object
-	}
-	delete(plain, "status")
-	return plain
 }

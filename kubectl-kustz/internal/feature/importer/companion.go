@@ -32,8 +32,7 @@ func (d *draft) describeCompanions(service section) (described []manifest.Object
 		}
 		s := d.describeCompanion(object, template)
 		inherit(s, service)
-		earlier, _ := d.tree[key].([]any)
-		d.tree[key] = append(earlier, s)
+		add(d.tree, key, s)
 		described = append(described, object)
 	}
 	return described

@@ -50,7 +50,7 @@ func (d *draft) describeConfig(object manifest.Object) {
 		}
 		put(generator, "pairs", pairs)
 	} else {
-		var files []any
+		mode = "files"
 		for _, key := range keys {
 			wish := path.Join(folder, id.Name, key)
 			if holdsPassword("data", section{key: data[key]}) {
@@ -61,15 +61,12 @@ func (d *draft) describeConfig(object manifest.Object) {
 			if path.Base(name) != key {
 				name = key + "=" + name
 			}
-			files = append(files, name)
+			add(generator, "files", name)
 		}
-		mode, generator["files"] = "files", files
 	}
 	if d.tree[kind] == nil {
 		d.tree[kind] = section{}
 	}
-	modes := d.tree[kind].(section)
-	earlier, _ := modes[mode].([]any)
-	modes[mode] = append(earlier, generator)
+	add(d.tree[kind].(section), mode, generator)
 	d.madeBy[id] = values.Path{kind, mode, id.Name}
 }

@@ -22,15 +22,13 @@ func process(container, pod manifest.Object) section {
 	maps.Copy(envs, envFrom(container.Items("envFrom")))
 	put(s, "envs", envs)
 	put(s, "resources", amounts(container.Map("resources")))
-	var mounts []any
 	for _, volumeMount := range container.Items("volumeMounts") {
 		for _, volume := range pod.Items("volumes") {
 			if m, ok := mount(volumeMount, volume); ok {
-				mounts = append(mounts, m.String())
+				add(s, "mounts", m.String())
 			}
 		}
 	}
-	put(s, "mounts", mounts)
 	return s
 }
 
@@ -68,11 +66,9 @@ func variables(env []manifest.Object) section {
 	put(s, "refs", refs)
 	// Another order is another pod template, and would roll the pods for nothing.
 	if usual, _ := generate.VariableOrder(texts, nil); !slices.Equal(order, usual) {
-		names := make([]any, len(order))
-		for i, name := range order {
-			names[i] = name
+		for _, name := range order {
+			add(s, "order", name)
 		}
-		s["order"] = names
 	}
 	return s
 }
@@ -95,20 +91,17 @@ func reference(from manifest.Object) string {
 
 // envFrom drafts all the sources or none, because a patch can only replace the whole list.
 func envFrom(sources []manifest.Object) section {
-	var secrets, configMaps []any
+	s := section{}
 	for _, from := range sources {
-		list, ref := &configMaps, from.Map("configMapRef")
+		list, ref := "configmaps", from.Map("configMapRef")
 		if ref == nil {
-			list, ref = &secrets, from.Map("secretRef")
+			list, ref = "secrets", from.Map("secretRef")
 		}
-		if from["prefix"] != nil || list == &secrets && configMaps != nil {
+		if from["prefix"] != nil || list == "secrets" && s["configmaps"] != nil {
 			return nil
 		}
-		*list = append(*list, ref.Text("name")+map[any]string{true: ":true", nil: ":unset"}[ref["optional"]])
+		add(s, list, ref.Text("name")+map[any]string{true: ":true", nil: ":unset"}[ref["optional"]])
 	}
-	s := section{}
-	put(s, "secrets", secrets)
-	put(s, "configmaps", configMaps)
 	return s
 }
 

@@ -95,29 +95,18 @@ func commonDefaults() map[string]section {
 	}
 }
 
-// dropDefaults also drops nulls, which templates leave behind.
+// dropDefaults takes the defaults out of a map, and the nulls, which templates leave behind.
 func dropDefaults(parent string, value any, usual map[string]section) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			dropDefaults(parent, item, usual)
-		}
-	case map[string]any:
-		for name, field := range value {
-			dropDefaults(name, field, usual)
-			if field == nil || values.Equal(field, usual[parent][name]) {
-				delete(value, name)
-			}
-		}
-		// These two default to a neighbour.
-		neighbours := map[string]map[string]string{
-			"ports": {"targetPort": "port"},
-			"spec":  {"serviceAccount": "serviceAccountName"},
-		}
-		for name, neighbour := range neighbours[parent] {
-			if usual != nil && values.Equal(value[name], value[neighbour]) {
-				delete(value, name)
-			}
-		}
+	fields, _ := value.(section)
+	maps.DeleteFunc(fields, func(name string, field any) bool {
+		return field == nil || values.Equal(field, usual[parent][name])
+	})
+	// These two default to a neighbour.
+	switch {
+	case usual == nil:
+	case parent == "ports" && values.Equal(fields["targetPort"], fields["port"]):
+		delete(fields, "targetPort")
+	case parent == "spec" && values.Equal(fields["serviceAccount"], fields["serviceAccountName"]):
+		delete(fields, "serviceAccount")
 	}
 }

@@ -43,6 +43,12 @@ func put(s section, name string, value any) {
 	}
 }
 
+// add appends an item to a list, which it makes if need be.
+func add(s section, list string, item any) {
+	earlier, _ := s[list].([]any)
+	s[list] = append(earlier, item)
+}
+
 // style holds the shorthands that change objects after the patches have run, so that no patch can undo them.
 type style struct {
 	// shared sets namespace and labels once for all objects.
@@ -119,25 +125,15 @@ func stems(objects []manifest.Object) map[string]string {
 }
 
 func renamed(objects []manifest.Object, names map[string]string) []manifest.Object {
-	var rename func(value any) any
-	rename = func(value any) any {
-		switch value := value.(type) {
-		case string:
-			return cmp.Or(names[value], value)
-		case []any:
-			for i, item := range value {
-				value[i] = rename(item)
-			}
-		case map[string]any:
-			for name, field := range value {
-				value[name] = rename(field)
-			}
+	rename := func(value any) any {
+		if text, ok := value.(string); ok {
+			return cmp.Or(names[text], text)
 		}
 		return value
 	}
 	copies := make([]manifest.Object, len(objects))
 	for i, object := range objects {
-		copies[i] = rename(values.Clone(object)).(map[string]any)
+		copies[i] = values.MapScalars(section(object), rename).(map[string]any)
 	}
 	return copies
 }

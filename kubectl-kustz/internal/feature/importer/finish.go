@@ -60,7 +60,6 @@ func (d *draft) finish(ctx context.Context) error {
 	if err != nil {
 		return unbuildable(err)
 	}
-	var resources []any
 	for _, object := range d.wanted {
 		placement := Placement{
 			object.ID().String(), Described, append([]string{spec.DefaultFile}, d.sources[object.ID()]...),
@@ -69,11 +68,10 @@ func (d *draft) finish(ctx context.Context) error {
 			name := d.addObject("resources", object)
 			placement.As = Resource
 			placement.Files = []string{name}
-			resources = append(resources, name)
+			add(d.tree, "resources", name)
 		}
 		d.placements = append(d.placements, placement)
 	}
-	put(d.tree, "resources", resources)
 	if base, err = d.reshape(ctx, base); err != nil {
 		return unbuildable(err)
 	}
@@ -210,6 +208,5 @@ func (d *draft) addPatch(i int, extension string, patch any, target section) {
 	placement.Files = slices.Concat(placement.Files, []string{name})
 	entry := section{"path": name}
 	put(entry, "target", target)
-	earlier, _ := d.tree["patches"].([]any)
-	d.tree["patches"] = append(earlier, entry)
+	add(d.tree, "patches", entry)
 }

@@ -45,11 +45,8 @@ func mergePatch(from, to section) section {
 
 // mergesByKey names the lists of the drafted objects whose items a patch can address.
 func mergesByKey(list string) bool {
-	switch list {
-	case "containers", "initContainers", "env", "volumes", "volumeMounts", "ports", "imagePullSecrets":
-		return true
-	}
-	return false
+	keyed := []string{"containers", "initContainers", "env", "volumes", "volumeMounts", "ports", "imagePullSecrets"}
+	return slices.Contains(keyed, list)
 }
 
 // identity is the fields by which an item of a list is merged.

@@ -19,7 +19,6 @@ import (
 // describePod returns the service section, and adds the other containers and the DNS settings to the draft.
 func (d *draft) describePod(pod, kubeService manifest.Object) section {
 	service := section{}
-	var sidecars, initContainers []any
 	containers := pod.Items("containers")
 	for i, container := range containers {
 		s := process(container, pod)
@@ -27,7 +26,7 @@ func (d *draft) describePod(pod, kubeService manifest.Object) section {
 			service = mainProcess(container, pod)
 			s = service
 		} else {
-			sidecars = append(sidecars, s)
+			add(d.tree, "sidecars", s)
 		}
 		describePorts(s, i, containers, kubeService)
 		put(s, "probes", probes(container))
@@ -42,10 +41,8 @@ func (d *draft) describePod(pod, kubeService manifest.Object) section {
 			describePorts(s, 0, []manifest.Object{container}, nil)
 			put(s, "probes", probes(container))
 		}
-		initContainers = append(initContainers, s)
+		add(d.tree, "initContainers", s)
 	}
-	put(d.tree, "sidecars", sidecars)
-	put(d.tree, "initContainers", initContainers)
 	put(d.tree, "dns", dns(pod))
 	return service
 }
@@ -56,11 +53,9 @@ func mainProcess(container, pod manifest.Object) section {
 	maps.Copy(s, pick(pod,
 		"nodeSelector", "tolerations", "affinity", "terminationGracePeriodSeconds", "priorityClassName"))
 	put(s, "serviceAccount", pod["serviceAccountName"])
-	var logins []any
 	for _, login := range pod.Items("imagePullSecrets") {
-		logins = append(logins, login.Text("name"))
+		add(s, "imagePullSecrets", login.Text("name"))
 	}
-	put(s, "imagePullSecrets", logins)
 	// Here, the fields that a pod has too are the pod's.
 	context := pick(container.Map("securityContext"), "capabilities", "privileged", "readOnlyRootFilesystem",
 		"allowPrivilegeEscalation", "procMount")
@@ -74,8 +69,7 @@ func mainProcess(container, pod manifest.Object) section {
 func withClaims(workload manifest.Object) manifest.Object {
 	pod := values.Clone(workload.Map("spec", "template", "spec"))
 	for _, claim := range workload.Items("spec", "volumeClaimTemplates") {
-		volumes, _ := pod["volumes"].([]any)
-		pod["volumes"] = append(volumes, section{"name": claim.Text("metadata", "name"), claimTemplate: claim["spec"]})
+		add(pod, "volumes", section{"name": claim.Text("metadata", "name"), claimTemplate: claim["spec"]})
 	}
 	return pod
 }
@@ -83,11 +77,9 @@ func withClaims(workload manifest.Object) manifest.Object {
 func dns(pod manifest.Object) section {
 	s := section{}
 	config := pick(pod.Map("dnsConfig"), "nameservers", "searches")
-	var options []any
 	for _, option := range pod.Items("dnsConfig", "options") {
-		options = append(options, strings.TrimSuffix(option.Text("name")+":"+option.Text("value"), ":"))
+		add(config, "options", strings.TrimSuffix(option.Text("name")+":"+option.Text("value"), ":"))
 	}
-	put(config, "options", options)
 	put(s, "config", config)
 	put(s, "policy", pod["dnsPolicy"])
 	if config["nameservers"] != nil && s["policy"] == nil {
@@ -98,7 +90,6 @@ func dns(pod manifest.Object) section {
 
 // describePorts gives container i the Service's ports that lead to it, and those of its own that they do not imply.
 func describePorts(s section, i int, containers []manifest.Object, service manifest.Object) {
-	var exposed, own []any
 	implied := map[grammar.Port]bool{}
 	for _, servicePort := range service.Items("spec", "ports") {
 		port := grammar.Port{
@@ -129,7 +120,7 @@ func describePorts(s section, i int, containers []manifest.Object, service manif
 		if err != nil || strings.HasPrefix(port.Name, fmt.Sprintf("%d-%s", port.Port, port.Target.String())) {
 			port.Name = ""
 		}
-		exposed = append(exposed, port.String())
+		add(s, "ports", port.String())
 		implied[grammar.Port{
 			Name:     port.Name,
 			Protocol: port.Protocol,
@@ -146,11 +137,9 @@ func describePorts(s section, i int, containers []manifest.Object, service manif
 			Target:   intstr.FromInt32(number),
 		})
 		if !implied[port] {
-			own = append(own, port.String())
+			add(s, "containerPorts", port.String())
 		}
 	}
-	put(s, "ports", exposed)
-	put(s, "containerPorts", own)
 }
 
 func probes(container manifest.Object) section {
