@@ -11,7 +11,6 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/review"
 )
@@ -97,11 +96,8 @@ func (o *diffOptions) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	objectdiff.Learn(&o.app.Secrets, pairs)
-	report := compare.New(pairs, p.Causes)
+	report := compare.OfApp(p, pairs)
 	report.From = o.against
-	report.To = o.Env
-	report.Layers = p.Layers
 	report.Brief = o.brief
 	err = cli.Print(o.app, o.format, report)
 	o.app.Warn(warnings...)

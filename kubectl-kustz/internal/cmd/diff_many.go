@@ -106,7 +106,7 @@ func (o *diffOptions) manyWithEnvironment(
 		return nil, nil, err
 	}
 	defer o.app.Progress("Building")()
-	compared, err := monorepo.DiffEnvironments(ctx, both[len(s.Targets):], both[:len(s.Targets)], &o.app.Secrets)
+	compared, err := monorepo.DiffEnvironments(ctx, both[len(s.Targets):], both[:len(s.Targets)])
 	return compared, both.Findings(), err
 }
 
@@ -127,6 +127,6 @@ func (o *diffOptions) manyWithCluster(
 	if err != nil {
 		return nil, nil, err
 	}
-	compared := plans.Diff(&o.app.Secrets)
+	compared := plans.Diff()
 	return compared, slices.Concat(apps.Findings(), conflicts, client.Warnings()), nil
 }

@@ -189,7 +189,7 @@ var hashed = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
 
 // Stem returns the name of a ConfigMap or a Secret without its hash, and any other name as it is.
 func Stem(id manifest.ID) string {
-	if id.Group == "" && (id.Kind == inputs.ConfigMap || id.Kind == inputs.Secret) {
+	if id.IsConfig() {
 		return hashed.ReplaceAllString(id.Name, "")
 	}
 	return id.Name

@@ -19,11 +19,17 @@ type Validation struct {
 
 // Formats lists the ways to print the report.
 func (Validation) Formats() []output.Format[Validation] {
-	return []output.Format[Validation]{
-		{Name: "text", Print: Validation.printText},
-		output.JSONFormat[Validation](),
-		{Name: "github", Print: func(v Validation, p *output.Page) { p.GitHub(v.Findings) }},
-		{Name: "sarif", Print: func(v Validation, p *output.Page) {
+	return ValidationFormats(Validation.printText, func(v Validation) Validation { return v })
+}
+
+// ValidationFormats lists the formats of a report of validate, of one app or of many. forCI picks what CI shows.
+func ValidationFormats[R any](printText func(R, *output.Page), forCI func(R) Validation) []output.Format[R] {
+	return []output.Format[R]{
+		{Name: "text", Print: printText},
+		output.JSONFormat[R](),
+		{Name: "github", Print: func(report R, p *output.Page) { p.GitHub(forCI(report).Findings) }},
+		{Name: "sarif", Print: func(report R, p *output.Page) {
+			v := forCI(report)
 			p.SARIF("kubectl-kustz", Rules(v.Findings), v.Findings, v.Config)
 		}},
 	}
@@ -44,9 +50,7 @@ func (v Validation) printText(p *output.Page) {
 	}
 	p.Findings(v.Findings)
 	p.Blank()
-	errs := output.Count(v.Findings.Count(diag.Error), "error")
-	warnings := output.Count(v.Findings.Count(diag.Warning), "warning")
-	p.Linef(output.Bold, "%s, %s.", errs, warnings)
+	p.Linef(output.Bold, "%s.", output.Tally(v.Findings))
 }
 
 // Rules describes, for SARIF, the checks of the built objects and any other rule that one of the findings has.

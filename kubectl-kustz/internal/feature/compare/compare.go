@@ -44,6 +44,14 @@ func New(pairs []manifest.Pair, causesOf objectdiff.CauseFinder) Report {
 	return Report{Objects: objects}
 }
 
+// OfApp is New for pairs whose To side is an app in its environment. The app's collector learns their secrets.
+func OfApp(app *project.Project, pairs []manifest.Pair) Report {
+	objectdiff.Learn(app.Secrets(), pairs)
+	report := New(pairs, app.Causes)
+	report.To, report.Layers = app.Env, app.Layers
+	return report
+}
+
 // explainNewHash gives each reference to a generated object the cause that changed that object, and so its hash.
 func explainNewHash(generated objectdiff.Object, objects []objectdiff.Object) {
 	_, name, _ := strings.Cut(generated.Object, "/")

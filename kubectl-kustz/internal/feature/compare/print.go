@@ -2,8 +2,10 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
+	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
@@ -27,18 +29,27 @@ func (r Report) PrintObjects(p *output.Page) {
 
 func (r Report) printText(p *output.Page) {
 	r.PrintObjects(p)
-	added := objectdiff.Count(r.Objects, values.Added)
-	changed := objectdiff.Count(r.Objects, values.Changed)
-	removed := objectdiff.Count(r.Objects, values.Removed)
 	switch {
 	case len(r.Objects) == 0:
 		p.Linef(output.Green, "No differences.")
 	case r.From != "":
-		to := cmp.Or(r.To, "the base")
-		p.Linef(output.Bold, "From %s to %s: %d added, %d changed, %d removed.", r.From, to, added, changed, removed)
+		p.Linef(output.Bold, "%s: %s.", r.Direction(), r.Tally())
 	default:
-		p.Linef(output.Bold, "%d to create, %d to change, %d to prune.", added, changed, removed)
+		p.Linef(output.Bold, "%s.", r.Tally())
 	}
+}
+
+// Direction names the two environments that are compared.
+func (r Report) Direction() string { return "From " + r.From + " to " + cmp.Or(r.To, "the base") }
+
+// Tally counts the objects by their change.
+func (r Report) Tally() string {
+	format := "%d to create, %d to change, %d to prune"
+	if r.From != "" {
+		format = "%d added, %d changed, %d removed"
+	}
+	count := func(change values.ChangeKind) int { return objectdiff.Count(r.Objects, change) }
+	return fmt.Sprintf(format, count(values.Added), count(values.Changed), count(values.Removed))
 }
 
 type (
@@ -83,4 +94,19 @@ func (r Report) JSON() JSON {
 		})
 	}
 	return report
+}
+
+// Next applies what differs from the cluster, or traces what differs from another environment.
+func (r Report) Next(made followup.Call) followup.Step {
+	switch {
+	case len(r.Objects) == 0:
+		return followup.Step{}
+	case r.From != "":
+		return followup.Step{Purpose: "To see what each value overrides", Call: made.To("trace")}
+	}
+	apply := made.To("apply").Keeping("take-over")
+	if objectdiff.Count(r.Objects, values.Removed) > 0 {
+		apply = apply.With("prune", "true")
+	}
+	return followup.Step{Purpose: "To make these changes", Call: apply}
 }

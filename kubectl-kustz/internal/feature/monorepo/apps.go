@@ -3,7 +3,6 @@ package monorepo
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
@@ -163,11 +162,5 @@ func describe(labels []Label) string {
 func printSkipped(p *output.Page, skipped []Label) {
 	for _, line := range SkippedLines(skipped) {
 		p.Linef(output.Yellow, "%s", line)
-	}
-}
-
-func printIDs(p *output.Page, style output.Style, title string, ids []string) {
-	if len(ids) > 0 {
-		p.Linef(style, "%s: %s", title, strings.Join(ids, ", "))
 	}
 }

@@ -1,16 +1,11 @@
 package monorepo
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
-	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/output"
-	"kustz-valtrace/shared/secret"
-	"kustz-valtrace/shared/values"
 )
 
 // DiffReport is the answer of diff for many apps.
@@ -30,12 +25,12 @@ type Compared struct {
 }
 
 // Diff compares each app with the cluster. Whatever would stop an app's apply joins its findings as a warning.
-func (p *Plans) Diff(secrets *secret.Collector) []Compared {
+func (p *Plans) Diff() []Compared {
 	compared := make([]Compared, len(p.apps))
 	for i, app := range p.apps {
 		compared[i] = Compared{Label: app.Label, Failed: true}
 		if plan := p.plans[i]; plan != nil {
-			compared[i] = app.compare(plan.Pairs(), secrets)
+			compared[i] = Compared{Label: app.Label, Diff: compare.OfApp(app.Project, plan.Pairs())}
 			app.Findings = slices.Concat(app.Findings, plan.Notices())
 		}
 	}
@@ -43,25 +38,18 @@ func (p *Plans) Diff(secrets *secret.Collector) []Compared {
 }
 
 // DiffEnvironments builds the apps in two environments, and compares each with the one at its place among the others.
-func DiffEnvironments(ctx context.Context, others, apps Apps, secrets *secret.Collector) ([]Compared, error) {
+func DiffEnvironments(ctx context.Context, others, apps Apps) ([]Compared, error) {
 	err := slices.Concat(others, apps).Each(ctx, func(_ int, app *App) error { return app.BuildEncrypted(ctx) })
 	compared := make([]Compared, len(apps))
 	for i, app := range apps {
 		compared[i] = Compared{Label: app.Label, Failed: true}
 		if !app.Broken() && !others[i].Broken() {
-			compared[i] = app.compare(compare.Environments(others[i].Objects, app.Objects), secrets)
-			compared[i].Diff.From = others[i].Env
+			diff := compare.OfApp(app.Project, compare.Environments(others[i].Objects, app.Objects))
+			diff.From = others[i].Env
+			compared[i] = Compared{Label: app.Label, Diff: diff}
 		}
 	}
 	return compared, err
-}
-
-func (a *App) compare(pairs []manifest.Pair, secrets *secret.Collector) Compared {
-	objectdiff.Learn(secrets, pairs)
-	diff := compare.New(pairs, a.Project.Causes)
-	diff.To = a.Env
-	diff.Layers = a.Project.Layers
-	return Compared{Label: a.Label, Diff: diff}
 }
 
 // Differs reports whether any app does.
@@ -88,8 +76,8 @@ func (DiffReport) Formats() []output.Format[DiffReport] {
 
 func (r DiffReport) printText(p *output.Page) {
 	var labels []Label
-	var objects []objectdiff.Object
-	differing, from := 0, ""
+	var all compare.Report
+	differing := 0
 	for _, app := range r.Apps {
 		if app.Failed {
 			continue
@@ -99,26 +87,22 @@ func (r DiffReport) printText(p *output.Page) {
 			continue
 		}
 		differing++
-		from = app.Diff.From
-		objects = append(objects, app.Diff.Objects...)
+		all.From, all.To = app.Diff.From, app.Env
+		all.Objects = append(all.Objects, app.Diff.Objects...)
 		p.Linef(output.Bold, "%s", app.ID)
 		app.Diff.Brief = r.Brief
 		p.Indent(func() { app.Diff.PrintObjects(p) })
 	}
 	printSkipped(p, r.Skipped)
-	added := objectdiff.Count(objects, values.Added)
-	changed := objectdiff.Count(objects, values.Changed)
-	removed := objectdiff.Count(objects, values.Removed)
 	switch {
 	case len(labels) == 0:
 	case differing == 0:
 		p.Linef(output.Green, "%s: no differences.", describe(labels))
-	case from != "":
-		p.Linef(output.Bold, "From %s to %s, in %d of %s: %d added, %d changed, %d removed.", from,
-			cmp.Or(labels[0].Env, "the base"), differing, output.Count(len(labels), "app"), added, changed, removed)
+	case all.From != "":
+		p.Linef(output.Bold, "%s, in %d of %s: %s.", all.Direction(), differing, output.Count(len(labels), "app"),
+			all.Tally())
 	default:
-		p.Linef(output.Bold, "%d of %s: %d to create, %d to change, %d to prune.", differing, describe(labels),
-			added, changed, removed)
+		p.Linef(output.Bold, "%d of %s: %s.", differing, describe(labels), all.Tally())
 	}
 }
 

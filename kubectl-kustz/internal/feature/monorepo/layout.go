@@ -3,7 +3,6 @@ package monorepo
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
 )
 
 // layout says where the folders of a render go.
@@ -79,11 +79,7 @@ func repeatsOf(app *App, held map[manifest.ID]claim) (repeats []manifest.Object,
 			held[id] = next
 		case earlier.app == app:
 		case earlier.agrees(next):
-			metadata := maps.Clone(object.Map("metadata"))
-			metadata["name"] = id.Name
-			repeat := maps.Clone(object)
-			repeat["metadata"] = map[string]any(metadata)
-			repeats = append(repeats, repeat)
+			repeats = append(repeats, values.Put(object, values.Path{"metadata", "name"}, id.Name))
 		default:
 			clash := diag.Errorf(next.origin(), "two apps have %s, and one kustomization cannot hold both", id).
 				Under(ruleObject, "").See(earlier.origin(), "the other one comes from here").

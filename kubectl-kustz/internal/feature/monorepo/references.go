@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
 )
 
 // kustomize follows names across all that one kustomization holds. So the list of all apps could change a reference
@@ -33,26 +34,12 @@ func (c *conflicts) checkHashes(apps Apps) {
 	}
 	for _, app := range apps {
 		for _, object := range app.Objects {
-			eachText(map[string]any(object), func(text string) {
+			values.Visit("", map[string]any(object), func(_ string, value any) {
+				text, _ := value.(string)
 				for _, generated := range hashed[text] {
 					c.checkHash(generated, claim{app: app, object: object})
 				}
 			})
-		}
-	}
-}
-
-func eachText(value any, visit func(string)) {
-	switch value := value.(type) {
-	case string:
-		visit(value)
-	case []any:
-		for _, item := range value {
-			eachText(item, visit)
-		}
-	case map[string]any:
-		for _, field := range value {
-			eachText(field, visit)
 		}
 	}
 }

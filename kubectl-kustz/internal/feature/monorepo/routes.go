@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/values"
 )
 
 // route is a set of requests that one backend must answer.
@@ -52,7 +51,7 @@ func ingressRoutes(ingress manifest.Object) []servedRoute {
 			r.path, r.match = pathMatch(served.Text("path"), served.Text("pathType") == "Exact")
 			// The AWS controller adds to a rule the conditions that are annotated for its backend.
 			r.match += annotations.Text("alb.ingress.kubernetes.io/conditions." + served.Text("backend", "service", "name"))
-			field := manifest.Field{}.Key("spec").Key("rules").Item(i).Key("http").Key("paths").Item(j)
+			field := manifest.Field{}.Key("spec", "rules").Item(i).Key("http", "paths").Item(j)
 			routes = append(routes, servedRoute{r, field})
 		}
 	}
@@ -62,7 +61,7 @@ func ingressRoutes(ingress manifest.Object) []servedRoute {
 func gatewayRoutes(object manifest.Object, namespace string) []servedRoute {
 	var routes []servedRoute
 	for i, rule := range orOneEmpty(object.Items("spec", "rules")) {
-		field := manifest.Field{}.Key("spec").Key("rules").Item(i)
+		field := manifest.Field{}.Key("spec", "rules").Item(i)
 		for _, match := range orOneEmpty(rule.Items("matches")) {
 			var r route
 			r.path, r.match = pathMatch(match.Text("path", "value"), match.Text("path", "type") == "Exact")
@@ -96,16 +95,10 @@ func orOneEmpty(items []manifest.Object) []manifest.Object {
 }
 
 func hostnames(object manifest.Object) []string {
-	value, _ := values.Lookup(object, values.Path{"spec", "hostnames"})
-	listed, _ := value.([]any)
-	if len(listed) == 0 {
-		return []string{""}
+	if hosts := object.Texts("spec", "hostnames"); hosts != nil {
+		return hosts
 	}
-	hosts := make([]string, len(listed))
-	for i, host := range listed {
-		hosts[i], _ = host.(string)
-	}
-	return hosts
+	return []string{""}
 }
 
 // without spells the other fields of a map, for comparing.

@@ -129,15 +129,20 @@ func (s *Selection) skip(config, env string) {
 	s.Skipped = append(s.Skipped, Label{ID: appID(config), Config: config, Env: env})
 }
 
+// skipTargets takes out the targets that lack an environment.
+func (s *Selection) skipTargets(env string, lacks func(Target) bool) {
+	s.Targets = slices.DeleteFunc(s.Targets, func(t Target) bool {
+		if !lacks(t) {
+			return false
+		}
+		s.skip(t.Config, env)
+		return true
+	})
+}
+
 // Require skips the targets whose app has no file for another environment.
 func (s *Selection) Require(files *workspace.Workspace, env string) error {
-	s.Targets = slices.DeleteFunc(s.Targets, func(t Target) bool {
-		lacks := !slices.Contains(spec.Environments(files, t.Layers.Files...), env)
-		if lacks {
-			s.skip(t.Config, env)
-		}
-		return lacks
-	})
+	s.skipTargets(env, func(t Target) bool { return !slices.Contains(spec.Environments(files, t.Layers.Files...), env) })
 	if len(s.Targets) == 0 {
 		return NoSuchEnv(env, s.Environments(files))
 	}
@@ -146,13 +151,7 @@ func (s *Selection) Require(files *workspace.Workspace, env string) error {
 
 // RequireEnv skips the apps that have no environment at all, if the scope asks for all environments.
 func (s *Selection) RequireEnv() error {
-	s.Targets = slices.DeleteFunc(s.Targets, func(t Target) bool {
-		lacks := s.AllEnvs && t.Env == ""
-		if lacks {
-			s.skip(t.Config, "")
-		}
-		return lacks
-	})
+	s.skipTargets("", func(t Target) bool { return s.AllEnvs && t.Env == "" })
 	if len(s.Targets) == 0 {
 		return diag.Errorf(diag.Origin{}, "--all-envs finds no environment").Under("environment", "").
 			Fix("create a file such as kustz.prod.yml beside kustz.yml, or leave the flag out")
@@ -177,15 +176,12 @@ func NoApps(root string) error {
 // NoSuchEnv is the error for an environment that none of the apps has. known lists those that they do have.
 func NoSuchEnv(env string, known []string) error {
 	finding := diag.Errorf(diag.Origin{}, "no app of this run has a file for the environment %s", env).
-		Under("environment", "")
+		Under("environment", "").Fix("create kustz.%s.yml beside the kustz.yml of each app that belongs there", env)
 	known = slices.DeleteFunc(known, func(name string) bool { return name == env })
-	if near, ok := diag.Nearest(env, known); ok {
-		return finding.Fix("did you mean %s?", near)
-	}
 	if len(known) > 0 {
-		return finding.Fix("choose one of %s", strings.Join(known, ", "))
+		finding.Fix("choose one of %s", strings.Join(known, ", "))
 	}
-	return finding.Fix("create kustz.%s.yml beside the kustz.yml of each app that belongs there", env)
+	return finding.Suggest(env, known)
 }
 
 // SkippedLines names the skipped apps, in one sentence for each reason.

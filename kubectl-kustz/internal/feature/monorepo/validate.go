@@ -3,6 +3,7 @@ package monorepo
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
@@ -41,14 +42,9 @@ func Validate(ctx context.Context, s *Selection, apps Apps) (Validation, error) 
 
 // Formats lists the ways to print the report.
 func (Validation) Formats() []output.Format[Validation] {
-	return []output.Format[Validation]{
-		{Name: "text", Print: Validation.printText},
-		output.JSONFormat[Validation](),
-		{Name: "github", Print: func(v Validation, p *output.Page) { p.GitHub(v.Findings) }},
-		{Name: "sarif", Print: func(v Validation, p *output.Page) {
-			p.SARIF("kubectl-kustz", project.Rules(v.Findings), v.Findings, diag.InFile(v.Apps[0].Config))
-		}},
-	}
+	return project.ValidationFormats(Validation.printText, func(v Validation) project.Validation {
+		return project.Validation{Findings: v.Findings, Config: diag.InFile(v.Apps[0].Config)}
+	})
 }
 
 func (v Validation) printText(p *output.Page) {
@@ -68,8 +64,8 @@ func (v Validation) printText(p *output.Page) {
 	p.Findings(v.Findings)
 	p.Blank()
 	printSkipped(p, v.Skipped)
-	printIDs(p, output.Red, "With errors", invalid)
-	errs := output.Count(v.Findings.Count(diag.Error), "error")
-	warnings := output.Count(v.Findings.Count(diag.Warning), "warning")
-	p.Linef(output.Bold, "%s: %s, %s.", describe(labels), errs, warnings)
+	if invalid != nil {
+		p.Linef(output.Red, "With errors: %s", strings.Join(invalid, ", "))
+	}
+	p.Linef(output.Bold, "%s: %s.", describe(labels), output.Tally(v.Findings))
 }

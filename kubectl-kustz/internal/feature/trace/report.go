@@ -1,9 +1,9 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
+	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
@@ -73,7 +73,7 @@ func (Report) Formats() []output.Format[Report] {
 func (r Report) printTable(p *output.Page) {
 	switch {
 	case len(r.Rows)+len(r.Deleted) > 0 && r.Layers != nil:
-		r.printChains(p)
+		p.KeyChains(r.Rows, r.Deleted...)
 	case len(r.Rows)+len(r.Deleted) > 0:
 		p.KeyTable(r.Rows, r.Deleted...)
 	case r.Defaults == 0:
@@ -90,25 +90,7 @@ func (r Report) printTable(p *output.Page) {
 	}
 }
 
-// printChains is the table of keys with a row for each overridden value, where the usual one only counts the weaker.
-func (r Report) printChains(p *output.Page) {
-	table := output.Table{Columns: []output.Column{
-		{Title: "KEY"}, {Title: "VALUE", Elastic: true}, {Title: "SET BY"}, {Title: "OVERRIDES", Elastic: true},
-	}}
-	for i, key := range slices.Concat(r.Rows, r.Deleted) {
-		value := output.Cell{Text: output.Value(key.Value), Style: output.Bold}
-		if i >= len(r.Rows) {
-			value = output.Cell{Text: "(deleted)", Style: output.Red}
-		}
-		row := []output.Cell{{Text: key.Key}, value, output.PlaceCell(key.Origin)}
-		if len(key.Overrides) == 0 {
-			table.Add(append(row, output.Cell{})...)
-		}
-		for loser := range slices.Chunk(key.Overrides, 1) {
-			text := output.Overrides(values.Key{Overrides: loser})
-			table.Add(append(row, output.Cell{Text: text, Style: output.Faint})...)
-			row = make([]output.Cell, len(row))
-		}
-	}
-	p.Table(table)
+// Next shows what the values become.
+func (Report) Next(made followup.Call) followup.Step {
+	return followup.Step{Purpose: "To see the objects that these values make", Call: made.To("build")}
 }

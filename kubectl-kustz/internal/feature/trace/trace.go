@@ -124,25 +124,17 @@ func defaults(s *spec.Spec) *values.Node {
 
 // typed copies a tree with each scalar as it was typed, so that 1.10 does not show as 1.1.
 func typed(node *values.Node) *values.Node {
-	copied := *node
-	copied.Fields = map[string]*values.Node{}
-	copied.Items = nil
-	copied.Replaced = nil
-	if node.Kind == values.Scalar {
-		copied.Value = spec.AsTyped(node)
-	}
-	for name, field := range node.Fields {
-		copied.Fields[name] = typed(field)
-	}
-	for _, item := range node.Items {
-		copied.Items = append(copied.Items, typed(item))
-	}
-	for _, loser := range node.Replaced {
-		own := *loser
-		own.Replaced = nil // they are in this list already
-		copied.Replaced = append(copied.Replaced, typed(&own))
-	}
-	return &copied
+	return values.Rewrite(node, func(n *values.Node) {
+		if n.Kind == values.Scalar {
+			n.Value = spec.AsTyped(n)
+		}
+		n.Replaced = slices.Clone(n.Replaced)
+		for i, loser := range n.Replaced {
+			own := *loser
+			own.Replaced = nil // they are in this list already
+			n.Replaced[i] = typed(&own)
+		}
+	})
 }
 
 // variables lays a container's own variables over its envFrom sources, as the kubelet does.
