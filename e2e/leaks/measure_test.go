@@ -11,9 +11,25 @@ import (
 	"kustz-valtrace/internal/testenv"
 )
 
-// TestMeasure takes the figures in docs/secrets.md. It names the failing samples of the open half alone.
+// A sampleSet is a folder in testdata, with its figures in docs/secrets.md.
+type sampleSet struct {
+	name          string
+	shown, hidden int
+	// heldBack samples are only counted. Nobody looks at which of them fail, so that no rule is fitted to them.
+	heldBack bool
+}
+
 func TestMeasure(t *testing.T) {
-	secrets, edits := readSamples(t, "secrets"), readSamples(t, "harmless")
+	for _, set := range []sampleSet{
+		{name: "tuning", shown: 0, hidden: 0},
+		{name: "held-back", shown: 0, hidden: 0, heldBack: true},
+	} {
+		t.Run(set.name, set.measure)
+	}
+}
+
+func (set sampleSet) measure(t *testing.T) {
+	secrets, edits := readSamples(t, set.name, "secrets"), readSamples(t, set.name, "harmless")
 	f := newFiller(1)
 	for _, s := range secrets {
 		f.rotate(s)
@@ -53,8 +69,8 @@ func TestMeasure(t *testing.T) {
 	if rows != len(all) {
 		t.Errorf("with --show-secrets, only %d of %d samples are in the reports", rows, len(all))
 	}
-	shown.check(t, "secrets shown", secrets, 1, 5)
-	hidden.check(t, "harmless edits hidden", edits, 0, 1)
+	shown.check(t, "secrets shown", secrets, set.shown, set.heldBack)
+	hidden.check(t, "harmless edits hidden", edits, set.hidden, set.heldBack)
 }
 
 const release = " ./chart -f values.yaml"
@@ -95,22 +111,16 @@ func (f failures) add(s *sample, command string, failed bool) {
 	}
 }
 
-func (f failures) check(t *testing.T, what string, samples []*sample, mostOpen, mostHeldBack int) {
+func (f failures) check(t *testing.T, what string, samples []*sample, most int, heldBack bool) {
 	t.Helper()
-	failed, total := map[bool]int{}, map[bool]int{}
 	for _, s := range samples {
-		total[s.heldBack]++
-		if len(f[s]) == 0 {
-			continue
-		}
-		failed[s.heldBack]++
-		if !s.heldBack {
+		if len(f[s]) > 0 && !heldBack {
 			t.Logf("%s %s %q: in %d commands, such as %s", s.id, s.place, s.after, len(f[s]), f[s][0])
 		}
 	}
-	t.Logf("%s: %d of %d in the open half, %d of %d held back", what, failed[false], total[false], failed[true], total[true])
-	if failed[false] > mostOpen || failed[true] > mostHeldBack {
-		t.Errorf("more %s than the %d and %d in docs/secrets.md", what, mostOpen, mostHeldBack)
+	t.Logf("%s: %d of %d", what, len(f), len(samples))
+	if len(f) > most {
+		t.Errorf("more %s than the %d in docs/secrets.md", what, most)
 	}
 }
 

@@ -1,7 +1,6 @@
 package leaks_test
 
 import (
-	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
@@ -26,8 +25,6 @@ import (
 // A marker such as <<hex32>> or <<weak>> is filled from a seed, so that no file holds what looks like a token.
 type sample struct {
 	id, place, text string
-	// heldBack samples are only counted. Nobody looks at which of them fail, so that no rule is fitted to them.
-	heldBack bool
 	// before and after are the text on the two sides of a change.
 	before, after string
 	secrets       []string
@@ -35,22 +32,16 @@ type sample struct {
 	from, to string
 }
 
-// readSamples holds back the half of a file's samples that has the lower SHA-256.
-func readSamples(t *testing.T, name string) []*sample {
+func readSamples(t *testing.T, set, name string) []*sample {
 	t.Helper()
 	var samples []*sample
-	for line := range strings.Lines(testenv.ReadFile(t, "testdata", name+".txt")) {
+	for line := range strings.Lines(testenv.ReadFile(t, "testdata", set, name+".txt")) {
 		line = strings.TrimSuffix(line, "\n")
 		if more, ok := strings.CutPrefix(line, "  "); ok {
 			samples[len(samples)-1].text += "\n" + more
 		} else if place, text, ok := strings.Cut(line, " "); ok && place != "#" {
 			samples = append(samples, &sample{id: fmt.Sprintf("%c%03d", name[0], len(samples)), place: place, text: text})
 		}
-	}
-	sum := func(s *sample) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.text))) }
-	sorted := slices.SortedFunc(slices.Values(samples), func(a, b *sample) int { return strings.Compare(sum(a), sum(b)) })
-	for _, s := range sorted[:len(sorted)/2] {
-		s.heldBack = true
 	}
 	return samples
 }
