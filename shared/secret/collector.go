@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"maps"
@@ -249,13 +250,14 @@ func (c *Collector) Include(other *Collector) {
 
 // Freeze returns a Redactor for all that has been learned. What the collector learns later does not reach it.
 func (c *Collector) Freeze() *Redactor {
+	files := cmp.Or(c.Files, &source.Set{})
 	if c.Show {
-		return &Redactor{show: true, files: c.Files}
+		return &Redactor{show: true, files: files}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.frozen == nil {
-		c.frozen = &Redactor{files: c.Files, facts: c.facts.concluded(), names: verdicts{}}
+		c.frozen = &Redactor{files: files, facts: c.facts.concluded(), names: verdicts{}}
 		maps.Copy(c.frozen.names, c.names)
 		c.frozen.known = newDictionary(c.frozen.facts.texts, &c.public, c.frozen.names)
 	}

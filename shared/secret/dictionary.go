@@ -158,6 +158,14 @@ func isAlnum(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }
 
+// runEnd returns where the letters, digits and signs from start on end.
+func runEnd(text string, start int, signs string) int {
+	for start < len(text) && (isAlnum(text[start]) || strings.IndexByte(signs, text[start]) >= 0) {
+		start++
+	}
+	return start
+}
+
 // cover puts one mask over each group of overlapping spans.
 func cover(text string, spans []span) string {
 	if len(spans) == 0 {

@@ -31,14 +31,11 @@ func (d dictionary) findEncoded(text string, depth int) (spans []span) {
 func encodedRun(text string, start int) (run string, end int) {
 	var lines []string
 	for {
-		end = start
-		for end < len(text) && isBase64(text[end]) {
-			end++
-		}
+		end = runEnd(text, start, "+/")
 		line := text[start:end]
 		if len(line) >= foldedWidth && strings.HasPrefix(text[end:], "\n") {
 			next := strings.TrimLeft(text[end+1:], " ")
-			if next != "" && isBase64(next[0]) {
+			if runEnd(next, 0, "+/") > 0 {
 				lines, start = append(lines, line), len(text)-len(next)
 				continue
 			}
@@ -46,8 +43,6 @@ func encodedRun(text string, start int) (run string, end int) {
 		return strings.Join(lines, "") + line, end
 	}
 }
-
-func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' }
 
 // holdsSecret decodes a run as far as each encoding takes it.
 func (d dictionary) holdsSecret(run string, depth int) bool {

@@ -44,6 +44,7 @@ var (
 		`\$\([A-Z_][A-Z0-9_]*\)|\$\{[A-Za-z_]\w*\}`,           // a variable
 		`\$?\{\{-? *[\w.]*\.[\w.-]+(?: \| [a-z]\w*)* *-?\}\}`, // a template with no literal in it
 		`/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?`,    // a mounted file
+		`[a-z_-]+\.(?:pem|ini|json|txt|ya?ml)`,                // a file's name
 	}, "|") + `)$`)
 	setting = lazily(`^(?:` + strings.Join([]string{
 		`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?`,       // a small number or a size
@@ -75,12 +76,12 @@ func looksLikePassword(text string) bool {
 	if strings.ContainsFunc(text, unicode.IsSpace) || strings.Contains(text, "://") {
 		return false
 	}
-	if isTypedPassword(text) || hexOrUUID().FindString(text) == text && text != "" {
+	if isTypedPassword(text) || len(text) >= shortestOneCase && (isHex(text) || isGibberish(text)) {
 		return true
 	}
 	return slices.ContainsFunc(strings.Split(text, ":"), func(word string) bool {
 		return len(word) >= wordLength && wordAndDigits().MatchString(word) || isTypedPassword(word) ||
-			looksRandom(word) && !strings.ContainsAny(word, "-./")
+			looksRandom(word) && !strings.ContainsAny(word, "-./") || uuid().MatchString(word)
 	})
 }
 

@@ -15,9 +15,12 @@ var (
 	nameOnLine = regexp.MustCompile(`[A-Za-z_][\w.-]*`)
 )
 
-// Line returns line n of a file, fit to be quoted in a message, or false if none of it is.
+// Line returns line n of a file, which may be nil, fit to be quoted, or false if none of it is.
 // The file may be broken, so that its secrets were never learned: the text around the line decides.
 func (r *Redactor) Line(file *source.File, n int, broken bool) (string, bool) {
+	if file == nil {
+		return "", false
+	}
 	lines := file.Lines()
 	switch {
 	case n < 1 || n > len(lines):
@@ -66,14 +69,7 @@ func valueOn(line string) string {
 
 // Quote is Line for the line at an origin, in the files that the redactor knows.
 func (r *Redactor) Quote(at diag.Origin) (string, bool) {
-	if r.files == nil {
-		return "", false
-	}
-	file := r.files.Lookup(at.Source)
-	if file == nil {
-		return "", false
-	}
-	return r.Line(file, at.Line, false)
+	return r.Line(r.files.Lookup(at.Source), at.Line, false)
 }
 
 // safeLength returns how much of line i comes before any secret.
@@ -82,7 +78,8 @@ func safeLength(lines []string, i int, broken bool) int {
 	keep := len(line)
 	// In a broken file it may be the rest of the secret above, wrongly indented.
 	above := previous(lines, i)
-	continues := broken && above >= 0 && (evidenceOn(lines, above) >= likely || mentionsCredential(lines[above]))
+	continues := broken && above >= 0 &&
+		(evidenceOn(lines, above) >= likely || verdicts{}.mentionsCredential(lines[above]))
 	found := evidenceOn(lines, i)
 	if continues || found.covers(valueOn(line)) || broken && found >= likely {
 		keep = head
@@ -105,13 +102,7 @@ func safeLength(lines []string, i int, broken bool) int {
 
 // excerpt returns the line at an origin for a finding, or nil if it cannot be shown.
 func (r *Redactor) excerpt(at diag.Origin, broken bool) *diag.Excerpt {
-	if r.files == nil {
-		return nil
-	}
 	file := r.files.Lookup(at.Source)
-	if file == nil {
-		return nil
-	}
 	line, ok := r.Line(file, at.Line, broken)
 	if !ok || strings.TrimSpace(line) == "" {
 		return nil
@@ -125,8 +116,8 @@ func (r *Redactor) excerpt(at diag.Origin, broken bool) *diag.Excerpt {
 	return &diag.Excerpt{Before: string(shown[:caret]), After: string(shown[caret:])}
 }
 
-func mentionsCredential(line string) bool {
-	return slices.ContainsFunc(nameOnLine.FindAllString(line, -1), isCredential)
+func (v verdicts) mentionsCredential(line string) bool {
+	return slices.ContainsFunc(nameOnLine.FindAllString(line, -1), v.isCredential)
 }
 
 // evidenceOn works out a line's key path from the indentation above it, and judges that.

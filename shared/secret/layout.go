@@ -63,20 +63,12 @@ func (c *copier) copyStruct(to, from reflect.Value, at position) {
 		case "masked":
 			c.maskedLists = append(c.maskedLists, target)
 		case "line":
-			target.SetString(c.sourceLine(from.FieldByName("Origin").Interface().(diag.Origin)))
+			line, _ := c.Quote(from.FieldByName("Origin").Interface().(diag.Origin))
+			target.SetString(strings.TrimSpace(line))
 		default:
 			below := at
 			below.tag, below.textOnly = field.tag, at.textOnly || field.textOnly
 			c.copy(target, from.Field(field.index), below)
 		}
 	}
-}
-
-// sourceLine returns the line at an origin without its indentation, or "" if it cannot be shown.
-func (r *Redactor) sourceLine(at diag.Origin) string {
-	excerpt := r.excerpt(at, false)
-	if excerpt == nil {
-		return ""
-	}
-	return strings.TrimSpace(excerpt.Before + excerpt.After)
 }

@@ -51,13 +51,15 @@ func judge(name string) verdict {
 	if len(words) == 0 {
 		return verdict{}
 	}
-	last, at := words[len(words)-1], credentialIndex(words)
+	last, at, phrase := words[len(words)-1], credentialIndex(words), strings.Join(words, " ")
 	switch {
 	case oneOf(last, "annotations labels metadata ref refs selector image resources") ||
 		oneOf(words[0], "existing checksum") || at >= 0 && namesAnObject(words, at):
 		return verdict{evidence: nameOnly, closes: true}
-	case oneOf(last, "name names namespace kind"):
+	case oneOf(last, "name names namespace kind") || strings.HasSuffix(phrase, "remote key"):
 		return verdict{evidence: nameOnly}
+	case strings.HasSuffix(phrase, " secret key") && oneOf(words[len(words)-3], entryWords):
+		return verdict{evidence: possible}
 	case at < 0:
 		return verdict{evidence: judgeHints(words)}
 	case last == "secret" && strings.Contains(name, "/"): // an annotation that names one
@@ -74,12 +76,11 @@ func judge(name string) verdict {
 	return verdict{evidence: likely}
 }
 
-// judgeCredential takes a name that ends in a word for a secret. Many tokens, or the most of them, may be a count.
+// judgeCredential takes a name that ends in a word for a secret. It may still ask for a count or a switch.
 func judgeCredential(words []string) verdict {
 	last := words[len(words)-1]
-	isPlural := strings.HasSuffix(last, "s") && !strings.HasSuffix(last, "ss")
 	found := verdict{evidence: certain, opens: true, isAddress: oneOf(last, "dsn string")}
-	if isPlural || oneOf(words[0], "max min num") {
+	if singularOf(last) != last || oneOf(words[0], "max min num use enable disable") {
 		found.evidence = likely
 	}
 	return found
@@ -95,7 +96,7 @@ func judgeHints(words []string) evidence {
 		return likely
 	case oneOf(last, settingWords) || oneOf(last, "files mountpath subpath defaultmode apiversion") || isID(words):
 		return aboutSecret
-	case oneOf(last, "key keys login license licence seed code signature access activation"):
+	case oneOf(last, "key keys login seed code signature") || oneOf(last, usesOfKey):
 		return possible
 	}
 	return none
@@ -122,27 +123,30 @@ const (
 	settingWords = "type path dir file filename mount volume mode policy length ttl lifetime lifespan duration timeout " +
 		"expiration expiry seconds minutes hours days interval schedule rotation enabled provider class backend " +
 		"engine prefix suffix method version driver strategy region zone host hostname domain port algorithm issuer " +
-		"audience scope scopes profile format level size count limit channel"
+		"audience scope scopes profile format level size count limit threshold channel store property encoding"
 	// pointingWords do so only after a word for a secret, as in tokenUrl. Alone, a URL or a key may well be one.
-	pointingWords = "key url uri endpoint header field store manager operator source encryption hint"
+	pointingWords = "key url uri endpoint header field manager operator source encryption hint"
 	idWords       = "id uid uuid guid fsid sha sha1 sha256 sha512 md5 sum digest checksum hash etag commit rev revision " +
 		"ref tag version release build image fingerprint thumbprint serial arn pub pubkey cert certificate crt ca " +
 		"bundle tenant subscription project zone name namespace host hostname bucket handle model class recipient " +
-		"group organization audience issuer"
+		"group organization audience issuer sku family"
+	// entryWords say what an entry of a Secret holds, so that passwordSecretKey is the name of that entry.
+	entryWords = "password user username url uri file id key"
 	// secretWords mean a secret where they stand alone.
 	secretWords = "pass pwd pw psw pswd creds dsn bearer authorization dockerconfigjson dockercfg kubeconfig salt " +
-		"pepper requirepass masterauth psk pat passcode pincode mnemonic keytab"
+		"pepper requirepass masterauth psk pat passcode pincode phrase mnemonic keytab"
 	// secretEndings also catch names that are written as one word, such as PGPASSWORD and bindpw.
 	secretEndings = "password passwd passwort passphrase secret token credential pwd " +
 		"bindpw rootpw adminpw userpw dbpw dbpass rootpass adminpass userpass bindpass keypass storepass sshpass " +
 		"authpass smtppass redispass pgpass apikey accesskey secretkey privatekey privkey authkey appkey masterkey " +
 		"licensekey sharedkey signingkey encryptionkey"
-	// kindsOfKey make a secret of the word key, which otherwise names an entry of a map.
-	kindsOfKey = "api app access secret private priv license licence encryption encrypt decryption signing master " +
-		"auth tls ssl ssh gpg pgp client server account shared preshared session routing service integration admin " +
-		"root deploy hmac jwt aes fernet webhook write gossip unseal recovery consumer subscription ingest " +
-		"ingestion insert agent activation registration enrollment join cookie cipher application age " +
-		"instrumentation sdk functions genie"
+	// kindsOfKey and usesOfKey make a secret of the word key, which otherwise names an entry of a map.
+	kindsOfKey = "api app secret master auth tls ssl ssh client server account session routing service integration " +
+		"admin root deploy hmac jwt webhook write consumer subscription ingest ingestion insert agent cookie cipher " +
+		"application age instrumentation sdk functions genie"
+	// usesOfKey hint at one even without that word.
+	usesOfKey = "access private priv license licence activation encryption encrypt decryption signing gpg pgp shared " +
+		"preshared aes fernet gossip unseal recovery registration enrollment join"
 )
 
 // credentialIndex finds the last word that means a secret, or returns -1.
@@ -161,9 +165,9 @@ func credentialIndex(words []string) int {
 }
 
 func meansSecret(first, before, word string) bool {
-	switch singular := strings.TrimRight(strings.TrimSuffix(word, "s"), "0123456789"); singular {
+	switch singular := strings.TrimRight(singularOf(word), "0123456789"); singular {
 	case "key":
-		return oneOf(before, kindsOfKey)
+		return oneOf(before, kindsOfKey) || oneOf(before, usesOfKey)
 	case "string":
 		return oneOf(before, "connection conn community")
 	case "data":
@@ -174,16 +178,23 @@ func meansSecret(first, before, word string) bool {
 		return before == "honeycomb"
 	case "url":
 		return before == "webhook" || before == "api" && first == "slack"
-	case "phrase", "seed":
-		return oneOf(before, "seed recovery totp otp nkey")
+	case "seed":
+		return oneOf(before, "recovery totp otp nkey")
+	case "pass":
+		return !oneOf(before, "proxy fastcgi uwsgi grpc scgi") // nginx passes a request on
+	case "onepassword":
+		return false
 	default:
-		return oneOf(strings.TrimRight(word, "0123456789"), secretWords) && (word != "pass" || !isPassedOn(before)) ||
-			hasSuffixOf(singular, secretEndings) || hasSuffixOf(word, secretEndings)
+		return oneOf(strings.TrimRight(word, "0123456789"), secretWords) || hasSuffixOf(singular, secretEndings)
 	}
 }
 
-// isPassedOn spots nginx's proxy_pass and its kin.
-func isPassedOn(before string) bool { return oneOf(before, "proxy fastcgi uwsgi grpc scgi") }
+func singularOf(word string) string {
+	if strings.HasSuffix(word, "ss") {
+		return word
+	}
+	return strings.TrimSuffix(word, "s")
+}
 
 // namesAnObject spots existingSecret, imagePullSecrets and their like, which hold a Secret's name.
 func namesAnObject(words []string, at int) bool {
@@ -191,8 +202,19 @@ func namesAnObject(words []string, at int) bool {
 		return true
 	}
 	return at > 0 && strings.TrimSuffix(words[at], "s") == "secret" &&
-		oneOf(words[at-1], "pull from tls ca cert certs certificate external sealed inject")
+		oneOf(words[at-1], "pull from tls ca cert certs certificate external sealed inject target")
 }
+
+// namesAnEntry spots secretKey: db-password. There, key means an entry of a Secret, and the value says what is in it.
+func namesAnEntry(label, text string) bool {
+	if !oneOf(label, "key secretKey") && !strings.HasSuffix(label, "SecretKey") {
+		return false
+	}
+	return entryName().MatchString(text) && !isGibberish(text)
+}
+
+var entryName = lazily(`^(?:(?:[a-z]+[._-])+(?:password|token|user|url|id)|(?:[A-Z]+_)+(?:PASSWORD|TOKEN|USER|URL|ID)|` +
+	`[\w/-]+\.(?:key|pem))$`)
 
 // splitWords cuts camelCase, snake_case, kebab-case and dotted names into lower-case words.
 func splitWords(name string) []string {
@@ -220,18 +242,7 @@ func splitWords(name string) []string {
 
 // oneOf reports whether a word is in a list of words with spaces between them.
 func oneOf(word, list string) bool {
-	for from := 0; word != ""; {
-		at := strings.Index(list[from:], word)
-		if at < 0 {
-			break
-		}
-		start, end := from+at, from+at+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return !strings.Contains(word, " ")
-		}
-		from = start + 1
-	}
-	return false
+	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
 }
 
 func hasSuffixOf(word, list string) bool {

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	hexOrUUID = lazily(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,}`)
+	uuid = lazily(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// publicData is random by nature and made to be shown: certificates, public keys, ciphertext, pictures, ARNs.
 	publicData = lazily(`(?s)-----BEGIN [A-Z0-9 ]*(?:CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS|MESSAGE|ENCRYPTED FILE)` +
 		`[A-Z ]*-----.*?(?:-----END|\z)|\bAAAA(?:B3Nza|C3Nza|E2Vj)\S+|\bage1[a-z\d]{58}|\bENC\[[^\]]*\]|` +
@@ -72,10 +72,7 @@ func randomParts(text string) (parts []span) {
 		return []span{{0, len(text)}}
 	}
 	for start := 0; start+shortestRandom <= len(text); start++ {
-		end := start
-		for end < len(text) && (isBase64(text[end]) || text[end] == '-' || text[end] == '_') {
-			end++
-		}
+		end := runEnd(text, start, "+/-_")
 		if end-start >= shortestRandom {
 			if part, ok := randomPart(text, span{start, end}); ok {
 				parts = append(parts, part)
@@ -96,7 +93,7 @@ func randomPart(text string, run span) (span, bool) {
 	pieces := strings.FieldsFunc(word, func(r rune) bool { return !isAlnum(byte(r)) })
 	isRandom := isMixedCase(word) && isGibberish(word) && !isHex(strings.Join(pieces, "")) ||
 		slices.ContainsFunc(pieces, isRandomPiece)
-	if at := uuidIn(text[run.start:run.end]); at != nil && !isRandom {
+	if at := uuid().FindStringIndex(text[run.start:run.end]); at != nil && !isRandom {
 		return span{run.start + at[0], run.start + at[1]}, true
 	}
 	if core.end == run.end || strings.HasPrefix(text[run.end:], "=") {
@@ -112,18 +109,6 @@ func randomPart(text string, run span) (span, bool) {
 func isRepetitive(word string) bool {
 	const fewest = 7
 	return len(slices.Compact(slices.Sorted(slices.Values([]byte(word))))) < fewest
-}
-
-func uuidIn(run string) []int {
-	const dashes = 4
-	if strings.Count(run, "-") < dashes {
-		return nil
-	}
-	at := hexOrUUID().FindStringIndex(run)
-	if at == nil || !strings.Contains(run[at[0]:at[1]], "-") {
-		return nil
-	}
-	return at
 }
 
 // withoutWords trims the pieces at both ends that are words or short numbers, as in /api/v3/ and claim-.
@@ -203,22 +188,19 @@ func countPairs(text string) (odd, usual int) {
 
 var (
 	withSigns = lazily(`^[\w!@#$%^&*+=?~()\[\]{}<>:;-]+$`)
-	// People add a sign or a count to a word because a rule asks for it.
-	byRule = lazily(`^[A-Za-z]{4,}[_-]?(?:1234?5?6?|\d+[!#$]+|[!#$]\d+)$|^[A-Z][a-z]{3,}@\d+$|^[Pp]@[s$5]{2}w`)
+	// People add a capital, a count or a sign to a word because a rule asks for it.
+	byRule = lazily(`^[A-Za-z]{4,}[_-]?(?:1234?5?6?|\d*!+|\d+[!#$]+|[!#$]\d+)$|` +
+		`^[A-Z][a-z]{3,}@\d+$|^[A-Z][a-z]{5,}_?\d{2,4}$|^[Pp]@[s$5]{2}w`)
 )
 
-// isTypedPassword spots a whole value with signs in it that names do not have.
+// isTypedPassword spots a whole value that is spelled as names are not.
 func isTypedPassword(text string) bool {
-	const longest = 64
-	if len(text) < wordLength || len(text) > longest {
+	const longest, signs = 64, "!@#$%^&*?"
+	if len(text) < wordLength || len(text) > longest || !strings.ContainsAny(text, signs+"0123456789") {
 		return false
 	}
-	if !strings.ContainsAny(text, "!@#$%^&*?") {
-		return strings.Contains(text, "123") && byRule().MatchString(text)
-	}
-	if byRule().MatchString(text) {
-		return true
-	}
-	isMixed := isMixedCase(text) || strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsAny(text, "!#$^")
-	return isMixed && oddness(text) > minLength && withSigns().MatchString(text) && !placeholder.MatchString(text)
+	isMixed := isMixedCase(text) && strings.ContainsAny(text, signs) ||
+		strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsAny(text, "!#$^")
+	return byRule().MatchString(text) ||
+		isMixed && oddness(text) > minLength && withSigns().MatchString(text) && !placeholder.MatchString(text)
 }

@@ -113,13 +113,18 @@ func (r *Redactor) Known(text string) string {
 	return cover(text, withoutOwnWords(text, r.known.find(text)))
 }
 
+// Finds reports whether Known would mask this very secret in a text. If not, the text may hold it in another form.
+func (r *Redactor) Finds(secret any, text string) bool {
+	return r.Known(text) != text && newHaystack([]string{text}).holds(scalarText(secret))
+}
+
 // Comment masks a comment, in which an old password may stand with no sign before it.
 func (r *Redactor) Comment(text string) string {
 	if r.show {
 		return text
 	}
 	text = r.Data(text)
-	if !mentionsCredential(text) {
+	if !(verdicts{}).mentionsCredential(text) {
 		return text
 	}
 	var spans []span
@@ -151,12 +156,10 @@ func (r *Redactor) path(path values.Path) values.Path {
 }
 
 func (r *Redactor) key(key string) string {
-	path := values.Path{}
 	if len(r.facts.names) > 0 {
-		path = r.path(values.ParsePath(key))
+		if path := r.path(values.ParsePath(key)); slices.Contains(path, Mask) {
+			return path.String()
+		}
 	}
-	if !slices.Contains(path, Mask) {
-		return key
-	}
-	return path.String()
+	return key
 }

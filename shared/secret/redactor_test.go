@@ -158,7 +158,7 @@ func TestAPasswordThatIsAWordOfItsChartLeavesNoGapInAName(t *testing.T) {
 
 func TestAQuotedValueIsTakenForPartOfASecretOnlyInABrokenFile(t *testing.T) {
 	var collector secret.Collector
-	collector.Learn(nil, tree{"secretKey": "redis-password"})
+	collector.Learn(nil, tree{"password": "redis-password"})
 	file := &source.File{Data: []byte(`- name: "redis"`)}
 	for broken, want := range map[bool]string{false: `- name: "redis"`, true: `- name: "<masked>"`} {
 		if got, _ := collector.Freeze().Line(file, 1, broken); got != want {

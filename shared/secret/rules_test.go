@@ -130,3 +130,40 @@ func TestSecretsThatOnlyTheirNeighboursGiveAway(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesAndPasswordsThatLookAlike(t *testing.T) {
+	for _, c := range []struct {
+		key    string
+		value  any
+		hidden bool
+	}{
+		{"passwordSecretKey", "postgres", false},
+		{"passwordSecretKey", "bluebell24", true},
+		{"idTokenSecretKey", "panda-id-token", false},
+		{"jwtSecretKey", "my-secret-key", true},
+		{"secretKey", "ADMIN_PASSWORD", false},
+		{"password", "admin-password", true},
+		{"s3Credentials", "butler-credentials.ini", false},
+		{"password", "top.secret.key", true},
+		{"secrets.remoteKey", "platform/agent", false},
+		{"onepassword.vaultTitle", "Shop", false},
+		{"USE_ID_TOKEN", "1", false},
+		{"clientSecret", "Bluebell24", true},
+		{"config", "clientSecret: $dex.clientSecret", false},
+		{"config", "checksum/secret: abc\n", false},
+		{"script", `[ -n "${BOT_TOKEN:-}" ]`, false},
+		{"script", "echo ${BOT_TOKEN:-abc}", true},
+		{"script", "echo bluebell24 | login --password-stdin", true},
+		{"script", "login --host postgres01 --password-stdin", false},
+		{"any", "Bluebell24", true},
+		{"any", "bluebell!", true},
+		{"any", "bluebell24", false},
+		{"osSku", "Windows2019", false},
+		{"db", tree{"user": "shop", "salasana": "bluebell24"}, true},
+		{"db", tree{"user": "shopper01", "server": "postgres01"}, false},
+	} {
+		if _, hidden := new(secret.Collector).Freeze().Value(values.ParsePath(c.key), c.value); hidden != c.hidden {
+			t.Errorf("%+v", c)
+		}
+	}
+}

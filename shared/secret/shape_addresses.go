@@ -25,16 +25,15 @@ var (
 func (s *scanner) addresses() {
 	if strings.Contains(s.text, "@") {
 		s.userInfo()
-		s.addMatches("(", dsnPassword)
-		s.addMatches("/", oraclePassword)
+		s.addMatches(dsnPassword, "(")
+		s.addMatches(oraclePassword, "/")
 	}
-	if strings.Contains(s.text, "://") || strings.Contains(s.text, ".com/") {
-		s.addLineMatches(holdsAny("hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt"), webhookPath)
+	if holdsAny(s.text, "://", ".com/") {
+		s.addLineMatches(webhookPath, "hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt")
 	}
-	s.addMatches("bot", telegramBot)
-	s.addMatches(":AA", telegramBot)
-	if strings.Contains(s.text, "=") && (strings.Contains(s.text, "?") || strings.Contains(s.text, "sig=")) {
-		s.addLineMatches(holdsAny("="), urlQuery)
+	s.addMatches(telegramBot, "bot", ":AA")
+	if holdsAny(s.text, "?", "sig=") {
+		s.addLineMatches(urlQuery, "=")
 	}
 }
 

@@ -114,13 +114,17 @@ func holdsFlag(text string) bool {
 }
 
 func (s *scanner) command(line span) {
-	command := commandLine{names: s.names}
-	for _, word := range splitArguments(s.text[line.start:line.end]) {
-		word = span{line.start + word.start, line.start + word.end}
-		if start, isSecret := command.next(s.text[word.start:word.end]); isSecret {
-			secret := s.text[word.start+start : word.end]
-			from := word.end - len(strings.TrimLeft(secret, `"'`))
-			s.add(from, from+len(strings.Trim(secret, `"'`)))
+	command, text := commandLine{names: s.names}, s.text[line.start:line.end]
+	// A command that speaks of a secret may take it by its position, or from a pipe.
+	takesSecret := s.names.mentionsCredential(text)
+	for _, at := range splitArguments(text) {
+		word := text[at.start:at.end]
+		isOperand := !isFlag(command.previous) && !isFlag(word) && !strings.ContainsAny(word, "=/$(")
+		if start, isSecret := command.next(word); isSecret {
+			from := line.start + at.end - len(strings.TrimLeft(word[start:], `"'`))
+			s.add(from, from+len(strings.Trim(word[start:], `"'`)))
+		} else if takesSecret && isOperand && possible.covers(word) {
+			s.add(line.start+at.start, line.start+at.end)
 		}
 	}
 }

@@ -22,7 +22,7 @@ var (
 	// What htpasswd and crypt write. A hash can be cracked, so it is kept like the password.
 	passwordHash = lazily(`\$(?:2[abxy]?|apr1|[156y]|argon2i?d?|pbkdf2[\w-]*|scrypt)\$([\w./$=,+-]{16,})`)
 	// A line of .pgpass is host:port:database:user:password.
-	pgpassLine = lazily(`(?m)^[ \t]*[\w.*-]+:(?:\d{2,5}|\*):[\w*-]+:[A-Za-z_*][\w.*@-]*:(\S+)[ \t\r]*$`)
+	pgpassLine = lazily(`^[ \t]*[\w.*-]+:(?:\d{2,5}|\*):[\w*-]+:[A-Za-z_*][\w.*@-]*:(\S+)\s*$`)
 	netrcLogin = lazily(`\bmachine\s+\S+\s+login\s+\S+\s+password[ \t]+(\S+)`)
 	// PgBouncer's list of users, and the servers and users of Redis and HAProxy.
 	userListLine = lazily(`(?m)^[ \t]*"[\w.@-]+"[ \t]+"([^"\n]+)"[ \t\r]*$`)
@@ -33,23 +33,20 @@ var (
 
 // formats finds the secrets in the formats of keys, SQL, XML and well-known config files.
 func (s *scanner) formats() {
-	s.addMatches("PRIVATE KEY", privateKey)
-	s.addMatches("$", passwordHash)
+	s.addMatches(privateKey, "PRIVATE KEY")
+	s.addMatches(passwordHash, "$")
 	if strings.Count(s.text, ":") >= 4 {
-		s.addLineMatches(func(line string) bool { return strings.Count(line, ":") >= 4 }, pgpassLine)
+		s.addLineMatches(pgpassLine, ":")
 	}
 	if !strings.ContainsAny(s.text, " <") {
 		return
 	}
-	s.addMatches("machine ", netrcLogin)
-	s.addMatches(`" "`, userListLine)
-	s.addMatches("requirepass", redisSetting)
-	s.addMatches("auth-pass", redisSetting)
-	s.addMatches("masterauth", redisSetting)
-	s.addMatches("user ", userSetting)
-	s.addMatches("stats auth", userSetting)
+	s.addMatches(netrcLogin, "machine ")
+	s.addMatches(userListLine, `" "`)
+	s.addMatches(redisSetting, "requirepass", "auth-pass", "masterauth")
+	s.addMatches(userSetting, "user ", "stats auth")
 	if s.mayHoldSQL() {
-		s.addMatches("", sqlPassword)
+		s.addMatches(sqlPassword, "")
 	}
 	if strings.Contains(s.text, "</") {
 		for _, at := range xmlElement().FindAllStringSubmatchIndex(s.text, -1) {
@@ -67,10 +64,6 @@ func (s *scanner) formats() {
 // mayHoldSQL keeps prose such as "the secret 'db' is missing" from being read as a statement.
 func (s *scanner) mayHoldSQL() bool {
 	text := strings.ToLower(s.text)
-	has := func(word string) bool { return strings.Contains(text, word) }
-	if has("identified ") {
-		return true
-	}
-	return (has("password") || has("secret")) && (has("create ") || has("alter ") || has("set password")) &&
-		(has("user") || has("role") || has("login") || has("credential") || has("set password"))
+	return holdsAny(text, "identified ", "set password") || holdsAny(text, "password", "secret") &&
+		holdsAny(text, "create ", "alter ") && holdsAny(text, "user", "role", "login", "credential")
 }

@@ -13,8 +13,8 @@ var (
 	authScheme = lazily(`(?i)^(?:basic|bearer|token|digest|oauth|api-?key|geniekey|splunk|ssws|negotiate)(?: +|%20)`)
 	bareScheme = lazily(`\b(?:Basic|[Bb]earer)(?: +|%20)([\w.~+/%-]{8,}=*)`)
 	cookies    = lazily(`(?i)\bcookie(?:: *|=)([\w.-]+=[^\n"']+)`)
-	// A tag or a port, as in vault-token:1.2 or secrets:8200.
-	tagOrPort = lazily(`^(?:v?\d+(?:[./-].*)?|latest)$`)
+	// A tag or a port, as in vault-token:1.2 or secrets:8200, or the empty default of ${TOKEN:-}.
+	tagOrPort = lazily(`^(?:v?\d+(?:[./-].*)?|latest|-?\}.*)$`)
 )
 
 // settings finds the values that follow a telling name.
@@ -27,9 +27,9 @@ func (s *scanner) settings() {
 		least = likely
 	}
 	for start := 0; start < len(s.text); start++ {
-		end := start
-		for end < len(s.text) && (isAlnum(s.text[end]) || strings.IndexByte("_.-", s.text[end]) >= 0) {
-			end++
+		end := runEnd(s.text, start, "_.-")
+		if strings.HasPrefix(s.text[end:], "/") && s.startsLine(start) { // an annotation's name
+			end = runEnd(s.text, end, "_.-/")
 		}
 		isName := end > start+1 && end < len(s.text) && s.mayBeSetting(start, end)
 		if isName && s.names.of(s.text[start:end]).evidence >= least {
@@ -148,8 +148,8 @@ func valueAfter(text string, key, start int, toLineEnd bool) (from, to int) {
 
 // headers finds credentials that need no name before them.
 func (s *scanner) headers() {
-	s.addMatches("ookie", cookies)
-	if !strings.Contains(s.text, "Basic") && !strings.Contains(s.text, "earer") {
+	s.addMatches(cookies, "ookie")
+	if !holdsAny(s.text, "Basic", "earer") {
 		return
 	}
 	for _, at := range bareScheme().FindAllStringSubmatchIndex(s.text, -1) {

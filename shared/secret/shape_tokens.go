@@ -3,7 +3,6 @@ package secret
 import (
 	"strings"
 	"sync"
-	"unicode"
 )
 
 // issuer is the prefix that a service gives its tokens, and the least that follows it.
@@ -41,15 +40,12 @@ var jsonWebToken = lazily(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)
 // issuedTokens finds the access tokens that a service's own format gives away. The prefix stays, to tell whose it is.
 func (s *scanner) issuedTokens() {
 	const shortest = 15
-	if len(s.text) < shortest {
-		return
-	}
 	for start := 0; start+shortest <= len(s.text); start++ {
 		if isAlnum(s.text[start]) && (start == 0 || !isAlnum(s.text[start-1])) {
 			s.tokenAt(start)
 		}
 	}
-	s.addMatches("eyJ", jsonWebToken)
+	s.addMatches(jsonWebToken, "eyJ")
 }
 
 func (s *scanner) tokenAt(start int) {
@@ -58,15 +54,11 @@ func (s *scanner) tokenAt(start int) {
 		if !ok {
 			continue
 		}
-		tail := rest[:len(rest)-len(strings.TrimLeftFunc(rest, inToken))]
+		tail := rest[:runEnd(rest, 0, "_-.+/=")]
 		if len(tail) >= known.length && !isWords(tail) {
 			s.add(start+len(known.prefix), start+len(known.prefix)+len(tail))
 		}
 	}
-}
-
-func inToken(r rune) bool {
-	return r < unicode.MaxASCII && isAlnum(byte(r)) || strings.ContainsRune("_-.+/=", r)
 }
 
 // isWords tells a name such as npm_config_registry or ASIA_PACIFIC from a token.

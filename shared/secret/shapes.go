@@ -42,7 +42,7 @@ func (v verdicts) shapes(text string, in context) []span {
 
 // What a template or a shell will fill in later is not the secret itself.
 var placeholder = regexp.MustCompile(`^(?:\{\{.*|\$\{.*\}|\$\(.*\)|\$__\w+\{.*|\$[A-Z_]+|true|false|null|` +
-	`\{\}?|\[\]?|` + Mask + `.*|\*masked)$`)
+	`\$(?:dex|oidc)\.[\w.]+|\{\}?|\[\]?|` + Mask + `.*|\*masked)$`)
 
 func (s *scanner) add(start, end int) {
 	if start < end && !placeholder.MatchString(s.text[start:end]) {
@@ -57,33 +57,31 @@ func (s *scanner) addNamed(name string, start, end int) {
 	}
 }
 
-// addMatches adds the group that took part in each match, if the text holds the sign that any match must.
-func (s *scanner) addMatches(sign string, pattern func() *regexp.Regexp) {
-	if strings.Contains(s.text, sign) {
-		for _, at := range pattern().FindAllStringSubmatchIndex(s.text, -1) {
-			s.add(firstGroup(at))
-		}
-	}
+// addMatches adds the group that took part in each match, if the text holds one of the signs that any match must.
+func (s *scanner) addMatches(pattern func() *regexp.Regexp, signs ...string) {
+	s.addMatchesIn(span{0, len(s.text)}, pattern, signs)
 }
 
-// addLineMatches is addMatches for a pattern that stays within a line. A cheap test spares it most lines of a file.
-func (s *scanner) addLineMatches(mayMatch func(line string) bool, pattern func() *regexp.Regexp) {
-	offset := 0
+// addLineMatches is addMatches for a pattern that stays within a line. The signs spare it most lines of a file.
+func (s *scanner) addLineMatches(pattern func() *regexp.Regexp, signs ...string) {
+	start := 0
 	for line := range strings.Lines(s.text) {
-		if mayMatch(line) {
-			for _, at := range pattern().FindAllStringSubmatchIndex(line, -1) {
-				start, end := firstGroup(at)
-				s.add(offset+start, offset+end)
-			}
-		}
-		offset += len(line)
+		s.addMatchesIn(span{start, start + len(line)}, pattern, signs)
+		start += len(line)
 	}
 }
 
-func holdsAny(signs ...string) func(line string) bool {
-	return func(line string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
+func (s *scanner) addMatchesIn(part span, pattern func() *regexp.Regexp, signs []string) {
+	if text := s.text[part.start:part.end]; holdsAny(text, signs...) {
+		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
+			start, end := firstGroup(at)
+			s.add(part.start+start, part.start+end)
+		}
 	}
+}
+
+func holdsAny(text string, signs ...string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 func firstGroup(match []int) (start, end int) {

@@ -2,7 +2,6 @@ package secret
 
 import (
 	"slices"
-	"strings"
 
 	"kustz-valtrace/shared/values"
 )
@@ -42,7 +41,7 @@ func labelBelow(label, name string) string {
 
 // hides reports whether all of a scalar is secret at its place.
 func (v verdicts) hides(at place, text string) bool {
-	if !at.covers(text) {
+	if !at.covers(text) || at.evidence < total && namesAnEntry(at.label, text) {
 		return false
 	}
 	return at.evidence > certain || !v.of(at.label).isAddress || len(v.shapes(text, inData)) == 0
@@ -64,8 +63,16 @@ func (v verdicts) field(at place, parent map[string]any, name string) place {
 		below.evidence = nameOnly
 	case name == "key" && v.holdsKey(at.path, parent):
 		below.evidence = certain
+	case below.evidence == none && mayHoldPassword(parent, name):
+		below.evidence = possible
 	}
 	return below
+}
+
+// mayHoldPassword spots the neighbours of a user's name. A password may go by any word of any language.
+func mayHoldPassword(fields map[string]any, name string) bool {
+	hasUser := fields["user"] != nil || fields["username"] != nil || fields["login"] != nil
+	return hasUser && !namesAnAccount(name) && !oneOf(name, "db dbname schema server address url cluster")
 }
 
 // picksEntry spots a key that names an entry of a Secret. In password: {name: db, key: password} it only repeats the
@@ -153,13 +160,9 @@ func isSecretData(object map[string]any, name string) bool {
 		name == "kubectl.kubernetes.io/last-applied-configuration" // repeats the whole object
 }
 
-// holdsKey spots api: {key: …} and tls: {key: …}, unless that names a file or an entry of a Secret.
+// holdsKey spots api: {key: …} and tls: {key: …}, unless that names an entry of a Secret.
 func (v verdicts) holdsKey(path values.Path, parent map[string]any) bool {
 	if len(path) == 0 || parent["name"] != nil || parent["secretName"] != nil {
-		return false
-	}
-	key, _ := parent["key"].(string)
-	if strings.HasSuffix(key, ".key") || strings.HasSuffix(key, ".pem") {
 		return false
 	}
 	above := path[len(path)-1]

@@ -18,7 +18,7 @@ func (a *Analysis) LearnSecrets(secrets *secret.Collector, verdicts []Verdict) {
 		}
 		for _, effect := range verdict.Effects {
 			field := follow(effect.object.root, effect.field)
-			if !effect.rewritten || field == nil || known.Known(field.Text) != field.Text {
+			if !effect.rewritten || field == nil || known.Finds(verdict.Value, field.Text) {
 				continue
 			}
 			// A weak password is a public word too, so only its place can tell that this one is the password.

@@ -67,15 +67,17 @@ func (c *comparison) hideCounterparts() {
 	known = c.Secrets.Freeze()
 	for _, o := range c.objects {
 		for _, one := range o.effects {
-			if slices.ContainsFunc(slices.Concat(one.restoredBy, one.movedBy), func(e *edit) bool { return secretEdits[e] }) {
-				c.hideField(known, one.field)
+			for _, e := range slices.Concat(one.restoredBy, one.movedBy) {
+				if secretEdits[e] && one.field.Change == values.Changed {
+					c.hideField(known, one.field, e)
+				}
 			}
 		}
 	}
 }
 
-// hideField leaves a text alone in which the secret can be found, so that the rest of it stays readable.
-func (c *comparison) hideField(known *secret.Redactor, field manifest.FieldChange) {
+// hideField leaves a text alone in which the edit's secret can be found, so that the rest of it stays readable.
+func (c *comparison) hideField(known *secret.Redactor, field manifest.FieldChange, e *edit) {
 	var path values.Path
 	for _, step := range field.Path() {
 		if !step.IsItem() {
@@ -83,7 +85,8 @@ func (c *comparison) hideField(known *secret.Redactor, field manifest.FieldChang
 		}
 	}
 	for _, value := range []any{field.From, field.To} {
-		if text, isText := value.(string); isText && field.Change == values.Changed && known.Known(text) == text {
+		text, isText := value.(string)
+		if isText && !known.Finds(e.from.Value, text) && !known.Finds(e.to.Value, text) {
 			c.Secrets.Hide(path, text)
 		}
 	}
