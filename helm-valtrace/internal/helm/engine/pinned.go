@@ -75,6 +75,9 @@ func (r renderer) mount(result *Result) (*replay.Program, map[string]any, error)
 	}
 	root := result.root(r.chart)
 	chart := mounted(root)
+	if r.secretsOnly {
+		keepForSecrets(chart)
+	}
 	dot := replay.Dot(chart, top)
 	if r.engine.Major() == 3 {
 		useChartStructs(dot, root, true)

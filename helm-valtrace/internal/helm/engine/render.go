@@ -62,6 +62,8 @@ type renderer struct {
 	chart   *Chart
 	options RenderOptions
 	cache   *replay.Cache
+	// secretsOnly saves parsing the templates that no Secret needs.
+	secretsOnly bool
 }
 
 func newRenderer(e Engine, chart *Chart, options RenderOptions) renderer {

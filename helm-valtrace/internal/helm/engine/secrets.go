@@ -1,32 +1,58 @@
 package engine
 
 import (
-	"cmp"
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 )
 
 var (
-	// A template makes a Secret if it says so. It may if it takes a kind or a whole object from elsewhere.
-	mayMakeSecret = regexp.MustCompile(`kind"?: *["']?(?:Secret\b|\{\{)|` +
-		`(?m:^(?:---\s*)?\{\{-? *(?:include|template|tpl|toYaml) )`)
-	namesKind = regexp.MustCompile(`(?m)^kind:`)
+	secretKind = regexp.MustCompile(`^"?: *["']?(?:Secret\b|\{\{)`)
+	inclusion  = regexp.MustCompile(`^(?:---\s*)?\{\{-? *(?:include|template|tpl|toYaml) `)
+	indented   = regexp.MustCompile(`indent [1-9]\d* *-?\}\}\s*$`)
 )
+
+// mayMakeSecret is true of a template that says so, or that takes a kind or a whole object from elsewhere.
+// It goes line by line, because a pattern is slow to search a dashboard.
+func mayMakeSecret(template []byte) bool {
+	namesKind := false
+	for line := range bytes.Lines(template) {
+		isObject := inclusion.Match(line) && !indented.Match(line)
+		if isObject || slices.ContainsFunc(bytes.Split(line, []byte("kind"))[1:], secretKind.Match) {
+			return true
+		}
+		namesKind = namesKind || bytes.HasPrefix(line, []byte("kind:"))
+	}
+	return !namesKind
+}
+
+// keepForSecrets drops the templates that neither make a Secret nor define anything.
+// One that includes a dropped file fails, so that its result does not count as whole.
+func keepForSecrets(chart *chartv2.Chart) {
+	chart.Templates = slices.DeleteFunc(slices.Clone(chart.Templates), func(file *common.File) bool {
+		return file == nil || !bytes.Contains(file.Data, []byte("define")) && !mayMakeSecret(file.Data)
+	})
+	for _, sub := range chart.Dependencies() {
+		keepForSecrets(sub)
+	}
+}
 
 // RenderSecrets runs only the templates that may make a Secret, each as far as it goes. isWhole says that all did.
 func RenderSecrets(e Engine, chart *Chart, user map[string]any, options RenderOptions) (texts []string, isWhole bool) {
-	r := renderer{engine: e, chart: chart, options: options, cache: cmp.Or(chart.cache, &replay.Cache{})}
+	r := newRenderer(e, chart, options)
+	r.secretsOnly = true
 	program, dot, err := r.prepare(user)
 	if err != nil {
 		return nil, false
 	}
 	isWhole = program.IsSure()
-	for _, name := range program.Templates(func(text []byte) bool {
-		return !namesKind.Match(text) || mayMakeSecret.Match(text)
-	}) {
+	for _, name := range program.Templates(mayMakeSecret) {
 		if !IsNotes(name) {
 			result := program.RunOnly(replay.Selection{name: true}, dot, options.mode(FirstSeed))
 			texts, isWhole = slices.AppendSeq(texts, maps.Values(result.Files)), isWhole && result.Err == nil
