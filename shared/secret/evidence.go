@@ -41,10 +41,10 @@ func (e evidence) covers(text string) bool {
 
 var (
 	reference = lazily(`^(?:` + strings.Join([]string{
-		`\$\([A-Z_][A-Z0-9_]*\)|\$\{[A-Za-z_]\w*\}`,           // a variable
+		`\$\([A-Z_][A-Z0-9_]*\)|\$\{(?:env:)?[A-Za-z_]\w*\}`,  // a variable
 		`\$?\{\{-? *[\w.]*\.[\w.-]+(?: \| [a-z]\w*)* *-?\}\}`, // a template with no literal in it
 		`/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?`,    // a mounted file
-		`[a-z_-]+\.(?:pem|ini|json|txt|ya?ml)`,                // a file's name
+		`[a-z_-]+\.(?:pem|crt|ini|json|txt|ya?ml)`,            // a file's name
 	}, "|") + `)$`)
 	setting = lazily(`^(?:` + strings.Join([]string{
 		`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?`,       // a small number or a size

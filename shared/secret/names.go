@@ -56,7 +56,7 @@ func judge(name string) verdict {
 	case oneOf(last, "annotations labels metadata ref refs selector image resources") ||
 		oneOf(words[0], "existing checksum") || at >= 0 && namesAnObject(words, at):
 		return verdict{evidence: nameOnly, closes: true}
-	case oneOf(last, "name names namespace kind") || strings.HasSuffix(phrase, "remote key"):
+	case oneOf(last, "name names namespace namespaces kind") || strings.HasSuffix(phrase, "remote key"):
 		return verdict{evidence: nameOnly}
 	case strings.HasSuffix(phrase, " secret key") && oneOf(words[len(words)-3], entryWords):
 		return verdict{evidence: possible}
@@ -213,8 +213,8 @@ func namesAnEntry(label, text string) bool {
 	return entryName().MatchString(text) && !isGibberish(text)
 }
 
-var entryName = lazily(`^(?:(?:[a-z]+[._-])+(?:password|token|user|url|id)|(?:[A-Z]+_)+(?:PASSWORD|TOKEN|USER|URL|ID)|` +
-	`[\w/-]+\.(?:key|pem))$`)
+var entryName = lazily(`^(?:[a-z]+[._-])+(?:password|token|user|url|id)$|` +
+	`^(?:[A-Z]+_)+(?:PASSWORD|TOKEN|USER|URL|ID)$|^[\w/-]+\.(?:key|pem)$`)
 
 // splitWords cuts camelCase, snake_case, kebab-case and dotted names into lower-case words.
 func splitWords(name string) []string {

@@ -147,6 +147,8 @@ func TestNamesAndPasswordsThatLookAlike(t *testing.T) {
 		{"password", "top.secret.key", true},
 		{"secrets.remoteKey", "platform/agent", false},
 		{"onepassword.vaultTitle", "Shop", false},
+		{"token", "${env:SHOP_TOKEN}", false},
+		{"secret.key", "ca.crt", false},
 		{"USE_ID_TOKEN", "1", false},
 		{"clientSecret", "Bluebell24", true},
 		{"config", "clientSecret: $dex.clientSecret", false},

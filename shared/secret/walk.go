@@ -69,10 +69,12 @@ func (v verdicts) field(at place, parent map[string]any, name string) place {
 	return below
 }
 
-// mayHoldPassword spots the neighbours of a user's name. A password may go by any word of any language.
+// mayHoldPassword spots what looks like one beside a user's name, under any word of any language.
 func mayHoldPassword(fields map[string]any, name string) bool {
 	hasUser := fields["user"] != nil || fields["username"] != nil || fields["login"] != nil
-	return hasUser && !namesAnAccount(name) && !oneOf(name, "db dbname schema server address url cluster")
+	text, _ := fields[name].(string)
+	return hasUser && possible.covers(text) && !namesAnAccount(name) &&
+		!oneOf(name, "db dbname schema server address url cluster")
 }
 
 // picksEntry spots a key that names an entry of a Secret. In password: {name: db, key: password} it only repeats the
