@@ -33,8 +33,12 @@ linters:
           msg: only main exits
         - pattern: ^(fmt\.Print.*|print|println)$
           msg: print through shared/output, which masks secrets
-        - pattern: ^os\.Std(out|err)$
-          msg: print through internal/cli, which masks secrets
+        - pattern: ^os\.Std(in|out|err)$
+          msg: only main has the streams; use those of internal/cli, which masks secrets
+        - pattern: ^(debug\.Set(GCPercent|MemoryLimit)|ballast\..*)$
+          msg: only main tunes memory
+        - pattern: ^(os\.(ReadFile|ReadDir|Stat|Lstat|Open|DirFS)|filepath\.(Glob|Walk|WalkDir))$
+          msg: read through shared/workspace, which knows the revision and records the read
         - pattern: ^cobra\.Command\.(OutOrStd(out|err)|ErrOrStderr|Print.*)$
           msg: print through internal/cli, which masks secrets
     gocyclo:
@@ -51,6 +55,17 @@ linters:
       - path: ^internal/cli/|_test\.go$
         linters: [forbidigo]
         text: print through internal/cli
+      - path: _test\.go$|^hack/|^internal/testenv/|test/[^/]*\.go$
+        linters: [forbidigo]
+        text: only main has the streams|read through shared/workspace
+      # The workspace itself, the code that writes files, terminal links and completion.
+      - path: ^(shared/workspace|internal/atomicfile)/|/(bundle|scaffold)/|/tidy/(write|proof)\.go$|/(links|complete)\.go$
+        linters: [forbidigo]
+        text: read through shared/workspace
+      # Helm's own settings and caches, and the tests of what Helm's code or binary will find on the disk.
+      - path: /helm/(fetch|host)/|/layer/args\.go$|/session/find\.go$
+        linters: [forbidigo]
+        text: read through shared/workspace
       - path: _test\.go$
         linters: [lll]
 formatters:

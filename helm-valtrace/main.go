@@ -5,10 +5,12 @@ import (
 	"log/slog"
 	"os"
 
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/klog/v2"
 
 	"kustz-valtrace/helm-valtrace/internal/cmd"
 	"kustz-valtrace/helm-valtrace/internal/helm/host"
+	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/internal/cli"
 )
 
@@ -24,8 +26,10 @@ func main() {
 	// Helm's code tells a getter plugin that os.Args[0] is Helm, and helm-secrets runs it.
 	os.Args[0] = host.Launcher().Program()
 
-	app := cli.NewApp()
+	app := cli.NewApp(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
 	// Helm's code prints some warnings to os.Stdout, where they would break a report. The app has the real one.
 	os.Stdout = os.Stderr
-	os.Exit(app.Run(cmd.New(app, log, version), os.Args[1:]))
+	code := app.Run(cmd.New(app, log, version, ballast.ForManyRenders), os.Args[1:])
+	ballast.Keep()
+	os.Exit(code)
 }

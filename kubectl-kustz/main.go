@@ -5,6 +5,9 @@ import (
 	"os"
 	_ "time/tzdata" // Windows and slim images have no time zones for validate to check against
 
+	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cmd"
 )
@@ -13,6 +16,8 @@ import (
 var version = "dev"
 
 func main() {
-	app := cli.NewApp()
-	os.Exit(app.Run(cmd.New(app, version), cmd.Arguments(os.Args)))
+	app := cli.NewApp(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
+	code := app.Run(cmd.New(app, version), cmd.Arguments(os.Args))
+	ballast.Keep()
+	os.Exit(code)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
-	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
@@ -49,13 +48,8 @@ type App struct {
 	finishing sync.Mutex
 }
 
-// NewApp returns an App on the streams of this process.
-func NewApp() *App {
-	return NewAppOn(genericiooptions.IOStreams{In: os.Stdin, Out: os.Stdout, ErrOut: os.Stderr})
-}
-
-// NewAppOn returns an App on other streams.
-func NewAppOn(streams genericiooptions.IOStreams) *App {
+// NewApp returns an App that reads and prints through streams.
+func NewApp(streams genericiooptions.IOStreams) *App {
 	app := &App{streams: streams}
 	app.Secrets.Files = &app.Files
 	app.status = output.NewStatusLine(app.stderr())
@@ -95,7 +89,6 @@ func (a *App) Root(host, name, short string) *cobra.Command {
 
 // Run runs a command line, and returns the exit code: 0 done, 1 a check did not hold, 2 could not run.
 func (a *App) Run(root *cobra.Command, args []string) int {
-	defer ballast.Keep()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, func() { a.status.Hide() }) // at once, and for good

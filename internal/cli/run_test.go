@@ -30,7 +30,7 @@ func TestExitCodesAndErrors(t *testing.T) {
 		{"do it --color pink", nil, 2, "choose one of auto, always, never"},
 	} {
 		streams, _, stdout, stderr := genericiooptions.NewTestIOStreams()
-		app := cli.NewAppOn(streams)
+		app := cli.NewApp(streams)
 		app.Secrets.Add("hunter2-xyz")
 		root := app.Root("helm", "valtrace", "")
 		root.AddCommand(&cobra.Command{Use: "do", Args: cli.Args(1, 1), RunE: func(*cobra.Command, []string) error { return test.work() }})

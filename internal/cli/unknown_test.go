@@ -16,7 +16,7 @@ func TestUnknownCommand(t *testing.T) {
 		"zzz":    "see helm valtrace --help",
 	} {
 		streams, _, _, stderr := genericiooptions.NewTestIOStreams()
-		app := cli.NewAppOn(streams)
+		app := cli.NewApp(streams)
 		root := app.Root("helm", "valtrace", "")
 		for _, name := range []string{"trace", "history"} {
 			root.AddCommand(&cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}})

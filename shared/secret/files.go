@@ -14,7 +14,7 @@ func (c *Collector) HideFile(file *source.File) {
 		_, value, _ := strings.Cut(line, "=")
 		c.Add(strings.TrimSpace(line), strings.TrimSpace(value))
 	}
-	documents, _, _ := values.Parse(file.Span()) // it need not be YAML
+	documents, _, _ := values.Parse(source.Span{Data: []byte(source.JSONAsYAML(file.Text()))}) // it need not be YAML
 	for _, document := range documents {
 		c.Hide(nil, document.Plain())
 	}

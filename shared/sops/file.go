@@ -1,7 +1,6 @@
 package sops
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -62,8 +61,7 @@ type File struct {
 // Parse returns nil for a file that is not encrypted. One encrypted document among several is enough.
 // It goes by the content, because names such as db.enc are common.
 func Parse(file *source.File) *File {
-	isUTF16 := bytes.HasPrefix(file.Data, []byte("\xff\xfe")) || bytes.HasPrefix(file.Data, []byte("\xfe\xff"))
-	if !isUTF16 && !HasCiphertext(file.Data) {
+	if !source.IsUTF16(file.Data) && !HasCiphertext(file.Data) {
 		return nil
 	}
 	f := &File{Name: file.Name, Text: strings.ReplaceAll(file.Text(), "\r\n", "\n")}

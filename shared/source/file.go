@@ -12,9 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"kustz-valtrace/shared/diag"
 )
 
@@ -58,11 +55,7 @@ func (f *File) MarkSecret() { f.secret.Store(true) }
 func (f *File) IsSecret() bool { return f.secret.Load() }
 
 // Text is the content as UTF-8, without a byte order mark.
-func (f *File) Text() string {
-	// These decoders pass or replace what they cannot read, and do not fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
-	return string(text)
-}
+func (f *File) Text() string { return Decode(f.Data) }
 
 // Lines is Text cut into lines, without their ends.
 func (f *File) Lines() []string {

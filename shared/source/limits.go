@@ -70,7 +70,7 @@ func (s Span) CheckBulk() error {
 		return nil
 	}
 	c := counter{block: -1}
-	for line := range strings.Lines((&File{Data: s.Data}).Text()) {
+	for line := range strings.Lines(Decode(s.Data)) {
 		if c.line(strings.TrimRight(line, "\r\n")); c.nodes > MaxNodes {
 			return s.tooBig()
 		}

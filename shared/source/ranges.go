@@ -22,7 +22,7 @@ type Ranges struct {
 
 // Ranges prepares the span's text for any number of its nodes.
 func (s Span) Ranges() *Ranges {
-	r := &Ranges{span: s, text: []rune((&File{Data: s.Data}).Text()), lineStarts: []int{0}, long: map[*yaml.Node]int{}}
+	r := &Ranges{span: s, text: []rune(Decode(s.Data)), lineStarts: []int{0}, long: map[*yaml.Node]int{}}
 	for i, char := range r.text {
 		if isBreak(char) && (char != '\r' || r.at(i+1) != '\n') {
 			r.lineStarts = append(r.lineStarts, i+1)

@@ -229,3 +229,26 @@ echo b >apps/b; echo c >cache/deep/c; git worktree add -q other`)
 		}
 	}
 }
+
+func TestEditedLines(t *testing.T) {
+	shell(t, `git init -qb main; printf 'a\nb\nc\nd\n' | tee edited gone crlf >same; save
+printf 'new\na\nc\nD\n' >edited; rm gone; seq 2 >added; printf 'a\r\nb\r\nc\r\nd\r\n' >crlf`)
+	sides := compare(t, ".")
+	for name, want := range map[string]string{
+		"edited": "-0 +0 +1 -2 -4 +4", "same": "", "crlf": "", "gone": "-0 +0 -1 -2 -3 -4", "added": "-0 +0 +1 +2 +3",
+	} {
+		var got []string
+		for line := range 5 {
+			at := diag.InFile(name).At(line, 0)
+			if sides.IsDeleted(at) {
+				got = append(got, fmt.Sprint("-", line))
+			}
+			if sides.IsWritten(at) {
+				got = append(got, fmt.Sprint("+", line))
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", name, got, want)
+		}
+	}
+}

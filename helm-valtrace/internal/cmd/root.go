@@ -26,11 +26,13 @@ type plugin struct {
 	settings *helmcli.EnvSettings
 	log      *host.Log
 	major    string
+	// manyRenders is for the session.
+	manyRenders func() (done func())
 }
 
 // New returns the top command. log is where Helm's code logs to.
-func New(app *cli.App, log *host.Log, version string) *cobra.Command {
-	p := &plugin{App: app, settings: helmcli.New(), log: log}
+func New(app *cli.App, log *host.Log, version string, manyRenders func() (done func())) *cobra.Command {
+	p := &plugin{App: app, settings: helmcli.New(), log: log, manyRenders: manyRenders}
 	root := app.Root("helm", "valtrace", "Show which file and line won for every Helm value")
 	root.Example = `  helm valtrace trace ./chart -f base.yaml -f prod.yaml
   helm valtrace diff my-release -n prod
@@ -73,7 +75,7 @@ func (p *plugin) newRunner(options session.Options) *session.Runner {
 	options.ShowSecrets = p.Secrets.Show
 	r := &session.Runner{
 		Options: options, Workspace: workspace.Current(), Helm: host.Launcher(), Settings: p.settings,
-		Stdin: p.Stdin(), Progress: p.ChangingProgress,
+		Stdin: p.Stdin(), Progress: p.ChangingProgress, ManyRenders: p.manyRenders,
 	}
 	if p.settings.Debug {
 		r.AllSecrets = &secret.Collector{Show: options.ShowSecrets}

@@ -8,7 +8,6 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/internal/ballast"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
@@ -23,8 +22,8 @@ func AskAll[Report any](
 	if r.Progress != nil {
 		defer r.Progress(func() string { return fmt.Sprintf("%s: %d of %d", activity, done.Load(), len(targets)) })()
 	}
-	if len(targets) > runtime.GOMAXPROCS(0) {
-		defer ballast.ForManyRenders()()
+	if r.ManyRenders != nil && len(targets) > runtime.GOMAXPROCS(0) {
+		defer r.ManyRenders()()
 	}
 	answers := make([]Answer[Report], len(targets))
 	cancelled := workers.Each(ctx, targets, func(i int, t target.Target) {

@@ -55,6 +55,8 @@ type Runner struct {
 	Stdin     io.Reader
 	// Progress shows what is taking long, until the function that it returns is called. It may be nil.
 	Progress func(activity func() string) (stop func())
+	// ManyRenders, if set, lets the program tune its memory for them, until the function that it returns is called.
+	ManyRenders func() (done func())
 	// Trusts, if set, knows the addresses that may get the user's credentials, and from which values may come.
 	Trusts func(address string) bool
 	// AllSecrets, if set, learns the secrets of every job, for output that belongs to none.
@@ -141,5 +143,6 @@ func (r *Runner) In(w *workspace.Workspace) *Runner {
 	}
 	return &Runner{
 		Options: r.Options, Workspace: w, Helm: r.Helm, Settings: r.Settings, Stdin: r.Stdin, AllSecrets: r.AllSecrets,
+		ManyRenders: r.ManyRenders,
 	}
 }

@@ -28,7 +28,7 @@ func TestExitCodes(t *testing.T) {
 		{"import", 2, "import takes a Deployment, a StatefulSet"},
 	} {
 		var out strings.Builder
-		app := cli.NewAppOn(genericiooptions.IOStreams{Out: &out, ErrOut: &out})
+		app := cli.NewApp(genericiooptions.IOStreams{Out: &out, ErrOut: &out})
 		code := app.Run(cmd.New(app, "test"), strings.Fields(test.line))
 		if code != test.code || !strings.Contains(out.String(), test.want) {
 			t.Errorf("%s: exit %d\n%s", test.line, code, &out)

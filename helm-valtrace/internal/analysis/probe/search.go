@@ -126,38 +126,36 @@ func (a *Analysis) dismissUnread(candidates []*candidate) []*candidate {
 }
 
 // probeStrings settles a whole group in one render, if taking the markers out of it gives the baseline again.
-func (a *Analysis) probeStrings(ctx context.Context, group []*candidate) {
-	if len(group) == 0 {
-		return
-	}
-	switch result := a.probe(a.mutate(group, markStrings)); {
-	case len(group) == 1:
-		group[0].add(result.evidence)
-		group[0].markedAlone = true
-	case result.failed || result.unexplained:
-		inParallel(ctx, bisect(group), a.probeStrings)
-	default:
-		for _, c := range group {
-			c.hits = append(c.hits, result.markers[c.index]...)
+func (a *Analysis) probeStrings(ctx context.Context, candidates []*candidate) {
+	bisect(ctx, candidates, func(group []*candidate, _ int) bool {
+		switch result := a.probe(a.mutate(group, markStrings)); {
+		case len(group) == 1:
+			group[0].add(result.evidence)
+			group[0].markedAlone = true
+		case result.failed || result.unexplained:
+			return false
+		default:
+			for _, c := range group {
+				c.hits = append(c.hits, result.markers[c.index]...)
+			}
 		}
-	}
+		return true
+	})
 }
 
 // probeScalars settles a whole group of booleans and numbers in one render, if none of them decides anything.
-func (a *Analysis) probeScalars(ctx context.Context, group []*candidate) {
-	switch result := a.probe(a.mutate(group, changeScalars)); {
-	case len(group) == 1:
-		group[0].add(result.evidence)
-	case result.failed || result.changed():
-		inParallel(ctx, bisect(group), a.probeScalars)
-	}
+func (a *Analysis) probeScalars(ctx context.Context, candidates []*candidate) {
+	bisect(ctx, candidates, func(group []*candidate, _ int) bool {
+		result := a.probe(a.mutate(group, changeScalars))
+		if len(group) == 1 {
+			group[0].add(result.evidence)
+		}
+		return !result.failed && !result.changed()
+	})
 }
 
-func bisect(group []*candidate) [][]*candidate {
-	if len(group) <= fewKeys {
-		return slices.Collect(slices.Chunk(group, 1))
-	}
-	return slices.Collect(slices.Chunk(group, (len(group)+1)/2))
+func bisect(ctx context.Context, candidates []*candidate, settles func([]*candidate, int) bool) {
+	workers.Bisection[*candidate]{Settles: settles, Few: fewKeys, Parallel: true}.Run(ctx, candidates)
 }
 
 // scalarGroups keeps true and false apart, because in "if and a b" flipping both can hide either.

@@ -1,6 +1,7 @@
 package random
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // mostProbes bounds the renders that are spent on finding the keys.
@@ -33,15 +35,16 @@ func (s Search) findKeys(fields []Field) {
 			likely = append(likely, key)
 		}
 	}
-	groups := [][]values.Path{namesakes, likely, global, others}
-	groups = slices.DeleteFunc(groups, func(g []values.Path) bool { return g == nil })
-	for probes := 0; len(groups) > 0 && probes < mostProbes && slices.ContainsFunc(fields, Field.lacksKey); probes++ {
-		keys := groups[0]
-		groups = groups[1:]
-		// An empty key may also be a switch that takes a field away, and so hides the key beside it.
-		if isSpoilt := !s.tryKeys(fields, keys); isSpoilt && len(keys) > 1 && soundsMadeUp(keys[0]) {
-			groups = slices.Insert(groups, 0, keys[:len(keys)/2], keys[len(keys)/2:])
+	probes := 0
+	search := workers.Bisection[values.Path]{Settles: func(keys []values.Path, _ int) bool {
+		if probes++; probes > mostProbes || !slices.ContainsFunc(fields, Field.lacksKey) {
+			return true
 		}
+		// An empty key may also be a switch that takes a field away, and so hides the key beside it.
+		return s.tryKeys(fields, keys) || !soundsMadeUp(keys[0])
+	}}
+	for _, group := range [][]values.Path{namesakes, likely, global, others} {
+		search.Run(context.Background(), group) // mostProbes bounds it
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // orRemove is the only way in which a fix calls a line needless. A render must have proved it.
@@ -38,11 +39,11 @@ type removal struct {
 // tryRemovals renders without the keys, and fills in each effect.
 func (l *linter) tryRemovals(removals []*removal) {
 	if r := l.rendered; r != nil && r.Pinned != nil && len(r.objects) > 0 && len(removals) > 0 {
-		l.tryTogether(removals, maxHalvings)
+		workers.Bisection[*removal]{Settles: l.tryTogether}.Run(l.ctx, removals)
 	}
 }
 
-func (l *linter) tryTogether(group []*removal, halvings int) {
+func (l *linter) tryTogether(group []*removal, halvings int) (isSettled bool) {
 	keys := make([]values.Path, len(group))
 	for i, one := range group {
 		keys[i] = one.key
@@ -55,15 +56,13 @@ func (l *linter) tryTogether(group []*removal, halvings int) {
 	case maps.EqualFunc(without.Files, r.Files, sameButForChecksums):
 		found = onlyChecksums
 	}
-	switch {
-	case found != changesOutput || len(group) == 1:
-		for _, one := range group {
-			one.effect = found
-		}
-	case halvings > 0 && l.ctx.Err() == nil:
-		l.tryTogether(group[:len(group)/2], halvings-1)
-		l.tryTogether(group[len(group)/2:], halvings-1)
+	if found == changesOutput && len(group) > 1 {
+		return halvings == maxHalvings
 	}
+	for _, one := range group {
+		one.effect = found
+	}
+	return true
 }
 
 var checksum = regexp.MustCompile(`\b[0-9a-f]{32,}\b`)

@@ -1,13 +1,10 @@
 package tidy
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-
-	utf16 "golang.org/x/text/encoding/unicode"
 
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -202,13 +199,5 @@ func (e *Edit) Data() []byte {
 			text = append(text, line...)
 		}
 	}
-	switch original := e.File.Data; {
-	case bytes.HasPrefix(original, []byte("\xef\xbb\xbf")):
-		text = append([]byte("\xef\xbb\xbf"), text...)
-	case bytes.HasPrefix(original, []byte("\xff\xfe")):
-		text, _ = utf16.UTF16(utf16.LittleEndian, utf16.UseBOM).NewEncoder().Bytes(text) // it was UTF-16 before
-	case bytes.HasPrefix(original, []byte("\xfe\xff")):
-		text, _ = utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewEncoder().Bytes(text)
-	}
-	return text
+	return e.File.Encode(text)
 }

@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -175,16 +176,15 @@ func beneathAndLoses(t *provenance.Trace, path values.Path, node *values.Node) (
 
 // accept takes as many of the entries as pass the proof together with those taken before.
 func (t *tidier) accept(ctx context.Context, entries []Entry, proof func(map[string][]byte) bool) {
-	switch {
-	case len(entries) == 0 || ctx.Err() != nil:
-	case proof(t.without(entries...)):
-		for _, entry := range entries {
+	workers.Bisection[Entry]{Settles: func(group []Entry, _ int) bool {
+		if !proof(t.without(group...)) {
+			return false
+		}
+		for _, entry := range group {
 			t.wanted[entry.node] = true
 		}
-	case len(entries) > 1:
-		t.accept(ctx, entries[:len(entries)/2], proof)
-		t.accept(ctx, entries[len(entries)/2:], proof)
-	}
+		return true
+	}}.Run(ctx, entries)
 }
 
 // without returns the files that change, less the entries and those taken before.

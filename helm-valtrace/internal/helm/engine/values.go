@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -45,8 +44,7 @@ func positions(e Engine, file source.Span) (*values.Node, diag.List, error) {
 
 // explainRefusal finds the place and the cause of an error of Helm's reader, whose text may quote a secret.
 func explainRefusal(e Engine, file source.Span, refusal error) error {
-	isUTF16 := bytes.HasPrefix(file.Data, []byte("\xff\xfe")) || bytes.HasPrefix(file.Data, []byte("\xfe\xff"))
-	if e.Major() == 4 && isUTF16 {
+	if e.Major() == 4 && source.IsUTF16(file.Data) {
 		return diag.Errorf(file.Origin, "the file is saved as UTF-16, which Helm 4 cannot read").
 			Under(diag.RuleSyntax, "").Fix("save it as UTF-8")
 	}

@@ -35,7 +35,7 @@ var (
 
 func split(file source.Span) scan {
 	var s scan
-	text := (&source.File{Data: file.Data}).Text()
+	text := source.JSONAsYAML(source.Decode(file.Data))
 	start, end, lines := 0, 0, 0
 	part := file
 	for line := range strings.Lines(text) {

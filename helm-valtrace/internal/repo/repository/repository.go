@@ -6,7 +6,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -52,7 +51,7 @@ func (f Flags) root(ctx context.Context) string {
 	start := "."
 	if len(f.From) > 0 && f.From[0] != "-" {
 		start = f.From[0]
-		if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		if !workspace.Current().IsDir(start) {
 			start = filepath.Dir(start)
 		}
 	}
@@ -64,8 +63,7 @@ func (f Flags) root(ctx context.Context) string {
 
 // IsConfigured reports whether the root has a .valtrace.yaml, which can stand for --from.
 func (f Flags) IsConfigured(ctx context.Context) bool {
-	_, err := os.Lstat(filepath.Join(f.root(ctx), config.FileName))
-	return err == nil
+	return slices.Contains(workspace.Current().List(f.root(ctx)), config.FileName)
 }
 
 // Open reads the configuration, over which the flags win, and moves a runner into the repository.

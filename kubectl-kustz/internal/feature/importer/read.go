@@ -36,8 +36,12 @@ func ReadFiles(files *workspace.Workspace, names []string, stdin io.Reader) ([]m
 
 // read returns the objects of a file as kubectl would send them.
 func read(file *source.File) ([]manifest.Object, diag.List) {
+	asYAML := &source.File{Name: file.Name, Data: []byte(source.JSONAsYAML(file.Text()))}
 	// This reader knows places and limits, and the next one knows YAML as kubectl does.
-	_, _, findings := inputs.ReadObjects(file)
+	_, _, findings := inputs.ReadObjects(asYAML)
+	if asYAML.IsSecret() {
+		file.MarkSecret()
+	}
 	for _, finding := range findings {
 		if finding.Rule == "duplicate-key" { // charts do that, and kubectl takes the last
 			finding.Severity = diag.Warning
@@ -46,7 +50,7 @@ func read(file *source.File) ([]manifest.Object, diag.List) {
 	if findings.Err() != nil {
 		return nil, findings
 	}
-	objects, err := manifest.Parse([]byte(file.Text()))
+	objects, err := manifest.Parse(asYAML.Data)
 	if err != nil { // its message can quote a Secret
 		findings.Add(diag.Errorf(diag.InFile(file.Name), "kubectl could not read this file").Under(diag.RuleSyntax, "").
 			Fix("kubectl apply --dry-run=client -f says why"))

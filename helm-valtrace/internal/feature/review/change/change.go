@@ -123,7 +123,7 @@ func (c *Change) shareChartDirs() {
 func (c *Change) withBaseChart(chart target.Chart) target.Chart {
 	if c.Base.Chart != "" {
 		chart = target.Chart{Reference: c.Base.Chart, RepoURL: chart.RepoURL}
-		if exists(c.Base.Chart) {
+		if c.exists(c.Base.Chart) {
 			chart.RepoURL = ""
 		}
 	}

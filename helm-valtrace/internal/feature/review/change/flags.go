@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,9 +15,9 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+// exists is for a path that the user has typed.
+func (c *Change) exists(path string) bool {
+	return c.After.Workspace.Unconfined().Exists(c.After.Workspace.Name(path))
 }
 
 // flagLayers returns the layers of the user's flags as each side has them.
@@ -46,7 +45,7 @@ func (c *Change) flagLayers(layers []target.Layer) (before, after []target.Layer
 // isDeleted spots a file that the change removes, which a flag may still name.
 func (c *Change) isDeleted(path string) bool {
 	name := c.After.Workspace.Name(path)
-	if exists(path) || !c.inBase(name) {
+	if c.exists(path) || !c.inBase(name) {
 		return false
 	}
 	c.note("%s is deleted, so only the base reads it.", name)
@@ -90,7 +89,7 @@ func (c *Change) basePath(path string) (string, bool) {
 // baseAddress points a getter plugin that opens a file of the repository, as in secrets://prod.yaml, at the base's.
 func (c *Change) baseAddress(scheme, path string) (string, bool) {
 	address, name := scheme+"://"+path, c.After.Workspace.Name(path)
-	if scheme == "http" || scheme == "https" || !exists(path) {
+	if scheme == "http" || scheme == "https" || !c.exists(path) {
 		return address, true
 	}
 	old, isVersioned := c.oldName(name)
@@ -123,7 +122,7 @@ func (c *Change) oldName(name string) (string, bool) {
 // isNew is for a path that the revision lacks. It is false for one that can be in no commit.
 func (c *Change) isNew(path string) bool {
 	name := c.After.Workspace.Name(path)
-	return c.sides != nil && filepath.IsLocal(name) && exists(path) && !c.After.Workspace.Ignores(name)
+	return c.sides != nil && filepath.IsLocal(name) && c.exists(path) && !c.After.Workspace.Ignores(name)
 }
 
 func (c *Change) note(format string, args ...any) {

@@ -70,7 +70,9 @@ func moveToRoot(ctx context.Context, run *session.Runner, chart string) (err err
 }
 
 // IsOnDisk tells a folder or an archive of the command line from a chart in a repository.
-func IsOnDisk(typed target.Chart) bool { return typed.RepoURL == "" && exists(typed.Reference) }
+func IsOnDisk(typed target.Chart) bool {
+	return typed.RepoURL == "" && workspace.Current().Exists(typed.Reference)
+}
 
 // typedCharts returns the chart of each side, or nil for a side that has none.
 func (c *Change) typedCharts(typed target.Chart) (before, after *target.Chart) {
