@@ -45,9 +45,6 @@ func NewStatusLine(s Stream) *StatusLine {
 	return &StatusLine{page: s.page(), start: time.Now()}
 }
 
-// Progress shows one activity on a StatusLine of its own. Call stop before printing anything else.
-func (s Stream) Progress(activity Activity) (stop func()) { return NewStatusLine(s).Show(activity) }
-
 // Show adds an activity, until stop is called.
 func (l *StatusLine) Show(activity Activity) (stop func()) {
 	if l == nil {

@@ -16,14 +16,11 @@ const (
 	MaxNodes = 2_000_000
 )
 
-// CheckLimits refuses documents that are too deep or too big once their aliases are expanded.
-// Call it before anything that follows aliases.
-func (s Span) CheckLimits(roots ...*yaml.Node) error { return new(Budget).Spend(s, roots...) }
-
 // Budget counts the nodes of a file that is parsed in several spans.
 type Budget struct{ nodes int }
 
-// Spend is CheckLimits for one more span of the file.
+// Spend refuses documents that are too deep or too big once their aliases are expanded.
+// Call it for each span of the file, before anything that follows aliases.
 func (b *Budget) Spend(s Span, roots ...*yaml.Node) error {
 	for _, root := range roots {
 		if err := b.visit(s, root, 1); err != nil {

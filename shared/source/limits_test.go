@@ -43,7 +43,7 @@ func TestDepthLimitIsExact(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)), &document); err != nil {
 			t.Fatal(err)
 		}
-		if err := (Span{}).CheckLimits(document.Content[0]); (err != nil) != refused {
+		if err := new(Budget).Spend(Span{}, document.Content[0]); (err != nil) != refused {
 			t.Errorf("%d levels: %v", depth, err)
 		}
 	}

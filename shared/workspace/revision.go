@@ -20,10 +20,9 @@ import (
 // revision is a folder as one commit has it. It does without git's own checkout, which writes every file and runs the
 // filters that a .gitattributes chooses. What git ignores belongs to no commit, so a name finds today's file.
 type revision struct {
-	today  *checkout
-	commit string
-	names  tree
-	ids    map[string]string
+	today *checkout
+	names tree
+	ids   map[string]string
 	// submodules holds those that are checked out. One whose commit is not at hand shows today's files.
 	submodules map[string]store
 	// changes are the names that may differ in the work tree.
@@ -35,7 +34,7 @@ type revision struct {
 
 func openRevision(ctx context.Context, today *checkout, commit string, env []string) (*revision, error) {
 	r := &revision{
-		today: today, commit: commit, names: tree{".": {}}, ids: map[string]string{}, submodules: map[string]store{},
+		today: today, names: tree{".": {}}, ids: map[string]string{}, submodules: map[string]store{},
 		objects: newObjects(ctx, today.dir, env),
 	}
 	var listing, differences string

@@ -41,17 +41,6 @@ func New(objects ...manifest.Object) *Checker {
 	return c
 }
 
-// Check checks objects against the built-in kinds and the CustomResourceDefinitions among them.
-// It returns the problems of each object, by the object's index.
-func Check(objects []manifest.Object) [][]Problem {
-	checker := New(objects...)
-	problems := make([][]Problem, len(objects))
-	for i, object := range objects {
-		problems[i] = checker.Check(object)
-	}
-	return problems
-}
-
 // Knows reports whether the checker has the object's kind. Of any other object it checks only the metadata.
 func (c *Checker) Knows(object manifest.Object) bool {
 	kind := kindOf(object)

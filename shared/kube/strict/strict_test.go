@@ -30,8 +30,10 @@ func validObjects(t testing.TB) []manifest.Object {
 }
 
 func TestValidObjectsHaveNoProblems(t *testing.T) {
-	for i, problems := range strict.Check(validObjects(t)) {
-		if len(problems) > 0 {
+	objects := validObjects(t)
+	checker := strict.New(objects...)
+	for i, object := range objects {
+		if problems := checker.Check(object); len(problems) > 0 {
 			t.Errorf("object %d: %v", i, problems)
 		}
 	}
@@ -99,6 +101,9 @@ func TestKnows(t *testing.T) {
 func BenchmarkCheck(b *testing.B) {
 	objects := validObjects(b)
 	for b.Loop() {
-		strict.Check(objects)
+		checker := strict.New(objects...)
+		for _, object := range objects {
+			checker.Check(object)
+		}
 	}
 }

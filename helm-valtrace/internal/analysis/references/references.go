@@ -2,7 +2,7 @@
 //
 // It follows with, range, variables, include, dict and merge, and a value that a helper returns as YAML or JSON. Where
 // it loses track of a value, it takes all below that value as read, so it errs towards "read". What a render really
-// depends on is package impact's question.
+// depends on is package probe's question.
 package references
 
 import (

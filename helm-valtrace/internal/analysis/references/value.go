@@ -115,7 +115,7 @@ func (v *value) name() string {
 }
 
 // escape records that the value went where it cannot be followed.
-func (v *value) escape() { v.visitKeys(0, func(key *node) { key.whole = true }) }
+func (v *value) escape() { v.escapeFrom(0) }
 
 // markPrinted records that the value was turned into text.
 func (v *value) markPrinted() {
@@ -137,17 +137,17 @@ func (v *value) mark(use Use) {
 	}
 }
 
-func (v *value) visitKeys(depth int, visit func(*node)) {
+func (v *value) escapeFrom(depth int) {
 	if v == nil || v.isContext || depth > maxDepth {
 		return
 	}
 	for _, key := range v.keys {
-		visit(key)
+		key.whole = true
 	}
 	for _, field := range v.fields {
-		field.visitKeys(depth+1, visit)
+		field.escapeFrom(depth + 1)
 	}
-	v.encoded.visitKeys(depth+1, visit)
+	v.encoded.escapeFrom(depth + 1)
 }
 
 // writeIdentity writes what tells two values apart, so that a named template is walked once for each argument.

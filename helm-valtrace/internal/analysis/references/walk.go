@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 )
 
 const (
@@ -116,12 +118,8 @@ func (w *walker) list(list *parse.ListNode, f frame) {
 			}
 		case *parse.TemplateNode:
 			f.out.write(w.include(&value{text: &item.Name}, w.pipe(item.Pipe, f)))
-		case *parse.IfNode:
-			w.branch(&item.BranchNode, f.inner())
-		case *parse.WithNode:
-			w.branch(&item.BranchNode, f.inner())
-		case *parse.RangeNode:
-			w.branch(&item.BranchNode, f.inner())
+		case *parse.IfNode, *parse.WithNode, *parse.RangeNode:
+			w.branch(replay.BranchOf(item), f.inner())
 		}
 	}
 }

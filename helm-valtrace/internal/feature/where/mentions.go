@@ -1,11 +1,14 @@
 package where
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
+	"text/template/parse"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,10 +23,9 @@ type mention struct {
 }
 
 var (
-	reference  = regexp.MustCompile(`(?:\.\w+)+`)
-	variable   = regexp.MustCompile(`\$\w+`)
-	inclusion  = regexp.MustCompile(`\b(?:include|template) "([^"]+)"`)
-	definition = regexp.MustCompile(`^define "([^"]+)"`)
+	reference = regexp.MustCompile(`(?:\.\w+)+`)
+	variable  = regexp.MustCompile(`\$\w+`)
+	inclusion = regexp.MustCompile(`\b(?:include|template) "([^"]+)"`)
 	// condition matches not .a, eq .a "text" and .a alone.
 	condition = regexp.MustCompile(`(not \(?|eq \(?)?\$?\w*((?:\.\w+)+)(?:[^".$]{0,24}"([^"]+)")?`)
 )
@@ -31,60 +33,63 @@ var (
 // followDepth is through how many variables and named templates a mention is followed.
 const followDepth = 3
 
-// action is the text between a pair of double braces, and where it starts in its template.
-type action struct {
-	text  string
+// piece is a text or an action of a template.
+type piece struct {
 	start int
+	// assignment is the text of an action that sets a variable, or "".
+	assignment string
+	// open has the first action of each block around it, outermost first. An else ends its block's, and leaves "".
+	open []string
 }
 
-func actionsOf(text string) []action {
-	var actions []action
-	for at := 0; ; {
-		open := strings.Index(text[at:], "{{")
-		length := strings.Index(text[at+max(open, 0):], "}}")
-		if open < 0 || length < len("{{") {
-			return actions
+// piecesOf returns the pieces of a file in order. One that does not parse has none, and cannot be rendered.
+func piecesOf(chart *engine.Chart, file *engine.File) []piece {
+	var pieces []piece
+	trees, _ := chart.Syntax(file)
+	for _, tree := range trees {
+		pieces = appendPieces(pieces, tree.Root, nil)
+	}
+	slices.SortFunc(pieces, func(a, b piece) int { return a.start - b.start })
+	return pieces
+}
+
+func appendPieces(pieces []piece, list *parse.ListNode, open []string) []piece {
+	if list == nil {
+		return pieces
+	}
+	for _, node := range list.Nodes {
+		one := piece{start: int(node.Position()), open: open}
+		if action, ok := node.(*parse.ActionNode); ok && len(action.Pipe.Decl) > 0 {
+			one.assignment = action.Pipe.String()
 		}
-		at += open
-		actions = append(actions, action{text: strings.Trim(text[at+len("{{"):at+length], "- \t\r\n"), start: at})
-		at += length
+		if branch := replay.BranchOf(node); branch != nil {
+			first := branch.Pipe.String()
+			if branch.NodeType == parse.NodeIf {
+				first = "if " + first
+			}
+			if len(branch.Pipe.Decl) > 0 {
+				one.assignment = first
+			}
+			pieces = appendPieces(pieces, branch.List, append(slices.Clip(open), first))
+			pieces = appendPieces(pieces, branch.ElseList, append(slices.Clip(open), ""))
+		}
+		pieces = append(pieces, one)
 	}
-}
-
-// nest updates the stack of the blocks that are open. An else ends its block's condition.
-func nest(open []action, next action) []action {
-	keyword, rest, _ := strings.Cut(next.text, " ")
-	switch {
-	case slices.Contains([]string{"if", "with", "range", "define", "block"}, keyword):
-		return append(open, next)
-	case keyword == "else" && len(open) > 0:
-		open[len(open)-1].text = rest
-	case keyword == "end" && len(open) > 0:
-		return open[:len(open)-1]
-	}
-	return open
+	return pieces
 }
 
 // definitionsOf returns the text of each named template.
 func definitionsOf(charts []*engine.Chart) map[string]string {
-	var templates []*engine.File
-	for _, chart := range slices.Backward(charts) { // a parent's definition wins
-		templates = append(templates, chart.Templates...)
-	}
 	defined := map[string]string{}
-	for _, file := range templates {
-		text := string(file.Data)
-		if !strings.Contains(text, `define "`) {
-			continue
-		}
-		var open []action
-		for _, next := range actionsOf(text) {
-			if len(open) == 1 && next.text == "end" {
-				if name := definition.FindStringSubmatch(open[0].text); name != nil {
-					defined[name[1]] = text[open[0].start:next.start]
-				}
+	for _, chart := range slices.Backward(charts) { // a parent's definition wins
+		for _, file := range chart.Templates {
+			if !bytes.Contains(file.Data, []byte(`define "`)) {
+				continue
 			}
-			open = nest(open, next)
+			trees, _ := chart.Syntax(file)
+			for name, tree := range trees {
+				defined[name] = tree.Root.String()
+			}
 		}
 	}
 	return defined
@@ -96,8 +101,7 @@ func (f *finder) mentionsOf(field string) map[string][]mention {
 		byName := map[string][]mention{}
 		for _, chart := range f.Trace.Chart.All() {
 			for _, file := range chart.Templates {
-				for _, m := range mentionsIn(string(file.Data), field, f.defined) {
-					m.chart = chart
+				for _, m := range f.mentionsIn(chart, file, field) {
 					name := m.ending[len(m.ending)-1]
 					byName[name] = append(byName[name], m)
 				}
@@ -107,43 +111,47 @@ func (f *finder) mentionsOf(field string) map[string][]mention {
 	})
 }
 
-func mentionsIn(text, field string, defined map[string]string) []mention {
+func (f *finder) mentionsIn(chart *engine.Chart, file *engine.File, field string) []mention {
+	text := string(file.Data)
 	asYAMLKey, asDictKey := field+":", ` "`+field+`" `
 	if !strings.Contains(text, asYAMLKey) && !strings.Contains(text, asDictKey) {
 		return nil
 	}
 	var mentions []mention
-	var open []action
-	actions, lines, start := actionsOf(text), slices.Collect(strings.Lines(text)), 0
-	passed := 0
+	var open []string
+	pieces, lines := piecesOf(chart, file), slices.Collect(strings.Lines(text))
+	start, passed := 0, 0
 	for i, line := range lines {
-		for ; passed < len(actions) && actions[passed].start < start; passed++ {
-			open = nest(open, actions[passed])
+		// The blocks that count are those around the place where the line has the field.
+		at := start + max(0, strings.Index(line, field))
+		for ; passed < len(pieces) && pieces[passed].start <= at; passed++ {
+			open = pieces[passed].open
 		}
 		start += len(line)
 		_, block, _ := strings.Cut(line, asDictKey)
 		if strings.HasPrefix(strings.TrimLeft(line, " -"), asYAMLKey) {
 			block = blockAt(lines, i)
-			if len(open) > 0 && !strings.HasPrefix(open[len(open)-1].text, "if ") {
-				block += open[len(open)-1].text // with and range name what the dot is
+			if len(open) > 0 && !strings.HasPrefix(open[len(open)-1], "if ") {
+				block += open[len(open)-1] // with and range name what the dot is
 			}
 		}
 		if block == "" {
 			continue
 		}
-		found := follower{actions: actions[:passed], defined: defined, seen: map[string]bool{}}
+		found := follower{earlier: pieces[:passed], defined: f.defined, seen: map[string]bool{}}
 		found.follow(block, followDepth)
 		guards := guardsOf(open)
 		for _, ending := range found.endings {
-			mentions = append(mentions, mention{ending: ending, guards: guards})
+			mentions = append(mentions, mention{chart: chart, ending: ending, guards: guards})
 		}
 	}
 	return mentions
 }
 
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
+
 // blockAt returns a line of YAML with those that belong beneath it.
 func blockAt(lines []string, first int) string {
-	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " -")) }
 	last := first + 1
 	for ; last < len(lines); last++ {
 		text := strings.TrimSpace(lines[last])
@@ -155,10 +163,10 @@ func blockAt(lines []string, first int) string {
 	return strings.Join(lines[first:last], "")
 }
 
-// follower collects the keys that a piece of a template names, also through its variables and named templates.
+// follower collects the keys that a part of a template names, also through its variables and named templates.
 type follower struct {
-	// actions are those before the piece, which may assign its variables.
-	actions []action
+	// earlier are the pieces before it, which may assign its variables.
+	earlier []piece
 	defined map[string]string
 	seen    map[string]bool
 	endings []values.Path
@@ -182,9 +190,9 @@ func (w *follower) follow(text string, depth int) {
 		if !w.isNew(name) {
 			continue
 		}
-		for _, earlier := range w.actions {
-			if strings.Contains(earlier.text, name+" :=") || strings.Contains(earlier.text, name+" =") {
-				w.follow(earlier.text, depth-1)
+		for _, one := range w.earlier {
+			if strings.Contains(one.assignment, name+" :=") || strings.Contains(one.assignment, name+" =") {
+				w.follow(one.assignment, depth-1)
 			}
 		}
 	}
@@ -201,13 +209,13 @@ func endingOf(spelt string) values.Path {
 	return names[slices.Index(names, "Values")+1:]
 }
 
-func guardsOf(open []action) []setting {
+func guardsOf(open []string) []setting {
 	var guards []setting
 	for _, block := range open {
-		if !strings.HasPrefix(block.text, "if ") {
+		if !strings.HasPrefix(block, "if ") {
 			continue
 		}
-		for _, parts := range condition.FindAllStringSubmatch(block.text, -1) {
+		for _, parts := range condition.FindAllStringSubmatch(block, -1) {
 			guard := setting{key: endingOf(parts[2]), value: true}
 			switch {
 			case strings.HasPrefix(parts[1], "not"):

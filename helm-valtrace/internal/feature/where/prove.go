@@ -116,7 +116,7 @@ func (f *finder) try(one trial, needs []setting) *proof {
 		return nil
 	}
 	var files []string
-	sign := telltale(one.sample)
+	sign := longestText(one.sample)
 	for file, text := range after.Files {
 		if text == f.base.Files[file] || engine.IsNotes(file) {
 			continue

@@ -216,8 +216,8 @@ func holds(rendered, sample any) bool {
 	return fmt.Sprint(rendered) == fmt.Sprint(sample)
 }
 
-// telltale returns the longest text in a sample. Output that lacks it need not be parsed.
-func telltale(sample any) string {
+// longestText returns the longest text in a sample. Output that lacks it need not be parsed.
+func longestText(sample any) string {
 	var parts []any
 	switch sample := sample.(type) {
 	case map[string]any:
@@ -229,7 +229,7 @@ func telltale(sample any) string {
 	}
 	longest := ""
 	for _, part := range parts {
-		if text := telltale(part); len(text) > len(longest) {
+		if text := longestText(part); len(text) > len(longest) {
 			longest = text
 		}
 	}

@@ -43,7 +43,7 @@ type Chart struct {
 	// cache holds the parsed templates for all renders of the chart and its copies. It may be nil.
 	cache *replay.Cache
 	// syntax holds the templates as they are written, for those who read and do not run them. It may be nil too.
-	syntax *workers.Memo[*File, syntax]
+	syntax *workers.Results[*File, Trees]
 }
 
 // Label is name-version, as Helm prints it.

@@ -112,13 +112,14 @@ func Of(version string) Engine {
 	d := dialectOf(parsed)
 	d.version = "v" + version
 	if linked == linked3 {
-		return helm3{d}
+		return Engine{helm3{}, d}
 	}
-	return helm4{d}
+	return Engine{helm4{}, d}
 }
 
 const lastPatch = 99
 
+// Version is such as v3.19.4.
 func (d dialect) Version() string { return d.version }
 
 func (d dialect) traits() dialect { return d }

@@ -1,4 +1,4 @@
-// Package engine puts Helm 3 and Helm 4 behind one interface. Every value that valtrace shows is computed here:
+// Package engine puts Helm 3 and Helm 4 behind one type. Every value that valtrace shows is computed here:
 // by Helm's own code, or by a model of it for a release whose merge differs from that of the linked one.
 package engine
 
@@ -7,34 +7,72 @@ import (
 	"io"
 
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
 )
 
-// Engine is one release of Helm. It holds only what differs between them, and no method changes its input.
-type Engine interface {
+// Engine is one release of Helm. No method changes its input.
+type Engine struct {
+	sdk
+	dialect
+}
+
+// sdk is the linked code of one major version.
+type sdk interface {
 	// Major is 3 or 4.
 	Major() int
-	// Version is such as v3.19.4.
-	Version() string
 	// Module is the path of the SDK.
 	Module() string
 	// Parse reads a values file.
 	Parse(data []byte) (map[string]any, error)
-	// Compute processes a chart's dependencies, and lays the user's values over its defaults.
-	Compute(chart *Chart, user map[string]any) (*Result, error)
-	// Coalesce is Compute without the dependencies' aliases, conditions and imports, as in helm get values --all.
-	Coalesce(chart *Chart, user map[string]any) (map[string]any, error)
-	// Reuse lays new values over those of a release, as the reuse flags of helm upgrade do.
-	Reuse(newer, older map[string]any) map[string]any
-	// Template returns what helm template prints, in its order. It leaves out the schema check.
-	Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error)
 
-	traits() dialect
 	// load makes a chart of a folder's files. With an error it returns what was read so far, or nil.
 	load(files []*File) (*Chart, error)
 	// unpack is load for an archive.
 	unpack(archive io.Reader) (*Chart, error)
 	// documents cuts a values file into the parts that are read. Only the first document of each part counts.
 	documents(file source.Span) []source.Span
+
+	computeValues(chart *Chart, user table) (*Result, error)
+	coalesceValues(chart *Chart, user table) (table, error)
+	coalesceTables(strong, weak table) table
+}
+
+// Compute processes a chart's dependencies, and lays the user's values over its defaults.
+func (e Engine) Compute(chart *Chart, user map[string]any) (*Result, error) {
+	if e.isLinked {
+		return e.computeValues(chart, user)
+	}
+	return e.compute(chart, user)
+}
+
+// Coalesce is Compute without the dependencies' aliases, conditions and imports, as in helm get values --all.
+func (e Engine) Coalesce(chart *Chart, user map[string]any) (map[string]any, error) {
+	if e.isLinked {
+		return e.coalesceValues(chart, user)
+	}
+	return e.coalesce(helm4{}.build(chart, map[*File]*Chart{}), user, applyNulls)
+}
+
+// Reuse lays new values over those of a release, as the reuse flags of helm upgrade do.
+func (e Engine) Reuse(newer, older map[string]any) map[string]any {
+	newer, older = values.Clone(newer), values.Clone(older)
+	if e.isLinked {
+		return e.coalesceTables(newer, older)
+	}
+	return e.overlay(newer, older, applyNulls)
+}
+
+// Template returns what helm template prints, in its order. It leaves out the schema check.
+func (e Engine) Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
+	result, err := e.Compute(chart, user)
+	if err != nil {
+		return nil, err
+	}
+	r := newRenderer(e, chart, options)
+	if e.Major() == 3 && options.Cluster == nil {
+		return r.templateByHelm3(result)
+	}
+	return r.templateByHelm4(result)
 }
 
 // Result is what templates are given.

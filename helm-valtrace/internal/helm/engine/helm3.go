@@ -14,10 +14,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/source"
-	"kustz-valtrace/shared/values"
 )
 
-type helm3 struct{ dialect }
+type helm3 struct{}
 
 func (helm3) Major() int     { return 3 }
 func (helm3) Module() string { return "helm.sh/helm/v3" }
@@ -107,10 +106,7 @@ func (h helm3) mounts(chart *chartv3.Chart, index map[*chartv3.File]*Chart) []Mo
 	return mounts
 }
 
-func (h helm3) Compute(from *Chart, user map[string]any) (*Result, error) {
-	if !h.isLinked {
-		return h.compute(from, user)
-	}
+func (h helm3) computeValues(from *Chart, user map[string]any) (*Result, error) {
 	index := map[*chartv3.File]*Chart{}
 	chart := h.build(from, index)
 	if err := chartutil.ProcessDependenciesWithMerge(chart, user); err != nil {
@@ -120,29 +116,13 @@ func (h helm3) Compute(from *Chart, user map[string]any) (*Result, error) {
 	return &Result{Values: tree, Mounts: h.mounts(chart, index), metadata: convert[Metadata](chart.Metadata)}, err
 }
 
-func (h helm3) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
-	if !h.isLinked {
-		return h.coalesce(helm4{}.build(from, map[*File]*Chart{}), user, applyNulls)
-	}
+func (h helm3) coalesceValues(from *Chart, user map[string]any) (map[string]any, error) {
 	return chartutil.CoalesceValues(h.build(from, map[*chartv3.File]*Chart{}), user)
 }
 
-func (h helm3) Reuse(newer, older map[string]any) map[string]any {
-	if !h.isLinked {
-		return h.overlay(values.Clone(newer), values.Clone(older), applyNulls)
-	}
-	return chartutil.CoalesceTables(values.Clone(newer), values.Clone(older))
-}
+func (helm3) coalesceTables(strong, weak table) table { return chartutil.CoalesceTables(strong, weak) }
 
-func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
-	if options.Cluster != nil {
-		return templateByHelm4(h, from, user, options)
-	}
-	result, err := h.Compute(from, user)
-	if err != nil {
-		return nil, err
-	}
-	r := newRenderer(h, from, options)
+func (r renderer) templateByHelm3(result *Result) ([]Manifest, error) {
 	if err := r.checkRecursion(result); err != nil {
 		return nil, err
 	}
@@ -151,7 +131,7 @@ func (h helm3) Template(from *Chart, user map[string]any, options RenderOptions)
 		return nil, err
 	}
 	top["Values"] = chartutil.Values(result.Values)
-	files, err := templates.Render(h.mounted(result.root(from)), chartutil.Values(top))
+	files, err := templates.Render(helm3{}.mounted(result.root(r.chart)), chartutil.Values(top))
 	if err != nil {
 		return nil, err
 	}

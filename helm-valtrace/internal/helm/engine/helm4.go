@@ -17,10 +17,9 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"kustz-valtrace/shared/source"
-	"kustz-valtrace/shared/values"
 )
 
-type helm4 struct{ dialect }
+type helm4 struct{}
 
 func (helm4) Major() int     { return 4 }
 func (helm4) Module() string { return "helm.sh/helm/v4" }
@@ -100,10 +99,7 @@ func (h helm4) mounts(chart *chartv2.Chart, index map[*File]*Chart) []Mount {
 	return mounts
 }
 
-func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
-	if !h.isLinked {
-		return h.compute(from, user)
-	}
+func (h helm4) computeValues(from *Chart, user map[string]any) (*Result, error) {
 	index := map[*File]*Chart{}
 	chart := h.build(from, index)
 	if err := chartutil.ProcessDependencies(chart, user); err != nil {
@@ -113,35 +109,19 @@ func (h helm4) Compute(from *Chart, user map[string]any) (*Result, error) {
 	return &Result{Values: tree, Mounts: h.mounts(chart, index), metadata: chart.Metadata}, err
 }
 
-func (h helm4) Coalesce(from *Chart, user map[string]any) (map[string]any, error) {
-	if !h.isLinked {
-		return h.coalesce(h.build(from, map[*File]*Chart{}), user, applyNulls)
-	}
+func (h helm4) coalesceValues(from *Chart, user map[string]any) (map[string]any, error) {
 	return commonutil.CoalesceValues(h.build(from, map[*File]*Chart{}), user)
 }
 
-func (h helm4) Reuse(newer, older map[string]any) map[string]any {
-	if !h.isLinked {
-		return h.overlay(values.Clone(newer), values.Clone(older), applyNulls)
-	}
-	return commonutil.CoalesceTables(values.Clone(newer), values.Clone(older))
-}
-
-func (h helm4) Template(from *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
-	return templateByHelm4(h, from, user, options)
-}
+func (helm4) coalesceTables(strong, weak table) table { return commonutil.CoalesceTables(strong, weak) }
 
 // templateByHelm4 serves Helm 3 too where there is a cluster, because only this engine lets lookup be replaced.
-func templateByHelm4(e Engine, from *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
-	result, err := e.Compute(from, user)
-	if err != nil {
-		return nil, err
-	}
+func (r renderer) templateByHelm4(result *Result) ([]Manifest, error) {
 	funcs := template.FuncMap{}
-	if options.Cluster != nil {
-		funcs["lookup"] = options.Cluster.Lookup
+	if r.options.Cluster != nil {
+		funcs["lookup"] = r.options.Cluster.Lookup
 	}
-	files, err := newRenderer(e, from, options).byHelm(result, funcs)
+	files, err := r.byHelm(result, funcs)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +134,7 @@ func templateByHelm4(e Engine, from *Chart, user map[string]any, options RenderO
 	for _, hook := range hooks {
 		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
 	}
-	if e.traits().trimsDocuments {
+	if r.engine.trimsDocuments {
 		for i := range manifests {
 			manifests[i].Text = strings.TrimSpace(manifests[i].Text)
 		}

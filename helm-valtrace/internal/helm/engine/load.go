@@ -50,7 +50,7 @@ func LoadIn(e Engine, w *workspace.Workspace, path, name string) (*Chart, error)
 	locate(chart, prefix)
 	chart.cache = &replay.Cache{}
 	for _, part := range chart.All() {
-		part.syntax = &workers.Memo[*File, syntax]{}
+		part.syntax = &workers.Results[*File, Trees]{}
 		for _, name := range []string{"Chart.yaml", "requirements.yaml", "values.yaml"} {
 			w.Files.Add(part.Prefix+name, part.File(name))
 		}

@@ -11,11 +11,11 @@ import (
 type Prober struct {
 	renderer
 	user map[string]any
-	base func() (*probed, error)
+	base func() (*baseRender, error)
 }
 
-// probed is the render of a Prober's own values.
-type probed struct {
+// baseRender is the render of a Prober's own values.
+type baseRender struct {
 	result    *Result
 	program   *replay.Program
 	recording *replay.Recording
@@ -31,7 +31,7 @@ func NewProber(e Engine, chart *Chart, user map[string]any, options RenderOption
 // ProberOf is NewProber for a caller that has computed the values already, unless result is nil.
 func ProberOf(result *Result, e Engine, chart *Chart, user map[string]any, options RenderOptions) *Prober {
 	r := newRenderer(e, chart, options)
-	return &Prober{renderer: r, user: user, base: sync.OnceValues(func() (_ *probed, err error) {
+	return &Prober{renderer: r, user: user, base: sync.OnceValues(func() (_ *baseRender, err error) {
 		if result == nil {
 			if result, err = e.Compute(chart, user); err != nil {
 				return nil, err
@@ -42,7 +42,7 @@ func ProberOf(result *Result, e Engine, chart *Chart, user map[string]any, optio
 			return nil, err
 		}
 		recording := program.Record(dot, options.mode(FirstSeed))
-		return &probed{result: result, program: program, recording: recording, wiring: wiringOf(chart)}, nil
+		return &baseRender{result: result, program: program, recording: recording, wiring: wiringOf(chart)}, nil
 	})}
 }
 

@@ -2,26 +2,21 @@ package engine
 
 import "text/template/parse"
 
-type syntax struct {
-	trees map[string]*parse.Tree
-	err   error
-}
+// Trees are a text's own template and those that it defines, by name.
+type Trees = map[string]*parse.Tree
 
 // Syntax is ParseTemplate for one of the chart's files. The trees are shared, and must not be changed.
-func (c *Chart) Syntax(file *File) (map[string]*parse.Tree, error) {
+func (c *Chart) Syntax(file *File) (Trees, error) {
+	read := func() (Trees, error) { return ParseTemplate(file.Name, string(file.Data)) }
 	if c.syntax == nil {
-		return ParseTemplate(file.Name, string(file.Data))
+		return read()
 	}
-	parsed := c.syntax.Get(file, func() syntax {
-		trees, err := ParseTemplate(file.Name, string(file.Data))
-		return syntax{trees, err}
-	})
-	return parsed.trees, parsed.err
+	return c.syntax.Get(file, read)
 }
 
-// ParseTemplate returns a text's own template and those that it defines, by name.
-func ParseTemplate(name, text string) (map[string]*parse.Tree, error) {
-	trees := map[string]*parse.Tree{}
+// ParseTemplate reads a template without knowing its functions.
+func ParseTemplate(name, text string) (Trees, error) {
+	trees := Trees{}
 	tree := parse.New(name)
 	tree.Mode = parse.SkipFuncCheck
 	if _, err := tree.Parse(text, "", "", trees); err != nil {

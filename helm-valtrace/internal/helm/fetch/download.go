@@ -5,42 +5,33 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v4/pkg/getter"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workers"
 )
 
 // downloads remembers each address, so that no getter asks twice for a passphrase, and no two files share a name.
 type downloads struct {
-	mu        sync.Mutex
-	byAddress map[string]func() (*layer.Download, error)
+	byAddress workers.Results[string, *layer.Download]
 	// named counts the addresses that look alike once they are redacted.
-	named map[string]int
+	named workers.Memo[string, *atomic.Int64]
 }
 
 // Download gets a values file through Helm's getters, which are given the address as it was typed.
 // It returns nil if none handles the scheme.
 func (c *Client) Download(address string) (*layer.Download, error) {
-	d := &c.downloads
-	d.mu.Lock()
-	if d.byAddress == nil {
-		d.byAddress, d.named = map[string]func() (*layer.Download, error){}, map[string]int{}
-	}
-	get := d.byAddress[address]
-	if get == nil {
+	return c.downloads.byAddress.Get(address, func() (*layer.Download, error) {
 		name := layer.Redact(address)
-		d.named[name]++
-		if n := d.named[name]; n > 1 {
+		count := c.downloads.named.Get(name, func() *atomic.Int64 { return &atomic.Int64{} })
+		if n := count.Add(1); n > 1 {
 			name = fmt.Sprintf("%s#%d", name, n)
 		}
-		get = sync.OnceValues(func() (*layer.Download, error) { return c.download(address, name) })
-		d.byAddress[address] = get
-	}
-	d.mu.Unlock()
-	return get()
+		return c.download(address, name)
+	})
 }
 
 func (c *Client) download(address, name string) (*layer.Download, error) {
@@ -60,9 +51,11 @@ func (c *Client) download(address, name string) (*layer.Download, error) {
 			defer c.exclusive.Unlock()
 		}
 	}
-	if download.Data, err = get(address); err != nil {
+	data, err := get(address)
+	if err != nil {
 		return nil, diag.Errorf(diag.InFile(name), "cannot download the file: %s", cause(err, address)).Fix("%s", hint)
 	}
+	download.Data = data.Bytes()
 	return download, nil
 }
 

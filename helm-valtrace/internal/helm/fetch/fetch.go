@@ -3,6 +3,7 @@
 package fetch
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -40,7 +41,7 @@ type sdk interface {
 	// update fills the charts/ of a chart's folder.
 	update(folder string, options Options) error
 	// getter returns nil if Helm has none for the scheme.
-	getter(scheme string) func(address string) ([]byte, error)
+	getter(scheme string) func(address string) (*bytes.Buffer, error)
 }
 
 // New returns a client for the major version of e. settings name Helm's plugins, repositories and caches.

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"bytes"
 	"io"
 	"os"
 
@@ -74,16 +75,12 @@ func (h helm4) registry(o Options) (*registry.Client, error) {
 	return registry.NewClient(options...)
 }
 
-func (h helm4) getter(scheme string) func(string) ([]byte, error) {
+func (h helm4) getter(scheme string) func(string) (*bytes.Buffer, error) {
 	found, err := getter.All(h.settings).ByScheme(scheme)
 	if err != nil {
 		return nil
 	}
-	return func(address string) ([]byte, error) {
-		data, err := found.Get(address, getter.WithURL(address), getter.WithTransport(LimitedTransport()))
-		if err != nil {
-			return nil, err
-		}
-		return data.Bytes(), nil
+	return func(address string) (*bytes.Buffer, error) {
+		return found.Get(address, getter.WithURL(address), getter.WithTransport(LimitedTransport()))
 	}
 }

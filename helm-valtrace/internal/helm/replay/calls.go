@@ -37,7 +37,7 @@ type call struct {
 	// argument and the values in tables have a reference in place of each table.
 	argument any
 	// tables is in the order in which references first name them.
-	tables []sight
+	tables []tableReads
 }
 
 // reference is an index into a call's tables.
@@ -46,14 +46,14 @@ type reference struct {
 	isValues bool
 }
 
-// sight is what a call read of one table.
-type sight struct {
+// tableReads is what a call read of one table.
+type tableReads struct {
 	sawSize, sawAll bool
 	size            int
-	keys            []seenKey
+	keys            []keyRead
 }
 
-type seenKey struct {
+type keyRead struct {
 	name  string
 	value any
 	isSet bool
@@ -74,12 +74,12 @@ func (c *calls) keyOf(called callee, argument any) callKey {
 	return key
 }
 
-// find returns the text of a call that fits the argument, and notes its reads as if it had run.
+// find returns the text of a call that matches the argument, and notes its reads as if it had run.
 func (c *calls) find(key callKey, argument any, l *ledger) (string, bool) {
-	var f fitting
+	var m argumentMatcher
 	for _, known := range c.byKey[key] {
-		if f.fits(known, argument) {
-			known.noteIn(l, f.tables)
+		if m.matches(known, argument) {
+			known.noteIn(l, m.tables)
 			return known.text, true
 		}
 	}
@@ -104,21 +104,21 @@ func (c *call) noteIn(l *ledger, tables []table) {
 	}
 }
 
-// fitting compares an argument with that of a call.
-type fitting struct{ tables []table }
+// argumentMatcher compares an argument with that of a call.
+type argumentMatcher struct{ tables []table }
 
-func (f *fitting) fits(known *call, argument any) bool {
-	f.tables = f.tables[:0]
-	if !f.same(known.argument, argument) {
+func (m *argumentMatcher) matches(known *call, argument any) bool {
+	m.tables = m.tables[:0]
+	if !m.same(known.argument, argument) {
 		return false
 	}
 	for i, seen := range known.tables {
-		t := f.tables[i]
+		t := m.tables[i]
 		if (seen.sawSize || seen.sawAll) && len(t) != seen.size {
 			return false
 		}
 		for _, key := range seen.keys {
-			if value, isSet := t[key.name]; isSet != key.isSet || !f.same(key.value, value) {
+			if value, isSet := t[key.name]; isSet != key.isSet || !m.same(key.value, value) {
 				return false
 			}
 		}
@@ -126,7 +126,7 @@ func (f *fitting) fits(known *call, argument any) bool {
 	return true
 }
 
-func (f *fitting) same(seen, value any) bool {
+func (m *argumentMatcher) same(seen, value any) bool {
 	switch seen := seen.(type) {
 	case nil, string, bool, int, int64, float64:
 		return seen == value
@@ -135,13 +135,13 @@ func (f *fitting) same(seen, value any) bool {
 		if _, isValues := value.(common.Values); !ok || isValues != seen.isValues {
 			return false
 		}
-		if seen.index == len(f.tables) {
-			f.tables = append(f.tables, t)
+		if seen.index == len(m.tables) {
+			m.tables = append(m.tables, t)
 		}
-		return addressOf(f.tables[seen.index]) == addressOf(t)
+		return addressOf(m.tables[seen.index]) == addressOf(t)
 	case []any:
 		items, ok := value.([]any)
-		return ok && (items == nil) == (seen == nil) && slices.EqualFunc(seen, items, f.same)
+		return ok && (items == nil) == (seen == nil) && slices.EqualFunc(seen, items, m.same)
 	}
 	return reflect.DeepEqual(seen, value)
 }
@@ -151,31 +151,31 @@ func (c *calls) add(key callKey, argument any, touches []touch, text string) {
 	if len(c.byKey[key]) >= maxAlike {
 		return
 	}
-	s := summary{touches: map[unsafe.Pointer][]touch{}, indexes: map[unsafe.Pointer]int{}}
+	r := callRecorder{touches: map[unsafe.Pointer][]touch{}, indexes: map[unsafe.Pointer]int{}}
 	for _, one := range touches {
-		s.touches[addressOf(one.table)] = append(s.touches[addressOf(one.table)], one)
+		r.touches[addressOf(one.table)] = append(r.touches[addressOf(one.table)], one)
 	}
-	known := &call{text: text, argument: s.describe(argument)}
-	for len(known.tables) < len(s.tables) && !s.failed {
-		known.tables = append(known.tables, s.sightOf(s.tables[len(known.tables)]))
+	known := &call{text: text, argument: r.describe(argument)}
+	for len(known.tables) < len(r.tables) && !r.failed {
+		known.tables = append(known.tables, r.readsOf(r.tables[len(known.tables)]))
 	}
-	if !s.failed {
+	if !r.failed {
 		c.byKey[key] = append(c.byKey[key], known)
 	}
 }
 
-// summary follows a call's reads from its argument. It never reaches the tables that the call made itself.
-type summary struct {
+// callRecorder follows a call's reads from its argument. It never reaches the tables that the call made itself.
+type callRecorder struct {
 	touches map[unsafe.Pointer][]touch
 	tables  []table
 	indexes map[unsafe.Pointer]int
 	failed  bool
 }
 
-func (s *summary) sightOf(t table) sight {
-	seen := sight{size: len(t)}
+func (r *callRecorder) readsOf(t table) tableReads {
+	seen := tableReads{size: len(t)}
 	var names []string
-	for _, one := range s.touches[addressOf(t)] {
+	for _, one := range r.touches[addressOf(t)] {
 		switch one.aspect {
 		case oneKey:
 			names = append(names, one.key)
@@ -184,7 +184,7 @@ func (s *summary) sightOf(t table) sight {
 		case allKeys:
 			seen.sawAll = true
 		case written:
-			s.failed = true
+			r.failed = true
 		}
 	}
 	if seen.sawAll {
@@ -193,20 +193,20 @@ func (s *summary) sightOf(t table) sight {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		value, isSet := t[name]
-		seen.keys = append(seen.keys, seenKey{name, s.describe(value), isSet})
+		seen.keys = append(seen.keys, keyRead{name, r.describe(value), isSet})
 	}
 	return seen
 }
 
 // describe returns a copy of a value that no template can change.
-func (s *summary) describe(value any) any {
+func (r *callRecorder) describe(value any) any {
 	if t, ok := asTable(value); ok {
-		if _, isKnown := s.indexes[addressOf(t)]; !isKnown {
-			s.indexes[addressOf(t)] = len(s.tables)
-			s.tables = append(s.tables, t)
+		if _, isKnown := r.indexes[addressOf(t)]; !isKnown {
+			r.indexes[addressOf(t)] = len(r.tables)
+			r.tables = append(r.tables, t)
 		}
 		_, isValues := value.(common.Values)
-		return reference{s.indexes[addressOf(t)], isValues}
+		return reference{r.indexes[addressOf(t)], isValues}
 	}
 	switch value := value.(type) {
 	case []string:
@@ -214,10 +214,10 @@ func (s *summary) describe(value any) any {
 	case []any:
 		items := slices.Clone(value)
 		for i, item := range items {
-			items[i] = s.describe(item)
+			items[i] = r.describe(item)
 		}
 		return items
 	}
-	eachTable(value, func(table) { s.failed = true })
+	eachTable(value, func(table) { r.failed = true })
 	return value
 }

@@ -83,7 +83,7 @@ type parsed struct {
 func (c *Cache) parse(name, text string) *parsed {
 	trees, err := parse.Parse(name, text, "", "", c.names.Get(struct{}{}, c.functionNames))
 	for _, tree := range trees {
-		callTemplates(tree.Root)
+		rewrite(tree.Root, callTemplate)
 	}
 	return &parsed{trees: trees, err: err, watched: sync.OnceValue(func() map[string]*parse.Tree {
 		return watchTrees(trees)

@@ -9,9 +9,9 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 )
 
-// blind are the functions that never look inside a table: they test its size or type, or pass it on. The last row
+// shallow are the functions that never look inside a table: they test its size or type, or pass it on. The last row
 // keeps its own books.
-const blind = templateHook + ` include tpl required default empty coalesce ternary all any
+const shallow = templateHook + ` include tpl required default empty coalesce ternary all any
 	kindIs kindOf typeIs typeOf typeIsLike list tuple
 	append mustAppend push mustPush prepend mustPrepend concat compact mustCompact reverse mustReverse
 	first mustFirst last mustLast rest mustRest initial mustInitial slice mustSlice
@@ -73,7 +73,7 @@ func (l *ledger) readers() map[string]func(arguments []any) {
 			l.readPath(arguments[len(arguments)-1], keys...)
 		},
 	}
-	for name := range strings.FieldsSeq(blind) {
+	for name := range strings.FieldsSeq(shallow) {
 		readers[name] = nil
 	}
 	return readers

@@ -8,32 +8,41 @@ import (
 // templateHook is the function that stands in for the template action.
 const templateHook = "_template"
 
-// callTemplates turns {{ template "name" x }} into {{ _template "name" (x) }}, whose result can be remembered.
-func callTemplates(list *parse.ListNode) {
+// BranchOf returns the condition and the bodies of an if, a with or a range, and nil for any other node.
+func BranchOf(node parse.Node) *parse.BranchNode {
+	switch node := node.(type) {
+	case *parse.IfNode:
+		return &node.BranchNode
+	case *parse.WithNode:
+		return &node.BranchNode
+	case *parse.RangeNode:
+		return &node.BranchNode
+	}
+	return nil
+}
+
+// rewrite puts what change returns in place of each node of a list, at any depth.
+func rewrite(list *parse.ListNode, change func(parse.Node) parse.Node) {
 	if list == nil {
 		return
 	}
 	for i, node := range list.Nodes {
-		switch node := node.(type) {
-		case *parse.TemplateNode:
-			if node.Pipe != nil && len(node.Pipe.Decl) == 0 {
-				call := command(templateHook)
-				call.Args = append(call.Args, literal(node.Name), node.Pipe)
-				list.Nodes[i] = &parse.ActionNode{NodeType: parse.NodeAction, Pipe: pipeOf(call)}
-			}
-		case *parse.IfNode:
-			callTemplatesIn(&node.BranchNode)
-		case *parse.WithNode:
-			callTemplatesIn(&node.BranchNode)
-		case *parse.RangeNode:
-			callTemplatesIn(&node.BranchNode)
+		list.Nodes[i] = change(node)
+		if branch := BranchOf(node); branch != nil {
+			rewrite(branch.List, change)
+			rewrite(branch.ElseList, change)
 		}
 	}
 }
 
-func callTemplatesIn(branch *parse.BranchNode) {
-	callTemplates(branch.List)
-	callTemplates(branch.ElseList)
+// callTemplate turns {{ template "name" x }} into {{ _template "name" (x) }}, whose result can be remembered.
+func callTemplate(node parse.Node) parse.Node {
+	action, ok := node.(*parse.TemplateNode)
+	if !ok || action.Pipe == nil || len(action.Pipe.Decl) > 0 {
+		return node
+	}
+	call := command(templateHook, literal(action.Name), action.Pipe)
+	return &parse.ActionNode{NodeType: parse.NodeAction, Pipe: pipeOf(call)}
 }
 
 // template is include, except that a struct keeps the methods of its pointer, as .Capabilities.KubeVersion does.

@@ -21,39 +21,27 @@ func watchTrees(trees map[string]*parse.Tree) map[string]*parse.Tree {
 	watched := make(map[string]*parse.Tree, len(trees))
 	for name, tree := range trees {
 		watched[name] = tree.Copy()
-		watchList(watched[name].Root)
+		rewrite(watched[name].Root, watchNode)
 	}
 	return watched
 }
 
-func watchList(list *parse.ListNode) {
-	if list == nil {
-		return
+func watchNode(node parse.Node) parse.Node {
+	if branch := BranchOf(node); branch != nil {
+		watchPipe(branch.Pipe)
 	}
-	for _, node := range list.Nodes {
-		switch node := node.(type) {
-		case *parse.ActionNode:
-			watchPipe(node.Pipe)
-			if len(node.Pipe.Decl) == 0 {
-				node.Pipe.Cmds = append(node.Pipe.Cmds, command(printHook))
-			}
-		case *parse.TemplateNode:
-			watchPipe(node.Pipe)
-		case *parse.IfNode:
-			watchBranch(&node.BranchNode)
-		case *parse.WithNode:
-			watchBranch(&node.BranchNode)
-		case *parse.RangeNode:
-			watchBranch(&node.BranchNode)
-			node.Pipe.Cmds = append(node.Pipe.Cmds, command(rangeHook))
+	switch node := node.(type) {
+	case *parse.ActionNode:
+		watchPipe(node.Pipe)
+		if len(node.Pipe.Decl) == 0 {
+			node.Pipe.Cmds = append(node.Pipe.Cmds, command(printHook))
 		}
+	case *parse.TemplateNode:
+		watchPipe(node.Pipe)
+	case *parse.RangeNode:
+		node.Pipe.Cmds = append(node.Pipe.Cmds, command(rangeHook))
 	}
-}
-
-func watchBranch(branch *parse.BranchNode) {
-	watchPipe(branch.Pipe)
-	watchList(branch.List)
-	watchList(branch.ElseList)
+	return node
 }
 
 func watchPipe(pipe *parse.PipeNode) {
@@ -86,8 +74,7 @@ func watchOperand(operand parse.Node) parse.Node {
 }
 
 func watchFields(receiver parse.Node, names []string) parse.Node {
-	call := command(fieldHook)
-	call.Args = append(call.Args, receiver)
+	call := command(fieldHook, receiver)
 	for _, name := range names {
 		call.Args = append(call.Args, literal(name))
 	}
@@ -102,6 +89,7 @@ func literal(text string) *parse.StringNode {
 	return &parse.StringNode{NodeType: parse.NodeString, Quoted: strconv.Quote(text), Text: text}
 }
 
-func command(function string) *parse.CommandNode {
-	return &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(function)}}
+func command(function string, arguments ...parse.Node) *parse.CommandNode {
+	words := append([]parse.Node{parse.NewIdentifier(function)}, arguments...)
+	return &parse.CommandNode{NodeType: parse.NodeCommand, Args: words}
 }

@@ -39,10 +39,11 @@ func (s *Set) CheckChart(
 	t *provenance.Trace, chart *engine.Chart, at values.Path, show func(values.Path, any) string,
 ) diag.List {
 	c := checker{trace: t, chart: chart, at: at, show: show}
-	schema, err := s.of(chart)
-	if schema != nil {
+	compiled := s.of(chart)
+	err := compiled.err
+	if compiled.schema != nil {
 		tree, _ := values.Lookup(t.Values, at)
-		err = schema.Validate(tree)
+		err = compiled.schema.Validate(tree)
 	}
 	if violation, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
 		c.report(violation)
@@ -51,7 +52,7 @@ func (s *Set) CheckChart(
 			c.findings.Add(new(*finding)) // other targets share the original
 		}
 	}
-	if s.Skipped(chart) {
+	if compiled.skipped {
 		note := diag.Warnf(chart.Origin(fileName),
 			"the schema refers to another that was not read, so it is not fully checked")
 		note.Severity = diag.Info

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -21,6 +20,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/fetch"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 const fileName = "values.schema.json"
@@ -30,7 +30,7 @@ type Set struct {
 	// Offline downloads nothing, and Confined reads no file. A $ref to such a schema then allows any value.
 	Offline, Confined bool
 
-	byPrefix sync.Map
+	byPrefix workers.Memo[string, compiled]
 }
 
 type compiled struct {
@@ -48,24 +48,12 @@ func (a allowAll) Load(string) (any, error) {
 	return true, nil
 }
 
-// of returns nil for a chart without a schema.
-func (s *Set) of(chart *engine.Chart) (*jsonschema.Schema, error) {
-	result := s.compiled(chart)
-	return result.schema, result.err
-}
-
-// Skipped reports whether a chart's schema refers to another that was not read.
-func (s *Set) Skipped(chart *engine.Chart) bool { return s.compiled(chart).skipped }
-
-func (s *Set) compiled(chart *engine.Chart) compiled {
+// of has no schema for a chart without one.
+func (s *Set) of(chart *engine.Chart) compiled {
 	if chart.Schema == nil {
 		return compiled{}
 	}
-	once, known := s.byPrefix.Load(chart.Prefix)
-	if !known {
-		once, _ = s.byPrefix.LoadOrStore(chart.Prefix, sync.OnceValue(func() compiled { return s.compile(chart) }))
-	}
-	return once.(func() compiled)()
+	return s.byPrefix.Get(chart.Prefix, func() compiled { return s.compile(chart) })
 }
 
 func (s *Set) compile(chart *engine.Chart) (result compiled) {
@@ -97,7 +85,7 @@ func (s *Set) compile(chart *engine.Chart) (result compiled) {
 
 // at returns the parts of a chart's schema that describe the key at path, which is relative to the chart.
 func (s *Set) at(chart *engine.Chart, path values.Path) []*jsonschema.Schema {
-	root, _ := s.of(chart) // Check reports a broken one
+	root := s.of(chart).schema // Check reports a broken one
 	parts := expand(nil, root)
 	for _, name := range path {
 		var below []*jsonschema.Schema
@@ -134,6 +122,12 @@ func expand(parts []*jsonschema.Schema, schema *jsonschema.Schema) []*jsonschema
 		parts = expand(parts, other)
 	}
 	return parts
+}
+
+// Accepts reports whether a chart's schema takes these values. A chart without a usable schema takes any.
+func (s *Set) Accepts(chart *engine.Chart, tree any) bool {
+	schema := s.of(chart).schema // Check reports a broken one
+	return schema == nil || schema.Validate(tree) == nil
 }
 
 // Knows reports whether a chart's schema describes a key.
