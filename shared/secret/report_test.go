@@ -91,7 +91,8 @@ func TestAKeyThatIsHalfAPasswordIsHidden(t *testing.T) {
 }
 
 func TestASecretFileShowsOnlyItsKeys(t *testing.T) {
-	file := new(source.Set).AddSecret("a.yaml", []byte("# a note\nport: 80\non: true\n"))
+	file := new(source.Set).Add("a.yaml", []byte("# a note\nport: 80\non: true\n"))
+	file.MarkSecret()
 	lines := secret.Redact(new(secret.Collector).Freeze(), secret.YAMLFile(file)).Report().Lines
 	if text := fmt.Sprint(lines); text != "[{[# <masked>] 0} {[port: *masked] 0} {[on: true] 0}]" {
 		t.Error(text)

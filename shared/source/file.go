@@ -103,19 +103,14 @@ func (s *Set) Line(at diag.Origin) string {
 }
 
 // Add records content that was read elsewhere. A name that was marked secret stays so.
-func (s *Set) Add(name string, data []byte) *File { return s.add(name, data, false) }
-
-// AddSecret is Add for content of which no line may ever be quoted.
-func (s *Set) AddSecret(name string, data []byte) *File { return s.add(name, data, true) }
-
-func (s *Set) add(name string, data []byte, isSecret bool) *File {
+func (s *Set) Add(name string, data []byte) *File {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.files == nil {
 		s.files = map[string]*File{}
 	}
 	file := &File{Name: name, Data: data}
-	if earlier := s.files[name]; isSecret || earlier != nil && earlier.IsSecret() {
+	if earlier := s.files[name]; earlier != nil && earlier.IsSecret() {
 		file.MarkSecret()
 	}
 	s.files[name] = file

@@ -10,8 +10,8 @@ import (
 
 // Subchart is a subchart at one path. An alias can put the same chart at several.
 type Subchart struct {
-	Path          values.Path
-	Chart, Parent *engine.Chart
+	Path  values.Path
+	Chart *engine.Chart
 	// Dependency is nil for a chart that merely lies in charts/.
 	Dependency *engine.Dependency
 	Enabled    bool
@@ -111,7 +111,7 @@ func (st *switchTracer) level(
 	parent *engine.Chart, at values.Path, above map[string]any, mounts []engine.Mount,
 ) []*Subchart {
 	if parent.Metadata.Dependencies == nil {
-		return asMounted(parent, at, mounts)
+		return asMounted(at, mounts)
 	}
 	all := slices.DeleteFunc(slots(parent), func(s slot) bool { return s.chart == nil })
 	aliased := *parent
@@ -136,7 +136,7 @@ func (st *switchTracer) level(
 	}
 	var found []*Subchart
 	for _, slot := range all {
-		sub := &Subchart{Path: at.Child(slot.name), Chart: slot.chart, Parent: parent, Dependency: slot.dependency}
+		sub := &Subchart{Path: at.Child(slot.name), Chart: slot.chart, Dependency: slot.dependency}
 		i := slices.IndexFunc(mounts, func(m engine.Mount) bool { return m.Name == slot.name && m.Chart == slot.chart })
 		sub.Enabled = i >= 0
 		st.decide(sub, seen)
@@ -150,11 +150,11 @@ func (st *switchTracer) level(
 
 // asMounted lists the subcharts below a chart without dependencies.
 // There Helm reads no alias, condition or tag at any depth.
-func asMounted(parent *engine.Chart, at values.Path, mounts []engine.Mount) []*Subchart {
+func asMounted(at values.Path, mounts []engine.Mount) []*Subchart {
 	var found []*Subchart
 	for _, mount := range mounts {
-		sub := &Subchart{Path: at.Child(mount.Name), Chart: mount.Chart, Parent: parent, Enabled: true}
-		found = append(append(found, sub), asMounted(mount.Chart, sub.Path, mount.Mounts)...)
+		sub := &Subchart{Path: at.Child(mount.Name), Chart: mount.Chart, Enabled: true}
+		found = append(append(found, sub), asMounted(sub.Path, mount.Mounts)...)
 	}
 	return found
 }

@@ -65,7 +65,7 @@ func (c *comparison) droppedKeys(ctx context.Context) diag.List {
 func (c *comparison) idleKeys(ctx context.Context, options engine.RenderOptions, index *references.Index) []*droppedKey {
 	now := c.To.Trace
 	keys := slices.DeleteFunc(now.User.Root.Keys(), func(key values.Key) bool {
-		return c.From.Trace.User.Root.Find(key.Path...) == nil || key.Value == nil || c.isSwitchedOff(key.Path)
+		return c.From.Trace.User.Root.Find(key.Path...) == nil || key.Value == nil || c.To.Trace.IsOff(key.Path)
 	})
 	verdicts, err := probe.New(now, options).Judge(ctx, keys, func(values.Key) bool { return true })
 	var switches, others []*droppedKey
@@ -84,11 +84,6 @@ func (c *comparison) idleKeys(ctx context.Context, options engine.RenderOptions,
 		}
 	}
 	return append(switches, others...)
-}
-
-func (c *comparison) isSwitchedOff(path values.Path) bool {
-	owner := c.To.Trace.Owner(path)
-	return owner != nil && !owner.Enabled
 }
 
 // wasInUse goes by the old defaults where the old chart cannot be rendered, as a release's cannot without subcharts.

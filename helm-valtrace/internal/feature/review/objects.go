@@ -91,7 +91,7 @@ func noCauses(manifest.ID, manifest.Field) []manifest.Cause { return nil }
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
 	change := risk.Change{
-		KubeVersion: c.kubeVersion(), Tool: c.Tool,
+		KubeVersion: c.To.Options.KubeVersion, Tool: c.Tool,
 		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
 	}
 	before, after := c.secondRender(c.From, c.before), c.secondRender(c.To, c.after)

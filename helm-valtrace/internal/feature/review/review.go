@@ -5,7 +5,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -40,8 +39,6 @@ type Input struct {
 	Changes []report.Value
 	// Findings are about the new side, such as its schema errors. They are ordered among the review's own.
 	Findings diag.List
-	// KubeVersion is the cluster's. It defaults to that of To.Options.
-	KubeVersion string
 	// Templated says that the release's tool runs helm template, so that lookup finds nothing.
 	Templated bool
 	// Tool decides which marks keep an object.
@@ -137,5 +134,3 @@ func isAboutAny(finding *diag.Finding, dropped diag.List) bool {
 		return values.ParsePath(f.Key).HasPrefix(values.ParsePath(finding.Key))
 	})
 }
-
-func (c *comparison) kubeVersion() string { return cmp.Or(c.KubeVersion, c.To.Options.KubeVersion) }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template/parse"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
@@ -78,9 +79,9 @@ func appendPieces(pieces []piece, list *parse.ListNode, open []string) []piece {
 	return pieces
 }
 
-// definitionsOf returns the text of each named template.
-func definitionsOf(charts []*engine.Chart) map[string]string {
-	defined := map[string]string{}
+// definitionsOf returns the text of each named template. Few are ever asked for.
+func definitionsOf(charts []*engine.Chart) map[string]func() string {
+	defined := map[string]func() string{}
 	for _, chart := range slices.Backward(charts) { // a parent's definition wins
 		for _, file := range chart.Templates {
 			if !bytes.Contains(file.Data, []byte(`define "`)) {
@@ -88,7 +89,7 @@ func definitionsOf(charts []*engine.Chart) map[string]string {
 			}
 			trees, _ := chart.Syntax(file)
 			for name, tree := range trees {
-				defined[name] = tree.Root.String()
+				defined[name] = sync.OnceValue(tree.Root.String)
 			}
 		}
 	}
@@ -167,7 +168,7 @@ func blockAt(lines []string, first int) string {
 type follower struct {
 	// earlier are the pieces before it, which may assign its variables.
 	earlier []piece
-	defined map[string]string
+	defined map[string]func() string
 	seen    map[string]bool
 	endings []values.Path
 }
@@ -197,8 +198,8 @@ func (w *follower) follow(text string, depth int) {
 		}
 	}
 	for _, included := range inclusion.FindAllStringSubmatch(text, -1) {
-		if w.isNew(included[0]) {
-			w.follow(w.defined[included[1]], depth-1)
+		if body := w.defined[included[1]]; body != nil && w.isNew(included[0]) {
+			w.follow(body(), depth-1)
 		}
 	}
 }

@@ -85,7 +85,7 @@ type finder struct {
 	values map[string]any
 	keys   []values.Path
 
-	defined      map[string]string
+	defined      map[string]func() string
 	mentions     workers.Memo[string, map[string][]mention]
 	probers      workers.Memo[string, *engine.Prober]
 	placesByKind map[string][]place
