@@ -62,7 +62,9 @@ func (c *comparison) droppedKeys(ctx context.Context) diag.List {
 
 // idleKeys lists the keys that both sides have and that decide no field of the new side. Switches come first,
 // because the keys behind a switch can be followed only once it is on.
-func (c *comparison) idleKeys(ctx context.Context, options engine.RenderOptions, index *references.Index) []*droppedKey {
+func (c *comparison) idleKeys(
+	ctx context.Context, options engine.RenderOptions, index *references.Index,
+) []*droppedKey {
 	now := c.To.Trace
 	keys := slices.DeleteFunc(now.User.Root.Keys(), func(key values.Key) bool {
 		return c.From.Trace.User.Root.Find(key.Path...) == nil || key.Value == nil || c.To.Trace.IsOff(key.Path)

@@ -12,7 +12,8 @@ import (
 func lacksChart(f *diag.Finding) bool { return f.Rule == session.RuleNoChart }
 func isAccepted(f *diag.Finding) bool { return f.AcceptedBy != "" }
 
-// changedFilesOf are the changed files behind a release. A step on its way, such as a generator, may be all that has changed.
+// changedFilesOf are the changed files behind a release.
+// A step on its way, such as a generator, may be all that has changed.
 func changedFilesOf(pair change.Pair) []string {
 	if declared := pair.Target().Origin.Source; len(pair.Files) == 0 && declared != "" {
 		return []string{declared}

@@ -240,7 +240,9 @@ func (r *Repository) FindEverywhere(
 	return discover.Targets(ctx, r.input(run, w, append(from, "."), nil))
 }
 
-func (r *Repository) input(run *session.Runner, w *workspace.Workspace, from []string, stdin io.Reader) *provider.Input {
+func (r *Repository) input(
+	run *session.Runner, w *workspace.Workspace, from []string, stdin io.Reader,
+) *provider.Input {
 	return &provider.Input{
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
 		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render,

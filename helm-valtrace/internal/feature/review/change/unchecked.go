@@ -72,7 +72,8 @@ func (c *Change) mayHoldApps(name string) bool {
 		return false
 	}
 	isSubmodule := c.After.Workspace.IsDir(name) || c.Before.Workspace.IsDir(name)
-	return c.repository.Covers(name) && (isSubmodule || isConfiguration(name)) || c.after.Reads.Misses(c.After.Workspace, name)
+	return c.repository.Covers(name) && (isSubmodule || isConfiguration(name)) ||
+		c.after.Reads.Misses(c.After.Workspace, name)
 }
 
 func isConfiguration(name string) bool {
