@@ -88,6 +88,7 @@ func TestNothingIsFetched(t *testing.T) {
 		"resources: [URL]", "bases: [URL]", "components: [URL]", "crds: [URL]", "openapi: {path: URL}", "patches: [{path: URL}]",
 		"patchesStrategicMerge: [URL]", "replacements: [{path: URL}]", "configMapGenerator: [{name: a, envs: [URL]}]", "transformers: [plugin.yml]",
 		`transformers: ["apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npath: URL"]`,
+		`transformers: ["apiVersion: builtin\nkind: ValueAddTransformer\nmetadata: {name: a}\ntargetFilePath: URL"]`,
 	} {
 		s.Write("base/kustomization.yaml", strings.ReplaceAll(field, "URL", "'"+url+"'"))
 		refused(t, s.Try(plugin, "build", "--set", "resources=base"), url+" is no local file")

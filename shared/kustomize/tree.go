@@ -28,12 +28,7 @@ func viaPatch(node *values.Node) *values.Node {
 func override(loser, winner *values.Node) *values.Node { return loser.With(nil, winner) }
 
 // keys is the field that some keys lead to.
-func keys(names ...string) (field manifest.Field) {
-	for _, name := range names {
-		field = field.Key(name)
-	}
-	return field
-}
+func keys(names ...string) manifest.Field { return manifest.Field(nil).Key(names...) }
 
 // itemIn is the field of an item of a list, with the item's name. The item may be nil.
 func itemIn(list manifest.Field, index int, item *values.Node) manifest.Field {
