@@ -52,7 +52,7 @@ func shop() files {
 	}
 }
 
-func side(t *testing.T, content files) Side {
+func tracedSide(t *testing.T, content files) Side {
 	t.Helper()
 	folder := tracetest.New(t, 4, content)
 	layers := []target.Layer{{Kind: diag.File, File: "base.yaml"}, {Kind: diag.File, File: "prod.yaml"}}
@@ -193,23 +193,23 @@ func TestCompare(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			app := compare(t, side(t, shop().With(test.from)), side(t, shop().With(test.to)))
+			app := compare(t, tracedSide(t, shop().With(test.from)), tracedSide(t, shop().With(test.to)))
 			tracetest.Equal(t, "review", test.want, describe(app))
 		})
 	}
 }
 
 func TestCompareWithDeployedManifests(t *testing.T) {
-	from := side(t, shop().With(files{"base.yaml": "size: 2\n"}))
+	from := tracedSide(t, shop().With(files{"base.yaml": "size: 2\n"}))
 	from.Deployed = true
 	from.Manifests = "kind: ConfigMap\napiVersion: v1\nmetadata: {name: settings}\n" +
 		"data: {size: '2', image: 'web:a', mode: quiet, id: 0f8fad5b-d9cb-469f-a165-70867728950e}\n"
-	app := compare(t, from, side(t, shop().With(files{"base.yaml": "size: 3\n"})))
+	app := compare(t, from, tracedSide(t, shop().With(files{"base.yaml": "size: 3\n"})))
 	tracetest.Equal(t, "review", []string{"data.size 2 → 3 by size base.yaml:1"}, describe(app))
 }
 
 func TestCompareAReleaseThatComesOrGoes(t *testing.T) {
-	one := side(t, shop())
+	one := tracedSide(t, shop())
 	one.Origin = diag.InFile("release.yaml").At(3, 0)
 	tracetest.Equal(t, "added", []string{"ConfigMap/settings added by release.yaml:3"}, describe(compare(t, Side{}, one)))
 	tracetest.Equal(t, "removed", []string{"ConfigMap/settings removed by main:release.yaml:3"}, describe(compare(t, one, Side{})))
@@ -221,7 +221,7 @@ func TestASecondObjectOfOneNameHasItsCause(t *testing.T) {
 		content["app/templates/twins.yaml"] = "{{ range until (int .Values.count) }}\n---\n" +
 			"{kind: ConfigMap, apiVersion: v1, metadata: {name: twin}}\n{{ end }}"
 		content["prod.yaml"] = "count: " + count + "\nunused: " + count
-		return side(t, content)
+		return tracedSide(t, content)
 	}
 	const want = "ConfigMap/twin added by count prod.yaml:1"
 	if got := describe(compare(t, with("1"), with("2"))); got[0] != want {
@@ -233,7 +233,7 @@ func TestAnIdleEditIsListedOnceIfItsFileIsGivenTwice(t *testing.T) {
 	with := func(size string) Side {
 		content := shop()
 		content["base.yaml"], content["prod.yaml"] = "size: "+size, "size: 9"
-		s := side(t, content)
+		s := tracedSide(t, content)
 		s.Trace.User.Layers = append(s.Trace.User.Layers[:1:1], s.Trace.User.Layers...)
 		return s
 	}

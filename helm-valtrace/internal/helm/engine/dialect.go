@@ -122,8 +122,6 @@ const lastPatch = 99
 // Version is such as v3.19.4.
 func (d dialect) Version() string { return d.version }
 
-func (d dialect) traits() dialect { return d }
-
 // kubeVersion defaults to that of client-go, as in Helm's released binaries. The Helm 3 SDK alone would say 1.20.
 func (d dialect) kubeVersion(given string) string {
 	return cmp.Or(given, "v1."+strconv.Itoa(d.kubeMinor)+".0")

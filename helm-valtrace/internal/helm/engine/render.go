@@ -67,7 +67,7 @@ type renderer struct {
 }
 
 func newRenderer(e Engine, chart *Chart, options RenderOptions) renderer {
-	cache := cmp.Or(chart.cache, &replay.Cache{}).Without(e.traits().lacks)
+	cache := cmp.Or(chart.cache, &replay.Cache{}).Without(e.lacks)
 	return renderer{engine: e, chart: chart, options: options, cache: cache}
 }
 
@@ -85,7 +85,7 @@ func (r renderer) byHelm(result *Result, funcs template.FuncMap) (map[string]str
 	if err := cmp.Or(r.cache.Undefined(chart), r.checkRecursion(result)); err != nil {
 		return nil, err
 	}
-	for name := range strings.FieldsSeq(r.engine.traits().lacks) { // for the arguments of tpl
+	for name := range strings.FieldsSeq(r.engine.lacks) { // for the arguments of tpl
 		funcs[name] = func(...any) (string, error) { return "", fmt.Errorf("function %q not defined", name) }
 	}
 	if r.engine.Major() == 3 {
@@ -101,7 +101,7 @@ func (r renderer) byHelm(result *Result, funcs template.FuncMap) (map[string]str
 }
 
 func (r renderer) capabilities() (*common.Capabilities, error) {
-	d := r.engine.traits()
+	d := r.engine.dialect
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.HelmVersion.Version = d.version
 	capabilities.HelmVersion.KubeClientVersion = strings.TrimSuffix(d.kubeVersion(""), ".0")
