@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,10 +29,17 @@ func Choice[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, target *T, name
 	CompleteWords(cmd, name, value.words)
 }
 
+// CompletionTime is how long a Tab may wait for the cluster. Completions report no errors: there is nowhere to.
+const CompletionTime = 3 * time.Second
+
+// Complete sets the completion of a flag, if the command has that flag.
+func Complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, completion)
+}
+
 // CompleteWords offers words for a flag.
 func CompleteWords(cmd *cobra.Command, flag string, words []string) {
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	Complete(cmd, flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 type choice[T ~string] struct {

@@ -6,22 +6,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/values"
 )
 
-// completionTime is how long a Tab may wait for the cluster. Completions report no errors: there is nowhere to.
-const completionTime = 3 * time.Second
-
 // offer asks a question for a Tab, which shows no progress and gets nothing if that fails.
 func offer[R any](ctx context.Context, r *session.Runner, t target.Target, question session.Question[R]) R {
-	ctx, cancel := context.WithTimeout(ctx, completionTime)
+	ctx, cancel := context.WithTimeout(ctx, cli.CompletionTime)
 	defer cancel()
 	r.Progress = nil
 	return session.Ask(ctx, r, t, question).Report.Report()
@@ -109,9 +106,9 @@ func (in *input) addCompletions(cmd *cobra.Command) {
 			return completeKey(in.chartKeys(cmd.Context(), args[len(args)-1]), typed, suffix)
 		}
 	}
-	_ = cmd.RegisterFlagCompletionFunc("key", complete("")) // this fails for a command without --key
+	cli.Complete(cmd, "key", complete(""))
 	for _, flag := range []string{"set", "set-string", "set-json", "set-file", "set-literal"} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, complete("="))
+		cli.Complete(cmd, flag, complete("="))
 	}
 }
 

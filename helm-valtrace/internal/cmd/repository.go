@@ -15,7 +15,7 @@ import (
 
 func (in *input) addRepositoryFlags(cmd *cobra.Command) {
 	cli.Group(cmd, "Repository Flags", func() { in.defineRepositoryFlags(cmd.Flags()) })
-	_ = cmd.RegisterFlagCompletionFunc("app", in.completeApp) // the flag exists
+	cli.Complete(cmd, "app", in.completeApp)
 }
 
 func (in *input) defineRepositoryFlags(flags *pflag.FlagSet) {

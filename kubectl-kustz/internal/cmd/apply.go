@@ -66,7 +66,7 @@ func addTakeOver(cmd *cobra.Command, options *cluster.Options) {
 
 func addDiscard(cmd *cobra.Command, options *cluster.Options) {
 	cmd.Flags().StringArrayVar(&options.Discard, "discard", nil, "delete the object `KIND/NAME`, which would be kept")
-	complete(cmd, "discard", cobra.NoFileCompletions)
+	cli.Complete(cmd, "discard", cobra.NoFileCompletions)
 }
 
 func (o *applyOptions) run(ctx context.Context) error {

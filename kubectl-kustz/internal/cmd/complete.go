@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,13 +12,6 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/trace"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 )
-
-// completionTime is how long a shell may wait for the cluster.
-const completionTime = 3 * time.Second
-
-func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
-	_ = cmd.RegisterFlagCompletionFunc(flag, completion) // fails only for a flag that does not exist
-}
 
 func startingWith(prefix string, words []string) []string {
 	slices.Sort(words)

@@ -47,9 +47,9 @@ func addLayers(app *cli.App, cmd *cobra.Command) *config {
 		flags.StringVar(&c.Env, "env", "", "lay kustz.`NAME`.yml over the config")
 		flags.StringArrayVar(&c.Sets, "set", nil, "set one field, as `PATH=VALUE`; null deletes it")
 	})
-	complete(cmd, "config", cobra.FixedCompletions([]string{"yml", "yaml"}, cobra.ShellCompDirectiveFilterFileExt))
-	complete(cmd, "env", c.completeEnv)
-	complete(cmd, "set", c.completeSet)
+	cli.Complete(cmd, "config", cobra.FixedCompletions([]string{"yml", "yaml"}, cobra.ShellCompDirectiveFilterFileExt))
+	cli.Complete(cmd, "env", c.completeEnv)
+	cli.Complete(cmd, "set", c.completeSet)
 	cmd.Args = cli.Args(0, 0)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	// An unset shell variable must not deploy the base file, or its image, in silence.

@@ -54,14 +54,14 @@ With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 	addTakeOver(cmd, &o.plan)
 	cmd.Flags().StringVar(&o.against, "against-env", "", "compare with the environment `NAME`, not the cluster")
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
-	complete(cmd, "against-env", o.completeEnv)
+	cli.Complete(cmd, "against-env", o.completeEnv)
 	cmd.Flags().StringVar(&o.base, "base", "", "compare with the commit where HEAD left the git `REF`")
 	cmd.Flags().BoolVar(&o.all, "all", false, "with --base, also list the fields of new objects")
 	cli.Choice(cmd, cmd.Flags(), &o.failOn, "fail-on", "",
 		"with --base, exit 1 for a risk this severe, not for a difference",
 		"", diag.Warning, diag.Error, diag.Info, diag.Never)
 	cli.AcceptRiskFlag(cmd, &o.accept, append(diag.RuleNames(risk.Rules()), review.RuleNotChecked))
-	complete(cmd, "base", cobra.NoFileCompletions)
+	cli.Complete(cmd, "base", cobra.NoFileCompletions)
 	o.addRecursive(cmd)
 	o.addAllEnvs(cmd)
 	cmd.Flags().Lookup("all-envs").Hidden = true // --base implies it, and nothing else takes it

@@ -53,7 +53,7 @@ into secrets/, which git ignores. No file is overwritten.`,
 	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read objects from this `file`, or - for stdin")
 	flags.StringVar(&o.dir, "output-dir", ".", "write into this `folder`")
 	flags.BoolVar(&o.WithSecrets, "with-secrets", false, "also write the Secrets' data, into secrets/")
-	complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	cli.Complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cli.OutputFlag[importer.Report](cmd, &o.format)
 	cmd.ValidArgsFunction = o.completeWorkload
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -108,7 +108,7 @@ func (o *importOptions) completeWorkload(
 ) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	if client, err := o.connection.connect(); err == nil && len(args) == 0 && o.files == nil {
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
+		ctx, cancel := context.WithTimeout(cmd.Context(), cli.CompletionTime)
 		defer cancel()
 		for _, kind := range cluster.ServiceKinds() {
 			for _, name := range client.Workloads(ctx, kind) {

@@ -90,7 +90,7 @@ func (i *installed) describe(args []string) (*spec.Spec, error) {
 func (i *installed) completeApp(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	if client, err := i.connection.connect(); err == nil && len(args) == 0 {
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionTime)
+		ctx, cancel := context.WithTimeout(cmd.Context(), cli.CompletionTime)
 		defer cancel()
 		all, _ := client.Installations(ctx, client.Namespace) // a completion has no place for an error
 		for _, installation := range all {

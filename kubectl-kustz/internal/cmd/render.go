@@ -47,7 +47,7 @@ gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
 	flags.BoolVar(&o.Check, "check", false, "write nothing; exit 1 with a diff if it is stale")
 	flags.BoolVar(&o.Force, "force", false, "also replace edited files, and those of others")
 	flags.BoolVar(&o.IncludeSecrets, "include-secrets", false, "also write secrets, and values from ignored files")
-	complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+	cli.Complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cli.OutputFlag[bundle.Report](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
 	return cmd

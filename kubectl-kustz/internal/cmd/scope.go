@@ -16,7 +16,7 @@ func (c *config) addRecursive(cmd *cobra.Command) {
 	cli.Group(cmd, "Monorepo Flags", func() {
 		cmd.Flags().StringArrayVarP(&c.roots, "recursive", "R", nil, "work on every kustz.yml beneath this `folder`")
 	})
-	complete(cmd, "recursive", c.completeRoot)
+	cli.Complete(cmd, "recursive", c.completeRoot)
 }
 
 func (c *config) addAllEnvs(cmd *cobra.Command) {

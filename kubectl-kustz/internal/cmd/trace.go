@@ -29,7 +29,7 @@ configmap.NAME.KEY and secret.NAME.KEY.`,
 	o := &traceOptions{config: addConfig(app, cmd)}
 	cmd.Flags().BoolVar(&o.all, "all", false, "also list the defaults")
 	cmd.Flags().StringArrayVar(&o.globs, "key", nil, "list only the keys at or below this `glob`")
-	complete(cmd, "key", o.completeKey)
+	cli.Complete(cmd, "key", o.completeKey)
 	cli.OutputFlag[trace.Report](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context()) }
 	return cmd
