@@ -23,7 +23,7 @@ func (p *plugin) appsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			listed, err := apps.List(cmd.Context(), found.runner, found.Apps)
+			listed, err := apps.List(cmd.Context(), found.session, found.Apps)
 			if err == nil {
 				err = cli.Print(p.App, in.format, listed)
 			}

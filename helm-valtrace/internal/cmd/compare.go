@@ -43,19 +43,19 @@ func (p *plugin) compareCommand() *cobra.Command {
 // environments returns those of --env, or else the chosen apps. There are two or more.
 func (in *input) environments(
 	ctx context.Context, args, flags []string,
-) (*session.Runner, []compare.Environment, error) {
+) (*session.Session, []compare.Environment, error) {
 	tooFew := diag.Errorf(diag.Origin{}, "compare needs two environments or more")
 	if !in.inRepository {
 		all, err := compare.Environments(flags, in.typed(args), in.values)
 		if err == nil && len(all) < 2 {
 			err = tooFew.Fix("give --env NAME=FILE for each")
 		}
-		return in.newRunner(in.options), all, err
+		return in.newSession(in.options), all, err
 	}
 	found, err := in.findApps(ctx)
 	if err == nil && len(found.Chosen) < 2 {
 		found.Problems.Add(tooFew.Fix("choose more apps with --app; helm valtrace apps lists them"))
 		err = found.Problems
 	}
-	return found.runner, compare.AppEnvironments(found.Chosen), err
+	return found.session, compare.AppEnvironments(found.Chosen), err
 }

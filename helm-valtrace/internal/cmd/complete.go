@@ -17,11 +17,11 @@ import (
 )
 
 // offer asks a question for a Tab, which shows no progress and gets nothing if that fails.
-func offer[R any](ctx context.Context, r *session.Runner, t target.Target, question session.Question[R]) R {
+func offer[R any](ctx context.Context, s *session.Session, t target.Target, question session.Question[R]) R {
 	ctx, cancel := context.WithTimeout(ctx, cli.CompletionTime)
 	defer cancel()
-	r.Progress = nil
-	return session.Ask(ctx, r, t, question).Report.Report()
+	s.Progress = nil
+	return session.Ask(ctx, s, t, question).Report.Report()
 }
 
 func startingWith(typed string, words []string) ([]string, cobra.ShellCompDirective) {
@@ -46,7 +46,8 @@ func completeChart(*cobra.Command, []string, string) ([]string, cobra.ShellCompD
 }
 
 func (p *plugin) completeRelease(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	return startingWith(typed, offer(cmd.Context(), p.newRunner(session.Options{}), target.Target{}, session.ReleaseNames))
+	names := offer(cmd.Context(), p.newSession(session.Options{}), target.Target{}, session.ReleaseNames)
+	return startingWith(typed, names)
 }
 
 func (p *plugin) completeItsKey(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -71,11 +72,11 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 	if slices.ContainsFunc(flags.From, isFile) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	r := in.newRunner(session.Options{Offline: true})
-	r.Progress = nil
+	s := in.newSession(session.Options{Offline: true})
+	s.Progress = nil
 	var ids []string
-	if repo, err := repository.Open(cmd.Context(), flags, r); err == nil {
-		found, _ := repo.Find(cmd.Context(), r)
+	if repo, err := repository.Open(cmd.Context(), flags, s); err == nil {
+		found, _ := repo.Find(cmd.Context(), s)
 		for _, app := range found.Chosen {
 			ids = append(ids, app.ID)
 		}
@@ -86,11 +87,11 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 // chartKeys returns the keys of a chart on disk. A Tab downloads nothing.
 func (p *plugin) chartKeys(ctx context.Context, path string) []values.Path {
 	t := target.Target{Chart: target.Chart{Reference: path}}
-	return offer(ctx, p.newRunner(session.Options{Offline: true}), t, session.ChartKeys)
+	return offer(ctx, p.newSession(session.Options{Offline: true}), t, session.ChartKeys)
 }
 
 func (p *plugin) releaseKeys(ctx context.Context, name string) []values.Path {
-	return offer(ctx, p.newRunner(session.Options{}), target.Target{Name: name}, session.ReleaseKeys)
+	return offer(ctx, p.newSession(session.Options{}), target.Target{Name: name}, session.ReleaseKeys)
 }
 
 // addCompletions completes keys in --key and the --set flags, from the chart or else the release on the command line.

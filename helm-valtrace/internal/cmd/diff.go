@@ -104,9 +104,9 @@ func (o *diffOptions) run(ctx context.Context, args []string) error {
 
 func (o *diffOptions) runOnAll(ctx context.Context) error {
 	q := diff.FleetQuestion{KeyFilter: o.KeyFilter, Selector: o.selector, WithKeys: o.format == "json"}
-	r := o.newRunner(o.options)
-	fleet, warnings, err := q.AskAll(workers.WithLimit(ctx, workers.NetworkLimit()), r)
-	o.printLog(r)
+	s := o.newSession(o.options)
+	fleet, warnings, err := q.AskAll(workers.WithLimit(ctx, workers.NetworkLimit()), s)
+	o.printLog(s)
 	if err != nil {
 		return err
 	}

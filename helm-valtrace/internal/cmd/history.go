@@ -23,9 +23,9 @@ func (p *plugin) historyCommand() *cobra.Command {
 		Args:              cli.Args(1, 2),
 		ValidArgsFunction: byPosition(p.completeRelease, p.completeItsKey, cobra.NoFileCompletions),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			q, r := history.Question{Keys: args[1:]}, p.newRunner(session.Options{})
+			q, s := history.Question{Keys: args[1:]}, p.newSession(session.Options{})
 			ctx := workers.WithLimit(cmd.Context(), workers.NetworkLimit())
-			_, err := ask(ctx, p, r, target.Target{Name: args[0]}, format, q.Ask)
+			_, err := ask(ctx, p, s, target.Target{Name: args[0]}, format, q.Ask)
 			return err
 		},
 	}

@@ -95,9 +95,9 @@ func (in *input) typed(args []string) target.Target {
 }
 
 // one returns the target of the arguments [NAME] CHART, or else the one app that the repository flags choose.
-func (in *input) one(ctx context.Context, args []string) (*session.Runner, target.Target, error) {
+func (in *input) one(ctx context.Context, args []string) (*session.Session, target.Target, error) {
 	if !in.inRepository {
-		return in.newRunner(in.options), in.typed(args), nil
+		return in.newSession(in.options), in.typed(args), nil
 	}
 	found, err := in.findApps(ctx)
 	if err != nil {
@@ -107,7 +107,7 @@ func (in *input) one(ctx context.Context, args []string) (*session.Runner, targe
 	if err != nil {
 		return nil, app, found.masked(err)
 	}
-	return found.runner, app, nil
+	return found.session, app, nil
 }
 
 // askOne is ask for the target that one returns.

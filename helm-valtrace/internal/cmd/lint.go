@@ -62,9 +62,9 @@ func (p *plugin) lintCommand() *cobra.Command {
 
 func (o *lintOptions) runOnChart(ctx context.Context, t target.Target) error {
 	o.Partial = o.format != "text"
-	r := o.newRunner(o.options)
-	answer := session.Ask(ctx, r, t, o.Ask)
-	o.printLog(r)
+	s := o.newSession(o.options)
+	answer := session.Ask(ctx, s, t, o.Ask)
+	o.printLog(s)
 	if answer.Err != nil {
 		return answer.Err
 	}
@@ -73,7 +73,7 @@ func (o *lintOptions) runOnChart(ctx context.Context, t target.Target) error {
 		o.Warn(found.WithoutFailures()...)
 		return found.Failures
 	}
-	o.baseline.Workspace = r.Workspace
+	o.baseline.Workspace = s.Workspace
 	return o.print(found, found.Failures)
 }
 
@@ -86,10 +86,10 @@ func (o *lintOptions) runOnApps(cmd *cobra.Command) error {
 		_, err = found.Some()
 	}
 	if err != nil {
-		return o.printFailure(cmd.Context(), found.runner, err)
+		return o.printFailure(cmd.Context(), found.session, err)
 	}
-	whole, err := o.AskAll(cmd.Context(), found.runner, found.Apps)
-	o.printLog(found.runner)
+	whole, err := o.AskAll(cmd.Context(), found.session, found.Apps)
+	o.printLog(found.session)
 	if err != nil {
 		return err
 	}
@@ -113,11 +113,11 @@ func (o *lintOptions) configure(cmd *cobra.Command, repo *repository.Repository)
 }
 
 // printFailure gives CI its annotations when the repository cannot be read at all.
-func (o *lintOptions) printFailure(ctx context.Context, r *session.Runner, failure error) error {
+func (o *lintOptions) printFailure(ctx context.Context, s *session.Session, failure error) error {
 	if o.format == "text" || ctx.Err() != nil {
 		return failure
 	}
-	whole, err := o.AskAll(ctx, r, repository.Apps{Problems: diag.From(failure)})
+	whole, err := o.AskAll(ctx, s, repository.Apps{Problems: diag.From(failure)})
 	if err == nil {
 		err = cli.Print(o.App, o.format, whole)
 	}

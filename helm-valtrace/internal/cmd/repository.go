@@ -65,15 +65,15 @@ func misuse(cmd *cobra.Command, message string) error {
 type foundApps struct {
 	repository.Apps
 	repository *repository.Repository
-	runner     *session.Runner
+	session    *session.Session
 }
 
 func (in *input) findApps(ctx context.Context) (foundApps, error) {
-	found := foundApps{runner: in.newRunner(in.options)}
+	found := foundApps{session: in.newSession(in.options)}
 	var err error
-	if found.repository, err = repository.Open(ctx, in.repository, found.runner); err == nil {
+	if found.repository, err = repository.Open(ctx, in.repository, found.session); err == nil {
 		in.LinkFrom(found.repository.Workspace.Dir)
-		found.Apps, err = found.repository.Find(ctx, found.runner)
+		found.Apps, err = found.repository.Find(ctx, found.session)
 	}
 	found.Apps = found.WithFlags(in.values, in.options.Fetch.Version)
 	found.Problems = diag.From(found.masked(found.Problems))
@@ -82,5 +82,5 @@ func (in *input) findApps(ctx context.Context) (foundApps, error) {
 
 // masked gives findings that belong to no app their source lines, which only the repository's workspace has.
 func (f foundApps) masked(err error) error {
-	return f.runner.Masked(slices.Concat(f.Chosen, f.Others), err)
+	return f.session.Masked(slices.Concat(f.Chosen, f.Others), err)
 }

@@ -105,7 +105,7 @@ func (o *reviewOptions) open(cmd *cobra.Command, args []string) (*change.Change,
 	if !o.inRepository {
 		return o.openTyped(cmd.Context(), args)
 	}
-	ctx, run := cmd.Context(), o.newRunner(o.options)
+	ctx, run := cmd.Context(), o.newSession(o.options)
 	repo := change.Repository{Options: run.Options, Flags: o.values}
 	var err error
 	if repo.Repository, err = repository.Open(ctx, o.repository, run); err == nil {
@@ -142,7 +142,7 @@ func (o *reviewOptions) openTyped(ctx context.Context, args []string) (*change.C
 		typed.ID = cmp.Or(typed.Name, nameOf(typed.Chart))
 		targets = append(targets, typed)
 	}
-	return change.OfTargets(ctx, o.base, o.newRunner(o.options), targets)
+	return change.OfTargets(ctx, o.base, o.newSession(o.options), targets)
 }
 
 func nameOf(chart target.Chart) string {

@@ -69,34 +69,34 @@ func (p *plugin) addHelmFlags(flags *pflag.FlagSet) {
 	})
 }
 
-// newRunner returns a runner for the working folder.
-func (p *plugin) newRunner(options session.Options) *session.Runner {
+// newSession returns a session for the working folder.
+func (p *plugin) newSession(options session.Options) *session.Session {
 	options.HelmMajor, _ = strconv.Atoi(p.major) // "" is 0
 	options.ShowSecrets = p.Secrets.Show
-	r := &session.Runner{
+	s := &session.Session{
 		Options: options, Workspace: workspace.Current(), Helm: host.Launcher(), Settings: p.settings,
 		Stdin: p.Stdin(), Progress: p.ChangingProgress, ManyRenders: p.manyRenders,
 	}
 	if p.settings.Debug {
-		r.AllSecrets = &secret.Collector{Show: options.ShowSecrets}
+		s.AllSecrets = &secret.Collector{Show: options.ShowSecrets}
 		p.log.Start()
 	}
-	return r
+	return s
 }
 
 // printLog prints what Helm's code has logged under --debug, once the secrets of all targets are known.
-func (p *plugin) printLog(r *session.Runner) {
+func (p *plugin) printLog(s *session.Session) {
 	for _, line := range p.log.Lines() {
-		p.Sayf(output.Faint, "debug: %s", r.AllSecrets.Freeze().Data(line))
+		p.Sayf(output.Faint, "debug: %s", s.AllSecrets.Freeze().Data(line))
 	}
 }
 
 // ask puts a question to one target, and prints the warnings and the report. It returns the report as it was printed.
 func ask[R cli.Report[R]](
-	ctx context.Context, p *plugin, r *session.Runner, t target.Target, format cli.Format, question session.Question[R],
+	ctx context.Context, p *plugin, s *session.Session, t target.Target, format cli.Format, question session.Question[R],
 ) (R, error) {
-	answer := session.Ask(ctx, r, t, question)
-	p.printLog(r)
+	answer := session.Ask(ctx, s, t, question)
+	p.printLog(s)
 	p.Warn(answer.Warnings...)
 	if answer.Err != nil {
 		return answer.Report.Report(), answer.Err

@@ -66,7 +66,7 @@ func (o *tidyOptions) runOnChart(ctx context.Context, chart target.Target) error
 	if !o.Complete {
 		o.Targets = []target.Target{chart}
 	}
-	_, err = ask(ctx, o.plugin, o.newRunner(o.options), chart, o.format, o.Ask)
+	_, err = ask(ctx, o.plugin, o.newSession(o.options), chart, o.format, o.Ask)
 	return err
 }
 
@@ -83,6 +83,6 @@ func (o *tidyOptions) runOnApps(ctx context.Context) error {
 		return err
 	}
 	o.Repository = found.repository
-	_, err = ask(ctx, o.plugin, found.runner, target.Target{}, o.format, o.Ask)
+	_, err = ask(ctx, o.plugin, found.session, target.Target{}, o.format, o.Ask)
 	return err
 }

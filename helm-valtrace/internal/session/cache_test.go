@@ -53,10 +53,10 @@ func TestAChartIsDownloadedOnceAndThenFoundOffline(t *testing.T) {
 		targets = append(targets, app(version, target.Chart{Reference: "db", RepoURL: url, Version: version}))
 	}
 	targets = append(targets, app("elsewhere", target.Chart{Reference: "db", RepoURL: url + "/other", Version: "1.x"}))
-	online := newRunner(t, map[string]string{"a": ""})
-	offline := &session.Runner{Options: online.Options, Workspace: online.Workspace, Settings: online.Settings}
+	online := newSession(t, map[string]string{"a": ""})
+	offline := &session.Session{Options: online.Options, Workspace: online.Workspace, Settings: online.Settings}
 	online.Offline = false
-	for _, r := range []*session.Runner{online, offline} {
+	for _, r := range []*session.Session{online, offline} {
 		answers, err := session.AskAll(workers.WithLimit(t.Context(), 4), r, targets, "",
 			func(ctx context.Context, job *session.Job) (bool, error) {
 				_, _, err := job.Load(ctx)
@@ -76,7 +76,7 @@ func TestAChartIsDownloadedOnceAndThenFoundOffline(t *testing.T) {
 	}
 }
 
-func opens(t *testing.T, r *session.Runner, chart target.Chart) bool {
+func opens(t *testing.T, r *session.Session, chart target.Chart) bool {
 	t.Helper()
 	return session.Ask(t.Context(), r, app("a", chart), func(ctx context.Context, job *session.Job) (bool, error) {
 		_, _, err := job.Load(ctx)
@@ -87,7 +87,7 @@ func opens(t *testing.T, r *session.Runner, chart target.Chart) bool {
 func TestTheWantedVersionIsDownloadedBesideACopyOfAnother(t *testing.T) {
 	t.Setenv("HELM_CACHE_HOME", t.TempDir())
 	url, downloads := serveChart(t, t.TempDir())
-	r := newRunner(t, map[string]string{"copies/db/Chart.yaml": chartYAML("db", "1.0.0")})
+	r := newSession(t, map[string]string{"copies/db/Chart.yaml": chartYAML("db", "1.0.0")})
 	r.Offline, r.AnyChartVersion, r.ChartDirs = false, true, []string{"copies"}
 	if !opens(t, r, target.Chart{Reference: "db", RepoURL: url, Version: "1.2.0"}) || downloads.Load() != 1 {
 		t.Errorf("the chart was downloaded %d times", downloads.Load())
@@ -95,7 +95,7 @@ func TestTheWantedVersionIsDownloadedBesideACopyOfAnother(t *testing.T) {
 }
 
 func TestAnArchiveInHelmsCacheCountsOnlyByItsDigest(t *testing.T) {
-	r := newRunner(t, map[string]string{"a": ""})
+	r := newSession(t, map[string]string{"a": ""})
 	cache := r.Settings.RepositoryCache
 	serveChart(t, cache)
 	index, err := os.ReadFile(filepath.Join(cache, "index.yaml"))

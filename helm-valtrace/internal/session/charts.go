@@ -57,12 +57,12 @@ func at(declared diag.Origin, err error) error {
 	return findings
 }
 
-func (r *Runner) loadChart(ctx context.Context, e engine.Engine, t target.Target) (*loadedChart, error) {
-	loaded := &loadedChart{secrets: &secret.Collector{Show: r.ShowSecrets}}
-	finder := &chartFinder{Runner: r, engine: e}
+func (s *Session) loadChart(ctx context.Context, e engine.Engine, t target.Target) (*loadedChart, error) {
+	loaded := &loadedChart{secrets: &secret.Collector{Show: s.ShowSecrets}}
+	finder := &chartFinder{Session: s, engine: e}
 	find, ahead := finder.declared, engine.Ahead{}
 	if !t.IsDeclared() && !t.Chart.Local {
-		find, ahead = finder.typed, engine.ReadAhead(e, r.Workspace.Unconfined(), t.Chart.Reference)
+		find, ahead = finder.typed, engine.ReadAhead(e, s.Workspace.Unconfined(), t.Chart.Reference)
 	}
 	var chart *engine.Chart
 	var err error

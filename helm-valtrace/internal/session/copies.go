@@ -89,11 +89,11 @@ func (f *chartFinder) loadCopy(wanted target.Chart, found chartCopy) (*engine.Ch
 }
 
 // holderOf lets only the user name a folder outside the repository, which then has an absolute name.
-func (r *Runner) holderOf(name string) *workspace.Workspace {
+func (s *Session) holderOf(name string) *workspace.Workspace {
 	if filepath.IsAbs(name) {
-		return r.Workspace.Unconfined()
+		return s.Workspace.Unconfined()
 	}
-	return r.Workspace
+	return s.Workspace
 }
 
 // copiesOf finds NAME-VERSION.tgz, NAME.tgz and the folder NAME in --charts, newest first. Chart.yaml has the say.

@@ -22,7 +22,7 @@ const maxDependencyDepth = 10
 
 // chartFinder finds one chart and its dependencies.
 type chartFinder struct {
-	*Runner
+	*Session
 	engine engine.Engine
 	notes  []string
 	uses   []chartUse

@@ -22,7 +22,7 @@ import (
 
 // Job is one question at work on one target.
 type Job struct {
-	*Runner
+	*Session
 	Target  target.Target
 	Secrets *secret.Collector
 
@@ -36,10 +36,10 @@ type jobLog struct {
 	notes    []string
 }
 
-func (r *Runner) newJob(t target.Target, progress func(func() string) func()) *Job {
-	secrets := &secret.Collector{Show: r.ShowSecrets, Files: r.Workspace.Files}
-	secrets.Add(r.Fetch.Password)
-	job := &Job{Runner: r, Secrets: secrets, log: &jobLog{}, progress: progress}
+func (s *Session) newJob(t target.Target, progress func(func() string) func()) *Job {
+	secrets := &secret.Collector{Show: s.ShowSecrets, Files: s.Workspace.Files}
+	secrets.Add(s.Fetch.Password)
+	job := &Job{Session: s, Secrets: secrets, log: &jobLog{}, progress: progress}
 	return job.For(t)
 }
 

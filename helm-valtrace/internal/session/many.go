@@ -16,18 +16,18 @@ import (
 // AskAll puts a question to each target, in parallel. The answers are in the order of the targets.
 // activity is shown as the progress, with a count. The error is that of a cancelled context.
 func AskAll[Report any](
-	ctx context.Context, r *Runner, targets []target.Target, activity string, question Question[Report],
+	ctx context.Context, s *Session, targets []target.Target, activity string, question Question[Report],
 ) ([]Answer[Report], error) {
 	var done atomic.Int64
-	if r.Progress != nil {
-		defer r.Progress(func() string { return fmt.Sprintf("%s: %d of %d", activity, done.Load(), len(targets)) })()
+	if s.Progress != nil {
+		defer s.Progress(func() string { return fmt.Sprintf("%s: %d of %d", activity, done.Load(), len(targets)) })()
 	}
-	if r.ManyRenders != nil && len(targets) > runtime.GOMAXPROCS(0) {
-		defer r.ManyRenders()()
+	if s.ManyRenders != nil && len(targets) > runtime.GOMAXPROCS(0) {
+		defer s.ManyRenders()()
 	}
 	answers := make([]Answer[Report], len(targets))
 	cancelled := workers.Each(ctx, targets, func(i int, t target.Target) {
-		answers[i] = answer(ctx, r.newJob(t, nil), question)
+		answers[i] = answer(ctx, s.newJob(t, nil), question)
 		done.Add(1)
 	})
 	if cancelled != nil {
@@ -37,9 +37,9 @@ func AskAll[Report any](
 }
 
 // Render is helm template, for a chart that generates releases. Its output is input to a provider and is not masked.
-func (r *Runner) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
+func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
 	var files []provider.RenderedFile
-	a := answer(ctx, r.newJob(t, nil), func(ctx context.Context, job *Job) (struct{}, error) {
+	a := answer(ctx, s.newJob(t, nil), func(ctx context.Context, job *Job) (struct{}, error) {
 		chart, user, err := job.Load(ctx)
 		if err != nil {
 			return struct{}{}, err
@@ -54,16 +54,16 @@ func (r *Runner) Render(ctx context.Context, t target.Target) ([]provider.Render
 }
 
 // Masked masks an error that belongs to no one of the targets, with what their providers know to be secret.
-func (r *Runner) Masked(targets []target.Target, err error) error {
+func (s *Session) Masked(targets []target.Target, err error) error {
 	if len(diag.From(err)) == 0 {
 		return nil
 	}
-	return Mask(r, targets, diag.From(err))
+	return Mask(s, targets, diag.From(err))
 }
 
 // Mask is Masked for any part of a report.
-func Mask[T any](r *Runner, targets []target.Target, part T) T {
-	job := r.newJob(target.Target{}, nil)
+func Mask[T any](s *Session, targets []target.Target, part T) T {
+	job := s.newJob(target.Target{}, nil)
 	for _, t := range targets {
 		job.For(t)
 	}

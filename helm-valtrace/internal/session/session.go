@@ -1,6 +1,6 @@
 // Package session asks a question of one target or of many.
 //
-// Each target gets a job of its own, with its own secrets. The runner freezes those when the question is answered,
+// Each target gets a job of its own, with its own secrets. The session freezes those when the question is answered,
 // so no report, warning or error leaves a job unmasked. All jobs share one cache of charts and one limit on workers,
 // and a panic fails only its own target.
 package session
@@ -46,8 +46,8 @@ type Options struct {
 	ShowSecrets     bool
 }
 
-// Runner holds what the jobs of one run share.
-type Runner struct {
+// Session holds what the jobs of one run share.
+type Session struct {
 	Options
 	Workspace *workspace.Workspace
 	Helm      host.Helm
@@ -83,8 +83,8 @@ type Answer[Report any] struct {
 }
 
 // Ask puts a question to one target.
-func Ask[Report any](ctx context.Context, r *Runner, t target.Target, question Question[Report]) Answer[Report] {
-	return answer(ctx, r.newJob(t, r.Progress), question)
+func Ask[Report any](ctx context.Context, s *Session, t target.Target, question Question[Report]) Answer[Report] {
+	return answer(ctx, s.newJob(t, s.Progress), question)
 }
 
 func answer[Report any](ctx context.Context, job *Job, question Question[Report]) Answer[Report] {
@@ -111,38 +111,38 @@ func answer[Report any](ctx context.Context, job *Job, question Question[Report]
 
 // Engine returns the Helm that computes a target: its tool's, or else the one that launched the plugin.
 // HelmMajor passes over those of the other major version, and falls back on the linked one.
-func (r *Runner) Engine(ctx context.Context, t target.Target) engine.Engine {
+func (s *Session) Engine(ctx context.Context, t target.Target) engine.Engine {
 	fits := func(version string) bool {
-		return version != "" && (r.HelmMajor == 0 || r.HelmMajor == engine.Of(version).Major())
+		return version != "" && (s.HelmMajor == 0 || s.HelmMajor == engine.Of(version).Major())
 	}
 	if fits(t.HelmVersion) {
 		return engine.Of(t.HelmVersion)
 	}
-	if version := r.launcher.Get("", func() string { return r.Helm.Version(ctx) }); fits(version) {
+	if version := s.launcher.Get("", func() string { return s.Helm.Version(ctx) }); fits(version) {
 		return engine.Of(version)
 	}
-	return engine.New(r.HelmMajor)
+	return engine.New(s.HelmMajor)
 }
 
-func (r *Runner) trusts(address string) bool { return r.Trusts == nil || r.Trusts(address) }
+func (s *Session) trusts(address string) bool { return s.Trusts == nil || s.Trusts(address) }
 
-func (r *Runner) client(e engine.Engine) *fetch.Client {
-	return r.clients.Get(e.Module(), func() *fetch.Client { return fetch.New(e, r.Settings) })
+func (s *Session) client(e engine.Engine) *fetch.Client {
+	return s.clients.Get(e.Module(), func() *fetch.Client { return fetch.New(e, s.Settings) })
 }
 
 // Schemas compiles each chart's schema once in a run.
-func (r *Runner) Schemas() *schema.Set {
-	r.setUp.Do(func() { r.schemas = &schema.Set{Offline: r.Offline, Confined: r.Workspace.Confined} })
-	return r.schemas
+func (s *Session) Schemas() *schema.Set {
+	s.setUp.Do(func() { s.schemas = &schema.Set{Offline: s.Offline, Confined: s.Workspace.Confined} })
+	return s.schemas
 }
 
-// In returns a runner with the same options for another workspace, such as another revision.
-func (r *Runner) In(w *workspace.Workspace) *Runner {
-	if w == r.Workspace {
-		return r
+// In returns a session with the same options for another workspace, such as another revision.
+func (s *Session) In(w *workspace.Workspace) *Session {
+	if w == s.Workspace {
+		return s
 	}
-	return &Runner{
-		Options: r.Options, Workspace: w, Helm: r.Helm, Settings: r.Settings, Stdin: r.Stdin, AllSecrets: r.AllSecrets,
-		ManyRenders: r.ManyRenders,
+	return &Session{
+		Options: s.Options, Workspace: w, Helm: s.Helm, Settings: s.Settings, Stdin: s.Stdin, AllSecrets: s.AllSecrets,
+		ManyRenders: s.ManyRenders,
 	}
 }

@@ -27,8 +27,8 @@ func chartYAML(name, version string) string {
 	return fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\n", name, version)
 }
 
-// newRunner writes files into repo/ of a new working folder, and returns an offline runner that is confined to it.
-func newRunner(t *testing.T, files map[string]string) *session.Runner {
+// newSession writes files into repo/ of a new working folder, and returns an offline session that is confined to it.
+func newSession(t *testing.T, files map[string]string) *session.Session {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, content := range files {
@@ -41,7 +41,7 @@ func newRunner(t *testing.T, files map[string]string) *session.Runner {
 	settings := helmcli.New()
 	settings.RepositoryCache, settings.RepositoryConfig = t.TempDir(), "none"
 	settings.ContentCache = t.TempDir()
-	return &session.Runner{Options: session.Options{HelmMajor: 4, Offline: true}, Workspace: w, Settings: settings}
+	return &session.Session{Options: session.Options{HelmMajor: 4, Offline: true}, Workspace: w, Settings: settings}
 }
 
 func app(id string, chart target.Chart, layers ...target.Layer) target.Target {
@@ -71,7 +71,7 @@ func TestManyTargetsAtOnce(t *testing.T) {
 		files[name+".yaml"] = fmt.Sprintf("password: Secret%dOne\nmotd: Secret%dOne Secret%dOne\n", i, i, i+1)
 		targets = append(targets, app(name, local("app"), file("shared.yaml"), file(name+".yaml")))
 	}
-	r := newRunner(t, files)
+	r := newSession(t, files)
 	var charts sync.Map
 	type answers struct {
 		Trace trace.Report
@@ -119,7 +119,7 @@ func TestCancellationEndsTheRun(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	asked := 0
-	_, err := session.AskAll(ctx, newRunner(t, map[string]string{"a": ""}), make([]target.Target, 50), "",
+	_, err := session.AskAll(ctx, newSession(t, map[string]string{"a": ""}), make([]target.Target, 50), "",
 		func(context.Context, *session.Job) (int, error) {
 			asked++
 			cancel()
@@ -134,7 +134,7 @@ func TestChartsAndLayersOfARepository(t *testing.T) {
 	depending := func(dependency string) string {
 		return chartYAML("a", "1.0.0") + "dependencies: [" + dependency + "]\n"
 	}
-	r := newRunner(t, map[string]string{
+	r := newSession(t, map[string]string{
 		"../outside/Chart.yaml":  chartYAML("outside", "1.0.0"),
 		"../outside/values.yaml": "from: outside\n",
 		"copies/db/Chart.yaml":   chartYAML("db", "2.1.0"),

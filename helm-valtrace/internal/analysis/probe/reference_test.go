@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -52,7 +52,7 @@ func checkAgainstReference(t *testing.T, traced *provenance.Trace) int {
 	t.Helper()
 	options := engine.RenderOptions{Name: "r", Namespace: "n", KubeVersion: "1.34.0"}
 	want := verdictsOf(t, newReference(traced, options))
-	tracetest.Equal(t, "verdicts", want, verdictsOf(t, New(traced, options)))
+	provenancetest.Equal(t, "verdicts", want, verdictsOf(t, New(traced, options)))
 	return len(want)
 }
 
@@ -79,12 +79,12 @@ spec:
 func TestTheQuickWayEqualsTheReference(t *testing.T) {
 	const defaults = `{image: web, replicas: 1, autoscale: false, labels: {}, env: [{name: A, value: "1"}], none: null,
   name: "", config: "a: {{ .Values.replicas }}\nb: 2", unread: 1, secret: {create: true, length: 8}}`
-	files := tracetest.Files{
-		"app/Chart.yaml": tracetest.ChartYAML("app") + "dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]",
+	files := provenancetest.Files{
+		"app/Chart.yaml": provenancetest.ChartYAML("app") + "dependencies: [{name: sub, version: 1.0.0, condition: sub.enabled}]",
 		"app/templates/_h.tpl": `{{ define "name" }}{{ .Values.name | default .Chart.Name | trunc 63 }}{{ end }}
 			{{ define "labels" }}{{ merge (dict "app" (include "name" .)) .Values.labels | toYaml }}{{ end }}`,
 		"app/templates/NOTES.txt":   "{{ .Values.sub.image }}",
-		"app/charts/sub/Chart.yaml": tracetest.ChartYAML("sub"),
+		"app/charts/sub/Chart.yaml": provenancetest.ChartYAML("sub"),
 		"copied.yaml":               defaults,
 		"own.yaml": `{global: {registry: r.test}, labels: {team: a}, name: shop, autoscale: true, replicas: 3,
   sub: {enabled: true, image: cache, env: [], none: x, labels: {team: b}, secret: {create: false, length: 3}}}`,
@@ -98,7 +98,7 @@ func TestTheQuickWayEqualsTheReference(t *testing.T) {
   data: {key: {{ randAlpha (int .Values.secret.length) }}}}{{ end }}`
 	}
 	for _, major := range []int{3, 4} {
-		traced := tracetest.New(t, major, files).Trace(target.Flags{Files: []string{"copied.yaml", "own.yaml"}})
+		traced := provenancetest.New(t, major, files).Trace(target.Flags{Files: []string{"copied.yaml", "own.yaml"}})
 		if compared := checkAgainstReference(t, traced); compared < 15 {
 			t.Errorf("Helm %d: only %d verdicts", major, compared)
 		}
@@ -144,7 +144,7 @@ func traceWithCIValues(t *testing.T, e engine.Engine, dir string) *provenance.Tr
 	if err != nil {
 		t.Fatal(err)
 	}
-	user := values.FromPlain(tracetest.Tree(t, string(text)), diag.InFile("ci.yaml"))
+	user := values.FromPlain(provenancetest.Tree(t, string(text)), diag.InFile("ci.yaml"))
 	traced, err := provenance.Run(t.Context(), placed, layer.Of(user))
 	if err != nil {
 		t.Fatal(err)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/analysis/random"
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
@@ -42,7 +42,7 @@ func TestFindings(t *testing.T) {
 		"drawn and not printed": {template: "{{ $unused := randAlpha 3 }}\n" + secret},
 	} {
 		t.Run(name, func(t *testing.T) {
-			traced := tracetest.New(t, 4, tracetest.Files{
+			traced := provenancetest.New(t, 4, provenancetest.Files{
 				"app/values.yaml": "auth: {password: '', user: ''}", "app/templates/a.yaml": test.template, "mine.yaml": test.values,
 			}).Trace(target.Flags{Files: []string{"mine.yaml"}})
 			options := engine.RenderOptions{Name: "app", Namespace: "default"}
@@ -54,7 +54,7 @@ func TestFindings(t *testing.T) {
 			for i, finding := range random.Findings(fields, test.templated) {
 				got = append(got, fmt.Sprintf("%s %s %s", finding.Severity, finding.Key, fields[i].KeptBy))
 			}
-			tracetest.Equal(t, "findings", test.want, got)
+			provenancetest.Equal(t, "findings", test.want, got)
 		})
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // List asks which releases a repository has. It needs no chart.
-func List(ctx context.Context, r *session.Runner, found repository.Apps) (Report, error) {
+func List(ctx context.Context, r *session.Session, found repository.Apps) (Report, error) {
 	answers, err := session.AskAll(ctx, r, found.Chosen, "Listing the apps", describeApp)
 	if err != nil {
 		return Report{}, err

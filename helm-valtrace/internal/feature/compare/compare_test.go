@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/compare"
 	"kustz-valtrace/helm-valtrace/internal/target"
 )
@@ -42,10 +42,10 @@ func TestKeys(t *testing.T) {
 		"prod lies over dev":     {dev: "a: 2", prodOverDev: true, leaked: []string{"a 2 2<dev"}},
 		"a subchart is off":      {dev: "useDB: false", differing: []string{"db.global <nil> map[] switched", "db.size <nil> 1 switched", "useDB false true<"}},
 	} {
-		folder := tracetest.New(t, 4, tracetest.Files{
-			"app/Chart.yaml":            tracetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: useDB}]",
+		folder := provenancetest.New(t, 4, provenancetest.Files{
+			"app/Chart.yaml":            provenancetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: useDB}]",
 			"app/values.yaml":           "a: 1\nm: {}\nuseDB: true\n",
-			"app/charts/db/Chart.yaml":  tracetest.ChartYAML("db"),
+			"app/charts/db/Chart.yaml":  provenancetest.ChartYAML("db"),
 			"app/charts/db/values.yaml": "size: 1\n",
 			"dev.yaml":                  test.dev,
 			"prod.yaml":                 test.prod,
@@ -58,7 +58,7 @@ func TestKeys(t *testing.T) {
 			environments[i].Trace = folder.Trace(target.Flags{Files: environment.Files})
 		}
 		differing, leaked := compare.Keys(environments)
-		tracetest.Equal(t, name+": differing", test.differing, spell(differing))
-		tracetest.Equal(t, name+": leaked", test.leaked, spell(leaked))
+		provenancetest.Equal(t, name+": differing", test.differing, spell(differing))
+		provenancetest.Equal(t, name+": leaked", test.leaked, spell(leaked))
 	}
 }

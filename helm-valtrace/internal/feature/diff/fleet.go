@@ -24,7 +24,7 @@ type FleetQuestion struct {
 
 // AskAll reads each release in a job of its own, so that its secrets mask no other's values.
 // It also returns a warning for each that is corrupt.
-func (q FleetQuestion) AskAll(ctx context.Context, r *session.Runner) (FleetReport, diag.List, error) {
+func (q FleetQuestion) AskAll(ctx context.Context, r *session.Session) (FleetReport, diag.List, error) {
 	fleet := FleetReport{Releases: []FleetRelease{}, Narrowed: q.narrows()}
 	var targets []target.Target
 	refs := map[string]release.Ref{}

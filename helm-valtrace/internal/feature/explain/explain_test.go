@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/explain"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -13,10 +13,10 @@ import (
 )
 
 func traced(t *testing.T, set string) *provenance.Trace {
-	return tracetest.New(t, 4, tracetest.Files{
-		"app/Chart.yaml":            tracetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
+	return provenancetest.New(t, 4, provenancetest.Files{
+		"app/Chart.yaml":            provenancetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
 		"app/values.yaml":           "# -- How many pods\nreplicas: 1\nimage: {name: web, tag: latest}\nports: [1]\nglobal: {zone: a}\n",
-		"app/charts/db/Chart.yaml":  tracetest.ChartYAML("db"),
+		"app/charts/db/Chart.yaml":  provenancetest.ChartYAML("db"),
 		"app/charts/db/values.yaml": "size: 1\n",
 		"prod.yaml":                 "ports: [2, 3]\n",
 	}).Trace(target.Flags{Files: []string{"prod.yaml"}, Set: strings.Fields(set)})
@@ -48,11 +48,11 @@ func TestStories(t *testing.T) {
 		for _, step := range story.Steps {
 			steps = append(steps, step.Origin.String())
 		}
-		tracetest.Equal(t, what, test.rule, story.Rule)
-		tracetest.Equal(t, what, test.steps, strings.Join(steps, ", "))
-		tracetest.Equal(t, what, test.notes, strings.Join(subject.Notes, " "))
+		provenancetest.Equal(t, what, test.rule, story.Rule)
+		provenancetest.Equal(t, what, test.steps, strings.Join(steps, ", "))
+		provenancetest.Equal(t, what, test.notes, strings.Join(subject.Notes, " "))
 		if story.Key.Key == "replicas" {
-			tracetest.Equal(t, what, []string{"How many pods"}, story.Comment)
+			provenancetest.Equal(t, what, []string{"How many pods"}, story.Comment)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // AskAll lints the chosen apps of a repository, and reports each line once. Each part is masked by its own app's job.
-func (q Question) AskAll(ctx context.Context, r *session.Runner, apps repository.Apps) (Report, error) {
+func (q Question) AskAll(ctx context.Context, r *session.Session, apps repository.Apps) (Report, error) {
 	q.Partial, q.Cache = true, &Cache{}
 	answers, err := session.AskAll(ctx, r, apps.Chosen, "Checking the apps", q.Ask)
 	if err != nil {

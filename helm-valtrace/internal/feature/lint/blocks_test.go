@@ -5,15 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/helm-valtrace/internal/target"
 )
 
-func chartOfBlocks() tracetest.Files {
-	return tracetest.Files{
+func chartOfBlocks() provenancetest.Files {
+	return provenancetest.Files{
 		"app/values.yaml": "resources: {}\ntolerations: []\nnodeSelector: {}\nenv: []\npodLabels: {}\nvars: {}\naffinity: ''\n" +
 			"worker: {enabled: false, resources: {}, tolerations: []}\nwidget: {}\n",
 		"app/templates/pod.yaml": `apiVersion: v1
@@ -70,7 +70,7 @@ func TestKubernetesBlocks(t *testing.T) {
 	const faulty = "apiVersion: v1\nkind: Service\nmetadata: {name: s}\nspec: {tipe: {{ .Values.type | default `a` }}}"
 	for name, test := range map[string]struct {
 		values string
-		chart  tracetest.Files
+		chart  provenancetest.Files
 		// want is the findings, as severity, rule, place and fix.
 		want []string
 	}{
@@ -90,16 +90,16 @@ func TestKubernetesBlocks(t *testing.T) {
 			"warning kubernetes-field mine.yaml:3 did you mean limits?"}},
 		"a form of the chart's own": {
 			values: "agent:\n  volumes:\n  - {type: Secret, mountPath: /a}",
-			chart:  tracetest.Files{"app/templates/c.yaml": "{apiVersion: v1, kind: ConfigMap, data: {a: {{ toJson .Values.agent | quote }} } }"}},
+			chart:  provenancetest.Files{"app/templates/c.yaml": "{apiVersion: v1, kind: ConfigMap, data: {a: {{ toJson .Values.agent | quote }} } }"}},
 		"the chart's CRD": {values: "widget:\n  color: red", want: []string{"warning kubernetes-field mine.yaml:2 did you mean colour?"}},
-		"the chart's own fault": {values: "type: b", chart: tracetest.Files{"app/templates/s.yaml": faulty}, want: []string{
+		"the chart's own fault": {values: "type: b", chart: provenancetest.Files{"app/templates/s.yaml": faulty}, want: []string{
 			"info kubernetes-field app/templates/s.yaml tell the chart's maintainers; a strict API server refuses this object"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			files := chartOfBlocks().With(test.chart).With(tracetest.Files{"mine.yaml": test.values})
-			traced := tracetest.New(t, 4, files).Trace(target.Flags{Files: []string{"mine.yaml"}})
+			files := chartOfBlocks().With(test.chart).With(provenancetest.Files{"mine.yaml": test.values})
+			traced := provenancetest.New(t, 4, files).Trace(target.Flags{Files: []string{"mine.yaml"}})
 			findings, err := lint.Run(t.Context(), lint.Input{
-				Chart: traced.Chart, User: traced.User, Trace: traced, Schemas: &schema.Set{Offline: true}, Show: tracetest.Show,
+				Chart: traced.Chart, User: traced.User, Trace: traced, Schemas: &schema.Set{Offline: true}, Show: provenancetest.Show,
 				Render: &engine.RenderOptions{Name: "app", Namespace: "default"},
 			})
 			if err != nil {
@@ -111,7 +111,7 @@ func TestKubernetesBlocks(t *testing.T) {
 					got = append(got, fmt.Sprintf("%s %s %s %s", f.Severity, f.Rule, f.Origin, f.Hint))
 				}
 			}
-			tracetest.Equal(t, "findings", test.want, got)
+			provenancetest.Equal(t, "findings", test.want, got)
 		})
 	}
 }

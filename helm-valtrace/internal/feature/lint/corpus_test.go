@@ -33,7 +33,7 @@ type publicChart struct {
 	*engine.Chart
 	dir     string
 	ciFiles []string
-	runner  *session.Runner
+	session *session.Session
 	// baseValues is what base has found.
 	baseValues map[string]any
 }
@@ -56,7 +56,7 @@ func publicCharts(t *testing.T) []*publicChart {
 			t.Fatal(err)
 		}
 		ciFiles, _ := filepath.Glob(filepath.Join(dir, "ci", "*.y*ml"))
-		charts = append(charts, &publicChart{Chart: loaded, dir: dir, ciFiles: ciFiles, runner: &session.Runner{
+		charts = append(charts, &publicChart{Chart: loaded, dir: dir, ciFiles: ciFiles, session: &session.Session{
 			Options:   session.Options{HelmMajor: 4, Offline: true},
 			Workspace: workspace.Current(), Settings: helmcli.New(),
 		}})
@@ -68,7 +68,7 @@ func publicCharts(t *testing.T) []*publicChart {
 func (c *publicChart) warnings(t *testing.T, files ...string) diag.List {
 	t.Helper()
 	release := target.Target{Chart: target.Chart{Reference: c.dir}, Layers: target.Flags{Files: files}.Layers()}
-	answer := session.Ask(t.Context(), c.runner, release, lint.Question{}.Ask)
+	answer := session.Ask(t.Context(), c.session, release, lint.Question{}.Ask)
 	if answer.Err != nil {
 		t.Fatal(answer.Err)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
@@ -19,13 +19,13 @@ import (
 
 const dependency = "dependencies:\n- {name: postgres, version: 1.0.0, alias: db, condition: db.enabled}\n"
 
-func chart() tracetest.Files {
-	return tracetest.Files{
-		"app/Chart.yaml":                         tracetest.ChartYAML("app") + dependency,
+func chart() provenancetest.Files {
+	return provenancetest.Files{
+		"app/Chart.yaml":                         provenancetest.ChartYAML("app") + dependency,
 		"app/values.yaml":                        "replicas: 1\nimage: {tag: latest}\nenv: []\nglobal: {zone: a}\nlimits: {cpu: 1}\n",
 		"app/values.schema.json":                 `{"properties": {"replicas": {"type": "integer"}}}`,
 		"app/templates/a.yaml":                   "a: {{ .Values.replicas }} {{ .Values.image.tag }}\nb: {{ toJson .Values.env }}\nc: {{ toJson .Values.limits }}",
-		"app/charts/postgres/Chart.yaml":         tracetest.ChartYAML("postgres"),
+		"app/charts/postgres/Chart.yaml":         provenancetest.ChartYAML("postgres"),
 		"app/charts/postgres/values.yaml":        "enabled: true\nstorage: 1\n",
 		"app/charts/postgres/values.schema.json": `{"properties": {"storage": {"type": "integer"}}}`,
 		"app/charts/postgres/templates/a.yaml":   "a: {{ .Values.storage }} {{ .Values.global.zone }}",
@@ -35,7 +35,7 @@ func chart() tracetest.Files {
 type ruleTest struct {
 	// base and prod are two values files, and set is a --set flag.
 	base, prod, set string
-	chart           tracetest.Files
+	chart           provenancetest.Files
 	input           func(*lint.Input)
 	// want is the findings, as severity, rule, key and place.
 	want []string
@@ -69,27 +69,27 @@ func ruleTests() map[string]ruleTest {
 		"word as a boolean":      {prod: "image: {tag: no}", want: []string{"warning yaml-surprise image.tag prod.yaml:1"}},
 		"key twice":              {prod: "replicas: 2\nreplicas: 3", want: []string{"warning duplicate-key replicas prod.yaml:2"}},
 		"comma in a secret": {
-			set: "password=one,two=three", chart: tracetest.Files{"app/values.yaml": "password: ''"},
+			set: "password=one,two=three", chart: provenancetest.Files{"app/values.yaml": "password: ''"},
 			want: []string{"warning split-secret password --set password"}},
 		"old subchart": {
-			chart: tracetest.Files{"app/Chart.yaml": tracetest.ChartYAML("app") + "dependencies:\n- {name: postgres, version: 2.0.0}\n"},
+			chart: provenancetest.Files{"app/Chart.yaml": provenancetest.ChartYAML("app") + "dependencies:\n- {name: postgres, version: 2.0.0}\n"},
 			want:  []string{"warning stale-dependency  app/Chart.yaml:5"}},
 		"no lock": {
-			chart: tracetest.Files{"app/Chart.yaml": tracetest.ChartYAML("app") + "dependencies:\n- {name: postgres, version: 1.0.0, repository: '@own'}\n"},
+			chart: provenancetest.Files{"app/Chart.yaml": provenancetest.ChartYAML("app") + "dependencies:\n- {name: postgres, version: 1.0.0, repository: '@own'}\n"},
 			want:  []string{"warning lock  app/Chart.yaml:5"}},
 		"second document": {prod: "image: {tag: x}\n---\nreplicas: 2", want: []string{"warning helm-major-differs replicas prod.yaml:3"}},
 		"denied file": {
 			base: "replicas: 2", prod: "image: {tag: x}", input: func(in *lint.Input) { in.DenySources = []string{"ba*.yaml"} },
 			want: []string{"error denied-source replicas base.yaml:1"}},
 		"text where the schema takes either": {
-			chart: tracetest.Files{"app/values.schema.json": `{"properties": {"limits": {"anyOf": [{"type": "object"}, {"type": "string"}]}}}`},
+			chart: provenancetest.Files{"app/values.schema.json": `{"properties": {"limits": {"anyOf": [{"type": "object"}, {"type": "string"}]}}}`},
 			prod:  "limits: none", want: []string{"info type-clash limits prod.yaml:1"}},
 		"two values that stop the render": {
-			chart: tracetest.Files{"app/templates/b.yaml": "a: {{ range .Values.env }}{{ .name }}{{ end }}\nb: {{ .Values.note }}"},
+			chart: provenancetest.Files{"app/templates/b.yaml": "a: {{ range .Values.env }}{{ .name }}{{ end }}\nb: {{ .Values.note }}"},
 			prod:  "env: [A]\nnote: 'a: b'\nreplicsa: 2", want: []string{"warning breaks-render env prod.yaml:1",
 				"warning breaks-render note prod.yaml:2", "warning unknown-key replicsa prod.yaml:3"}},
 		"a switch that needs more values": {
-			chart: tracetest.Files{"app/templates/b.yaml": `{{ if .Values.tls }}a: {{ required "a host" .Values.host }} {{ .Values.cert.name }}{{ end }}`},
+			chart: provenancetest.Files{"app/templates/b.yaml": `{{ if .Values.tls }}a: {{ required "a host" .Values.host }} {{ .Values.cert.name }}{{ end }}`},
 			prod:  "tls: true"},
 		"decides nothing": {
 			prod: "replicas: 2", want: []string{"info unused replicas prod.yaml:1"},
@@ -102,10 +102,10 @@ func ruleTests() map[string]ruleTest {
 func TestRules(t *testing.T) {
 	for name, test := range ruleTests() {
 		t.Run(name, func(t *testing.T) {
-			folder := tracetest.New(t, 4, chart().With(test.chart).With(tracetest.Files{"base.yaml": test.base, "prod.yaml": test.prod}))
+			folder := provenancetest.New(t, 4, chart().With(test.chart).With(provenancetest.Files{"base.yaml": test.base, "prod.yaml": test.prod}))
 			flags := target.Flags{Files: []string{"base.yaml", "prod.yaml"}, Set: strings.Fields(test.set)}
 			traced := folder.Trace(flags)
-			in := lint.Input{Chart: traced.Chart, User: traced.User, Trace: traced, Schemas: &schema.Set{Offline: true}, Show: tracetest.Show}
+			in := lint.Input{Chart: traced.Chart, User: traced.User, Trace: traced, Schemas: &schema.Set{Offline: true}, Show: provenancetest.Show}
 			in.Reread = func(e engine.Engine) (*layer.Stack, error) { return folder.Read(e, flags) }
 			in.Render = &engine.RenderOptions{Name: "app", Namespace: "default"}
 			if test.input != nil {
@@ -119,7 +119,7 @@ func TestRules(t *testing.T) {
 			for _, f := range findings.Sorted() {
 				got = append(got, fmt.Sprintf("%s %s %s %s", f.Severity, f.Rule, f.Key, f.Origin))
 			}
-			tracetest.Equal(t, "findings", test.want, got)
+			provenancetest.Equal(t, "findings", test.want, got)
 		})
 	}
 }
@@ -127,7 +127,7 @@ func TestRules(t *testing.T) {
 // A parameter's origin is a line of its Application, so only the layer can tell that it used an index.
 func TestIndexInParameter(t *testing.T) {
 	for assignment, want := range map[string]diag.Severity{"env[0]=c": diag.Warning, "env={c}": diag.Info} {
-		folder := tracetest.New(t, 4, chart().With(tracetest.Files{"app/values.yaml": "env: [a, b]"}))
+		folder := provenancetest.New(t, 4, chart().With(provenancetest.Files{"app/values.yaml": "env: [a, b]"}))
 		parameter := target.Layer{Kind: diag.Set, Origin: diag.InFile("app.yaml").At(9, 1), Assignment: assignment}
 		user, err := folder.Reader(folder.Workspace.Files).Read(folder.Engine, []target.Layer{parameter})
 		if err != nil {
@@ -137,13 +137,13 @@ func TestIndexInParameter(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		in := lint.Input{Chart: traced.Chart, User: user, Trace: traced, Schemas: &schema.Set{}, Show: tracetest.Show}
+		in := lint.Input{Chart: traced.Chart, User: user, Trace: traced, Schemas: &schema.Set{}, Show: provenancetest.Show}
 		in.Reread = func(engine.Engine) (*layer.Stack, error) { return user, nil }
 		findings, err := lint.Run(t.Context(), in)
 		if err != nil || len(findings) != 1 {
 			t.Fatalf("%s: got %v, %v", assignment, findings, err)
 		}
-		tracetest.Equal(t, assignment, want, findings[0].Severity)
+		provenancetest.Equal(t, assignment, want, findings[0].Severity)
 	}
 }
 
@@ -157,6 +157,6 @@ func TestIgnoreComments(t *testing.T) {
 	} {
 		files := &source.Set{}
 		files.Add("v.yaml", []byte(text))
-		tracetest.Equal(t, text, want, lint.Ignored(files, diag.InFile("v.yaml").At(2, 1), "redundant"))
+		provenancetest.Equal(t, text, want, lint.Ignored(files, diag.InFile("v.yaml").At(2, 1), "redundant"))
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/plan"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
@@ -16,8 +16,8 @@ func TestUpgrade(t *testing.T) {
 	const oldDefaults, oldUser = "{tag: one, size: 1, old: 1}", "{size: 5, old: 2}"
 	from := &release.Release{
 		Ref:  release.Ref{Revision: 1},
-		User: tracetest.Tree(t, oldUser),
-		All:  tracetest.Tree(t, "{tag: one, size: 5, old: 2}"),
+		User: provenancetest.Tree(t, oldUser),
+		All:  provenancetest.Tree(t, "{tag: one, size: 5, old: 2}"),
 	}
 	const obsolete = "override-obsolete old"
 	for _, test := range []struct {
@@ -35,7 +35,7 @@ func TestUpgrade(t *testing.T) {
 		{plan.Flags{ResetThenReuse: true}, "size: null", plan.ResetThenReuse, "{tag: two, size: 1, old: 2}", []string{"null-ignored size", obsolete}},
 	} {
 		what := fmt.Sprintf("%+v with %q", test.flags, test.given)
-		folder := tracetest.New(t, 4, tracetest.Files{"app/values.yaml": "tag: two\nsize: 1\n", "given.yaml": test.given})
+		folder := provenancetest.New(t, 4, provenancetest.Files{"app/values.yaml": "tag: two\nsize: 1\n", "given.yaml": test.given})
 		given := folder.Trace(target.Flags{Files: []string{"given.yaml"}})
 		p, err := plan.New(t.Context(), from, given.Chart, given.User, test.flags)
 		if err != nil {
@@ -46,11 +46,11 @@ func TestUpgrade(t *testing.T) {
 			changes = []release.Change{{Change: values.Change{Key: "size", Path: values.Path{"size"}}, Cause: release.ByDropping}}
 		}
 		var dangers []string
-		for _, f := range p.Dangers(t.Context(), changes, tracetest.Tree(t, oldDefaults), &schema.Set{}, tracetest.Show) {
+		for _, f := range p.Dangers(t.Context(), changes, provenancetest.Tree(t, oldDefaults), &schema.Set{}, provenancetest.Show) {
 			dangers = append(dangers, f.Rule+" "+f.Key)
 		}
-		tracetest.Equal(t, what, test.mode, p.Mode)
-		tracetest.Equal(t, what, tracetest.Tree(t, test.values), p.Trace.Values)
-		tracetest.Equal(t, what, test.dangers, dangers)
+		provenancetest.Equal(t, what, test.mode, p.Mode)
+		provenancetest.Equal(t, what, provenancetest.Tree(t, test.values), p.Trace.Values)
+		provenancetest.Equal(t, what, test.dangers, dangers)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -17,7 +17,7 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-type files = tracetest.Files
+type files = provenancetest.Files
 
 const settingsTemplate = `kind: ConfigMap
 apiVersion: v1
@@ -54,7 +54,7 @@ func shop() files {
 
 func tracedSide(t *testing.T, content files) Side {
 	t.Helper()
-	folder := tracetest.New(t, 4, content)
+	folder := provenancetest.New(t, 4, content)
 	layers := []target.Layer{{Kind: diag.File, File: "base.yaml"}, {Kind: diag.File, File: "prod.yaml"}}
 	for i := range layers {
 		layers[i].Origin = diag.InFile("release.yaml")
@@ -115,7 +115,7 @@ func describe(app report.App) []string {
 }
 
 func TestCompare(t *testing.T) {
-	version2 := strings.Replace(tracetest.ChartYAML("app"), "1.0.0", "2.0.0", 1)
+	version2 := strings.Replace(provenancetest.ChartYAML("app"), "1.0.0", "2.0.0", 1)
 	tests := []struct {
 		name     string
 		from, to files
@@ -194,7 +194,7 @@ func TestCompare(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			app := compare(t, tracedSide(t, shop().With(test.from)), tracedSide(t, shop().With(test.to)))
-			tracetest.Equal(t, "review", test.want, describe(app))
+			provenancetest.Equal(t, "review", test.want, describe(app))
 		})
 	}
 }
@@ -205,14 +205,14 @@ func TestCompareWithDeployedManifests(t *testing.T) {
 	from.Manifests = "kind: ConfigMap\napiVersion: v1\nmetadata: {name: settings}\n" +
 		"data: {size: '2', image: 'web:a', mode: quiet, id: 0f8fad5b-d9cb-469f-a165-70867728950e}\n"
 	app := compare(t, from, tracedSide(t, shop().With(files{"base.yaml": "size: 3\n"})))
-	tracetest.Equal(t, "review", []string{"data.size 2 → 3 by size base.yaml:1"}, describe(app))
+	provenancetest.Equal(t, "review", []string{"data.size 2 → 3 by size base.yaml:1"}, describe(app))
 }
 
 func TestCompareAReleaseThatComesOrGoes(t *testing.T) {
 	one := tracedSide(t, shop())
 	one.Origin = diag.InFile("release.yaml").At(3, 0)
-	tracetest.Equal(t, "added", []string{"ConfigMap/settings added by release.yaml:3"}, describe(compare(t, Side{}, one)))
-	tracetest.Equal(t, "removed", []string{"ConfigMap/settings removed by main:release.yaml:3"}, describe(compare(t, one, Side{})))
+	provenancetest.Equal(t, "added", []string{"ConfigMap/settings added by release.yaml:3"}, describe(compare(t, Side{}, one)))
+	provenancetest.Equal(t, "removed", []string{"ConfigMap/settings removed by main:release.yaml:3"}, describe(compare(t, one, Side{})))
 }
 
 func TestASecondObjectOfOneNameHasItsCause(t *testing.T) {

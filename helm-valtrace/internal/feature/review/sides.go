@@ -35,7 +35,7 @@ func openSides(ctx context.Context, job *session.Job, c *change.Change, pair cha
 		return from, to, nil
 	}
 	old := job.For(*pair.From)
-	old.Runner = c.Before
+	old.Session = c.Before
 	var chart *provenance.Chart
 	if pair.SameChart && old.Engine(ctx, old.Target) == to.Trace.Chart.Engine {
 		chart = to.Trace.Chart

@@ -24,7 +24,7 @@ func (q Question) repositoryInput(ctx context.Context, job *session.Job) (Input,
 			editable[file] = true
 		}
 	}
-	all, problems, err := q.Repository.FindEverywhere(ctx, job.Runner, job.Workspace)
+	all, problems, err := q.Repository.FindEverywhere(ctx, job.Session, job.Workspace)
 	if err == nil {
 		err = unknownReaders(all, problems)
 	}
@@ -84,7 +84,7 @@ func (q Question) openApps(ctx context.Context, job *session.Job, edited map[str
 		return func(use Use) (*layer.Stack, error) { return reread(job, job.Workspace, use) }
 	}
 	w := job.Workspace.With(edited)
-	found, _, err := q.Repository.FindEverywhere(ctx, job.Runner, w)
+	found, _, err := q.Repository.FindEverywhere(ctx, job.Session, w)
 	return func(use Use) (*layer.Stack, error) {
 		i := slices.IndexFunc(found, func(app target.Target) bool { return app.ID == use.Target.ID })
 		if err != nil || len(found) != apps || i < 0 || found[i].Err != nil {

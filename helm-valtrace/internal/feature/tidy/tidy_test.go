@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/tidy"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -13,9 +13,9 @@ import (
 )
 
 // run tidies base.yaml, which lies under prod.yaml.
-func run(t *testing.T, base string, complete bool) (*tracetest.Folder, *tidy.Result) {
+func run(t *testing.T, base string, complete bool) (*provenancetest.Folder, *tidy.Result) {
 	t.Helper()
-	folder := tracetest.New(t, 3, tracetest.Files{
+	folder := provenancetest.New(t, 3, provenancetest.Files{
 		"app/values.yaml": "# How many\na: 1\nm:\n  b: 1\n  c: 1\nblank: null\ntop: 1\n",
 		"base.yaml":       base,
 		"prod.yaml":       "top: 3\n",
@@ -62,7 +62,7 @@ func TestRun(t *testing.T) {
 		for _, entry := range result.Kept {
 			kept += entry.Key + " " + string(entry.Reason)
 		}
-		tracetest.Equal(t, name, []string{test.after, test.kept}, []string{after, kept})
+		provenancetest.Equal(t, name, []string{test.after, test.kept}, []string{after, kept})
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/feature/where"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
@@ -82,14 +82,14 @@ spec:
     spec: {{ merge (dict "tolerations" .Values.global.tolerations) (pick .Values.job.merge "schedulerName") | toJson }}
 `
 
-func find(t *testing.T, more tracetest.Files, field, kind string) (where.Result, error) {
+func find(t *testing.T, more provenancetest.Files, field, kind string) (where.Result, error) {
 	t.Helper()
-	files := tracetest.Files{
-		"app/Chart.yaml":            tracetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
+	files := provenancetest.Files{
+		"app/Chart.yaml":            provenancetest.ChartYAML("app") + "dependencies: [{name: db, version: 1.0.0, condition: db.enabled}]",
 		"app/values.yaml":           defaults,
 		"app/templates/web.yaml":    deployment,
 		"app/templates/others.yaml": others,
-		"app/charts/db/Chart.yaml":  tracetest.ChartYAML("db"),
+		"app/charts/db/Chart.yaml":  provenancetest.ChartYAML("db"),
 		"app/charts/db/values.yaml": "tolerations: []",
 		"app/charts/db/templates/db.yaml": "apiVersion: apps/v1\nkind: StatefulSet\nmetadata: {name: db}\n" +
 			"spec: {template: {spec: {tolerations: {{ toJson .Values.tolerations }} } } }",
@@ -103,7 +103,7 @@ func find(t *testing.T, more tracetest.Files, field, kind string) (where.Result,
 		chooses = func(object string) bool { return strings.HasPrefix(object, kind) }
 	}
 	return where.Search{
-		Trace:   tracetest.New(t, 4, files.With(more)).Trace(target.Flags{}),
+		Trace:   provenancetest.New(t, 4, files.With(more)).Trace(target.Flags{}),
 		Options: engine.RenderOptions{Name: "app", Namespace: "default"},
 		Schemas: &schema.Set{Offline: true},
 		Chooses: chooses,
@@ -113,7 +113,7 @@ func find(t *testing.T, more tracetest.Files, field, kind string) (where.Result,
 func TestFind(t *testing.T) {
 	for name, test := range map[string]struct {
 		field, kind string
-		chart       tracetest.Files
+		chart       provenancetest.Files
 		// want is the keys in order, each with its switches, and then the objects that have no key.
 		want []string
 	}{
@@ -139,10 +139,10 @@ func TestFind(t *testing.T) {
 		"key that the chart fails":  {field: "nodeSelector", kind: "Deployment", want: []string{"none Deployment/web app/templates/web.yaml"}},
 		"key that the schema refuses": {
 			field: "tolerations", kind: "Deployment", want: []string{"global.tolerations"},
-			chart: tracetest.Files{"app/values.schema.json": `{"properties": {"web": {"properties": {"tolerations": {"maxItems": 0}}}}}`}},
+			chart: provenancetest.Files{"app/values.schema.json": `{"properties": {"web": {"properties": {"tolerations": {"maxItems": 0}}}}}`}},
 		"chart that lacks a value": {
 			field: "env", kind: "Deployment", want: []string{"web.vars"},
-			chart: tracetest.Files{"app/templates/a.yaml": `# {{ required "a host" .Values.host }}`}},
+			chart: provenancetest.Files{"app/templates/a.yaml": `# {{ required "a host" .Values.host }}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result, err := find(t, test.chart, test.field, test.kind)
@@ -156,7 +156,7 @@ func TestFind(t *testing.T) {
 			for _, one := range result.Unsettable {
 				got = append(got, "none "+one.Object+" "+one.Template.String())
 			}
-			tracetest.Equal(t, "keys", test.want, got)
+			provenancetest.Equal(t, "keys", test.want, got)
 		})
 	}
 }
@@ -167,7 +167,7 @@ func TestExampleHoldsItsSwitches(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = "ingress:\n  annotations:\n    example.com/owner: my-team\n  enabled: true\n"
-	tracetest.Equal(t, "example", want, result.Answers[0].Example)
+	provenancetest.Equal(t, "example", want, result.Answers[0].Example)
 }
 
 func TestRefusals(t *testing.T) {
@@ -179,7 +179,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", field, err, want)
 		}
 	}
-	_, err := find(t, tracetest.Files{"app/templates/a.yaml": "{{ .Values.no.such }}"}, "env", "")
+	_, err := find(t, provenancetest.Files{"app/templates/a.yaml": "{{ .Values.no.such }}"}, "env", "")
 	if !errors.Is(err, where.ErrNoRender) {
 		t.Errorf("a chart that does not render: got %v", err)
 	}

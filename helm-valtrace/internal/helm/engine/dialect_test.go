@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/host"
 	"kustz-valtrace/internal/testenv"
@@ -26,15 +26,15 @@ func TestOf(t *testing.T) {
 	for given, want := range map[string]string{
 		"v3.19.0+build": "v3.19.0", "4.0.0-rc.1": "v4.0.0", "v3.19": "v3.19", "v3": linked3, "": linked4, "junk": linked4,
 	} {
-		tracetest.Equal(t, given, want, engine.Of(given).Version())
+		provenancetest.Equal(t, given, want, engine.Of(given).Version())
 	}
 }
 
 // The rules in between those of the binaries that the tests have.
 func TestNullsByVersion(t *testing.T) {
-	chart := tracetest.New(t, 3, tracetest.Files{
+	chart := provenancetest.New(t, 3, provenancetest.Files{
 		"app/values.yaml":           "{m: {a: 1}, db: {b: 1}}",
-		"app/charts/db/Chart.yaml":  tracetest.ChartYAML("db"),
+		"app/charts/db/Chart.yaml":  provenancetest.ChartYAML("db"),
 		"app/charts/db/values.yaml": "b: 2",
 	}).Chart().Chart
 	for version, want := range map[string]string{
@@ -43,11 +43,11 @@ func TestNullsByVersion(t *testing.T) {
 		"3.19.5": "{m: {a: 1}, db: {global: {}}}",
 		"3.20.1": "{m: {a: 1, idle: null}, db: {global: {}}}",
 	} {
-		got, err := engine.Of(version).Compute(chart, tracetest.Tree(t, "{m: {idle: null}, db: {b: null}}"))
+		got, err := engine.Of(version).Compute(chart, provenancetest.Tree(t, "{m: {idle: null}, db: {b: null}}"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		tracetest.Equal(t, version, tracetest.Tree(t, want), got.Values)
+		provenancetest.Equal(t, version, provenancetest.Tree(t, want), got.Values)
 	}
 }
 
@@ -71,14 +71,14 @@ func TestTemplatesSeeWhatTheyDoInEachHelm(t *testing.T) {
 					strings.Contains(sandbox.Run(helm, "version"), `GitCommit:""`) {
 					continue
 				}
-				folder := tracetest.New(t, e.Major(), tracetest.Files{
+				folder := provenancetest.New(t, e.Major(), provenancetest.Files{
 					"app/templates/a.yaml":     "# {{ " + test.action + " }}.\nkind: A",
-					"app/charts/db/Chart.yaml": tracetest.ChartYAML("db"),
+					"app/charts/db/Chart.yaml": provenancetest.ChartYAML("db"),
 				})
 				theirs := sandbox.Try(helm, "template", filepath.Join(folder.Workspace.Dir, "app"), "--kube-version="+test.kubeVersion)
 				_, want, _ := strings.Cut(strings.TrimSpace(theirs.Stdout), "a.yaml\n")
 				for way, got := range renders(e, folder.Chart().Chart, engine.RenderOptions{KubeVersion: test.kubeVersion}) {
-					tracetest.Equal(t, test.action+", by "+way, want, got)
+					provenancetest.Equal(t, test.action+", by "+way, want, got)
 				}
 			}
 		})

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 )
 
@@ -14,7 +14,7 @@ import (
 // They use few names, so that what one writes another reads.
 type generator struct {
 	random *rand.Rand
-	files  tracetest.Files
+	files  provenancetest.Files
 }
 
 const helperCount = 3
@@ -63,7 +63,7 @@ func (g generator) body(helpers, depth int) string {
 }
 
 func (g generator) chart(dir, name, dependencies string) {
-	g.files[dir+"/Chart.yaml"] = tracetest.ChartYAML(name) + dependencies
+	g.files[dir+"/Chart.yaml"] = provenancetest.ChartYAML(name) + dependencies
 	g.files[dir+"/values.yaml"] = fmt.Sprintf(
 		"{a: %s, b: %s, flag: true, m: {x: one, b: null, deep: {x: two}}, e: {}, l: [{x: 1}, {x: 2}], global: {a: %[1]s}, t: '{{ %[3]s }}'}",
 		name, g.pick("1", "null"), g.value())
@@ -82,13 +82,13 @@ func TestReplayAgreesWithHelmOnGeneratedCharts(t *testing.T) {
 	replayed, rendered := 0, 0
 	for seed := range uint64(charts) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			g := generator{random: rand.New(rand.NewPCG(seed, 2)), files: tracetest.Files{}}
+			g := generator{random: rand.New(rand.NewPCG(seed, 2)), files: provenancetest.Files{}}
 			g.chart("app", "app", "dependencies:\n- {name: sub, version: 1.0.0, condition: sub.flag}\n"+
 				g.pick("", "- {name: sub, version: 1.0.0, alias: twin, import-values: [{child: m, parent: e}]}"))
 			g.chart("app/charts/sub", "sub", "")
 			e := engine.Of([]string{"4", "3", "3.19.4", "4.1.1"}[seed%4])
-			chart := tracetest.New(t, e.Major(), g.files).Chart().Chart
-			user := tracetest.Tree(t, g.pick("{}", "{a: mine, sub: {m: {a: mine}}}", "{global: {b: mine}, m: {x: null}}"))
+			chart := provenancetest.New(t, e.Major(), g.files).Chart().Chart
+			user := provenancetest.Tree(t, g.pick("{}", "{a: mine, sub: {m: {a: mine}}}", "{global: {b: mine}, m: {x: null}}"))
 			a := newAgreement(t, e, chart, user, false)
 			if a.check("the values as they are", user, engine.FirstSeed) && engine.Replays(e, chart, user) {
 				replayed++

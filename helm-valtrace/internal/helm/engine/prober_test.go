@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -62,7 +62,7 @@ func (a *agreement) checkReseeded() {
 		a.t.Fatal(err)
 	}
 	maps.Copy(first.Files, second.Files)
-	tracetest.Equal(a.t, "under the second seed", want.Files, first.Files)
+	provenancetest.Equal(a.t, "under the second seed", want.Files, first.Files)
 }
 
 // check reports whether the variant renders.
@@ -73,7 +73,7 @@ func (a *agreement) check(what string, variant map[string]any, seed engine.Seed)
 	if (err == nil) != (wantErr == nil) {
 		a.t.Fatalf("%s: the error is %v, and Helm's is %v", what, err, wantErr)
 	}
-	tracetest.Equal(a.t, what, want, got)
+	provenancetest.Equal(a.t, what, want, got)
 	return err == nil
 }
 
@@ -113,7 +113,7 @@ func (a *agreement) checkAtRandom(count int) (rendered int) {
 const plainValues = "{a: text, b: 1, flag: true, m: {x: one, deep: {x: two}}, e: {}, l: [{x: first}, {x: second}]}"
 
 func TestProberSeesEachWayOfReading(t *testing.T) {
-	files := tracetest.Files{
+	files := provenancetest.Files{
 		"app/values.yaml":      plainValues,
 		"app/templates/_h.tpl": `{{ define "x" }}{{ .x }}{{ end }}{{ define "a" }}{{ .root.Values.a }}{{ end }}`,
 	}
@@ -142,10 +142,10 @@ func TestProberSeesEachWayOfReading(t *testing.T) {
 	agreementOn(t, 3, files, plainValues, true).checkAtRandom(100)
 }
 
-func agreementOn(t *testing.T, major int, files tracetest.Files, user string, lenient bool) *agreement {
+func agreementOn(t *testing.T, major int, files provenancetest.Files, user string, lenient bool) *agreement {
 	t.Helper()
-	folder := tracetest.New(t, major, files)
-	a := newAgreement(t, folder.Engine, folder.Chart().Chart, tracetest.Tree(t, user), lenient)
+	folder := provenancetest.New(t, major, files)
+	a := newAgreement(t, folder.Engine, folder.Chart().Chart, provenancetest.Tree(t, user), lenient)
 	if !a.check("the values as they are", a.user, engine.FirstSeed) {
 		t.Fatal("the chart does not render")
 	}
@@ -171,7 +171,7 @@ func TestProberFollowsWhatTemplatesWrite(t *testing.T) {
 		{`merge .Values.e .Values.m`, `print .Values.e.x (randAlpha 3)`},
 	} {
 		t.Run(test.write, func(t *testing.T) {
-			files := tracetest.Files{
+			files := provenancetest.Files{
 				"app/values.yaml":      plainValues,
 				"app/templates/z.yaml": "{{ $_ := " + test.write + " }}",
 				"app/templates/m.yaml": "{{ " + test.read + " }}",
@@ -183,7 +183,7 @@ func TestProberFollowsWhatTemplatesWrite(t *testing.T) {
 }
 
 func TestProberRunsOnlyWhatATemplateNeeds(t *testing.T) {
-	a := agreementOn(t, 4, tracetest.Files{
+	a := agreementOn(t, 4, provenancetest.Files{
 		"app/values.yaml":      plainValues,
 		"app/templates/z.yaml": `{{ $_ := set .Values "made" .Values.a }}`,
 		"app/templates/m.yaml": `{{ if ne .Values.a "text" }}{{ fail "no" }}{{ end }}`,
@@ -193,7 +193,7 @@ func TestProberRunsOnlyWhatATemplateNeeds(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tracetest.Equal(t, "the files", map[string]string{"app/templates/z.yaml": "", "app/templates/a.yaml": "mine"}, got.Files)
+	provenancetest.Equal(t, "the files", map[string]string{"app/templates/z.yaml": "", "app/templates/a.yaml": "mine"}, got.Files)
 }
 
 // Each named template is called with several arguments, by a file that every change makes stale.
@@ -209,7 +209,7 @@ func TestProberReusesOnlyTheCallsThatGiveTheSameText(t *testing.T) {
 		`{{ tpl "{{ define \"inner\" }}own{{ end }}{{ include \"inner\" . }}" . }}{{ include "inner" . }}`,
 	} {
 		t.Run(body, func(t *testing.T) {
-			files := tracetest.Files{
+			files := provenancetest.Files{
 				"app/values.yaml":      plainValues,
 				"app/templates/_h.tpl": `{{ define "inner" }}{{ .x }}{{ end }}{{ define "f" }}` + body + `{{ end }}`,
 				"app/templates/z.yaml": `{{ include "f" .Values.m }}`,
@@ -225,7 +225,7 @@ func TestProberReusesOnlyTheCallsThatGiveTheSameText(t *testing.T) {
 }
 
 func TestProberPassesToATemplateWhatHelmDoes(t *testing.T) {
-	files := tracetest.Files{
+	files := provenancetest.Files{
 		"app/values.yaml":      "{a: text, l: [null]}",
 		"app/templates/_h.tpl": `{{ define "print" }}{{ . }}{{ end }}`,
 		"app/templates/a.yaml": `{{ template "print" .Capabilities.KubeVersion }} {{ template "print" .Values.none }}
@@ -236,14 +236,14 @@ func TestProberPassesToATemplateWhatHelmDoes(t *testing.T) {
 }
 
 func TestProberFollowsSubcharts(t *testing.T) {
-	files := tracetest.Files{
-		"app/Chart.yaml": tracetest.ChartYAML("app") + `dependencies:
+	files := provenancetest.Files{
+		"app/Chart.yaml": provenancetest.ChartYAML("app") + `dependencies:
 - {name: sub, version: 1.0.0, condition: sub.enabled, import-values: [{child: m, parent: imported}]}
 - {name: sub, version: 1.0.0, alias: twin, tags: [extra]}`,
 		"app/values.yaml":                 "{global: {g: top, m: {x: one}}, tags: {extra: true}, sub: {a: parent}}",
 		"app/templates/a.yaml":            `{{ .Values.imported }} {{ include "name" . }}`,
 		"app/templates/b.yaml":            `{{ with .Subcharts.sub }}{{ .Values.a }} {{ .Template.Name }}{{ end }}`,
-		"app/charts/sub/Chart.yaml":       tracetest.ChartYAML("sub"),
+		"app/charts/sub/Chart.yaml":       provenancetest.ChartYAML("sub"),
 		"app/charts/sub/values.yaml":      "{enabled: true, a: own, none: null, m: {x: two}, global: {own: sub}}",
 		"app/charts/sub/templates/_h.tpl": `{{ define "name" }}{{ .Chart.Name }}{{ end }}`,
 		"app/charts/sub/templates/a.yaml": `{{ .Values.a }} {{ hasKey .Values "none" }}`,

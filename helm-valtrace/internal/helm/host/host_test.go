@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/shared/source"
@@ -21,7 +21,7 @@ func TestVersion(t *testing.T) {
 			}
 		}
 	}
-	tracetest.Equal(t, "no binary", "", Helm{Bin: "no-such-helm"}.Version(t.Context()))
+	provenancetest.Equal(t, "no binary", "", Helm{Bin: "no-such-helm"}.Version(t.Context()))
 }
 
 func TestFailureKeepsOnlyHelmsErrorLine(t *testing.T) {
@@ -30,17 +30,17 @@ func TestFailureKeepsOnlyHelmsErrorLine(t *testing.T) {
 		"Error: cannot get https://me:hunter2@charts.example/a.tgz?sig=1": "cannot get https://charts.example/a.tgz",
 		"password is hunter2": "cannot run Helm for --check-helm: exit status 1",
 	} {
-		tracetest.Equal(t, output, want, failure(t.Context(), errors.New("exit status 1"), []byte(output)).Error())
+		provenancetest.Equal(t, output, want, failure(t.Context(), errors.New("exit status 1"), []byte(output)).Error())
 	}
 }
 
 func TestBareCopyKeepsOnlyWhatDecidesValues(t *testing.T) {
-	chart := tracetest.New(t, 4, tracetest.Files{
-		"app/Chart.yaml":           tracetest.ChartYAML("app") + "kubeVersion: '<1.0.0'\n",
+	chart := provenancetest.New(t, 4, provenancetest.Files{
+		"app/Chart.yaml":           provenancetest.ChartYAML("app") + "kubeVersion: '<1.0.0'\n",
 		"app/values.yaml":          "a: 1 # as typed\r\n",
 		"app/values.schema.json":   "{}",
 		"app/templates/a.yaml":     "{{ fail }}",
-		"app/charts/db/Chart.yaml": tracetest.ChartYAML("db"),
+		"app/charts/db/Chart.yaml": provenancetest.ChartYAML("db"),
 	}).Chart()
 	dir := t.TempDir()
 	if err := writeBare(chart.Chart, dir); err != nil {
@@ -50,9 +50,9 @@ func TestBareCopyKeepsOnlyWhatDecidesValues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tracetest.Equal(t, "values.yaml", chart.File("values.yaml"), bare.File("values.yaml"))
-	tracetest.Equal(t, "kubeVersion", "", bare.Metadata.KubeVersion)
-	tracetest.Equal(t, "templates, schema and subcharts", []int{0, 0, 1}, []int{len(bare.Templates), len(bare.Schema), len(bare.Subcharts)})
+	provenancetest.Equal(t, "values.yaml", chart.File("values.yaml"), bare.File("values.yaml"))
+	provenancetest.Equal(t, "kubeVersion", "", bare.Metadata.KubeVersion)
+	provenancetest.Equal(t, "templates, schema and subcharts", []int{0, 0, 1}, []int{len(bare.Templates), len(bare.Schema), len(bare.Subcharts)})
 }
 
 func TestLog(t *testing.T) {
@@ -63,9 +63,9 @@ func TestLog(t *testing.T) {
 	for _, key := range []string{"a", "a", "\xffmap 1"} {
 		logger.Warn("skipped", "key", key)
 	}
-	tracetest.Equal(t, "lines", []string{"skipped key=a"}, log.Lines())
+	provenancetest.Equal(t, "lines", []string{"skipped key=a"}, log.Lines())
 	for i := range 2 * maxLogLines {
 		logger.Warn("line", "number", i)
 	}
-	tracetest.Equal(t, "the limit", maxLogLines, len(log.Lines()))
+	provenancetest.Equal(t, "the limit", maxLogLines, len(log.Lines()))
 }

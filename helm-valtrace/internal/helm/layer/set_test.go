@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -12,7 +12,7 @@ import (
 )
 
 func read(t *testing.T, major int, flags target.Flags) (*layer.Stack, error) {
-	folder := tracetest.New(t, major, tracetest.Files{"base.yaml": "list:\n- a\n- b\nname: x\n"})
+	folder := provenancetest.New(t, major, provenancetest.Files{"base.yaml": "list:\n- a\n- b\nname: x\n"})
 	return folder.Read(folder.Engine, flags.WithFiles("base.yaml"))
 }
 
@@ -37,7 +37,7 @@ func TestSetKeepsOrigins(t *testing.T) {
 			t.Fatal(err)
 		}
 		node := stack.Root.Find(values.ParsePath(test.key)...)
-		tracetest.Equal(t, fmt.Sprint(test.flags), []any{test.value, test.origin}, []any{node.Plain(), node.Origin.String()})
+		provenancetest.Equal(t, fmt.Sprint(test.flags), []any{test.value, test.origin}, []any{node.Plain(), node.Origin.String()})
 	}
 }
 
@@ -52,7 +52,7 @@ func TestSetErrorsDoNotQuoteTheValue(t *testing.T) {
 		"--set-json number 1: Helm 3 does not take a bare JSON object":           {SetJSON: []string{`{"a":1}`}},
 	} {
 		_, err := read(t, 3, flags)
-		tracetest.Equal(t, fmt.Sprint(flags), want, diag.From(err).Error())
+		provenancetest.Equal(t, fmt.Sprint(flags), want, diag.From(err).Error())
 	}
 }
 
@@ -83,6 +83,6 @@ func TestKeysThatMayBeTheRestOfASecret(t *testing.T) {
 		for _, split := range stack.Splits {
 			got = append(got, split.Path.String())
 		}
-		tracetest.Equal(t, flag, want, got)
+		provenancetest.Equal(t, flag, want, got)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	releasev1 "helm.sh/helm/v4/pkg/release/v1"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 )
@@ -18,8 +18,8 @@ func revisionOf(t *testing.T, defaults, user string, subcharts ...string) *Relea
 	t.Helper()
 	stored := &releasev1.Release{
 		Info:   &releasev1.Info{Description: "Upgrade complete"},
-		Chart:  &chartv2.Chart{Metadata: &chartv2.Metadata{Name: "app"}, Values: tracetest.Tree(t, defaults)},
-		Config: tracetest.Tree(t, user),
+		Chart:  &chartv2.Chart{Metadata: &chartv2.Metadata{Name: "app"}, Values: provenancetest.Tree(t, defaults)},
+		Config: provenancetest.Tree(t, user),
 	}
 	for _, name := range subcharts {
 		stored.Manifest += "# Source: app/charts/" + name + "/templates/a.yaml\n"
@@ -44,7 +44,7 @@ func TestStatusOfAKey(t *testing.T) {
 		for _, key := range r.Keys(r.Stored(), r.All) {
 			got[key.Key] = key.Status
 		}
-		tracetest.Equal(t, user, want, got)
+		provenancetest.Equal(t, user, want, got)
 	}
 }
 
@@ -67,7 +67,7 @@ func TestCauseOfAChange(t *testing.T) {
 		for _, change := range Changes(test.from, test.to) {
 			got[change.Key] = change.Cause
 		}
-		tracetest.Equal(t, name, test.want, got)
+		provenancetest.Equal(t, name, test.want, got)
 	}
 }
 
@@ -79,12 +79,12 @@ func TestDrift(t *testing.T) {
 		{"a: 1", "{b: 2, c: 1}", "c release revision 1"},
 		{"a: 0", "b: 2", "a both app/values.yaml:1"},
 	} {
-		folder := tracetest.New(t, 4, tracetest.Files{"app/values.yaml": "a: 1", "prod.yaml": "b: 2"})
+		folder := provenancetest.New(t, 4, provenancetest.Files{"app/values.yaml": "a: 1", "prod.yaml": "b: 2"})
 		var got []string
 		for _, drift := range revisionOf(t, test.defaults, test.user).Drift(folder.Trace(target.Flags{Files: []string{"prod.yaml"}})) {
 			got = append(got, fmt.Sprintf("%s %s %s", drift.Key, drift.In, drift.Origin))
 		}
-		tracetest.Equal(t, test.defaults+" under "+test.user, test.want, strings.Join(got, "; "))
+		provenancetest.Equal(t, test.defaults+" under "+test.user, test.want, strings.Join(got, "; "))
 	}
 }
 
@@ -108,6 +108,6 @@ func TestUpgradeBase(t *testing.T) {
 		if base, err := h.UpgradeBase(t.Context()); err == nil {
 			got = base.Revision
 		}
-		tracetest.Equal(t, statuses, want, got)
+		provenancetest.Equal(t, statuses, want, got)
 	}
 }

@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/tracetest"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/values"
 )
 
 func withSchemaForA(t *testing.T, constraint, user string) *provenance.Trace {
-	return tracetest.New(t, 4, tracetest.Files{
+	return provenancetest.New(t, 4, provenancetest.Files{
 		"app/values.yaml":        "a: 1\n",
 		"app/values.schema.json": `{"required": ["a"], "$defs": {"text": {"type": "string"}}, "properties": {"a": ` + constraint + `}}`,
 		"v.yaml":                 user,
@@ -32,7 +32,7 @@ func TestCheck(t *testing.T) {
 		{`{"$ref": "file:///other.json"}`, "a: 2", "app/values.schema.json: the schema refers to another that was not read, so it is not fully checked"},
 	} {
 		schemas := &schema.Set{Offline: true, Confined: true}
-		tracetest.Equal(t, test.constraint, test.want, schemas.Check(withSchemaForA(t, test.constraint, test.user), tracetest.Show).Error())
+		provenancetest.Equal(t, test.constraint, test.want, schemas.Check(withSchemaForA(t, test.constraint, test.user), provenancetest.Show).Error())
 	}
 }
 
@@ -45,7 +45,7 @@ func TestConstraint(t *testing.T) {
 		{`{"patternProperties": {"^x": {"pattern": "y"}}}`, "a.other", ""},
 	} {
 		chart, schemas := withSchemaForA(t, test.constraint, "").Chart.Chart, &schema.Set{Offline: true}
-		tracetest.Equal(t, test.constraint, test.want, schemas.Constraint(chart, values.ParsePath(test.key)))
-		tracetest.Equal(t, test.constraint+" knows "+test.key, test.want != "", schemas.Knows(chart, values.ParsePath(test.key)))
+		provenancetest.Equal(t, test.constraint, test.want, schemas.Constraint(chart, values.ParsePath(test.key)))
+		provenancetest.Equal(t, test.constraint+" knows "+test.key, test.want != "", schemas.Knows(chart, values.ParsePath(test.key)))
 	}
 }

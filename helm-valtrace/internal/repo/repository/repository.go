@@ -66,8 +66,8 @@ func (f Flags) IsConfigured(ctx context.Context) bool {
 	return slices.Contains(workspace.Current().List(f.root(ctx)), config.FileName)
 }
 
-// Open reads the configuration, over which the flags win, and moves a runner into the repository.
-func Open(ctx context.Context, flags Flags, run *session.Runner) (*Repository, error) {
+// Open reads the configuration, over which the flags win, and moves a session into the repository.
+func Open(ctx context.Context, flags Flags, run *session.Session) (*Repository, error) {
 	w, err := workspace.Rooted(flags.root(ctx))
 	if err != nil {
 		return nil, err
@@ -136,9 +136,9 @@ func (r *Repository) Covers(name string) bool {
 	return slices.ContainsFunc(r.from, func(from string) bool { return workspace.Contains(from, name) })
 }
 
-// At returns the repository as another revision has it, whose workspace is the runner's. oldName gives the name of a
+// At returns the repository as another revision has it, whose workspace is the session's. oldName gives the name of a
 // path there, or false. A .valtrace.yaml that is broken there is a problem that All reports.
-func (r *Repository) At(run *session.Runner, oldName func(string) (string, bool)) *Repository {
+func (r *Repository) At(run *session.Session, oldName func(string) (string, bool)) *Repository {
 	old := *r
 	old.Workspace, old.from, old.vars = run.Workspace, nil, map[string]string{}
 	if settings, err := config.Load(run.Workspace); err == nil {
@@ -160,8 +160,8 @@ func (r *Repository) At(run *session.Runner, oldName func(string) (string, bool)
 	return &old
 }
 
-// configure gives a runner the settings of .valtrace.yaml for which it has no flag.
-func (r *Repository) configure(run *session.Runner, settings *config.Config) {
+// configure gives a session the settings of .valtrace.yaml for which it has no flag.
+func (r *Repository) configure(run *session.Session, settings *config.Config) {
 	dirs := make([]string, len(run.ChartDirs))
 	for i, dir := range run.ChartDirs {
 		dirs[i] = r.Workspace.Name(dir)
@@ -182,7 +182,7 @@ type Apps struct {
 }
 
 // Find lists the apps beneath the chosen paths.
-func (r *Repository) Find(ctx context.Context, run *session.Runner) (Apps, error) {
+func (r *Repository) Find(ctx context.Context, run *session.Session) (Apps, error) {
 	if run.Progress != nil {
 		defer run.Progress(func() string { return "Looking for releases" })()
 	}
@@ -194,7 +194,7 @@ func (r *Repository) Find(ctx context.Context, run *session.Runner) (Apps, error
 }
 
 // All is Find before --app has chosen.
-func (r *Repository) All(ctx context.Context, run *session.Runner) ([]target.Target, diag.List, error) {
+func (r *Repository) All(ctx context.Context, run *session.Session) ([]target.Target, diag.List, error) {
 	return discover.Targets(ctx, r.input(run, r.Workspace, r.from, run.Stdin))
 }
 
@@ -208,7 +208,7 @@ type Survey struct {
 }
 
 // Survey is All with what is left out. A path that only the base's settings name may be gone.
-func (r *Repository) Survey(ctx context.Context, run *session.Runner) (s *Survey, err error) {
+func (r *Repository) Survey(ctx context.Context, run *session.Session) (s *Survey, err error) {
 	s = &Survey{}
 	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool {
 		return len(r.flags.From) == 0 && !slices.Contains(r.named, path) && !r.Workspace.Exists(path)
@@ -234,14 +234,14 @@ func (r *Repository) Choose(all []target.Target, problems diag.List) (Apps, erro
 
 // FindEverywhere lists the apps of the whole repository, as if some files had other content.
 func (r *Repository) FindEverywhere(
-	ctx context.Context, run *session.Runner, w *workspace.Workspace,
+	ctx context.Context, run *session.Session, w *workspace.Workspace,
 ) ([]target.Target, diag.List, error) {
 	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool { return path == "-" || path == "." })
 	return discover.Targets(ctx, r.input(run, w, append(from, "."), nil))
 }
 
 func (r *Repository) input(
-	run *session.Runner, w *workspace.Workspace, from []string, stdin io.Reader,
+	run *session.Session, w *workspace.Workspace, from []string, stdin io.Reader,
 ) *provider.Input {
 	return &provider.Input{
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,

@@ -26,7 +26,7 @@ type Repository struct {
 }
 
 // OfRepository returns the change to the chosen apps of a repository.
-func OfRepository(ctx context.Context, base Base, run *session.Runner, repo Repository) (*Change, error) {
+func OfRepository(ctx context.Context, base Base, run *session.Session, repo Repository) (*Change, error) {
 	if run.Progress != nil {
 		defer run.Progress(func() string { return "Looking for releases" })()
 	}

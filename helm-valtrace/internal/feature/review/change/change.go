@@ -32,7 +32,7 @@ func (b Base) Name() string { return cmp.Or(b.Ref, b.Chart, b.Version) }
 type Change struct {
 	Base Base
 	// Before and After read the files of the base and those of today.
-	Before, After *session.Runner
+	Before, After *session.Session
 	Pairs         []Pair
 	// Problems belong to no release, and the base does not have them.
 	Problems diag.List
@@ -63,11 +63,11 @@ type Pair struct {
 // Target is today's side or, for a release that is gone, the base's.
 func (p Pair) Target() target.Target { return *cmp.Or(p.To, p.From) }
 
-func newChange(base Base, after *session.Runner) *Change {
+func newChange(base Base, after *session.Session) *Change {
 	return &Change{Base: base, After: after, renamed: map[string]string{}, exports: map[string]func(){}}
 }
 
-// openBase gives the base a runner of its own, because one name may stand for other content there.
+// openBase gives the base a session of its own, because one name may stand for other content there.
 func (c *Change) openBase(ctx context.Context, options session.Options) (err error) {
 	files := *c.After.Workspace
 	files.Files = &source.Set{}

@@ -87,7 +87,7 @@ func readLayers(w *workspace.Workspace, t *target.Target) (contents [][]byte) {
 }
 
 // settingsOf spells all of a release but its chart and its values. It leaves out lines, which any edit may move.
-func settingsOf(run *session.Runner, t *target.Target) string {
+func settingsOf(run *session.Session, t *target.Target) string {
 	var messages []string
 	for _, finding := range slices.Concat(t.Findings, diag.From(t.Err)) {
 		messages = append(messages, finding.Message)

@@ -12,8 +12,8 @@ import (
 )
 
 // OfTargets returns the change to releases of the command line, which share one chart. With a Ref, it moves the
-// runner to the top of the repository, so that files have the names that git and a pull request know them by.
-func OfTargets(ctx context.Context, base Base, run *session.Runner, targets []target.Target) (*Change, error) {
+// session to the top of the repository, so that files have the names that git and a pull request know them by.
+func OfTargets(ctx context.Context, base Base, run *session.Session, targets []target.Target) (*Change, error) {
 	c := newChange(base, run)
 	if base.Ref != "" {
 		if err := moveToRoot(ctx, run, targets[0].Chart.Reference); err != nil {
@@ -50,7 +50,7 @@ func OfTargets(ctx context.Context, base Base, run *session.Runner, targets []ta
 }
 
 // moveToRoot takes the repository of the working folder or, if that is in none, of the chart.
-func moveToRoot(ctx context.Context, run *session.Runner, chart string) (err error) {
+func moveToRoot(ctx context.Context, run *session.Session, chart string) (err error) {
 	root, ok := workspace.GitRoot(ctx, ".")
 	if !ok {
 		root, ok = workspace.GitRoot(ctx, chart)
@@ -88,7 +88,7 @@ func (c *Change) typedCharts(typed target.Chart) (before, after *target.Chart) {
 		after = &target.Chart{Reference: name, Local: true}
 	}
 	// A commit may be a stranger's, and its chart could name any server to send them to.
-	for _, run := range []*session.Runner{c.Before, c.After} {
+	for _, run := range []*session.Session{c.Before, c.After} {
 		run.Fetch.Username, run.Fetch.Password = "", ""
 	}
 	switch {

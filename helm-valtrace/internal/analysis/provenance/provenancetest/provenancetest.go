@@ -1,5 +1,5 @@
-// Package tracetest builds charts, layers and traces from a few lines of text, for the tests beside the code.
-package tracetest
+// Package provenancetest builds charts, layers and traces from a few lines of text, for the tests beside the code.
+package provenancetest
 
 import (
 	"fmt"
