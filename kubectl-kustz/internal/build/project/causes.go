@@ -92,5 +92,15 @@ func (p *Project) operationOf(node *values.Node) diag.Origin {
 			}
 		}
 	}
+	if slices.ContainsFunc(p.Inputs.Patches, func(patch inputs.Patch) bool { return isInline(patch, node) }) {
+		return node.Origin.At(node.Origin.Line, 0)
+	}
 	return node.Origin
+}
+
+// isInline reports whether a node stands in the block of an inline patch, whose places have no columns.
+func isInline(patch inputs.Patch, node *values.Node) bool {
+	return patch.Source == nil && (&values.Node{Items: patch.Documents}).Contains(func(n *values.Node) bool {
+		return n.Origin.Column == 0 && n.Origin.Line > 0 && n.Origin.String() == node.Origin.String()
+	})
 }
