@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,6 +21,15 @@ type Object struct {
 
 	removed manifest.Causes
 }
+
+// ID returns the object's identity.
+func (o Object) ID() manifest.ID {
+	id := idOf(o.Node)
+	return manifest.ID{Group: id.Group, Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}
+}
+
+// Manifest returns the object without its origins, and without the data that sops keeps in it.
+func (o Object) Manifest() manifest.Object { return sops.Content(o.Node).Tree() }
 
 // At returns the node of a field or, if there is none, the nearest one around it.
 func (o Object) At(field manifest.Field) (node *values.Node, exists bool) {

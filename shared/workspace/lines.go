@@ -1,7 +1,9 @@
 package workspace
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -80,4 +82,18 @@ func (s *Sides) ShareBase() {
 		}
 		s.After.Files.Share(s.Before.Cite(s.Ref, name), old)
 	}
+}
+
+// EditedLines returns the lines of a file that the change has written, and those of the base that it has deleted.
+func (s *Sides) EditedLines(name string) (written, deleted []diag.Origin) {
+	origins := func(lines map[int]bool) (all []diag.Origin) {
+		for _, line := range slices.Sorted(maps.Keys(lines)) {
+			if line > 0 {
+				all = append(all, diag.InFile(name).At(line, 0))
+			}
+		}
+		return all
+	}
+	e := s.editOf(name)
+	return origins(e.written), origins(e.deleted)
 }

@@ -21,7 +21,8 @@ const DefaultName = "release-name"
 // Unknown stands for a value whose key is known and whose content is not, such as an encrypted one.
 const Unknown = "<unknown>"
 
-// Target is one release. Its paths are names in the workspace that it was found in.
+// Target is one app: a Helm release, or anything else that turns files into objects.
+// Its paths are names in the workspace that it was found in.
 type Target struct {
 	// ID is stable, and unique within a run. Tool names what deploys it. Both are "" for the command line.
 	ID, Tool string
@@ -33,7 +34,14 @@ type Target struct {
 	// Templated says that its tool runs helm template, so that there is no Helm release.
 	Templated bool
 
-	Chart Chart
+	// Cluster tells apart the clusters of one tool.
+	Cluster string
+	// DeclaredBy lists the objects from which it is made.
+	DeclaredBy []Declaration
+
+	// Manifests is set for an app that has no Chart, and so no Layers.
+	Manifests *Manifests
+	Chart     Chart
 	// Layers are applied in order, weakest first.
 	Layers []Layer
 

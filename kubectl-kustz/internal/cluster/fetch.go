@@ -9,7 +9,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
@@ -141,7 +140,7 @@ func (c *Client) withConfig(
 	for _, e := range slices.Backward(recorded) {
 		id := e.id()
 		sameConfig := func(used manifest.ID) bool {
-			return used.Kind == id.Kind && project.Stem(used) == project.Stem(id)
+			return used.Kind == id.Kind && used.Stem() == id.Stem()
 		}
 		if id.IsConfig() && !slices.ContainsFunc(wanted, sameConfig) {
 			wanted = append(wanted, id)

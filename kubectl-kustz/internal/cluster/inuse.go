@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
@@ -117,7 +116,7 @@ func (c *Client) listBeyond(ctx context.Context, custom []customKind, namespace 
 // That keeps only a Secret with a fixed name, which may be the last copy of a key. If it kept all config,
 // nobody with such a Role could prune.
 func (c *Client) hiddenReferrer(ctx context.Context, listings []*listing, target manifest.ID) string {
-	if target.Kind != "Secret" || project.Stem(target) != target.Name {
+	if target.Kind != "Secret" || target.Stem() != target.Name {
 		return ""
 	}
 	for _, l := range listings {

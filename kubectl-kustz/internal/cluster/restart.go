@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -53,7 +52,7 @@ func (p *Plan) countChange(s *Step) bool {
 		isRead = isRead || manifest.ReadAtStart(reader.Live)[s.ID] != nil
 	}
 	keys := manifest.ChangedKeys(s.Live, s.Result)
-	if keys == nil || s.Live == nil && (!isRead || project.Stem(s.ID) != s.ID.Name) {
+	if keys == nil || s.Live == nil && (!isRead || s.ID.Stem() != s.ID.Name) {
 		return false
 	}
 	for _, key := range keys {

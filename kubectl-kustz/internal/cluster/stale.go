@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 )
@@ -98,19 +97,19 @@ func (c *Client) getRecorded(ctx context.Context, e entry) (*client.Kind, manife
 // findPrevious looks for the step's object under another hash: the one that the app's live objects use,
 // or else the last one in the inventory.
 func (p *Plan) findPrevious(ctx context.Context, s *Step) (err error) {
-	stem := project.Stem(s.ID)
+	stem := s.ID.Stem()
 	if p.project.Inputs.Generator(s.ID.Kind, stem) == nil {
 		return nil
 	}
 	name := ""
 	for _, old := range p.Stale {
-		if s.Live == nil && old.Live != nil && old.ID.Kind == s.ID.Kind && project.Stem(old.ID) == stem {
+		if s.Live == nil && old.Live != nil && old.ID.Kind == s.ID.Kind && old.ID.Stem() == stem {
 			name = old.ID.Name
 		}
 	}
 	for _, user := range p.Steps {
 		for _, used := range ConfigUsedBy(user.Live) {
-			if used.Kind == s.ID.Kind && used.Name != s.ID.Name && project.Stem(used) == stem {
+			if used.Kind == s.ID.Kind && used.Name != s.ID.Name && used.Stem() == stem {
 				name = used.Name
 			}
 		}

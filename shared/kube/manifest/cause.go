@@ -15,6 +15,8 @@ const (
 	ByValue CauseKind = "value"
 	// ByChart is a chart's template, or its Chart.yaml.
 	ByChart CauseKind = "chart"
+	// ByManifest is a line of a manifest, a patch or a kustomization.
+	ByManifest CauseKind = "manifest"
 )
 
 // Cause is an input that decides a field.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -108,4 +109,15 @@ func Parse(data []byte) ([]Object, error) {
 func ObjectsIn(text string) []Object {
 	objects, _ := Parse([]byte(text))
 	return objects
+}
+
+// hashed matches the suffix that kustomize gives a generated name.
+var hashed = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
+
+// Stem is the name without the hash that kustomize gives a generated ConfigMap or Secret.
+func (id ID) Stem() string {
+	if id.IsConfig() {
+		return hashed.ReplaceAllString(id.Name, "")
+	}
+	return id.Name
 }

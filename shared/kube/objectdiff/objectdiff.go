@@ -3,6 +3,7 @@ package objectdiff
 
 import (
 	"maps"
+	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/output"
@@ -128,4 +129,24 @@ func withData(object manifest.Object) manifest.Object {
 		}
 	}
 	return filled
+}
+
+// NoCauses is a CauseFinder for a caller that has none, or adds them later.
+func NoCauses(manifest.ID, manifest.Field) []manifest.Cause { return nil }
+
+// ExplainNewHashes gives each reference to a generated object the cause that changed that object, and so its hash.
+func ExplainNewHashes(objects []Object) {
+	for _, generated := range objects {
+		if generated.Replaces == "" || len(generated.Fields) == 0 {
+			continue
+		}
+		_, name, _ := strings.Cut(generated.Object, "/")
+		for _, object := range objects {
+			for i, field := range object.Fields {
+				if field.plain.From == generated.Replaces && field.plain.To == name {
+					object.Fields[i].Causes = generated.Fields[0].Causes
+				}
+			}
+		}
+	}
 }

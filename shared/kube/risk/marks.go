@@ -40,13 +40,15 @@ func (m mark) isOn(object manifest.Object) bool {
 // isHook reports whether an object is made anew for each deployment, and never updated or pruned.
 func (f *finder) isHook(object manifest.Object) bool {
 	return annotation(object, "helm.sh/hook") != "" ||
-		f.Tool != Helm && annotation(object, "argocd.argoproj.io/hook") != ""
+		f.mayBe(ArgoCD) && annotation(object, "argocd.argoproj.io/hook") != ""
 }
 
 // isRecreated reports whether the tool is told to delete the object when it cannot update it.
 func (f *finder) isRecreated(object manifest.Object) bool {
-	return f.Tool != Helm && argoForce.isOn(object) || f.Tool == AnyTool && fluxForce.isOn(object)
+	return f.mayBe(ArgoCD) && argoForce.isOn(object) || f.mayBe(Flux) && fluxForce.isOn(object)
 }
+
+func (f *finder) mayBe(tool Tool) bool { return f.Tool == tool || f.Tool == AnyTool }
 
 // isKept reports whether the tool is told not to delete an object. Where that may be any tool, each must be told.
 func (f *finder) isKept(object manifest.Object) bool {
@@ -58,7 +60,7 @@ func (f *finder) isKept(object manifest.Object) bool {
 	if !f.appStays() {
 		keptByArgo = helmKeep.isOn(object) || argoNoDelete.isOn(object) || object.ID().Kind == "CustomResourceDefinition"
 	}
-	return keptByArgo && (f.Tool == ArgoCD || fluxNoPrune.isOn(object))
+	return (f.Tool == Flux || keptByArgo) && (f.Tool == ArgoCD || fluxNoPrune.isOn(object))
 }
 
 // keepMark spells what isKept asks for.
@@ -68,7 +70,8 @@ func (f *finder) keepMark() string {
 		argo = argoNoDelete
 	}
 	return map[Tool]string{
-		Helm: helmKeep.String(), ArgoCD: argo.String(), AnyTool: fluxNoPrune.String() + " and " + argo.String(),
+		Helm: helmKeep.String(), ArgoCD: argo.String(), Flux: fluxNoPrune.String(),
+		AnyTool: fluxNoPrune.String() + " and " + argo.String(),
 	}[f.Tool]
 }
 

@@ -58,6 +58,7 @@ const (
 	AnyTool Tool = ""
 	Helm    Tool = "helm"
 	ArgoCD  Tool = "argocd"
+	Flux    Tool = "flux"
 )
 
 // Change is one set of objects that replaces another.

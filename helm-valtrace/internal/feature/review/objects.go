@@ -78,15 +78,13 @@ func (c *comparison) compareObjects() {
 // changedFields cuts a difference into the same fields as the report does.
 func changedFields(from, to manifest.Object) []manifest.FieldChange {
 	var fields []manifest.FieldChange
-	for _, object := range objectdiff.Compare([]manifest.Pair{{From: from, To: to}}, noCauses) {
+	for _, object := range objectdiff.Compare([]manifest.Pair{{From: from, To: to}}, objectdiff.NoCauses) {
 		for _, field := range object.Fields {
 			fields = append(fields, field.Plain())
 		}
 	}
 	return fields
 }
-
-func noCauses(manifest.ID, manifest.Field) []manifest.Cause { return nil }
 
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
@@ -108,7 +106,7 @@ func (c *comparison) showObjects() diag.List {
 			change.WasRandom[o.to.ID()] = randomFields(o.from, before)
 		}
 		if len(o.effects) > 0 {
-			c.app.Objects = append(c.app.Objects, c.withCauses(o, objectdiff.Compare([]manifest.Pair{shown}, noCauses))...)
+			c.app.Objects = append(c.app.Objects, c.withCauses(o, objectdiff.Compare([]manifest.Pair{shown}, objectdiff.NoCauses))...)
 		}
 	}
 	change.Objects = c.app.Objects

@@ -55,20 +55,24 @@ func (q Question) Validate() error {
 func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, diag.List, error) {
 	q.cache = &lint.Cache{}
 	var all, touched []target.Target
-	pairs := map[string]change.Pair{}
+	var pairs []change.Pair
 	for _, pair := range c.Pairs {
 		if all = append(all, pair.Target()); pair.IsTouched {
-			touched, pairs[pair.Target().ID] = append(touched, pair.Target()), pair
+			touched, pairs = append(touched, pair.Target()), append(pairs, pair)
 		}
 	}
+	gaps := make([]change.BuiltGaps, len(pairs))
 	answers, err := session.AskAll(ctx, c.After, touched, "Reviewing the apps",
 		func(ctx context.Context, job *session.Job) (report.App, error) {
-			return q.ask(ctx, job, c, pairs[job.Target.ID])
+			i := slices.IndexFunc(touched, func(t target.Target) bool {
+				return t.ID == job.Target.ID && t.IsRelease() == job.Target.IsRelease()
+			})
+			return q.ask(ctx, job, c, pairs[i], &gaps[i])
 		})
 	if err != nil {
 		return report.Report{}, nil, err
 	}
-	unchecked, unused, err := c.Account(ctx)
+	unchecked, unused, err := c.Account(ctx, gaps)
 	problems := q.enabled(report.App{Findings: lint.Failures(c.After.Masked(all, c.Problems))})
 	problems = weighComments(problems, c, nil)
 	whole := report.Report{
@@ -76,7 +80,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 	}
 	failures := slices.DeleteFunc(slices.Clone(problems), func(f *diag.Finding) bool { return f.Severity != diag.Error })
 	for i, answer := range answers {
-		app, pair := answer.Report.Report(), pairs[touched[i].ID]
+		app, pair := answer.Report.Report(), pairs[i]
 		if answer.Err != nil {
 			app = failedApp(pair, lint.Failures(answer.Err))
 		}
@@ -87,10 +91,12 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		if app.ID = touched[i].ID; pair.From != nil && pair.From.ID != app.ID {
 			app.Replaces = pair.From.ID
 		}
-		if app.HasNews() {
-			whole.Apps = append(whole.Apps, app)
-		}
+		whole.Apps = append(whole.Apps, app)
 	}
+	if c.Sides() != nil {
+		tellOnce(c, whole.Apps, pairs)
+	}
+	whole.Apps = slices.DeleteFunc(whole.Apps, func(app report.App) bool { return !app.HasNews() })
 	whole.Notes = append(whole.Notes, q.silencers(c)...)
 	whole.Untouched, whole.Unused = len(c.Pairs)-len(whole.Apps), unused
 	var findings diag.List
@@ -106,12 +112,17 @@ func failedApp(pair change.Pair, findings diag.List) report.App {
 }
 
 // ask reviews one release. Its error is that of today's side.
-func (q Question) ask(ctx context.Context, job *session.Job, c *change.Change, pair change.Pair) (report.App, error) {
+func (q Question) ask(
+	ctx context.Context, job *session.Job, c *change.Change, pair change.Pair, gaps *change.BuiltGaps,
+) (report.App, error) {
 	if pair.To == nil && c.Problems.Err() != nil {
 		app := failedApp(pair, nil)
 		app.Change = values.Changed
 		app.Notes = []string{"It is no longer found, perhaps only because a part of the repository cannot be read."}
 		return app, nil //nolint:nilerr // the repository's problems are reported once, for all apps
+	}
+	if !job.Target.IsRelease() {
+		return q.askManifests(ctx, job, c, pair, gaps)
 	}
 	from, to, err := openSides(ctx, job, c, pair)
 	if err != nil {
@@ -140,7 +151,9 @@ func (q Question) ask(ctx context.Context, job *session.Job, c *change.Change, p
 // deployerOf tells whose marks count. Flux and helmfile deploy a release through Helm.
 func deployerOf(release target.Target) risk.Tool {
 	switch {
-	case !release.Templated:
+	case !release.IsRelease() && risk.Tool(release.Tool) == risk.Flux:
+		return risk.Flux
+	case release.IsRelease() && !release.Templated:
 		return risk.Helm
 	case risk.Tool(release.Tool) == risk.ArgoCD:
 		return risk.ArgoCD

@@ -37,8 +37,7 @@ func differences(wanted, actual manifest.Object) []difference {
 	}
 	c.openShared()
 	var found []difference
-	noCauses := func(manifest.ID, manifest.Field) []manifest.Cause { return nil }
-	for _, object := range objectdiff.Compare([]manifest.Pair{{From: c.wanted, To: c.actual}}, noCauses) {
+	for _, object := range objectdiff.Compare([]manifest.Pair{{From: c.wanted, To: c.actual}}, objectdiff.NoCauses) {
 		for i, field := range object.Fields {
 			if one, counts := c.judge(field.Plain()); counts {
 				one.shown = object

@@ -27,8 +27,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		return outcome{problems: diag.From(err)}
 	}
 	var o outcome
-	var charts []appSource
-	a.leaveOwnFields(d, a.name, "spec.source", "spec.sources")
+	var charts, others []appSource
 	for _, node := range nodes {
 		s, err := a.classify(node)
 		a.leaveSource(s)
@@ -40,6 +39,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		case s.dir == "" || s.tool == pluginTool:
 			o.problems = append(o.problems, s.findings...)
 		default:
+			others = append(others, s)
 			a.follow(ctx, s, &o)
 		}
 	}
@@ -50,6 +50,15 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		children, problems := a.generatedBy(ctx, t)
 		a.adopt(children, problems, &o)
 		o.targets = append(o.targets, t)
+	}
+	if id := a.prefix + a.name; len(others) > 0 {
+		if len(charts) > 0 {
+			id += "/manifests"
+		}
+		o.targets = append(o.targets, a.resolved(a.manifests(id, others)))
+	}
+	for i := range o.targets {
+		o.targets[i].Cluster, o.targets[i].DeclaredBy = a.cluster(), a.declaredBy()
 	}
 	return o
 }

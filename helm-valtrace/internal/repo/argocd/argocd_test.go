@@ -118,6 +118,10 @@ func describe(targets []target.Target, problems diag.List) string {
 		}
 	}
 	for _, t := range targets {
+		if !t.IsRelease() {
+			fmt.Fprintf(&out, "%s: %s %s (%s)\n", t.ID, t.Source(), t.Manifests.Path, t.Origin)
+			continue
+		}
 		chart := strings.Fields(fmt.Sprintln(t.Chart.Reference, t.Chart.RepoURL, t.Chart.Version, t.Chart.Unreachable))
 		fmt.Fprintf(&out, "%s: %s/%s, chart %s, Helm %s (%s)\n",
 			t.ID, t.Namespace, t.Name, strings.Join(chart, " "), max(t.HelmVersion, "0"), place(t.Origin))

@@ -51,7 +51,7 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 		problems = append(problems, found...)
 	}
 	for i := range children {
-		children[i].isRendered = true
+		children[i].isMade, children[i].parent = true, t.ID
 	}
 	return children, problems
 }

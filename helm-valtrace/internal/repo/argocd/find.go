@@ -42,7 +42,10 @@ type finder struct {
 	// generated counts the Applications of all ApplicationSets, so that few past the limit are kept.
 	generated atomic.Int64
 	// seen holds what has been visited. An object is parsed or built once, so its address identifies it.
-	seen map[*values.Node]bool
+	seen    map[*values.Node]bool
+	visited []declaration
+	// deployed holds those of them that an app deploys.
+	deployed sync.Map
 }
 
 // declaration is an Application or an ApplicationSet, and the way that led to it.
@@ -55,9 +58,10 @@ type declaration struct {
 	ancestors []string
 	// prefix starts the ID of what was generated from a source that often serves several environments.
 	prefix string
-	// isRendered says that a chart has made it.
-	isRendered bool
-	notes      []string
+	// isMade says that a chart or an ApplicationSet has made it. parent is that chart's app, and set that set's name.
+	isMade      bool
+	parent, set string
+	notes       []string
 }
 
 // outcome is what some declarations hold.
@@ -87,6 +91,7 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 			f.descend(ctx, b.declarations(dir, ""), &all)
 		}
 	}
+	f.leaveUndeployed(f.visited)
 	return all.targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
 }
 
@@ -109,6 +114,7 @@ func (f *finder) descend(ctx context.Context, generation []declaration, all *out
 				Fix("choose a part of the repository with --from"))
 			return
 		}
+		f.visited = append(f.visited, generation...)
 		outcomes := make([]outcome, len(generation))
 		// Package discover reports a cancelled context.
 		_ = workers.Each(ctx, generation, func(i int, d declaration) { outcomes[i] = f.visit(ctx, d) })
@@ -152,6 +158,7 @@ func (f *finder) expand(ctx context.Context, set declaration) outcome {
 			break // descend reports it
 		}
 		child := set
+		child.isMade, child.set = true, set.object.TextAt("metadata", "name")
 		child.object, child.findings, child.secrets = app.Object, app.Findings, app.Secrets
 		o.children = append(o.children, child)
 	}

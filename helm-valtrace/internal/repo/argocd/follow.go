@@ -66,6 +66,7 @@ func (a *application) adopt(children []declaration, problems diag.List, o *outco
 	}
 	ancestors := slices.Concat(a.ancestors, []string{a.name})
 	for _, child := range children {
+		a.deployed.Store(child.object, true)
 		// One that deploys itself has been found already.
 		isAncestor := slices.Contains(ancestors, child.object.TextAt("metadata", "name"))
 		if !isAncestor || provider.KindOf(child.object) == setKind {

@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
 
@@ -23,15 +21,17 @@ func (f *finder) leave(gap target.Gap) {
 	f.in.Leave(gap)
 }
 
-// leaveOwnFields covers what an Application or an ApplicationSet says beside its sources.
-// One that a chart makes is among that chart's objects.
-func (f *finder) leaveOwnFields(d declaration, name string, sources ...string) {
-	if !d.isRendered {
-		f.leave(target.Gap{
-			App:      d.prefix + name,
-			Reason:   "the " + d.object.TextAt("kind") + " itself changes, and only its charts are rendered",
-			Declared: provider.Without(d.object, append(sources, "spec.destination.namespace")...), OnlyEdits: true,
-		})
+// leaveUndeployed covers what an Application or an ApplicationSet says beside its sources, if no app deploys it.
+func (f *finder) leaveUndeployed(visited []declaration) {
+	for _, d := range visited {
+		if _, isDeployed := f.deployed.Load(d.object); !isDeployed && !d.isMade {
+			sources := []string{"spec.source", "spec.sources", "spec.template", "spec.templatePatch", "spec.generators"}
+			f.leave(target.Gap{
+				App:      d.prefix + d.object.TextAt("metadata", "name"),
+				Reason:   "the " + d.object.TextAt("kind") + " itself changes, and no app in the repository deploys it",
+				Declared: provider.Without(d.object, append(sources, "spec.destination.namespace")...), OnlyEdits: true,
+			})
+		}
 	}
 }
 
@@ -51,9 +51,6 @@ func (a *application) leaveSource(s appSource) {
 		gap.Reason, gap.Declared, gap.Paths = "only a Helm plugin reads the file", nil, pluginFiles(s)
 	case s.tool == pluginTool:
 		gap.Reason, gap.Paths = "a plugin renders it", []string{provider.Literal(s.dir)}
-	case s.dir != "":
-		gap.Paths = []string{provider.Literal(s.dir)}
-		gap.Parts = func(ctx context.Context) []target.Gap { return a.partsOf(ctx, s) }
 	case isHere:
 		return
 	default:
@@ -80,33 +77,9 @@ func inRepository(dir, name string) string {
 	return path.Join(dir, name)
 }
 
-func (a *application) partsOf(ctx context.Context, s appSource) []target.Gap {
-	app := a.prefix + a.name
-	if s.tool == directoryTool {
-		jsonnet := []string{path.Join(provider.Literal(s.dir), "**/*sonnet")}
-		return append(a.in.ManifestGaps(app, a.manifestsOf(s), kinds...),
-			target.Gap{App: app, Reason: "Jsonnet is not evaluated", Paths: jsonnet, Declared: s.Find("directory", "jsonnet")})
-	}
-	options := s.Find(kustomizeTool)
-	result, err := a.kustomize.Build(ctx, kustomize.Request{
-		Dir: s.dir, Origin: s.Origin, Overlay: overlayOf(options), Unrestricted: true,
-	})
-	gaps := append(provider.IncompleteGaps(a.in, app, s.dir, result, err), target.Gap{
-		App: app, Reason: "its kustomize options change, and are not applied",
-		Declared: provider.Without(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"),
-	})
-	for _, object := range result.Objects {
-		if !slices.Contains(kinds, provider.KindOf(object.Node)) {
-			gaps = append(gaps, provider.ObjectGap(app, provider.WithoutCiphertext(object.Node)))
-		}
-	}
-	return gaps
-}
-
 // leaveUnexpanded covers the Applications that a set would make, where the repository does not show them all.
 func (f *finder) leaveUnexpanded(set declaration, made int, problems diag.List) {
 	name, spec := set.object.TextAt("metadata", "name"), set.object.Find("spec")
-	f.leaveOwnFields(set, name, "spec.template", "spec.templatePatch", "spec.generators")
 	if revisions := provider.TextsUnder(spec.Find("generators"), "revision"); len(revisions) > 0 {
 		revisions = slices.Sorted(slices.Values(slices.DeleteFunc(revisions, isTip)))
 		f.leave(target.Gap{

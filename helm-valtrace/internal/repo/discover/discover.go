@@ -52,14 +52,18 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 		return nil, nil, err
 	}
 	targets := slices.Concat(found...)
-	makeUnique(targets)
+	releases := slices.DeleteFunc(slices.Clone(targets), func(t target.Target) bool { return !t.IsRelease() })
+	others, taken := slices.DeleteFunc(targets, target.Target.IsRelease), map[string]bool{}
+	makeUnique(releases, taken) // first, so that the ID of a release does not depend on the other apps
+	makeUnique(others, taken)
+	targets = append(releases, others...)
 	slices.SortFunc(targets, func(a, b target.Target) int { return cmp.Compare(a.ID, b.ID) })
 	return targets, slices.Concat(problems...).Sorted(), nil
 }
 
 // makeUnique adds its file to an ID that several targets have, and a number where that is not enough.
 // It never uses a line, which any edit would move.
-func makeUnique(targets []target.Target) {
+func makeUnique(targets []target.Target, taken map[string]bool) {
 	files := map[string]map[string]bool{}
 	for _, t := range targets {
 		if files[t.ID] == nil {
@@ -67,7 +71,6 @@ func makeUnique(targets []target.Target) {
 		}
 		files[t.ID][t.Origin.Source] = true
 	}
-	taken := map[string]bool{}
 	for i, t := range targets {
 		base := t.ID
 		if len(files[t.ID]) > 1 {

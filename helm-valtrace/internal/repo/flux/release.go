@@ -14,16 +14,16 @@ import (
 	"kustz-valtrace/shared/workers"
 )
 
-// targets returns the cluster's releases. A Kustomization that fails with none stands in for them.
+// targets returns the cluster's releases and Kustomizations.
 func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (all []target.Target, problems diag.List) {
 	var unplaced diag.List
+	var others []target.Target
 	found := make([][]target.Target, len(c.builds))
 	_ = workers.Each(ctx, c.builds, func(i int, b *build) { // a cancelled context is for the caller to report
 		found[i] = make([]target.Target, len(b.releases))
 		_ = workers.Each(ctx, b.releases, func(j int, o *object) { found[i][j] = c.target(o) })
 	})
 	for i, b := range c.builds {
-		c.leaveObjects(b)
 		unmatched := b.unmatchedPatches(matched)
 		for _, t := range found[i] {
 			t.Findings = append(t.Findings, unmatched...)
@@ -33,14 +33,17 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		switch {
 		case b.skipped != nil:
 			problems = append(problems, b.skipped)
-		case len(b.releases) > 0 || b.of == nil:
+		case b.of == nil:
 			problems.Add(failure)
+			c.leaveEntry(b)
+		case len(b.releases) > 0:
+			problems.Add(failure)
+			others = append(others, c.manifests(b, matched))
 		case failure != nil:
-			all = append(all, target.Target{
-				ID:     path.Join(c.entry.name, b.of.build.remote, "kustomization", nameOf(b.of.Node)),
-				Origin: b.of.Origin, Name: b.of.name(), Namespace: b.of.namespace(),
-				Notes: b.inherited.notes, Secrets: b.inherited.secrets, Err: failure,
-			})
+			all = append(all, c.manifests(b, matched))
+			all[len(all)-1].Err = failure
+		default:
+			others = append(others, c.manifests(b, matched))
 		}
 		if len(b.releases) == 0 {
 			unplaced = append(unplaced, unmatched...)
@@ -52,7 +55,7 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 	if len(all) > 0 {
 		all[0].Findings = append(all[0].Findings, unplaced...)
 	}
-	return all, problems
+	return append(all, others...), problems
 }
 
 // notePatches records which patches have met an object. A shared patch need only meet one, in any cluster.
@@ -79,6 +82,15 @@ type release struct {
 	*cluster
 	object *object
 	remarks
+	declaredBy []target.Declaration
+}
+
+// use records that the release is made from an object, which may be nil.
+func (r *release) use(o *object) *object {
+	if o != nil {
+		r.declaredBy = append(r.declaredBy, r.declaration(o))
+	}
+	return r.cluster.use(o)
 }
 
 func (c *cluster) target(o *object) target.Target {
@@ -108,6 +120,7 @@ func (c *cluster) target(o *object) target.Target {
 	if hasUndefined && c.controllers.isStrict {
 		r.notes = append(r.notes, "This cluster's Flux stops at an undefined variable, and applies nothing.")
 	}
+	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), append(r.declaredBy, c.declaration(o))
 	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()
 	return t
 }

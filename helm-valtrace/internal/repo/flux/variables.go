@@ -23,6 +23,7 @@ type variables struct {
 
 type variable struct {
 	text     string
+	origin   diag.Origin
 	isSecret bool
 	// hiddenIn names the object in which it is encrypted.
 	hiddenIn string
@@ -61,7 +62,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 				Under(ruleCannotDeploy, "").
 				Fix("use letters, digits and _ only"))
 		}
-		value.text = strings.ReplaceAll(node.Text, "\n", "")
+		value.text, value.origin = strings.ReplaceAll(node.Text, "\n", ""), node.Origin
 		v.byName[name] = value
 	}
 	hasUnseenSecret := false

@@ -41,7 +41,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(context.Context) []target.Gap {
 			gaps := provider.IncompleteGaps(in, root.Dir, root.Dir, result, err)
 			for _, object := range result.Objects {
-				gaps = append(gaps, provider.ObjectGap(root.Dir, provider.WithoutCiphertext(object.Node)))
+				gaps = append(gaps, provider.ObjectGap(root.Dir, object.Node))
 			}
 			return gaps
 		}})

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"errors"
 	"maps"
 	"path"
 	"regexp"
@@ -9,7 +10,10 @@ import (
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -35,12 +39,25 @@ func ObjectGap(app string, object *values.Node) target.Gap {
 	return target.Gap{App: app, Reason: name + " changes, and no chart renders it", Declared: sops.Content(object)}
 }
 
-// WithoutCiphertext is for an object that is only deployed: nobody could judge a new value in an encrypted Secret.
-func WithoutCiphertext(object *values.Node) *values.Node {
-	if object.TextAt("kind") != "Secret" || !sops.IsEncrypted(object) {
-		return object
+// EncryptedGaps returns a gap for each object with encrypted fields. Those of a Secret need none: if it is only
+// deployed, nobody could judge a new value.
+func EncryptedGaps(app string, objects []kustomize.Object) (gaps []target.Gap) {
+	for _, object := range objects {
+		if object.TextAt("kind") != "Secret" && sops.IsEncrypted(object.Node) {
+			gap := ObjectGap(app, object.Node)
+			gap.Reason = object.TextAt("kind") + "/" + object.TextAt("metadata", "name") + " has encrypted fields"
+			gap.Declared = values.Rewrite(gap.Declared, func(n *values.Node) {
+				maps.DeleteFunc(n.Fields, func(_ string, field *values.Node) bool { return isPlain(field) })
+				n.Items = slices.DeleteFunc(n.Items, isPlain)
+			})
+			gaps = append(gaps, gap)
+		}
 	}
-	return Without(object, "sops", "data", "stringData")
+	return gaps
+}
+
+func isPlain(node *values.Node) bool {
+	return node.IsLeaf() && len(node.Items) == 0 && !sops.IsCiphertext(node.Text)
 }
 
 // Without returns an object that lacks some fields, each given as a dotted path.
@@ -60,18 +77,46 @@ func Without(object *values.Node, fields ...string) *values.Node {
 	return &rest
 }
 
-// ManifestGaps returns a gap for each object in some files, except for the kinds that are followed.
-func (in *Input) ManifestGaps(app string, names []string, except ...Kind) (gaps []target.Gap) {
+// ObjectsIn returns all objects in some files, as kubectl reads them. The error is for those that are not YAML.
+func (in *Input) ObjectsIn(names []string) (objects []kustomize.Object, err error) {
+	var problems diag.List
 	for _, name := range names {
-		for _, document := range in.scans.Get(name, func() scan { return in.scan(name) }).documents {
-			if object, err := document.parse(); err != nil {
-				gaps = append(gaps, target.Gap{App: app, Reason: name + " is not valid YAML", Paths: []string{Literal(name)}})
-			} else if !slices.Contains(except, KindOf(object)) {
-				gaps = append(gaps, ObjectGap(app, WithoutCiphertext(object)))
+		scanned := in.scans.Get(name, func() scan { return in.scan(name) })
+		if file, err := in.Workspace.Read(name); err == nil && len(scanned.documents) > 0 { // for excerpts
+			markIfSecret(file, scanned)
+		}
+		for _, document := range scanned.documents {
+			root, err := document.parse()
+			problems.Add(err)
+			nodes := []*values.Node{root}
+			if strings.HasSuffix(root.TextAt("kind"), "List") && root.Find("items") != nil {
+				nodes = root.ItemsAt("items")
+			}
+			for _, node := range nodes {
+				if node.TextAt("kind") != "" {
+					objects = append(objects, kustomize.Object{Node: node, DeclaredName: node.TextAt("metadata", "name")})
+				}
 			}
 		}
 	}
-	return gaps
+	return objects, problems.Err()
+}
+
+func markIfSecret(file *source.File, scanned scan) {
+	if slices.ContainsFunc(scanned.documents, func(d document) bool { return d.declares(Kind{Name: "Secret"}) }) {
+		file.MarkSecret()
+	}
+}
+
+// BuiltBy turns the result of a kustomization into an app's objects.
+func (in *Input) BuiltBy(app, dir string, result kustomize.Result, err error) target.Built {
+	built := target.Built{
+		Objects: result.Objects, Patches: result.Patches, Notes: result.Notes, Err: errors.Join(err, result.Problems.Err()),
+	}
+	if built.Err == nil {
+		built.Gaps = append(IncompleteGaps(in, app, dir, result, nil), EncryptedGaps(app, result.Objects)...)
+	}
+	return built
 }
 
 // templateTag matches what Go's templates, Flux's variables and a ResourceSet's templates fill in.

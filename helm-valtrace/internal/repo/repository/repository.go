@@ -190,7 +190,7 @@ func (r *Repository) Find(ctx context.Context, run *session.Session) (Apps, erro
 	if err != nil {
 		return Apps{}, err
 	}
-	return r.Choose(all, problems)
+	return r.Choose(releasesIn(all), problems)
 }
 
 // All is Find before --app has chosen.
@@ -237,7 +237,13 @@ func (r *Repository) FindEverywhere(
 	ctx context.Context, run *session.Session, w *workspace.Workspace,
 ) ([]target.Target, diag.List, error) {
 	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool { return path == "-" || path == "." })
-	return discover.Targets(ctx, r.input(run, w, append(from, "."), nil))
+	all, problems, err := discover.Targets(ctx, r.input(run, w, append(from, "."), nil))
+	return releasesIn(all), problems, err
+}
+
+// releasesIn keeps an app that fails too, since it may hide releases.
+func releasesIn(all []target.Target) []target.Target {
+	return slices.DeleteFunc(all, func(t target.Target) bool { return !t.IsRelease() && t.Err == nil })
 }
 
 func (r *Repository) input(

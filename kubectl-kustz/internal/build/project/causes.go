@@ -25,7 +25,7 @@ func (p *Project) Causes(id manifest.ID, field manifest.Field) []manifest.Cause 
 	if causes := p.App.Causes(id.Kind, id.Name, field); causes != nil {
 		return causes
 	}
-	return p.App.Causes(id.Kind, Stem(id), field)
+	return p.App.Causes(id.Kind, id.Stem(), field)
 }
 
 // Cause is Causes for a finding.

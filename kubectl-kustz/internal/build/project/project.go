@@ -183,14 +183,3 @@ func unfoldBase64(object manifest.Object) {
 		}
 	}
 }
-
-// hashed matches the suffix that kustomize gives a generated name.
-var hashed = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
-
-// Stem returns the name of a ConfigMap or a Secret without its hash, and any other name as it is.
-func Stem(id manifest.ID) string {
-	if id.IsConfig() {
-		return hashed.ReplaceAllString(id.Name, "")
-	}
-	return id.Name
-}

@@ -34,7 +34,7 @@ func (p *Project) Check(ctx context.Context) ([]manifest.Object, diag.List) {
 	if err != nil {
 		return nil, diag.From(err)
 	}
-	app := check.App{Objects: objects, Cause: p.Cause, Stem: Stem}
+	app := check.App{Objects: objects, Cause: p.Cause, Stem: manifest.ID.Stem}
 	return objects, slices.Concat(p.Findings, p.idlePatches(), app.Findings()).Sorted()
 }
 

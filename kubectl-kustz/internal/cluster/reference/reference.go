@@ -11,7 +11,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -51,7 +50,7 @@ func Finished(object manifest.Object) bool {
 
 // Refers reports whether an object names the target.
 func Refers(object manifest.Object, target manifest.ID) bool {
-	s := search{target: target, words: fieldWords(target), hashed: project.Stem(target) != target.Name}
+	s := search{target: target, words: fieldWords(target), hashed: target.Stem() != target.Name}
 	// An object outside all namespaces may mean any of them.
 	s.namespace = cmp.Or(object.ID().Namespace, target.Namespace)
 	for field, value := range object {

@@ -2,8 +2,6 @@
 package compare
 
 import (
-	"strings"
-
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
@@ -24,7 +22,7 @@ type Report struct {
 // Environments pairs the objects of two environments, whatever their namespaces and hashes.
 func Environments(from, to []manifest.Object) []manifest.Pair {
 	anyNamespace := func(a, b manifest.ID) bool {
-		return a.Group == b.Group && a.Kind == b.Kind && project.Stem(a) == project.Stem(b)
+		return a.Group == b.Group && a.Kind == b.Kind && a.Stem() == b.Stem()
 	}
 	sameNamespace := func(a, b manifest.ID) bool { return a.Namespace == b.Namespace && anyNamespace(a, b) }
 	return manifest.PairObjects(from, to, sameNamespace, anyNamespace)
@@ -34,13 +32,11 @@ func Environments(from, to []manifest.Object) []manifest.Pair {
 func New(pairs []manifest.Pair, causesOf objectdiff.CauseFinder) Report {
 	objects := objectdiff.Compare(pairs, causesOf)
 	for i, object := range objects {
-		switch {
-		case object.Change == values.Removed:
+		if object.Change == values.Removed {
 			objects[i].Causes = nil // those found are of another object with its name, such as one with a newer hash
-		case object.Replaces != "" && len(object.Fields) > 0:
-			explainNewHash(object, objects)
 		}
 	}
+	objectdiff.ExplainNewHashes(objects)
 	return Report{Objects: objects}
 }
 
@@ -50,16 +46,4 @@ func OfApp(app *project.Project, pairs []manifest.Pair) Report {
 	report := New(pairs, app.Causes)
 	report.To, report.Layers = app.Env, app.Layers
 	return report
-}
-
-// explainNewHash gives each reference to a generated object the cause that changed that object, and so its hash.
-func explainNewHash(generated objectdiff.Object, objects []objectdiff.Object) {
-	_, name, _ := strings.Cut(generated.Object, "/")
-	for _, object := range objects {
-		for i, field := range object.Fields {
-			if change := field.Plain(); change.From == generated.Replaces && change.To == name {
-				object.Fields[i].Causes = generated.Fields[0].Causes
-			}
-		}
-	}
 }

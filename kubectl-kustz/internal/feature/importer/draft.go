@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/generate"
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/kube/manifest"
@@ -117,8 +116,8 @@ func (d *draft) comparable(object manifest.Object) manifest.Object {
 func stems(objects []manifest.Object) map[string]string {
 	names := map[string]string{}
 	for _, object := range objects {
-		if id := object.ID(); project.Stem(id) != id.Name {
-			names[id.Name] = project.Stem(id)
+		if id := object.ID(); id.Stem() != id.Name {
+			names[id.Name] = id.Stem()
 		}
 	}
 	return names

@@ -12,7 +12,6 @@ import (
 
 	"kustz-valtrace/internal/atomicfile"
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
@@ -116,7 +115,7 @@ func leftOut(applied []manifest.ID, objects []manifest.Object) (names []any) {
 	for _, id := range applied {
 		isImported := slices.ContainsFunc(objects, func(object manifest.Object) bool {
 			own := object.ID()
-			isNewer := project.Stem(id) != id.Name && project.Stem(own) == project.Stem(id)
+			isNewer := id.Stem() != id.Name && own.Stem() == id.Stem()
 			return own.Kind == id.Kind && own.Namespace == id.Namespace && (own.Name == id.Name || isNewer)
 		})
 		if !isImported && !slices.Contains(names, any(id.String())) {

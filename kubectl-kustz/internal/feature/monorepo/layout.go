@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/bundle"
-	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
@@ -70,7 +69,7 @@ func (l layout) index(ctx context.Context, env string, apps Apps) (*bundle.Bundl
 func repeatsOf(app *App, held map[manifest.ID]claim) (repeats []manifest.Object, clashes diag.List) {
 	for _, object := range app.Objects {
 		id := object.ID()
-		id.Name = project.Stem(id)
+		id.Name = id.Stem()
 		id.Namespace = cmp.Or(id.Namespace, "default") // as kustomize compares them
 		next := claim{app: app, object: object}
 		earlier, taken := held[id]

@@ -27,7 +27,7 @@ func (c *conflicts) checkHashes(apps Apps) {
 	hashed := map[string][]claim{} // by the plain name
 	for _, app := range apps {
 		for _, object := range app.Objects {
-			if stem := project.Stem(object.ID()); stem != object.ID().Name {
+			if stem := object.ID().Stem(); stem != object.ID().Name {
 				hashed[stem] = append(hashed[stem], claim{app: app, object: object})
 			}
 		}
@@ -46,7 +46,7 @@ func (c *conflicts) checkHashes(apps Apps) {
 
 func (c *conflicts) checkHash(generated, user claim) {
 	plain := generated.object.ID()
-	plain.Name, plain.Namespace = project.Stem(plain), cmp.Or(plain.Namespace, c.namespace)
+	plain.Name, plain.Namespace = plain.Stem(), cmp.Or(plain.Namespace, c.namespace)
 	inReach := user.app != generated.app && user.app.Meets(generated.app) &&
 		cmp.Or(user.object.ID().Namespace, c.namespace) == plain.Namespace
 	if !inReach || slices.ContainsFunc(c.objects[plain], func(held claim) bool { return held.app.Meets(user.app) }) {

@@ -49,6 +49,7 @@ type Change struct {
 	// exports holds the copies of the base's files that a getter plugin opens, by their folders.
 	exports map[string]func()
 	charts  workers.Memo[string, chartReads]
+	globs   workers.Memo[string, []string]
 }
 
 // Pair is one release on both sides. A side that does not have it is nil.

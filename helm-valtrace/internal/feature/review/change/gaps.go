@@ -49,7 +49,7 @@ func (l *ledger) weighTwins(ctx context.Context, t twins, around []string) ([]re
 	first := all[0]
 	for _, gap := range all {
 		for _, glob := range gap.Paths {
-			read = append(read, l.paths.Get(glob, func() []string { return l.changedIn(glob) })...)
+			read = append(read, l.changedIn(glob)...)
 		}
 	}
 	isReviewed := func(name string) bool { return first.BesideReleases && l.byRelease[name] }
@@ -78,16 +78,20 @@ func partsOf(ctx context.Context, gaps []target.Gap) (parts []target.Gap) {
 // blame picks the files that the change has edited. Where a step outside them has made the difference, it is
 // laid to what else reaches the whole, or else to where the difference stands.
 func (l *ledger) blame(sources, around []string) []string {
-	edited := slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
-		return !slices.ContainsFunc(l.Files(), func(change workspace.Change) bool { return change.Name == name })
-	})
-	switch {
+	switch edited := l.edited(sources); {
 	case len(edited) > 0:
 		return edited
 	case len(around) > 0:
 		return around
 	}
 	return sources[:1]
+}
+
+// edited keeps the files that the change has edited.
+func (c *Change) edited(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !slices.ContainsFunc(c.Files(), func(change workspace.Change) bool { return change.Name == name })
+	})
 }
 
 // editedSources returns the files in which the declarations that only one side has differ from the other side's.
@@ -127,44 +131,49 @@ func appendSources(sources []string, node, other *values.Node) []string {
 }
 
 // changedIn returns the changed files that whatever a glob matches would read.
-func (l *ledger) changedIn(glob string) (names []string) {
-	if glob == "" || len(l.Files()) == 0 {
+func (c *Change) changedIn(glob string) []string {
+	return c.globs.Get(glob, func() []string { return c.findChangedIn(glob) })
+}
+
+func (c *Change) findChangedIn(glob string) (names []string) {
+	if glob == "" || len(c.Files()) == 0 {
 		return nil
 	}
 	if strings.Trim(glob, "*/") == "" {
-		return l.changedConfiguration()
+		return c.changedConfiguration()
 	}
-	for _, w := range []*workspace.Workspace{l.Before.Workspace, l.After.Workspace} {
+	for _, w := range []*workspace.Workspace{c.Before.Workspace, c.After.Workspace} {
 		matches, _ := doublestar.Glob(w.FS(), glob, doublestar.WithNoFollow()) // a bad glob matches nothing
 		for _, match := range matches {
-			names = append(names, l.changedBy(w, match)...)
+			names = append(names, c.changedBy(w, match)...)
 		}
 	}
 	// What is not checked out is on neither side.
-	for _, change := range l.Files() {
+	for _, change := range c.Files() {
 		if change.Unseen != "" && doublestar.MatchUnvalidated(path.Join(glob, "**"), change.Name) {
 			names = append(names, change.Name)
 		}
 	}
-	return slices.DeleteFunc(names, isProse)
+	return names
 }
 
-func (l *ledger) changedBy(w *workspace.Workspace, name string) []string {
+func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
 	reads := &workspace.ReadSet{}
 	switch w = w.Recording(reads); {
 	case provider.KustomizationIn(w, name) != "":
 		provider.KustomizeInputs(w, name)
+		return c.changedAmong(reads)
 	case w.IsFile(path.Join(name, "Chart.yaml")):
-		return l.readChart(target.Chart{Reference: name, Local: true}).changed
+		return slices.DeleteFunc(slices.Clone(c.readChart(target.Chart{Reference: name, Local: true}).changed), isProse)
 	case w.IsDir(name):
 		w.List(name)
 	}
-	return l.changedAmong(reads)
+	return slices.DeleteFunc(c.changedAmong(reads), isProse)
 }
 
 // changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
-func (l *ledger) changedConfiguration() (names []string) {
-	for _, change := range l.Files() {
+func (c *Change) changedConfiguration() (names []string) {
+	for _, change := range c.Files() {
 		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.Contains("/"+change.Name, "/.") {
 			names = append(names, change.Name)
 		}

@@ -13,12 +13,17 @@ import (
 // pair matches the apps of both sides: by ID, then as one release under another ID, and then as one declaration
 // under another name. The pairs are in the order of their IDs.
 func (c *Change) pair(before, after []target.Target) (pairs []Pair) {
-	id := func(t *target.Target, _ bool) string { return t.ID }
-	release := func(t *target.Target, _ bool) string { return fmt.Sprint([]string{t.Tool, t.Namespace, t.Name}) }
+	id := func(t *target.Target, _ bool) string { return fmt.Sprint(t.IsRelease(), t.ID) }
+	release := func(t *target.Target, _ bool) string {
+		return fmt.Sprint(t.IsRelease(), []string{t.Tool, t.Namespace, t.Name})
+	}
 	declaration := func(t *target.Target, inBase bool) string {
 		file := t.Origin.Source
 		if !inBase {
 			file, _ = c.oldName(file)
+		}
+		if !t.IsRelease() {
+			return fmt.Sprint([]string{t.Tool, t.Cluster, t.Manifests.Path})
 		}
 		return fmt.Sprint([]string{t.Tool, file, path.Base(t.Chart.Reference)})
 	}

@@ -39,7 +39,31 @@ func (c *Change) weigh(ctx context.Context) error {
 	return nil
 }
 
+// Sides is nil without a Ref.
+func (c *Change) Sides() *workspace.Sides { return c.sides }
+
+// weighManifests is weighPair for an app that has no chart.
+func (c *Change) weighManifests(p *Pair) {
+	var settings []target.Gap
+	for _, side := range []*target.Target{p.From, p.To} {
+		if side != nil {
+			settings = append(settings, target.Gap{Declared: side.Manifests.Settings})
+			for _, glob := range side.Manifests.Reads {
+				p.Files = append(p.Files, c.changedIn(glob)...)
+			}
+		}
+	}
+	edited := editedSources(twins{settings[:1], settings[1:]})
+	p.IsTouched = p.From == nil || p.To == nil || len(p.Files)+len(edited) > 0 ||
+		settingsOf(c.Before, p.From) != settingsOf(c.After, p.To)
+	p.Files = slices.Compact(slices.Sorted(slices.Values(append(p.Files, c.edited(edited)...))))
+}
+
 func (c *Change) weighPair(p *Pair) {
+	if !p.Target().IsRelease() {
+		c.weighManifests(p)
+		return
+	}
 	reads := &workspace.ReadSet{}
 	var before, after [][]byte
 	if p.From != nil {

@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/sops"
-	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -22,24 +20,33 @@ type ledger struct {
 	*Change
 	// byRelease holds the files that a release reads, chosen or not.
 	byRelease map[string]bool
-	paths     workers.Memo[string, []string]
+}
+
+// BuiltGaps is what the builds of one app's sides have left out, and the changed files that the app reads.
+type BuiltGaps struct {
+	Before, After []target.Gap
+	Files         []string
 }
 
 // Account returns the changed files that feed something which is not computed, and counts those that feed nothing.
-func (c *Change) Account(ctx context.Context) (unchecked []review.Unchecked, unused int, err error) {
-	l := &ledger{Change: c, byRelease: map[string]bool{}}
+// built holds the gaps that building the touched apps has shown.
+func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []review.Unchecked, unused int, err error) {
+	l, used := &ledger{Change: c, byRelease: map[string]bool{}}, map[string]bool{}
 	for i := range c.others {
 		c.weighPair(&c.others[i])
 	}
 	for _, p := range slices.Concat(c.Pairs, c.others) {
 		for _, name := range p.Files {
-			l.byRelease[name] = true
+			used[name], l.byRelease[name] = true, l.byRelease[name] || p.Target().IsRelease()
 		}
 	}
 	for _, p := range c.Pairs {
 		unchecked = slices.Concat(unchecked, c.unreadLayers(p), c.encryptedEdits(p))
 	}
-	used := maps.Clone(l.byRelease)
+	for _, gaps := range built {
+		found, _ := l.weighGaps(ctx, gaps.Before, gaps.After, gaps.Files)
+		unchecked = append(unchecked, found...)
+	}
 	if c.repository != nil {
 		found, read := l.weighGaps(ctx, l.chosen(c.before.Gaps), l.chosen(c.after.Gaps), nil)
 		unchecked = append(unchecked, found...)

@@ -71,7 +71,9 @@ func find(t *testing.T, p provider.Provider, dir string, arguments []string) str
 	targets, problems := p.Find(workers.WithLimit(t.Context(), 4), in)
 	var out strings.Builder
 	for _, found := range targets {
-		describe(t, &out, w, found)
+		if found.IsRelease() || found.Err != nil {
+			describe(t, &out, w, found)
+		}
 	}
 	describeFindings(&out, "", problems.Sorted())
 	return out.String()

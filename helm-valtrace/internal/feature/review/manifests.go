@@ -1,0 +1,68 @@
+package review
+
+import (
+	"cmp"
+	"context"
+
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
+	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/workers"
+)
+
+// askManifests reviews an app that has no chart, and fills in what its builds leave out.
+func (q Question) askManifests(
+	ctx context.Context, job *session.Job, c *change.Change, pair change.Pair, gaps *change.BuiltGaps,
+) (report.App, error) {
+	var before, after target.Built
+	cancelled := workers.All(ctx, func() { before = build(ctx, pair.From) }, func() { after = build(ctx, pair.To) })
+	if cancelled != nil {
+		return report.App{}, cancelled
+	}
+	builds := report.Builds{
+		Sides: c.Sides(), Files: pair.Files, InBase: c.InBase, Secrets: job.Secrets,
+		Tool: deployerOf(pair.Target()), KubeVersion: cmp.Or(job.KubeVersion, job.Target.KubeVersion),
+		From: sideOf(job, pair.From, before), To: sideOf(job, pair.To, after),
+	}
+	if after.Err != nil {
+		return report.App{}, after.Err
+	}
+	*gaps = change.BuiltGaps{Before: before.Gaps, After: after.Gaps, Files: pair.Files}
+	if before.Err != nil {
+		builds.From, gaps.Before = nil, nil
+	}
+	app := builds.Compare()
+	if before.Err != nil {
+		app = withoutBase(app, pair, BaseFailure(lint.Failures(before.Err), c.InBase))
+	}
+	app.Findings = weighComments(q.enabled(app), c, nil)
+	if job.Note(after.Notes...); app.HasNews() {
+		app.Notes = append(app.Notes, job.Notes()...)
+	}
+	return app, nil
+}
+
+func build(ctx context.Context, t *target.Target) target.Built {
+	switch {
+	case t == nil:
+		return target.Built{}
+	case t.Err != nil:
+		return target.Built{Err: t.Err}
+	}
+	return t.Manifests.Build(ctx)
+}
+
+func sideOf(job *session.Job, t *target.Target, built target.Built) *report.Build {
+	if t == nil {
+		return nil
+	}
+	job.Secrets.Add(t.Secrets...)
+	job.Secrets.Add(built.Secrets...)
+	return &report.Build{
+		Objects: built.Objects, Origin: t.Origin, Settings: t.Manifests.Settings,
+		Findings: append(kustomize.Check(built.Objects, built.Patches), built.Findings...),
+	}
+}

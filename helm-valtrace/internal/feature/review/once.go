@@ -1,0 +1,112 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/values"
+)
+
+// tellOnce takes out of each app the fields from which another app is made, where that one shows what they do.
+// The lines behind those fields become its causes, where its own were not edited.
+func tellOnce(c *change.Change, apps []report.App, pairs []change.Pair) {
+	tells := make([]bool, len(apps))
+	for i, app := range apps {
+		tells[i] = !app.Failed && len(app.Objects)+len(app.Ineffective) > 0
+	}
+	inherited := make([][]manifest.Cause, len(apps))
+	isTold := map[*objectdiff.Field]bool{}
+	for i, pair := range pairs {
+		if !tells[i] || pair.From == nil || pair.To == nil {
+			continue
+		}
+		for _, field := range declaringFields(apps, i, slices.Concat(pair.From.DeclaredBy, pair.To.DeclaredBy)) {
+			isTold[field], inherited[i] = true, append(inherited[i], field.Causes...)
+		}
+	}
+	for i := range apps {
+		inherit(c, &apps[i], inherited[i])
+	}
+	for i := range apps {
+		kept := withoutTold(apps[i].Objects, isTold)
+		if len(kept) == 0 && len(apps[i].Objects) > 0 {
+			apps[i].Changes = []report.Value{} // they are told too
+		}
+		apps[i].Objects = kept
+	}
+}
+
+// declaringFields finds the changed fields of other apps from which one app is made.
+func declaringFields(apps []report.App, own int, declarations []target.Declaration) (fields []*objectdiff.Field) {
+	for _, d := range declarations {
+		for i, app := range apps {
+			for _, object := range app.Objects {
+				isNamed := object.Object == d.Object && (d.Namespace == "" || d.Namespace == object.Namespace)
+				if i == own || !isNamed || object.Change != values.Changed || !strings.HasPrefix(app.ID, d.Within) {
+					continue
+				}
+				for j, field := range object.Fields {
+					if slices.ContainsFunc(d.Fields, func(outer string) bool { return liesIn(field.Field, outer) }) {
+						fields = append(fields, &object.Fields[j])
+					}
+				}
+			}
+		}
+	}
+	return fields
+}
+
+func liesIn(field, outer string) bool {
+	rest, found := strings.CutPrefix(field, outer)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// withoutTold drops an object too if nothing is left of its change.
+func withoutTold(objects []objectdiff.Object, isTold map[*objectdiff.Field]bool) []objectdiff.Object {
+	kept := []objectdiff.Object{}
+	for _, object := range objects {
+		all := object.Fields
+		object.Fields = []objectdiff.Field{}
+		for j := range all {
+			if !isTold[&all[j]] {
+				object.Fields = append(object.Fields, all[j])
+			}
+		}
+		if len(all) == 0 || len(object.Fields) > 0 {
+			kept = append(kept, object)
+		}
+	}
+	return kept
+}
+
+// inherit moves each cause whose line was not edited to the edited line of the app above.
+func inherit(c *change.Change, app *report.App, above []manifest.Cause) {
+	isEdited := func(cause manifest.Cause) bool {
+		return strings.HasPrefix(cause.Origin.Source, c.Base.Name()+":") || c.Sides().IsWritten(cause.Origin)
+	}
+	above = slices.DeleteFunc(above, func(cause manifest.Cause) bool { return !isEdited(cause) })
+	if len(above) == 0 {
+		return
+	}
+	moved := map[diag.Origin]diag.Origin{}
+	for _, object := range app.Objects {
+		for _, field := range object.Fields {
+			for i, cause := range field.Causes {
+				if cause.Origin.IsUser() && !isEdited(cause) {
+					moved[cause.Origin], field.Causes[i].Origin = above[0].Origin, above[0].Origin
+				}
+			}
+		}
+	}
+	for _, finding := range app.Findings {
+		if line, isMoved := moved[finding.Origin]; isMoved {
+			finding.Origin, finding.Excerpt = line, nil
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
+)
+
+// Build is one side of an app whose objects know their lines.
+type Build struct {
+	Objects []kustomize.Object
+	// Findings are what is wrong with it, such as those of kustomize.Check.
+	Findings diag.List
+	// Origin is where the app is declared.
+	Origin diag.Origin
+	// Settings is all beside its files that bears on it, such as its tool's options and variables. It may be nil.
+	Settings *values.Node
+}
+
+// Builds is a change to such an app. A side that does not have the app is nil.
+type Builds struct {
+	From, To *Build
+	Sides    *workspace.Sides
+	// Files are the changed files that either side reads.
+	Files []string
+	// InBase gives a place of the base its name in the report.
+	InBase      func(diag.Origin) diag.Origin
+	Tool        risk.Tool
+	KubeVersion string
+	// Secrets learns those of both sides.
+	Secrets *secret.Collector
+}
+
+// versions is an object on both sides. One that a side lacks has no Node.
+type versions struct{ from, to kustomize.Object }
+
+// Compare gives each changed field the line that was edited. The caller gives the App its ID, and redacts it.
+func (b Builds) Compare() App {
+	app := NewApp(b.From != nil, b.To != nil)
+	from, to := cmp.Or(b.From, &Build{}), cmp.Or(b.To, &Build{})
+	all := pairObjects(from.Objects, to.Objects)
+	pairs := make([]manifest.Pair, len(all))
+	for i, object := range all {
+		if object.from.Node != nil {
+			pairs[i].From = object.from.Manifest()
+		}
+		if object.to.Node != nil {
+			pairs[i].To = object.to.Manifest()
+		}
+	}
+	objectdiff.Learn(b.Secrets, pairs)
+	finder := causeFinder{Builds: b, from: from, to: to}
+	var kept []versions
+	for i, object := range all {
+		for _, changed := range objectdiff.Compare(pairs[i:i+1], objectdiff.NoCauses) {
+			app.Objects = append(app.Objects, finder.explain(changed, object))
+		}
+		if object.from.Node != nil && object.to.Node != nil {
+			kept = append(kept, object)
+		}
+	}
+	objectdiff.ExplainNewHashes(app.Objects)
+	app.Ineffective = b.overridden(kept, app.Objects)
+	risks := risk.Find(risk.Change{Pairs: pairs, Objects: app.Objects, Tool: b.Tool, KubeVersion: b.KubeVersion})
+	app.Findings = append(risks, NewFindings(from.Findings, to.Findings)...)
+	return app
+}
+
+// pairObjects takes two generated objects for one if only their hashes differ. The objects that are gone come last.
+func pairObjects(from, to []kustomize.Object) []versions {
+	type keyed struct{ id, stem manifest.ID }
+	keys := func(objects []kustomize.Object) []keyed {
+		all := make([]keyed, len(objects))
+		for i, object := range objects {
+			all[i] = keyed{object.ID(), object.ID()}
+			all[i].stem.Name = all[i].id.Stem()
+		}
+		return all
+	}
+	all := make([]versions, len(to))
+	for j, object := range to {
+		all[j].to = object
+	}
+	sameID := func(a, b keyed) bool { return a.id == b.id }
+	sameStem := func(a, b keyed) bool { return a.stem == b.stem }
+	for i, j := range manifest.Match(keys(from), keys(to), sameID, sameStem) {
+		if j == manifest.NoMatch {
+			all = append(all, versions{from: from[i]})
+		} else {
+			all[j].from = from[i]
+		}
+	}
+	return all
+}
+
+// overridden lists the edited lines that a later step overrides, and that decide nothing else in the app.
+func (b Builds) overridden(objects []versions, changed []objectdiff.Object) []Ineffective {
+	edits := []Ineffective{}
+	isListed := map[string]bool{}
+	for _, object := range changed {
+		for _, field := range object.Fields {
+			for _, cause := range field.Causes {
+				isListed[cause.Origin.String()] = true
+			}
+		}
+	}
+	for _, object := range objects {
+		walkFields(object.to.Node, nil, func(field manifest.Field, winner *values.Node) {
+			old, _ := object.from.At(field)
+			for _, loser := range winner.Replaced {
+				line, isEdit := b.editIn(loser, old)
+				if isEdit && !isListed[line.String()] && line.String() != winner.Origin.String() {
+					isListed[line.String()] = true
+					edits = append(edits, Ineffective{Key: field.Named(), Origin: line, Reason: beatenBy(winner)})
+				}
+			}
+		})
+	}
+	return edits
+}
+
+// editIn finds a written line in a value that lost, unless the base had that very value at the same field.
+func (b Builds) editIn(loser, old *values.Node) (line diag.Origin, found bool) {
+	isSame := func(write *values.Node) bool { return values.Equal(write.Plain(), loser.Plain()) }
+	if slices.ContainsFunc(slices.Concat([]*values.Node{old}, old.Replaced), isSame) {
+		return line, false
+	}
+	lines := editedOrigins(loser, b.Sides.IsWritten)
+	if len(lines) == 0 {
+		return line, false
+	}
+	return lines[0], true
+}
+
+func beatenBy(winner *values.Node) string {
+	if winner.Origin.Via == diag.ViaPatch {
+		return "is overridden by the patch at " + winner.Origin.String()
+	}
+	return "is overridden at " + winner.Origin.String()
+}
+
+func walkFields(node *values.Node, at manifest.Field, visit func(manifest.Field, *values.Node)) {
+	for _, name := range node.Names() {
+		walkFields(node.Fields[name], at.Key(name), visit)
+	}
+	for i, item := range node.Items {
+		step := manifest.Step{Index: i, Name: cmp.Or(item.TextAt("mountPath"), item.TextAt("name"))}
+		walkFields(item, append(slices.Clip(at), step), visit)
+	}
+	visit(at, node)
+}
