@@ -72,6 +72,9 @@ func (b *Builder) Declared(name string) ([]*values.Node, error) {
 
 // parseInline is Declared for text that stands in a kustomization.
 func (b *Builder) parseInline(text string, at *values.Node) ([]*values.Node, error) {
+	if at.Kind == values.Scalar && at.Items != nil { // from Inline
+		return at.Items, nil
+	}
 	span := source.Span{Origin: at.Origin, Fixed: true}
 	if at.Text == text {
 		span = at.Embedded(b.sources)

@@ -35,7 +35,8 @@ func (f *folder) enter(ctx context.Context) error {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
-	f.takeCharts()
+	charts := f.takeCharts()
+	f.result.Steps = append(f.result.Steps, withoutCharts(f.node))
 	resources := f.keepLocal("resources", &f.spec.Resources)
 	bases := f.keepLocal("bases", &f.spec.Bases) //nolint:staticcheck // still in use
 	components := f.keepLocal("components", &f.spec.Components)
@@ -43,6 +44,10 @@ func (f *folder) enter(ctx context.Context) error {
 	if err := f.gather(ctx, slices.Concat(resources, bases)); err != nil {
 		return err
 	}
+	if f.parent == nil {
+		f.supply(f.request.Input, false)
+	}
+	f.inflate(charts...)
 	f.generate()
 	f.spec.Generators = f.plugins("generators", f.spec.Generators)
 	if err := f.gather(ctx, components); err != nil {
@@ -67,7 +72,10 @@ func (f *folder) load() (string, error) {
 			Fix("look for bases that name each other more than once")
 	}
 	isOverlaid := f.parent == nil && f.request.Overlay != nil
-	name := f.builder.FileIn(f.dir)
+	var name string
+	if f.request.Input == nil || f.parent != nil {
+		name = f.builder.FileIn(f.dir)
+	}
 	switch {
 	case name != "":
 		f.result.Files = append(f.result.Files, name)
@@ -146,21 +154,3 @@ func (f *folder) transform() {
 }
 
 func (f *folder) item(field string, i int) *values.Node { return ItemOf(f.node, field, i) }
-
-// takeCharts takes the helmCharts out of the kustomization, because kustomize would run Helm for them.
-func (f *folder) takeCharts() {
-	older, globals := types.SplitHelmParameters(f.spec.HelmChartInflationGenerator)
-	home := cmp.Or(cmp.Or(f.spec.HelmGlobals, &globals).ChartHome, types.HelmDefaultHome)
-	take := func(charts []types.HelmChart, field, inline string) {
-		for i, chart := range charts {
-			for above := f; above != nil; above = above.parent {
-				chart.Namespace = cmp.Or(chart.Namespace, above.spec.Namespace)
-			}
-			item := f.item(field, i)
-			f.result.Charts = append(f.result.Charts, Chart{chart, f.dir, home, item, item.Find(inline)})
-		}
-	}
-	take(f.spec.HelmCharts, "helmCharts", "valuesInline")
-	take(older, "helmChartInflationGenerator", "valuesLocal")
-	f.spec.HelmCharts, f.spec.HelmChartInflationGenerator, f.spec.HelmGlobals = nil, nil, nil
-}

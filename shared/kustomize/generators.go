@@ -15,15 +15,23 @@ import (
 )
 
 func (f *folder) generate() {
+	var configMaps, secrets []int
 	for i := range f.spec.ConfigMapGenerator {
-		f.addGenerated("ConfigMap", &f.spec.ConfigMapGenerator[i].GeneratorArgs, f.item("configMapGenerator", i))
+		if !f.addGenerated("ConfigMap", &f.spec.ConfigMapGenerator[i].GeneratorArgs, f.item("configMapGenerator", i)) {
+			configMaps = append(configMaps, i)
+		}
 	}
 	for i := range f.spec.SecretGenerator {
-		f.addGenerated("Secret", &f.spec.SecretGenerator[i].GeneratorArgs, f.item("secretGenerator", i))
+		if !f.addGenerated("Secret", &f.spec.SecretGenerator[i].GeneratorArgs, f.item("secretGenerator", i)) {
+			secrets = append(secrets, i)
+		}
 	}
+	f.spec.ConfigMapGenerator = withoutIndices(f.spec.ConfigMapGenerator, configMaps)
+	f.spec.SecretGenerator = withoutIndices(f.spec.SecretGenerator, secrets)
 }
 
-func (f *folder) addGenerated(kind string, args *types.GeneratorArgs, item *values.Node) {
+// addGenerated returns false for a generator that may be meant for an object of a chart which is left out.
+func (f *folder) addGenerated(kind string, args *types.GeneratorArgs, item *values.Node) bool {
 	identity := map[string]any{"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": args.Name}}
 	g := generator{folder: f, made: newObject(values.FromPlain(identity, item.Origin))}
 	g.made.Node = put(g.made.Node, keys("metadata", "name"), textAt(args.Name, cmp.Or(item.Find("name"), item)))
@@ -36,16 +44,21 @@ func (f *folder) addGenerated(kind string, args *types.GeneratorArgs, item *valu
 	g.addSources(args, item)
 
 	o := newObject(g.made.Node)
-	if old := f.named(o.id()); old != nil && (args.Behavior == "merge" || args.Behavior == "replace") {
+	f.result.Steps = append(f.result.Steps, o.Node)
+	switch old, needsOld := f.named(o.id()), args.Behavior == "merge" || args.Behavior == "replace"; {
+	case needsOld && old == nil && f.lacksCharts:
+		return false
+	case needsOld && old != nil:
 		o = old[0]
 		o.applyMergePatch(g.made.Node, &types.PatchArgs{})
 		if args.Behavior == "replace" {
 			o.Origin, o.ValueAt = g.made.Origin, g.made.ValueAt
 		}
-	} else {
+	default:
 		f.objects = append(f.objects, o)
 	}
 	o.isGenerated = true
+	return true
 }
 
 // generator gathers the data of one ConfigMap or Secret.

@@ -63,6 +63,10 @@ type Request struct {
 	Unrestricted bool
 	// Kinds are the kinds of object to return. Without any, all are.
 	Kinds []Kind
+	// Charts holds the output of charts, by their index in Result.Charts. Any other chart is left out.
+	Charts map[int][]*Rendered
+	// Input, if set, are the resources of the Overlay, and the folder's own kustomization is not read.
+	Input []*Rendered
 }
 
 // Kind is a kind of Kubernetes object. Group is "" for the core group.
@@ -71,8 +75,12 @@ type Kind struct{ Group, Name string }
 // Result is what a build made.
 type Result struct {
 	Objects []Object
-	// Charts are the entries of helmCharts. What they would render is not among the Objects.
+	// Charts are the entries of helmCharts. What they render is among the Objects only if the request has it.
 	Charts []Chart
+	// Skipped are the replacements that are not applied, because their source may be in a chart that is left out.
+	Skipped []diag.Origin
+	// Steps are the kustomizations without their charts, the plugins' configurations and what the generators make.
+	Steps []*values.Node
 	// Patches are all patches of the build, in the order in which they ran.
 	Patches []Patch
 	// Files are the kustomization and resource files that were read.
@@ -84,25 +92,20 @@ type Result struct {
 	Problems diag.List
 }
 
-// Chart is an entry of helmCharts, in the namespace that it inherits.
-type Chart struct {
-	types.HelmChart
-	// Dir is the kustomization's folder, and Home the folder in it that holds charts.
-	Dir, Home string
-	// Entry is the chart's item in the kustomization, and Inline the values that stand in it.
-	Entry, Inline *values.Node
-}
-
 // Patch is one document of a patch, and whether it met an object.
 type Patch struct {
 	// Origin is the line of the entry that names it.
 	Origin diag.Origin
+	// Document is a merge patch, or a list of operations.
+	Document *values.Node
 	// Kind is the kind that it aims at, if it names one.
 	Kind string
 	// Matched is also true if its object may be among those that were left out.
 	Matched bool
 	// Hint names the one change that would make its target match, if there is one.
 	Hint string
+	// Deleted are the rendered documents whose objects it takes out.
+	Deleted []*Rendered
 }
 
 // Build runs kustomize, and gives its objects their origins.

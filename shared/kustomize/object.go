@@ -18,6 +18,8 @@ type Object struct {
 	*values.Node
 	// DeclaredName is its name before any prefix, suffix or hash.
 	DeclaredName string
+	// From is the document of the request that it is made from, or nil.
+	From *Rendered
 
 	removed manifest.Causes
 }
@@ -61,6 +63,8 @@ type object struct {
 	// ids are all that it has had, oldest first. kustomize finds it by the earlier ones too.
 	ids         []resid.ResId
 	isGenerated bool
+	// isInflated says that it comes from one of the kustomization's charts.
+	isInflated bool
 	// settings are those that it has been under.
 	settings []setting
 	twins    []twins

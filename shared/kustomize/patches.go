@@ -60,7 +60,7 @@ func (f *folder) patch(patch types.Patch, item, inline *values.Node) []byte {
 	var unmatched []int
 	for i, document := range documents {
 		document = viaPatch(document)
-		outcome := Patch{Origin: item.Origin, Kind: document.TextAt("kind")}
+		outcome := Patch{Origin: item.Origin, Document: document, Kind: document.TextAt("kind")}
 		var targets []*object
 		if patch.Target == nil {
 			targets = f.named(idOf(document))
@@ -73,6 +73,11 @@ func (f *folder) patch(patch types.Patch, item, inline *values.Node) []byte {
 		outcome.Matched = targets != nil || f.isIncomplete() || f.failure != nil
 		if targets == nil {
 			unmatched = append(unmatched, i)
+		}
+		for _, o := range targets {
+			if o.From != nil && document.TextAt(directive) == "delete" {
+				outcome.Deleted = append(outcome.Deleted, o.From)
+			}
 		}
 		f.Patches = append(f.Patches, outcome)
 		f.patchParts = append(append(f.patchParts, document), document.Items...)

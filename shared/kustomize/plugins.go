@@ -26,6 +26,11 @@ func (f *folder) plugins(field string, entries []string) (checked []string) {
 		named = append(named, configs...)
 	}
 	for _, config := range slices.Concat(inline, named) {
+		if field == "generators" && isChartPlugin(config) {
+			f.takeChartPlugin(config)
+			continue
+		}
+		f.result.Steps = append(f.result.Steps, config)
 		data, err := json.Marshal(config.Plain())
 		f.problems.Add(cmp.Or(err, f.plugin(config)))
 		checked = append(checked, string(data))

@@ -19,10 +19,20 @@ import (
 )
 
 func (f *folder) replace() {
+	var applied []types.ReplacementField
+	skipped := len(f.result.Skipped)
+	apply := func(replacement types.Replacement, written *values.Node) {
+		if f.lacksCharts && replacement.Source != nil && f.sourceOf(replacement.Source) == nil {
+			f.result.Skipped = append(f.result.Skipped, written.Origin)
+		} else if replacement.Targets != nil {
+			applied = append(applied, types.ReplacementField{Replacement: replacement})
+			f.applyReplacement(replacement, written)
+		}
+	}
 	for i, entry := range f.spec.Replacements {
 		item := f.item("replacements", i)
 		if entry.Path == "" {
-			f.applyReplacement(entry.Replacement, item)
+			apply(entry.Replacement, item)
 			continue
 		}
 		name, err := f.file(entry.Path, item.Origin)
@@ -30,14 +40,18 @@ func (f *folder) replace() {
 			continue
 		}
 		documents, _ := f.builder.Declared(name) // kustomize reports what it cannot read
+		f.result.Steps = append(f.result.Steps, documents...)
 		for _, document := range documents {
 			for _, written := range slices.Concat([]*values.Node{document}, document.Items) {
 				var replacement types.Replacement
 				if data, err := json.Marshal(written.Plain()); err == nil && yaml.Unmarshal(data, &replacement) == nil {
-					f.applyReplacement(replacement, written)
+					apply(replacement, written)
 				}
 			}
 		}
+	}
+	if len(f.result.Skipped) > skipped {
+		f.spec.Replacements = applied
 	}
 }
 

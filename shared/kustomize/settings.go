@@ -44,9 +44,11 @@ func (f *folder) setNamespace() {
 		return nil
 	}
 	for _, o := range f.objects {
-		if o.id().Kind == "Namespace" {
+		switch {
+		case o.isInflated: // kustomize leaves that to Helm
+		case o.id().Kind == "Namespace":
 			o.write(keys("metadata", "name"), namespace)
-		} else {
+		default:
 			o.set(inNamespace, keys("metadata", "namespace"))
 		}
 	}
@@ -134,16 +136,21 @@ func (o *object) mapsFor(section string, r reach) []manifest.Field {
 
 func (f *folder) setReplicas() {
 	scalable := []string{"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"}
-	for _, entry := range f.node.ItemsAt("replicas") {
-		count := viaPatch(entry.Find("count"))
+	var unmatched []int
+	for i, entry := range f.node.ItemsAt("replicas") {
+		count, isMatched := viaPatch(entry.Find("count")), false
 		for _, o := range f.having(func(id resid.ResId) bool { return id.Name == entry.TextAt("name") }) {
 			var fields []manifest.Field
 			if slices.Contains(scalable, o.id().Kind) {
-				fields = append(fields, keys("spec", "replicas"))
+				fields, isMatched = append(fields, keys("spec", "replicas")), true
 			}
 			o.set(func(string, *values.Node) *values.Node { return count }, fields...)
 		}
+		if !isMatched && f.lacksCharts {
+			unmatched = append(unmatched, i)
+		}
 	}
+	f.spec.Replicas = withoutIndices(f.spec.Replicas, unmatched)
 }
 
 func (f *folder) setImages() {

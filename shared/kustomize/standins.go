@@ -23,6 +23,8 @@ type standIns struct {
 	files map[string][]byte
 	// interruption fails every read, which is the only way to stop kustomize.
 	interruption func() error
+	// hasInput says that the folder's own kustomization is not part of the build.
+	hasInput bool
 }
 
 // add returns the entry by which a kustomization can name some data.
@@ -45,6 +47,9 @@ func (s standIns) Locate(name string) Place {
 	}
 	if s.kustomizations[path.Join(name, defaultFile)] != nil {
 		return Place{Name: name, IsDir: true}
+	}
+	if s.hasInput && IsFile(name) && s.kustomizations[path.Join(path.Dir(name), defaultFile)] != nil {
+		return missing(name)
 	}
 	return s.builder.locate(name)
 }

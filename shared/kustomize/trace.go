@@ -37,6 +37,8 @@ type Trace struct {
 	standIns standIns
 	// keepsDeprecated says that the newer form of a deprecated field would build something else.
 	keepsDeprecated bool
+	// lacksCharts says that the output of a chart has been left out so far.
+	lacksCharts bool
 	// isSorted says that the top kustomization has sortOptions.
 	isSorted bool
 	// declared holds the resources, and patchParts each merge patch and operation, for the lines of errors.
@@ -47,7 +49,7 @@ type Trace struct {
 // With an error, the trace still holds what could be followed.
 func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 	t := &Trace{builder: b, request: request, origin: request.Origin}
-	t.standIns = standIns{b, map[string][][]byte{}, map[string][]byte{}, ctx.Err}
+	t.standIns = standIns{b, map[string][][]byte{}, map[string][]byte{}, ctx.Err, request.Input != nil}
 	root := b.locate(request.Dir)
 	if root.Err != nil {
 		return t, NamedAt(request.Origin, root.Err)
@@ -64,7 +66,7 @@ func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 
 // isIncomplete reports whether some objects have been left out so far.
 func (t *Trace) isIncomplete() bool {
-	return len(t.result.Notes)+len(t.result.Problems)+len(t.result.Charts) > 0
+	return len(t.result.Notes)+len(t.result.Problems) > 0 || t.lacksCharts
 }
 
 // Object returns what the trace expects of an object that kustomize has built. Its Node is nil if there is none.

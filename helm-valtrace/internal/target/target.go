@@ -44,6 +44,8 @@ type Target struct {
 	Chart     Chart
 	// Layers are applied in order, weakest first.
 	Layers []Layer
+	// After is what its tool does with the objects that Helm renders.
+	After After
 
 	// HelmVersion, KubeVersion and APIVersions are the tool's. The user's flags win over them.
 	// HelmVersion is such as 3.19.4, or 3 if only the major is known, or "".

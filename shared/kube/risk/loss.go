@@ -46,8 +46,10 @@ func (f *finder) removal(pair manifest.Pair) {
 		return
 	}
 	found := risk{rule: lost.rule, severity: diag.Warning, fix: lost.fix}
-	isKept := f.isKept(old)
-	if isKept {
+	isKept := f.isKept(old) || f.Left[old.ID()]
+	if f.Left[old.ID()] {
+		lost.cost = "it leaves the app and stays in the cluster, because no CRD of a crds/ folder is deleted"
+	} else if isKept {
 		lost.cost = "it stays in the cluster, because it is marked to be kept"
 	} else if hasAnyKeepMark(old) {
 		found.fix = "its mark is not enough: deploy it with " + f.keepMark() + " first"

@@ -75,6 +75,8 @@ type Change struct {
 	Random, WasRandom map[manifest.ID][]manifest.Field
 	// Fallbacks are the new objects that get another API, or are left out, once the chart sees a real cluster.
 	Fallbacks map[manifest.ID]bool
+	// Left are the old objects that the tool never deletes, whatever their marks: those of a chart's crds/ folder.
+	Left map[manifest.ID]bool
 }
 
 // Find lists the risks of a change, worst rule first. It is never nil.

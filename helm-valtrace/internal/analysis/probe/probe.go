@@ -20,7 +20,7 @@ import (
 // Status says what a key does in one render.
 type Status string
 
-// The statuses. The last four are the ways of being unused.
+// The statuses. The last five are the ways of being unused.
 const (
 	// Decides is for a key that changes the manifests or the notes.
 	Decides Status = "decides"
@@ -37,6 +37,8 @@ const (
 	// Unnamed is for a key that no template names, in a chart that passes all its values somewhere.
 	Unnamed Status = "unnamed"
 	Unread  Status = "unread"
+	// Overridden is for a key whose fields are all written again after Helm.
+	Overridden Status = "overridden"
 )
 
 // Unused reports whether the key decides nothing.
@@ -57,6 +59,7 @@ func (s Status) Why() string {
 		SubchartOff:  "its subchart is off",
 		Unnamed:      "no template names it, and it has no effect",
 		Unread:       "no template reads it",
+		Overridden:   "a step after Helm overrides all that it decides",
 	}[s]
 }
 

@@ -16,15 +16,19 @@ type Template struct {
 	Name string
 }
 
-// Template finds the template that Helm names as in app/charts/alias/templates/a.yaml.
+// Template finds the template that Helm names as in app/charts/alias/templates/a.yaml, or a file of crds/.
 func (t *Trace) Template(file string) Template {
 	root := t.Chart.Metadata.Name
-	if name, ok := strings.CutPrefix(file, root+"/templates/"); ok {
-		return Template{Chart: t.Chart.Chart, Name: "templates/" + name}
+	inChart := func(prefix string) (string, bool) {
+		name, ok := strings.CutPrefix(file, prefix+"/")
+		return name, ok && (strings.HasPrefix(name, "templates/") || strings.HasPrefix(name, "crds/"))
+	}
+	if name, ok := inChart(root); ok {
+		return Template{Chart: t.Chart.Chart, Name: name}
 	}
 	for _, sub := range t.Subcharts {
-		if name, ok := strings.CutPrefix(file, root+"/charts/"+strings.Join(sub.Path, "/charts/")+"/templates/"); ok {
-			return Template{Chart: sub.Chart, Subchart: sub, Name: "templates/" + name}
+		if name, ok := inChart(root + "/charts/" + strings.Join(sub.Path, "/charts/")); ok {
+			return Template{Chart: sub.Chart, Subchart: sub, Name: name}
 		}
 	}
 	return Template{Name: file}

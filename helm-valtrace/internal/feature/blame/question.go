@@ -31,7 +31,11 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	}
 	analysis := probe.New(t, job.RenderOptions())
 	manifests, err := analysis.Manifests()
-	if err == nil {
+	if err != nil {
+		return Report{}, err
+	}
+	objects, err := afterSteps(ctx, job, t, manifests)
+	if err == nil && objects == nil {
 		err = q.Check(manifests)
 	}
 	if err != nil {
@@ -46,10 +50,16 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 		return Report{}, err
 	}
 	warnOfSchema(job, t)
-	marks := slices.DeleteFunc(probe.Blame(manifests, verdicts), func(mark probe.Mark) bool {
-		return !q.Shows(mark.Object, mark.In)
-	})
+	marks := probe.Blame(manifests, verdicts)
 	probe.PlaceInLists(marks, t)
+	if objects != nil {
+		manifests, marks = probe.AfterSteps(manifests, marks, objects)
+		if err := q.Check(manifests); err != nil {
+			return Report{}, err
+		}
+		markOverridden(verdicts, marks)
+	}
+	marks = slices.DeleteFunc(marks, func(mark probe.Mark) bool { return !q.Shows(mark.Object, mark.In) })
 	r := blameReport(marks, verdicts)
 	r.Helm, r.Notes = engine.InfoOf(t.Chart.Engine), job.Notes()
 	for _, manifest := range manifests {

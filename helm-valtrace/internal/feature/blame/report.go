@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ type Field struct {
 	Keys []Key `json:"keys"`
 }
 
-// Key is one key. Reason says why it decides nothing.
+// Key is one key or, with no name, a line of a step after Helm. Reason says why it decides nothing.
 type Key struct {
 	Key    string       `json:"key" secret:"key"`
 	Origin diag.Origin  `json:"origin"`
@@ -53,7 +54,7 @@ type Manifest struct {
 func Credit(keys ...Key) string {
 	var parts []string
 	for _, key := range keys {
-		part := key.Key + "  " + strings.TrimSuffix(key.Origin.String(), " "+key.Key)
+		part := cmp.Or(key.Key, "after Helm") + "  " + strings.TrimSuffix(key.Origin.String(), " "+key.Key)
 		if !slices.Contains(parts, part) {
 			parts = append(parts, part)
 		}

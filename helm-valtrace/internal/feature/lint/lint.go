@@ -12,7 +12,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -45,6 +47,9 @@ type Input struct {
 	Deployed, SkipSchema bool
 	// Templated says that the tool runs helm template, so that the chart sees no cluster.
 	Templated bool
+	// After is what the tool does with the rendered objects, and Secrets learns those of its patches. It may be nil.
+	After   target.After
+	Secrets *secret.Collector
 }
 
 // Cache holds what the rules read from a chart's files, for all the apps that share the chart.

@@ -84,6 +84,7 @@ func (q Question) Input(job *session.Job, chart *provenance.Chart, user *layer.S
 		Chart: chart, User: user, Schemas: job.Schemas(), Cache: q.Cache, DenySources: q.DenySources,
 		Deployed: job.Target.IsDeclared(), SkipSchema: job.Target.SkipSchema, Templated: job.Target.Templated,
 		Render: new(job.RenderOptions()), Note: job.Note, Workspace: job.Workspace,
+		After: job.Target.After, Secrets: job.Secrets,
 	}
 	// A GitOps tool has one major, so how the other would differ is of no use.
 	if job.Target.HelmVersion == "" {

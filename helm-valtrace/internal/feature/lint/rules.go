@@ -48,6 +48,7 @@ func checks() []check {
 			{Name: kubernetesFieldRule, Finds: "A key that reaches Kubernetes as a field that it does not know"},
 			{Name: kubernetesTypeRule, Finds: "A value that reaches Kubernetes with the wrong type"},
 		}},
+		{run: (*linter).patches}, // under the rules above, and Flux's unmatched-patch
 		{run: (*linter).randomOutput, rules: []diag.Rule{
 			{Name: random.Rule, Finds: "Output that changes by itself, such as a password that the chart makes up"},
 		}},

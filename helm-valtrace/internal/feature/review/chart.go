@@ -25,8 +25,6 @@ type chartChange struct {
 	edits []*edit
 	// isCovered says that the edits are the whole difference.
 	isCovered bool
-	// crds says that a crds/ folder differs.
-	crds bool
 }
 
 // upgradeOf names the charts if their names or versions differ, or else the first subcharts that do.
@@ -76,7 +74,6 @@ func (c *comparison) comparePart(change *chartChange, old, now *engine.Chart) {
 	for _, name := range slices.Compact(names) {
 		if a, b := before[name], after[name]; a == nil || b == nil || !bytes.Equal(a.Data, b.Data) {
 			edits = append(edits, c.fileEdit(old, now, name))
-			change.crds = change.crds || strings.HasPrefix(name, "crds/")
 		}
 	}
 	if !reflect.DeepEqual(old.Metadata, now.Metadata) {
@@ -164,9 +161,6 @@ func firstChangedLine(old, now []byte) int {
 // notes tell of the effects that no manifest shows.
 func (c *comparison) notes() []string {
 	var notes []string
-	if c.files.crds && !c.From.Deployed {
-		notes = append(notes, "The chart's crds/ folder changes. It is not compared, and helm upgrade does not apply it.")
-	}
 	old, now := c.From.Options, c.To.Options
 	if !c.From.Deployed && (old.Name != now.Name || old.Namespace != now.Namespace) {
 		const note = "The release %s/%s becomes %s/%s, so it is installed anew, and the old one is removed or left behind."

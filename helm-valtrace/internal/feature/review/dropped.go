@@ -38,7 +38,7 @@ func (c *comparison) droppedKeys(ctx context.Context) diag.List {
 		return nil
 	}
 	// A chart may refuse a key that it has dropped, and that is when its new name is needed most.
-	old, now := c.From.inputs(), c.To.inputs()
+	old, now := c.From.helmInputs(), c.To.helmInputs()
 	old.options.Lenient, now.options.Lenient = true, true
 	if c.From.Deployed {
 		old.engine, old.options = now.engine, now.options

@@ -165,6 +165,10 @@ func (c *comparison) whyIdle(path values.Path, index func() *references.Index) s
 	case index().Of(path) == references.Unread && !now.IsSwitch(path):
 		return "is read by no template"
 	}
+	own := slices.DeleteFunc(slices.Clone(c.edits), func(e *edit) bool { return !isOwn(e) })
+	if at := c.overriddenByStep(own); at.Source != "" {
+		return "is overridden after Helm at " + at.String()
+	}
 	return "changes no object with the other values as they are"
 }
 

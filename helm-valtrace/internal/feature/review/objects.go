@@ -58,7 +58,7 @@ func (c *comparison) compareObjects() {
 	matches := match(before, after)
 	c.matchRandomNames(before, after, matches)
 	for i, j := range matches {
-		if j == manifest.NoMatch {
+		if j == manifest.NoMatch || c.leavesHelm(before[i], after[j]) {
 			c.objects = append(c.objects, &objectChange{from: before[i]})
 		} else {
 			c.objects[j].from = before[i]
@@ -73,6 +73,7 @@ func (c *comparison) compareObjects() {
 			o.effects = append(o.effects, &effect{field: field})
 		}
 	}
+	c.objects = slices.DeleteFunc(c.objects, c.isUnappliedCRD)
 }
 
 // changedFields cuts a difference into the same fields as the report does.
@@ -89,7 +90,7 @@ func changedFields(from, to manifest.Object) []manifest.FieldChange {
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
 	change := risk.Change{
-		KubeVersion: c.To.Options.KubeVersion, Tool: c.Tool,
+		KubeVersion: c.To.Options.KubeVersion, Tool: c.Tool, Left: c.leftCRDs(),
 		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
 	}
 	before, after := c.secondRender(c.From, c.before), c.secondRender(c.To, c.after)
@@ -181,7 +182,11 @@ func (c *comparison) causes(o *objectChange, e *effect) []manifest.Cause {
 	}
 	var causes []manifest.Cause
 	for _, one := range edits {
-		causes = append(causes, c.placeInList(one, e.field))
+		if one == c.stepEdit {
+			causes = append(causes, c.placeInSteps(o, e.field))
+		} else {
+			causes = append(causes, c.placeInList(one, e.field))
+		}
 	}
 	if len(causes) == 0 || e.byChart {
 		causes = append(causes, manifest.Cause{Kind: manifest.ByChart, Origin: c.templateOf(o)})

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
-
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
@@ -24,11 +23,20 @@ type inputs struct {
 	chart   *engine.Chart
 	user    map[string]any
 	options engine.RenderOptions
+	after   target.After
+	crds    map[string]bool
 	// prober, if set, was made for this engine, chart and options.
 	prober *engine.Prober
 }
 
 func (s Side) inputs() inputs {
+	in := s.helmInputs()
+	in.after, in.crds = s.After, s.crds
+	return in
+}
+
+// helmInputs render what the templates make, and no more.
+func (s Side) helmInputs() inputs {
 	return inputs{engine: s.Trace.Chart.Engine, chart: s.Trace.Chart.Chart, user: s.Trace.User.Values, options: s.Options}
 }
 
@@ -56,6 +64,11 @@ type rendering struct {
 	objects map[string][]manifest.Object
 	// random says that a template asked for something random, or for the time.
 	random bool
+
+	// If steps have followed Helm, helms is the render before them, with its documents, and texts only tell objects apart.
+	helms     *rendering
+	documents []engine.Manifest
+	steps     *postrender.Output
 }
 
 // render parses only the files that differ from those of like, which may be nil.
@@ -64,7 +77,15 @@ func (in inputs) render(seed engine.Seed, like *rendering) (*rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r, r.parse(like)
+	return in.finish(r, like)
+}
+
+// finish parses a render, and takes it through the steps that follow Helm.
+func (in inputs) finish(r, like *rendering) (*rendering, error) {
+	if err := r.parse(like.byHelm()); err != nil {
+		return nil, err
+	}
+	return in.postRender(r)
 }
 
 func (in inputs) renderText(seed engine.Seed) (*rendering, error) {
@@ -78,7 +99,7 @@ func (in inputs) renderText(seed engine.Seed) (*rendering, error) {
 			r.texts[file] = text
 		}
 	}
-	return r, nil
+	return r, in.addCRDs(r)
 }
 
 func (in inputs) renderPinned(seed engine.Seed) (*engine.Pinned, error) {
@@ -100,14 +121,10 @@ func (r *rendering) parse(like *rendering) (err error) {
 	return nil
 }
 
-// parseDocuments cuts a template's output where Helm does, which is not always where YAML would.
 func parseDocuments(text string) ([]manifest.Object, error) {
-	documents := releaseutil.SplitManifests(text)
-	names := slices.Collect(maps.Keys(documents))
-	sort.Sort(releaseutil.BySplitManifestsOrder(names))
 	var objects []manifest.Object
-	for _, name := range names {
-		parsed, err := manifest.Parse([]byte(strings.TrimSpace(documents[name]) + "\n"))
+	for _, document := range postrender.Split(text) {
+		parsed, err := manifest.Parse([]byte(document + "\n"))
 		if err != nil {
 			return nil, err
 		}
@@ -154,16 +171,13 @@ func (c *comparison) renderSides(ctx context.Context) diag.List {
 		return nil //nolint:nilerr // it was cancelled, which the caller reads from ctx
 	}
 	if afterErr == nil {
-		afterErr = after.parse(nil)
-	}
-	if afterErr == nil {
-		c.after = after
+		c.after, afterErr = c.To.finish(after, nil)
 	}
 	if beforeErr == nil {
-		beforeErr = before.parse(c.after)
+		c.before, beforeErr = c.From.finish(before, c.after)
 	}
-	if beforeErr == nil {
-		c.before = before
+	if c.after != nil && c.after.steps != nil {
+		c.app.Notes = append(c.app.Notes, c.after.steps.Notes...)
 	}
 	switch {
 	case afterErr != nil:
@@ -183,6 +197,13 @@ func (s Side) renderText() (*rendering, error) {
 		return &rendering{texts: map[string]string{"": s.Manifests}}, nil
 	}
 	return s.inputs().renderText(engine.FirstSeed)
+}
+
+func (s Side) finish(r, like *rendering) (*rendering, error) {
+	if s.Trace == nil || s.Deployed {
+		return inputs{}.finish(r, like)
+	}
+	return s.inputs().finish(r, like)
 }
 
 // explain prefers the words of a real render, which are those that the user would get from Helm.

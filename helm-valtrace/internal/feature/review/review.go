@@ -7,9 +7,11 @@ package review
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
@@ -23,6 +25,10 @@ type Side struct {
 	Options engine.RenderOptions
 	// Origin is where a repository declares the release.
 	Origin diag.Origin
+	// After is what its tool does with the rendered objects.
+	After target.After
+	// crds are the files of the chart's crds/ that are compared.
+	crds map[string]bool
 
 	// Deployed says that the old side is a release in a cluster, whose Manifests take the place of a render.
 	// They include its hooks. Its Trace needs only User and Chart.Chart, because Input.Changes tells the rest.
@@ -35,6 +41,8 @@ type Input struct {
 	From, To Side
 	// Secrets learns what the renders of both sides show to be secret.
 	Secrets *secret.Collector
+	// StepsDiffer says that the After of the two sides may differ.
+	StepsDiffer bool
 	// Changes are the values that differ. If it is nil, they are worked out from the two traces.
 	Changes []report.Value
 	// Findings are about the new side, such as its schema errors. They are ordered among the review's own.
@@ -63,6 +71,9 @@ type comparison struct {
 	probed inputs
 	// quoted are the settings whose lines the report may show, although their values reach no template.
 	quoted []setting
+	// stepEdit is nil unless StepsDiffer, and statements is editedStatements, once.
+	stepEdit   *edit
+	statements func() (written, deleted []statement)
 }
 
 // Compare reviews one release. The caller gives the App its ID, and redacts it with Input.Secrets.
@@ -72,7 +83,9 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	if c.InBase == nil {
 		c.InBase = func(at diag.Origin) diag.Origin { return at }
 	}
+	c.statements = sync.OnceValues(c.editedStatements)
 	c.describeInputs()
+	c.chooseCRDs()
 	var failures, risks diag.List
 	if c.needsRender() {
 		failures = c.renderSides(ctx)
@@ -83,7 +96,7 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 		c.findCauses(ctx)
 		risks = c.showObjects()
 	}
-	c.app.Ineffective = c.ineffective(ctx)
+	c.app.Ineffective = append(c.ineffective(ctx), c.idleSteps()...)
 	dropped := c.droppedKeys(ctx)
 	c.learnSecrets(ctx)
 	c.app.Findings = c.ordered(dropped, failures, risks)
@@ -103,7 +116,9 @@ func (c *comparison) describeInputs() {
 	}
 	c.app.Upgrade = upgradeOf(c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
 	c.files = c.compareCharts()
-	c.edits = slices.Concat(c.userEdits(), c.defaultEdits(), c.files.edits, c.releaseEdits(), c.revisionEdits())
+	c.alignSteps()
+	c.edits = slices.Concat(
+		c.userEdits(), c.defaultEdits(), c.files.edits, c.releaseEdits(), c.revisionEdits(), c.stepEdits())
 	c.app.Notes = c.notes()
 }
 
@@ -116,8 +131,9 @@ func (c *comparison) needsRender() bool {
 func (c *comparison) ordered(dropped, failures, risks diag.List) diag.List {
 	var errors, others diag.List
 	for _, finding := range c.Findings {
+		isFailure := func(f *diag.Finding) bool { return f.Origin == finding.Origin && f.Message == finding.Message }
 		switch {
-		case isAboutAny(finding, dropped):
+		case isAboutAny(finding, dropped), slices.ContainsFunc(failures, isFailure):
 		case finding.Severity == diag.Error:
 			errors = append(errors, finding)
 		default:

@@ -21,10 +21,13 @@ func (c *comparison) learnSecrets(ctx context.Context) {
 		if sides[i].Trace == nil || output == nil {
 			continue
 		}
+		if output.steps != nil {
+			output.steps.LearnSecrets(c.Secrets)
+		}
 		// A value may go into a Secret on one side, and only stand in a file on the other.
 		for _, side := range sides {
 			if side.Trace != nil {
-				c.Secrets.LearnManifests(slices.Collect(maps.Values(output.texts)), side.Trace.User.Values)
+				c.Secrets.LearnManifests(slices.Collect(maps.Values(output.byHelm().texts)), side.Trace.User.Values)
 			}
 		}
 	}

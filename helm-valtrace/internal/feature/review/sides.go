@@ -59,7 +59,7 @@ func openSide(ctx context.Context, job *session.Job, chart *provenance.Chart) si
 	}
 	if s.err == nil {
 		s.Trace, s.err = provenance.Run(ctx, chart, user)
-		s.Options, s.Origin = job.RenderOptions(), job.Target.Origin
+		s.Options, s.Origin, s.After = job.RenderOptions(), job.Target.Origin, job.Target.After
 	}
 	return s
 }
@@ -101,7 +101,8 @@ func quoteTemplates(job *session.Job, app report.App, to side) {
 		}
 		for _, cause := range causes {
 			name, isOwn := strings.CutPrefix(cause.Origin.Source, to.Trace.Chart.Prefix)
-			isWanted := cause.Kind == manifest.ByChart && cause.Origin.Line > 0 && strings.Contains(name, "templates/")
+			isManifest := strings.Contains(name, "templates/") || strings.Contains(name, "crds/")
+			isWanted := cause.Kind == manifest.ByChart && cause.Origin.Line > 0 && isManifest
 			if isOwn && isWanted && job.Workspace.Files.Lookup(cause.Origin.Source) == nil {
 				job.Workspace.Files.Add(cause.Origin.Source, to.Trace.Chart.File(name))
 			}

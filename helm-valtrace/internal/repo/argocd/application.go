@@ -119,6 +119,9 @@ func (f *finder) resolved(t target.Target) target.Target {
 			layer.Values = withOrigins(layer.Values, f.places.Resolve)
 		}
 	}
+	if t.After.Options != nil {
+		t.After.Options = withOrigins(t.After.Options, f.places.Resolve)
+	}
 	t.Findings = f.places.ResolveFindings(t.Findings)
 	t.Err = f.places.ResolveFindings(diag.From(t.Err)).Err()
 	return t

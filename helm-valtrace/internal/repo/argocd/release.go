@@ -35,6 +35,13 @@ func (a *application) release(s appSource) target.Target {
 		HelmVersion: a.installation.helmVersion,
 		KubeVersion: r.helm.TextAt("kubeVersion"),
 		SkipSchema:  isTrue(r.helm.Find("skipSchemaValidation")),
+		After: target.After{
+			SkipTests: isTrue(r.helm.Find("skipTests")), CRDs: target.CRDs{Upgrade: target.CRDsApplied},
+			Options: provider.Only(r.helm, "skipCrds", "skipTests"),
+		},
+	}
+	if isTrue(r.helm.Find("skipCrds")) {
+		r.target.After.CRDs = target.CRDs{SkipInstall: true}
 	}
 	r.target.Notes = slices.Clone(a.notes)
 	for _, version := range r.helm.ItemsAt("apiVersions") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/values"
 )
 
 // controllers is what a repository shows of the Flux that runs it.
@@ -14,6 +15,8 @@ type controllers struct {
 	helmVersion string
 	// isStrict says that an undefined variable stops a Kustomization.
 	isStrict bool
+	// patchesHooks says that post-renderers get the hooks by default, and hasHelm3Defaults that this is switched off.
+	patchesHooks, hasHelm3Defaults bool
 }
 
 // The minor versions from which substitution is strict: of kustomize-controller, and of Flux as a whole.
@@ -52,6 +55,12 @@ var (
 	}
 )
 
+// Whether post-renderers get the hooks, by the same two versions.
+var (
+	hooksOfController = provider.Timeline[bool]{"0": false, "1.5": true, "1.5.4": false, "1.6": true}
+	hooksOfFlux       = provider.Timeline[bool]{"0": false, "2.8": true, "2.8.6": false, "2.9": true}
+)
+
 var (
 	imageVersion = regexp.MustCompile(`/(helm|kustomize)-controller:v?(\d+)\.(\d+)(\.\d+)?`)
 	fluxVersion  = regexp.MustCompile(`^[v~]?2\.(\d+)\b`)
@@ -60,9 +69,11 @@ var (
 func (c *controllers) learn(o *object) {
 	switch o.kind() {
 	case kindInstance:
+		c.hasHelm3Defaults = c.hasHelm3Defaults || asksForHelm3Defaults(o.Find("spec", "kustomize"))
 		if match := fluxVersion.FindStringSubmatch(o.TextAt("spec", "distribution", "version")); match != nil {
 			minor, _ := strconv.Atoi(match[1]) // digits
 			c.helmVersion = helmOfFlux.At(o.TextAt("spec", "distribution", "version"))
+			c.patchesHooks = hooksOfFlux.At(o.TextAt("spec", "distribution", "version"))
 			c.isStrict = minor >= strictFlux
 		}
 	case kindDeployment:
@@ -72,6 +83,8 @@ func (c *controllers) learn(o *object) {
 			case match == nil:
 			case match[1] == "helm":
 				c.helmVersion = helmOfController.At(match[2] + "." + match[3] + match[4])
+				c.patchesHooks = hooksOfController.At(match[2] + "." + match[3] + match[4])
+				c.hasHelm3Defaults = asksForHelm3Defaults(container)
 			default:
 				c.isStrict = isAtLeast(match[2], match[3], strictController)
 				for _, argument := range container.ItemsAt("args") {
@@ -82,6 +95,11 @@ func (c *controllers) learn(o *object) {
 			}
 		}
 	}
+}
+
+// asksForHelm3Defaults looks for the feature gate in a container's arguments, or in the patches that add one.
+func asksForHelm3Defaults(node *values.Node) bool {
+	return strings.Contains(strings.Join(provider.TextsUnder(node, "args", "patch"), " "), "UseHelm3Defaults=true")
 }
 
 // isAtLeast compares a version with 1.minorOf1.

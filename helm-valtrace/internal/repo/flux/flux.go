@@ -35,7 +35,7 @@ func Provider() provider.Provider {
 		{Name: ruleTargetPath, Finds: "A targetPath that loses to another layer"},
 		{Name: ruleUndefined, Finds: "A variable that no Flux Kustomization defines"},
 		{Name: ruleChangedType, Finds: "A substitution that changes a value's type"},
-		{Name: ruleUnusedPatch, Finds: "A patch for HelmReleases that matches none"},
+		{Name: ruleUnusedPatch, Finds: "A patch that matches no HelmRelease, or no object of its release"},
 		{Name: ruleNotFollowed, Finds: "A part of the repository whose releases are not listed"},
 	}}
 }

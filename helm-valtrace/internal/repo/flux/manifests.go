@@ -19,6 +19,7 @@ func shownFields(kind string) []string {
 	case kindRelease:
 		return []string{
 			"spec.values", "spec.valuesFrom", "spec.chart", "spec.chartRef", "spec.releaseName", "spec.targetNamespace",
+			"spec.postRenderers", "spec.postRenderStrategy", "spec.commonMetadata",
 		}
 	case kindKustomization:
 		return []string{

@@ -108,6 +108,7 @@ func (c *cluster) target(o *object) target.Target {
 		Name:        releaseName(o),
 		Namespace:   cmp.Or(o.TextAt("spec", "targetNamespace"), o.namespace()),
 		HelmVersion: c.controllers.helmVersion,
+		After:       r.after(),
 	}
 	if storage := cmp.Or(o.TextAt("spec", "storageNamespace"), o.namespace()); storage != t.Namespace {
 		t.StorageNamespace = storage

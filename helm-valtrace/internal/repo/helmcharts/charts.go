@@ -2,6 +2,7 @@
 package helmcharts
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"path"
@@ -45,22 +46,43 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 			}
 			return gaps
 		}})
-		for _, chart := range result.Charts {
-			t := f.release(chart)
-			t.ID = path.Join(root.Dir, t.ID)
-			t.Notes = append(t.Notes, result.Notes...)
-			targets = append(targets, t)
-		}
+		targets = append(targets, f.releases(request, result, err == nil && len(result.Problems) == 0)...)
 	}
 	return targets, problems
+}
+
+// releases returns those of one build. Their objects pass through it, unless it fails without them.
+func (f finder) releases(request kustomize.Request, result kustomize.Result, builds bool) (targets []target.Target) {
+	for _, chart := range result.Charts {
+		t := f.release(chart)
+		t.ID = path.Join(request.Dir, t.ID)
+		t.Notes = append(t.Notes, result.Notes...)
+		if !builds {
+			t.Notes = append(t.Notes, "Its kustomization cannot be built, so its objects are as Helm renders them.")
+		}
+		targets = append(targets, t)
+	}
+	if builds && slices.ContainsFunc(result.Steps, writes) {
+		files := f.stepFiles(request.Dir, targets)
+		for i := range targets {
+			step := target.Step{Builder: f.Builder, Request: request, Inflates: true, Chart: i, Files: files}
+			targets[i].After.Steps = []target.Step{step}
+		}
+	}
+	return targets
 }
 
 func (f finder) mentionsCharts(name string) bool {
 	if !kustomize.IsFile(name) {
 		return false
 	}
-	file, err := f.workspace.Read(name)
-	return err == nil && strings.Contains(file.Text(), "helmChart")
+	contains := func(name, word string) bool {
+		file, err := f.workspace.ReadRaw(name)
+		return err == nil && bytes.Contains(file.Data, []byte(word))
+	}
+	isGenerator := func(name string) bool { return contains(name, "HelmChartInflationGenerator") }
+	return contains(name, "helmChart") ||
+		contains(name, "generators") && slices.ContainsFunc(provider.KustomizeInputs(f.workspace, path.Dir(name)), isGenerator)
 }
 
 func (f finder) release(chart kustomize.Chart) target.Target {
@@ -73,6 +95,7 @@ func (f finder) release(chart kustomize.Chart) target.Target {
 		Templated:   true,
 		KubeVersion: chart.KubeVersion,
 		APIVersions: chart.ApiVersions,
+		After:       after(chart),
 	}
 	if strings.Contains(t.Name, "{{") {
 		t.Name = target.DefaultName

@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -27,6 +28,7 @@ type project struct {
 	secrets []string
 	// embedded holds the builds with --embed-values, by their selectors. A failed one is nil.
 	embedded map[string][]*state
+	builder  *kustomize.Builder
 }
 
 // state is one file as helmfile build prints it. Its origins mean nothing; those of template do.
@@ -44,7 +46,7 @@ func (s *state) resolve(name string) string {
 }
 
 func load(ctx context.Context, in *provider.Input, dir, name string) (*project, error) {
-	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}}
+	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}, builder: kustomize.New(in.Workspace)}
 	var err error
 	if p.states, err = p.build(ctx); err != nil {
 		return nil, err

@@ -12,10 +12,10 @@ import (
 
 var pathLike = regexp.MustCompile(`[\w./*-]*[./][\w./*-]*`)
 
-// leaveUnread covers a helmfile that is not run.
-func leaveUnread(in *provider.Input, name string) {
+// leaveUnread covers a helmfile that is not run, or that fails.
+func leaveUnread(in *provider.Input, name, why string) {
 	if in.Gaps != nil {
-		const reason = "a helmfile may read the file, and is not run without --helmfile"
+		reason := "a helmfile may read the file, and " + why
 		in.Leave(target.Gap{App: name, HidesApps: true, Reason: reason, Paths: pathsIn(in, name, map[string]bool{})})
 	}
 }
@@ -43,15 +43,14 @@ func pathsIn(in *provider.Input, name string, seen map[string]bool) []string {
 	return paths
 }
 
-// leavePatches covers what helmfile does to a release's manifests after Helm.
-func (r *release) leavePatches() {
-	patches := &values.Node{Kind: values.Map, Origin: r.target.Origin, Fields: map[string]*values.Node{}}
-	gap := target.Gap{App: r.target.ID, Reason: "helmfile's patches are not applied", Declared: patches, OnlyEdits: true}
-	for _, name := range []string{
-		"strategicMergePatches", "jsonPatches", "transformers", "dependencies", "postRenderer", "postRendererArgs", "hooks",
-	} {
+// leavePrograms covers the programs that helmfile runs for a release, and what else it adds to the chart.
+func (r *release) leavePrograms() {
+	fields := &values.Node{Kind: values.Map, Origin: r.target.Origin, Fields: map[string]*values.Node{}}
+	const reason = "helmfile's hooks, postRenderer, dependencies and forceNamespace are not applied"
+	gap := target.Gap{App: r.target.ID, Reason: reason, Declared: fields, OnlyEdits: true}
+	for _, name := range []string{"dependencies", "postRenderer", "postRendererArgs", "hooks", "forceNamespace"} {
 		if field := r.spec.Find(name); field != nil {
-			patches.Fields[name] = values.FromPlain(field.Plain(), r.target.Origin)
+			fields.Fields[name] = values.FromPlain(field.Plain(), r.target.Origin)
 		}
 		for _, item := range r.spec.ItemsAt(name) {
 			if item.Kind == values.Scalar {

@@ -49,6 +49,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		p, err := load(ctx, in, dir, name)
 		if err != nil {
 			problems.Add(err)
+			leaveUnread(in, name, "cannot be built")
 			continue
 		}
 		for _, s := range p.states {
@@ -64,7 +65,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 	}
 	for _, name := range others {
 		if !seen[name] {
-			leaveUnread(in, name)
+			leaveUnread(in, name, "is not run without --helmfile")
 			note := diag.Warnf(diag.InFile(name), "this helmfile is not read, because it can run commands").
 				Under(ruleNotFollowed, "").
 				Fix("if you trust it, name it with --from, or pass --helmfile")

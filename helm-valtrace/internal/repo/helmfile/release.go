@@ -23,9 +23,7 @@ type release struct {
 
 func (p *project) targets(ctx context.Context, s *state) (targets []target.Target) {
 	for _, spec := range s.ItemsAt("releases") {
-		condition := spec.TextAt("condition")
-		isOff := condition != "" && s.Find("renderedvalues").TextAt(strings.Split(condition, ".")...) != "true"
-		if isOff || spec.TextAt("installed") == "false" {
+		if !s.holds(spec.TextAt("condition")) || spec.TextAt("installed") == "false" {
 			continue
 		}
 		r := &release{project: p, state: s, spec: spec, written: s.template.declarations(spec)}
@@ -38,6 +36,8 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 			Chart:       r.chart(),
 			KubeVersion: cmp.Or(spec.TextAt("kubeVersion"), s.TextAt("kubeVersion")),
 			Secrets:     p.secrets,
+			SkipSchema: spec.TextAt("skipSchemaValidation") == "true" ||
+				s.TextAt("helmDefaults", "skipSchemaValidation") == "true",
 		}
 		for _, version := range spec.ItemsAt("apiVersions") {
 			r.target.APIVersions = append(r.target.APIVersions, version.Text)
@@ -45,12 +45,19 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 		r.addValues(ctx)
 		r.addSecrets()
 		r.addAssignments()
-		r.leavePatches()
+		r.addPatches()
+		r.leavePrograms()
 		slices.Sort(r.target.Notes)
 		r.target.Notes = slices.Compact(r.target.Notes)
 		targets = append(targets, r.target)
 	}
 	return targets
+}
+
+// holds reports whether a release's condition is met. It is a key of the environment's values, or true or false.
+func (s *state) holds(condition string) bool {
+	return condition == "" || condition == "true" ||
+		s.Find("renderedvalues").TextAt(strings.Split(condition, ".")...) == "true"
 }
 
 // label calls a helmfile by its own name, or by its folder's if that says nothing.

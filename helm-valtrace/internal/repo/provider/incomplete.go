@@ -14,7 +14,10 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 	if err != nil || len(result.Problems) > 0 {
 		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{Literal(dir)}}}
 	}
-	if len(result.Notes)+len(result.Remote)+len(result.Charts) == 0 {
+	if len(result.Skipped) > 0 {
+		return []target.Gap{{App: app, Reason: "a replacement reads a chart's object", Paths: []string{Literal(dir)}}}
+	}
+	if len(result.Notes)+len(result.Remote) == 0 {
 		return nil
 	}
 	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}

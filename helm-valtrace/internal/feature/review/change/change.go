@@ -57,6 +57,8 @@ type Pair struct {
 	From, To *target.Target
 	// IsTouched says that the inputs may differ, and SameChart that the chart and its dependencies do not.
 	IsTouched, SameChart bool
+	// StepsDiffer says that what follows Helm may differ.
+	StepsDiffer bool
 	// Files are the changed files that it reads.
 	Files []string
 }

@@ -74,6 +74,8 @@ func (c *Change) weighPair(p *Pair) {
 		after = readLayers(c.After.Workspace.Recording(reads), p.To)
 		p.Files = slices.Concat(p.Files, c.readChart(p.To.Chart).changed)
 	}
+	oldSteps := readSteps(c.Before.Workspace.Recording(reads), p.From)
+	newSteps := readSteps(c.After.Workspace.Recording(reads), p.To)
 	p.Files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Files, c.changedAmong(reads)))))
 	if p.IsTouched = p.From == nil || p.To == nil; p.IsTouched {
 		return
@@ -82,7 +84,8 @@ func (c *Change) weighPair(p *Pair) {
 	sameFiles := slices.EqualFunc(before, after, bytes.Equal)
 	p.SameChart = identity(old) == identity(now) && c.readChart(now).isSame &&
 		slices.EqualFunc(old.Defaults, now.Defaults, sameLayer) && (len(now.Defaults) == 0 || sameFiles)
-	p.IsTouched = !p.To.IsDeclared() || !p.SameChart || !sameFiles ||
+	p.StepsDiffer = !sameAfter(p.From.After, p.To.After, oldSteps, newSteps)
+	p.IsTouched = !p.To.IsDeclared() || !p.SameChart || !sameFiles || p.StepsDiffer ||
 		settingsOf(c.Before, p.From) != settingsOf(c.After, p.To) ||
 		!slices.EqualFunc(p.From.Layers, p.To.Layers, sameLayer)
 }

@@ -1,0 +1,43 @@
+package helmcharts
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/values"
+)
+
+// after is what kustomize asks of helm template. The rest of the build is a step.
+func after(chart kustomize.Chart) target.After {
+	after := target.After{
+		SkipTests: chart.SkipTests, CRDs: target.CRDs{SkipInstall: true},
+		Options: provider.Only(chart.Entry, "includeCRDs", "skipHooks", "skipTests"),
+	}
+	if chart.IncludeCRDs {
+		after.CRDs = target.CRDs{Upgrade: target.CRDsOwned, ArePatched: true}
+	}
+	if chart.SkipHooks {
+		after.Hooks = target.HooksSkipped
+	}
+	return after
+}
+
+// writes reports whether a part of a build can change a chart's objects. A namespace reaches them through Helm.
+func writes(part *values.Node) bool {
+	idle := []string{"apiVersion", "kind", "metadata", "resources", "bases", "components", "generators", "namespace"}
+	isKustomization := kustomize.IsFile(part.Origin.Source)
+	return !isKustomization || slices.ContainsFunc(part.Names(), func(name string) bool {
+		return !slices.Contains(idle, name)
+	})
+}
+
+// stepFiles lists all that a build may read, but for the values of its charts.
+func (f finder) stepFiles(dir string, releases []target.Target) []string {
+	return slices.DeleteFunc(provider.KustomizeInputs(f.workspace, dir), func(name string) bool {
+		return slices.ContainsFunc(releases, func(t target.Target) bool {
+			return slices.ContainsFunc(t.Layers, func(layer target.Layer) bool { return layer.File == name })
+		})
+	})
+}

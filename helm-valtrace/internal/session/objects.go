@@ -1,0 +1,54 @@
+package session
+
+import (
+	"context"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/shared/values"
+)
+
+// Objects returns a release's objects as its tool would apply them: the chart's crds/ first, and all of them after
+// the steps that follow Helm. It leaves out the marks by which the tool knows its own. The job learns their secrets.
+func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
+	t, err := j.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	analysis := probe.New(t, j.RenderOptions())
+	manifests, err := analysis.Manifests()
+	if err == nil && !j.ShowSecrets {
+		// The probes find what the templates make of a secret value.
+		_, err = j.Judge(ctx, analysis, t.User.Root.Keys(), func(values.Key) bool { return false })
+	}
+	if err != nil {
+		return nil, err
+	}
+	var crds []engine.Manifest
+	if j.Target.After.CRDs.AreDeployed() {
+		crds = postrender.CRDs(t.Chart.Chart, t.Computed.Mounts)
+	}
+	output, err := j.PostRender(ctx, t, crds, manifests)
+	if err != nil {
+		return nil, err
+	}
+	return output.Objects, nil
+}
+
+// PostRender takes some CRDs and then the real render through the target's steps, and learns the steps' secrets.
+func (j *Job) PostRender(
+	ctx context.Context, t *provenance.Trace, crds []engine.Manifest, manifests []*probe.Manifest,
+) (*postrender.Output, error) {
+	documents := crds
+	for _, one := range manifests {
+		documents = append(documents, one.Manifest)
+	}
+	output, err := postrender.Run(ctx, j.Target.After, t.Chart.Engine.Major(), documents)
+	if err == nil {
+		output.LearnSecrets(j.Secrets)
+		j.Note(output.Notes...)
+	}
+	return output, err
+}
