@@ -27,7 +27,7 @@ func newUser(t testing.TB, tools ...string) *testenv.Sandbox {
 }
 
 func TestScripts(t *testing.T) {
-	newUser(t, "helmfile", "sops", "age-keygen").Scripts(t, "testdata")
+	newUser(t, "helmfile", "kustomize", "sops", "age-keygen").Scripts(t, "testdata")
 }
 
 // repository writes one random repository.

@@ -38,6 +38,12 @@ type Rendered struct {
 	Traced Object
 }
 
+// AsInput returns an object as a resource of another build, in which it keeps its lines.
+func (o Object) AsInput() *Rendered {
+	data, _ := yaml.Marshal(o.Tree()) // it has come from YAML
+	return &Rendered{Text: string(data), Origin: o.Origin, Traced: o}
+}
+
 // Inline returns a document as the text of an inline patch or plugin, for an Overlay. Its parts keep their lines.
 func Inline(document *values.Node) *values.Node {
 	data, _ := yaml.Marshal(document.Plain()) // it has come from YAML
@@ -113,7 +119,7 @@ func (f *folder) supply(documents []*Rendered, isInflated bool) {
 			text, err = markedAsHelms(text)
 		}
 		if err != nil {
-			f.problems.Add(diag.Errorf(document.Origin, "kustomize cannot read what this template renders").
+			f.problems.Add(diag.Errorf(document.Origin, "kustomize cannot read this").
 				Under(Rule, "").
 				Fix("it needs valid YAML, in which each object has a kind and a metadata.name"))
 			continue

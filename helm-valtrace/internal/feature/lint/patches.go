@@ -3,18 +3,14 @@ package lint
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kube/strict"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/workspace"
 )
-
-// unmatchedPatchRule is listed with Flux's rules.
-const unmatchedPatchRule = "unmatched-patch"
 
 // patches takes the render through the steps that follow Helm. A part of a render would make patches look idle.
 func (l *linter) patches() {
@@ -50,12 +46,12 @@ func (l *linter) unmatchedPatches(output *postrender.Output, documents []engine.
 	}
 	for _, patch := range unmatched {
 		if !slices.ContainsFunc(withHooks, func(other postrender.Patch) bool { return other.Origin == patch.Origin }) {
-			l.report(diag.Warning, unmatchedPatchRule, nil, patch.Origin,
+			l.report(diag.Warning, kustomize.RuleUnmatchedPatch, nil, patch.Origin,
 				"this patch matches only a hook, and this helm-controller does not post-render hooks").
 				Fix("use the chart's values for it, or postRenderStrategy: combined from helm-controller 1.6")
 			continue
 		}
-		finding := l.report(diag.Warning, unmatchedPatchRule, nil, patch.Origin,
+		finding := l.report(diag.Warning, kustomize.RuleUnmatchedPatch, nil, patch.Origin,
 			"this patch matches no object that the chart renders").
 			Fix("check its target against the output of blame")
 		if patch.Hint != "" && patch.Step.Inflates {
@@ -81,16 +77,17 @@ func unmatchedIn(output *postrender.Output) (unmatched []postrender.Patch) {
 
 // patchedFields reports the fields that a step writes, and that the API server would refuse.
 func (l *linter) patchedFields(output *postrender.Output) {
-	checker, reported := strict.New(), map[diag.Origin]bool{}
+	var objects []kustomize.Object
 	for _, object := range output.Objects {
-		for _, problem := range checker.Check(object.Object) {
-			text, _ := problem.Field.In(object.Object).(string)
-			isVariable := strings.Contains(text, "${") // whose value the repository does not have
-			if at := object.Writer(problem.Field); at.Source != "" && !reported[at] && !isVariable {
-				reported[at] = true
-				l.report(diag.Warning, ruleOfProblem(problem), nil, at, "%s: %s", object.ID(), problem).
-					Fix("%s", problem.Hint())
-			}
+		if object.Traced.Node != nil {
+			objects = append(objects, object.Traced)
+		}
+	}
+	reported := map[diag.Origin]bool{}
+	for _, finding := range kustomize.Check(objects, nil) {
+		if at := finding.Origin; at.Kind != diag.Chart && !reported[at] {
+			reported[at] = true
+			l.report(finding.Severity, finding.Rule, nil, at, "%s", finding.Message).Fix("%s", finding.Hint)
 		}
 	}
 }

@@ -129,7 +129,7 @@ func (q Question) ask(
 		return report.App{}, err
 	}
 	in := Input{
-		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, StepsDiffer: pair.StepsDiffer,
+		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
 		InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
 	}
 	if in.Findings, err = q.newFindings(ctx, from, to); err != nil {

@@ -7,7 +7,6 @@ package review
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
@@ -41,8 +40,8 @@ type Input struct {
 	From, To Side
 	// Secrets learns what the renders of both sides show to be secret.
 	Secrets *secret.Collector
-	// StepsDiffer says that the After of the two sides may differ.
-	StepsDiffer bool
+	// Steps is set if the After of the two sides may differ, and finds their edited lines.
+	Steps *report.Builds
 	// Changes are the values that differ. If it is nil, they are worked out from the two traces.
 	Changes []report.Value
 	// Findings are about the new side, such as its schema errors. They are ordered among the review's own.
@@ -71,9 +70,8 @@ type comparison struct {
 	probed inputs
 	// quoted are the settings whose lines the report may show, although their values reach no template.
 	quoted []setting
-	// stepEdit is nil unless StepsDiffer, and statements is editedStatements, once.
-	stepEdit   *edit
-	statements func() (written, deleted []statement)
+	// stepEdit is nil without Steps.
+	stepEdit *edit
 }
 
 // Compare reviews one release. The caller gives the App its ID, and redacts it with Input.Secrets.
@@ -83,7 +81,6 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	if c.InBase == nil {
 		c.InBase = func(at diag.Origin) diag.Origin { return at }
 	}
-	c.statements = sync.OnceValues(c.editedStatements)
 	c.describeInputs()
 	c.chooseCRDs()
 	var failures, risks diag.List

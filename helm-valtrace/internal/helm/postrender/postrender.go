@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -159,20 +157,15 @@ func (r *run) step(ctx context.Context, step target.Step, objects []Object) (mad
 
 // rendered prefers Helm's own text, because kustomize keeps the quotes of a value that it replaces.
 func (r *run) rendered(object Object) *kustomize.Rendered {
-	document := &kustomize.Rendered{
-		Text: r.documents[object.Document].Text + "\n", Traced: object.Traced,
-		Origin: diag.Origin{Kind: diag.Chart, Source: object.File},
-	}
 	if object.Traced.Node != nil {
-		document.Text = object.YAML()
+		return object.Traced.AsInput()
 	}
-	return document
+	return &kustomize.Rendered{Text: r.documents[object.Document].Text + "\n", Origin: OutputOf(object.File)}
 }
 
-// YAML spells the object as kustomize prints it.
-func (o Object) YAML() string {
-	data, _ := yaml.Marshal(o.Object) // it has come from JSON
-	return string(data)
+// OutputOf is the origin of what a template has rendered. Its lines are not those of any file.
+func OutputOf(file string) diag.Origin {
+	return diag.Origin{Kind: diag.Chart, Source: "the output of " + file}
 }
 
 func (r *run) record(step target.Step, result kustomize.Result, sources map[*kustomize.Rendered]Object) {

@@ -47,6 +47,9 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 		r.addAssignments()
 		r.addPatches()
 		r.leavePrograms()
+		if r.isFolderOfManifests() {
+			r.becomeManifests()
+		}
 		slices.Sort(r.target.Notes)
 		r.target.Notes = slices.Compact(r.target.Notes)
 		targets = append(targets, r.target)
