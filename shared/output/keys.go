@@ -28,6 +28,9 @@ func (p *Page) keyTable(keys, deleted []values.Key, chains bool) {
 			key.Overrides, weaker = key.Overrides[:1], key.Overrides[1:]
 		}
 		table.Add(Cell{Text: key.Key}, value, PlaceCell(key.Origin), Cell{Text: Overrides(key), Style: Faint})
+		for _, definition := range key.Definitions {
+			table.Add(Cell{}, Cell{}, Cell{Text: Definition(definition), Style: Cyan}, Cell{})
+		}
 		for loser := range slices.Chunk(weaker, 1) {
 			table.Add(Cell{}, Cell{}, Cell{}, Cell{Text: Overrides(values.Key{Overrides: loser}), Style: Faint})
 		}
@@ -42,6 +45,9 @@ func Place(origin diag.Origin) string {
 	}
 	return origin.String()
 }
+
+// Definition spells where a variable or an input is defined.
+func Definition(d values.Definition) string { return fmt.Sprintf("%s (defines %s)", d.Origin, d.Name) }
 
 // PlaceCell is Place, in a style that makes the user's own layers stand out.
 func PlaceCell(origin diag.Origin) Cell {

@@ -23,12 +23,15 @@ type Build struct {
 	Origin diag.Origin
 	// Settings is all beside its files that bears on it, such as its tool's options and variables. It may be nil.
 	Settings *values.Node
+	Rules    Rules
 }
 
 // Builds is a change to such an app. A side that does not have the app is nil.
 type Builds struct {
 	From, To *Build
-	Sides    *workspace.Sides
+	// Arrived are objects that another app had in the base, and that this one has now.
+	Arrived []kustomize.Object
+	Sides   *workspace.Sides
 	// Files are the changed files that either side reads.
 	Files []string
 	// InBase gives a place of the base its name in the report.
@@ -46,7 +49,7 @@ type versions struct{ from, to kustomize.Object }
 func (b Builds) Compare() App {
 	app := NewApp(b.From != nil, b.To != nil)
 	from, to := cmp.Or(b.From, &Build{}), cmp.Or(b.To, &Build{})
-	all := pairObjects(from.Objects, to.Objects)
+	all := pairObjects(slices.Concat(from.Objects, b.Arrived), to.Objects)
 	pairs := make([]manifest.Pair, len(all))
 	for i, object := range all {
 		if object.from.Node != nil {

@@ -35,8 +35,8 @@ func (f causeFinder) explain(changed objectdiff.Object, object versions) objectd
 	return changed
 }
 
-// ofField takes the line that wrote the field, or that wrote it in the base. Where neither was edited, a step beside
-// them has made the difference, such as a variable or a patch's target.
+// ofField takes the line that wrote the field, or that wrote it in the base. Where neither was edited, a variable has
+// made the difference, or else a step beside them, such as a patch's target.
 func (f causeFinder) ofField(object versions, change manifest.FieldChange) []manifest.Cause {
 	now, _ := object.to.At(change.Path())
 	old, _ := object.from.At(change.Path())
@@ -54,8 +54,19 @@ func (f causeFinder) ofField(object versions, change manifest.FieldChange) []man
 	} else if change.Change != values.Added {
 		deleted = editedOrigins(old, f.Sides.IsDeleted)
 	}
+	if len(written)+len(deleted) == 0 {
+		written, deleted = EditedDefinitions(f.Sides,
+			unless(change.Change == values.Added, old), unless(change.Change == values.Removed, now))
+	}
 	clues := []string{path.Base(now.Origin.Source), path.Base(old.Origin.Source), object.to.DeclaredName}
 	return f.first(written, deleted, now.Origin, fmt.Sprint(change.To), clues)
+}
+
+func unless(isMissing bool, node *values.Node) *values.Node {
+	if isMissing {
+		return nil
+	}
+	return node
 }
 
 func (f causeFinder) ofObject(object versions) []manifest.Cause {
@@ -73,10 +84,19 @@ func (f causeFinder) ofObject(object versions) []manifest.Cause {
 	}
 	source := side.Origin.Source
 	clues := []string{path.Base(source), path.Base(path.Dir(source)), side.DeclaredName}
+	written, deleted, place := lines, []diag.Origin(nil), side.Origin
 	if object.to.Node == nil {
-		return f.first(nil, lines, f.InBase(side.Origin), side.DeclaredName, clues)
+		written, deleted, place = nil, lines, f.InBase(side.Origin)
 	}
-	return f.first(lines, nil, side.Origin, side.DeclaredName, clues)
+	if len(lines) == 0 {
+		written, deleted = EditedRules(f.Sides, f.from.Rules, f.to.Rules, source)
+	}
+	for _, field := range [][]string{{"metadata", "name"}, {"metadata", "namespace"}, {"metadata"}} {
+		if len(written)+len(deleted) == 0 {
+			written, deleted = EditedDefinitions(f.Sides, object.from.Find(field...), object.to.Find(field...))
+		}
+	}
+	return f.first(written, deleted, place, side.DeclaredName, clues)
 }
 
 // first returns the first of the written lines, or else of the deleted ones, or else a line that a step beside
@@ -97,15 +117,9 @@ func (f causeFinder) first(
 	return []manifest.Cause{{Kind: manifest.ByManifest, Origin: place}}
 }
 
-// elsewhere looks at the app's settings and at the other edited lines. One that holds a part of the new value, or that
+// elsewhere looks at the app's settings and at the other edited lines. One that holds the new value, or that
 // names the object or its file, comes before one that does not.
 func (f causeFinder) elsewhere(value string, clues []string) (written, deleted []diag.Origin) {
-	settings := changedLeaves(f.to.Settings, f.from.Settings)
-	for _, leaf := range settings {
-		if leaf.Text != "" && strings.Contains(value, leaf.Text) && len(editedOrigins(leaf, f.Sides.IsWritten)) > 0 {
-			return editedOrigins(leaf, f.Sides.IsWritten), nil
-		}
-	}
 	// A kustomization decides which files are read at all.
 	for _, isFirst := range []bool{true, false} {
 		for _, name := range f.Files {
@@ -122,7 +136,7 @@ func (f causeFinder) elsewhere(value string, clues []string) (written, deleted [
 			return now, old
 		}
 	}
-	for _, leaf := range settings {
+	for _, leaf := range changedLeaves(f.to.Settings, f.from.Settings) {
 		if lines := editedOrigins(leaf, f.Sides.IsWritten); len(lines) > 0 {
 			return lines, nil
 		}

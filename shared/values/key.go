@@ -13,6 +13,8 @@ type Key struct {
 	Value     any         `json:"value"`
 	Origin    diag.Origin `json:"origin"`
 	Overrides []Override  `json:"overrides"`
+	// Definitions are the lines of the variables and the inputs in the value.
+	Definitions []Definition `json:"definitions,omitempty"`
 }
 
 // Override is a value that lost.
@@ -31,6 +33,7 @@ func (k Key) IsUser() bool {
 // AsKey describes the node as the key at path.
 func (n *Node) AsKey(path Path) Key {
 	key := Key{Key: path.String(), Path: path, Value: n.Plain(), Origin: n.Origin, Overrides: []Override{}}
+	key.Definitions = n.Definitions()
 	for _, loser := range n.Replaced {
 		key.Overrides = append(key.Overrides, Override{Origin: loser.Origin, Value: loser.Plain()})
 	}

@@ -53,6 +53,8 @@ type Node struct {
 	ValueAt diag.Origin
 	// Replaced holds the values that lost to this one, strongest first.
 	Replaced []*Node
+	// Uses are the variables and the inputs that were filled into it.
+	Uses []Use
 }
 
 // FromPlain copies a plain value, and gives all its parts one origin.

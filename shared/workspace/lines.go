@@ -21,6 +21,14 @@ func (s *Sides) IsWritten(at diag.Origin) bool { return s.editOf(at.Source).writ
 // IsDeleted is IsWritten for an origin of the base.
 func (s *Sides) IsDeleted(at diag.Origin) bool { return s.editOf(at.Source).deleted[at.Line] }
 
+// IsEdited is for an origin of either side, as a report names it.
+func (s *Sides) IsEdited(at diag.Origin) bool {
+	if name, inBase := strings.CutPrefix(at.Source, s.Ref+":"); inBase {
+		return s.editOf(name).deleted[at.Line]
+	}
+	return s.IsWritten(at)
+}
+
 func (s *Sides) editOf(name string) edit {
 	return s.edits.Get(name, func() edit { return compareLines(textOf(s.Before, name), textOf(s.After, name)) })
 }

@@ -190,3 +190,30 @@ func (o overlay) read(name string) ([]byte, error) {
 	}
 	return o.store.read(name)
 }
+
+// filter hides some files of a store.
+type filter struct {
+	store
+	isHidden func(name string) bool
+}
+
+func (f filter) mode(name string) (fs.FileMode, error) {
+	mode, err := f.store.mode(name)
+	if err == nil && !mode.IsDir() && f.isHidden(name) {
+		return 0, fs.ErrNotExist
+	}
+	return mode, err
+}
+
+func (f filter) list(dir string) ([]entry, error) {
+	entries, err := f.store.list(dir)
+	isHidden := func(e entry) bool { return !e.IsDir() && f.isHidden(path.Join(dir, e.name)) }
+	return slices.DeleteFunc(slices.Clone(entries), isHidden), err
+}
+
+func (f filter) read(name string) ([]byte, error) {
+	if f.isHidden(name) {
+		return nil, fs.ErrNotExist
+	}
+	return f.store.read(name)
+}

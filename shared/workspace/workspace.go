@@ -80,6 +80,13 @@ func (w *Workspace) With(content map[string][]byte) *Workspace {
 	return &changed
 }
 
+// Without returns a view that lacks some files beneath Dir. Their folders stay.
+func (w *Workspace) Without(isHidden func(name string) bool) *Workspace {
+	changed := *w
+	changed.inside = filter{w.inside, isHidden}
+	return &changed
+}
+
 // Bytes returns the content of a file of any kind, up to the size of a whole chart.
 func (w *Workspace) Bytes(name string) ([]byte, error) {
 	at, err := w.visit(readContent, name)

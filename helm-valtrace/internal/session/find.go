@@ -26,6 +26,8 @@ type chartFinder struct {
 	engine engine.Engine
 	notes  []string
 	uses   []chartUse
+	// leftOut is that of the chart that is wanted.
+	leftOut []string
 }
 
 // typed finds a chart of the command line as Helm would, unless --charts or --offline says otherwise.
@@ -86,8 +88,9 @@ func (f *chartFinder) withoutLeftovers(chart *engine.Chart) *engine.Chart {
 
 // load parses each folder or archive once, however many charts depend on it.
 func (f *chartFinder) load(w *workspace.Workspace, name string) (*engine.Chart, error) {
-	return f.files.Get(f.engine.Module()+" "+name, func() (*engine.Chart, error) {
-		return engine.LoadIn(f.engine, w, name, name)
+	return f.files.Get(fmt.Sprint(f.engine.Module(), " ", name, f.leftOut), func() (*engine.Chart, error) {
+		isLeftOut := func(file string) bool { return slices.Contains(f.leftOut, file) }
+		return engine.LoadIn(f.engine, w.Without(isLeftOut), name, name)
 	})
 }
 

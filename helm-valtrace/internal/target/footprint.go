@@ -34,6 +34,9 @@ func (t Target) Footprint() Footprint {
 
 func (f Footprint) addNode(node *values.Node) {
 	f.add(node.Origin)
+	for _, use := range node.Uses {
+		f.addNode(use.Definition)
+	}
 	for _, field := range node.Fields {
 		f.addNode(field)
 	}

@@ -30,7 +30,9 @@ type Manifests struct {
 	Reads []string
 	// Settings is all else that bears on the build, such as its tool's options and variables. It may be nil.
 	Settings *values.Node
-	Build    func(context.Context) Built
+	// Rules are as in a Chart.
+	Rules map[string]diag.Origin
+	Build func(context.Context) Built
 }
 
 // Built is what the controller would apply.

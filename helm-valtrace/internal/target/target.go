@@ -75,6 +75,10 @@ type Chart struct {
 	Local bool
 	// Unreachable says why Helm cannot fetch it, so that only a copy of that name will do.
 	Unreachable string
+	// LeftOut are files of a Local chart that its tool does not get to see.
+	LeftOut []string
+	// Rules holds, by a file's name, the line of an ignore list that decides that.
+	Rules map[string]diag.Origin
 	// Defaults are files that take the place of the chart's values.yaml, weakest first.
 	Defaults []Layer
 	// Origin is where a repository names the chart. It is zero for the command line.

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -100,10 +101,11 @@ func (c *comparison) ineffective(ctx context.Context) []report.Ineffective {
 	}
 	written, deleted := c.editedSettings()
 	for _, s := range written {
+		at := c.behind(manifest.Cause{Origin: s.node.Origin}, nil, s.node).Origin
 		if winner, lost := overriddenAt(c.To.Trace, s); lost {
-			add(s, s.node.Origin, "is overridden at "+winner.String())
+			add(s, at, "is overridden at "+winner.String())
 		} else {
-			add(s, s.node.Origin, c.whyIdle(s.path, index))
+			add(s, at, c.whyIdle(s.path, index))
 		}
 	}
 	// In an upgrade, to delete the keys that the new chart has dropped is the very thing to do.

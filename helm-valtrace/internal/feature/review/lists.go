@@ -15,7 +15,7 @@ import (
 func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.Cause {
 	cause := e.cause
 	if e.from == nil || e.to == nil || e.to.Kind != values.List || e.from.Origin.Source != e.to.Origin.Source {
-		return cause
+		return c.behind(cause, e.from, e.to)
 	}
 	wrap := func(list *values.Node) manifest.Object { return manifest.Object{"list": list.Plain()} }
 	changes := manifest.DiffFields(wrap(e.from), wrap(e.to))
@@ -25,16 +25,22 @@ func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.C
 	shown := slices.IndexFunc(changes, func(change manifest.FieldChange) bool {
 		return shows(field.From, change.From) && shows(field.To, change.To)
 	})
+	var from, to *values.Node
 	var at diag.Origin
-	if change := changes[max(0, shown)]; change.Change == values.Removed {
-		at = c.InBase(nodeAt(e.from, change.FromField[1:]).Origin)
+	change := changes[max(0, shown)]
+	if change.Change != values.Added && change.FromField != nil {
+		from = nodeAt(e.from, change.FromField[1:])
+	}
+	if change.Change == values.Removed {
+		at = c.InBase(from.Origin)
 	} else {
-		at = nodeAt(e.to, change.ToField[1:]).Origin
+		to = nodeAt(e.to, change.ToField[1:])
+		at = to.Origin
 	}
 	if at.Line > 0 {
 		cause.Origin = at
 	}
-	return cause
+	return c.behind(cause, from, to)
 }
 
 // shows reports whether a value stands in a field, whole or as a part of its text. Nothing stands in every field.

@@ -18,23 +18,29 @@ func (q Question) askManifests(
 	ctx context.Context, job *session.Job, c *change.Change, pair change.Pair, gaps *change.BuiltGaps,
 ) (report.App, error) {
 	var before, after target.Built
-	cancelled := workers.All(ctx, func() { before = build(ctx, pair.From) }, func() { after = build(ctx, pair.To) })
+	cancelled := workers.All(ctx,
+		func() { before = q.build(ctx, pair.From) },
+		func() { after = q.build(ctx, pair.To) })
 	if cancelled != nil {
 		return report.App{}, cancelled
 	}
 	builds := report.Builds{
-		Sides: c.Sides(), Files: pair.Files, InBase: c.InBase, Secrets: job.Secrets,
+		Sides: c.Sides(), Files: c.FilesBehind(pair), InBase: c.InBase, Secrets: job.Secrets,
 		Tool: deployerOf(pair.Target()), KubeVersion: cmp.Or(job.KubeVersion, job.Target.KubeVersion),
 		From: sideOf(job, pair.From, before), To: sideOf(job, pair.To, after),
 	}
 	if after.Err != nil {
 		return report.App{}, after.Err
 	}
-	*gaps = change.BuiltGaps{Before: before.Gaps, After: after.Gaps, Files: pair.Files}
+	*gaps = change.BuiltGaps{Before: before.Gaps, After: after.Gaps, Files: c.FilesBehind(pair)}
+	var moves []string
 	if before.Err != nil {
 		builds.From, gaps.Before = nil, nil
+	} else {
+		moves = q.followMoves(ctx, job, c, pair, &builds)
 	}
 	app := builds.Compare()
+	app.Notes = moves
 	if before.Err != nil {
 		app = withoutBase(app, pair, BaseFailure(lint.Failures(before.Err), c.InBase))
 	}
@@ -45,14 +51,15 @@ func (q Question) askManifests(
 	return app, nil
 }
 
-func build(ctx context.Context, t *target.Target) target.Built {
+// build runs once for each side of an app, which its neighbours may ask for too.
+func (q Question) build(ctx context.Context, t *target.Target) target.Built {
 	switch {
 	case t == nil:
 		return target.Built{}
 	case t.Err != nil:
 		return target.Built{Err: t.Err}
 	}
-	return t.Manifests.Build(ctx)
+	return q.builds.Get(t, func() target.Built { return t.Manifests.Build(ctx) })
 }
 
 func sideOf(job *session.Job, t *target.Target, built target.Built) *report.Build {
@@ -62,7 +69,7 @@ func sideOf(job *session.Job, t *target.Target, built target.Built) *report.Buil
 	job.Secrets.Add(t.Secrets...)
 	job.Secrets.Add(built.Secrets...)
 	return &report.Build{
-		Objects: built.Objects, Origin: t.Origin, Settings: t.Manifests.Settings,
+		Objects: built.Objects, Origin: t.Origin, Settings: t.Manifests.Settings, Rules: t.Manifests.Rules,
 		Findings: append(kustomize.Check(built.Objects, built.Patches), built.Findings...),
 	}
 }

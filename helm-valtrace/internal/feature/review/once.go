@@ -26,12 +26,18 @@ func tellOnce(c *change.Change, apps []report.App, pairs []change.Pair) {
 		if !tells[i] || pair.From == nil || pair.To == nil {
 			continue
 		}
-		for _, field := range declaringFields(apps, i, slices.Concat(pair.From.DeclaredBy, pair.To.DeclaredBy)) {
+		for _, field := range declaringFields(apps, i, pair.Declarations()) {
 			isTold[field], inherited[i] = true, append(inherited[i], field.Causes...)
 		}
 	}
-	for i := range apps {
-		inherit(c, &apps[i], inherited[i])
+	for hasMoved := true; hasMoved; { // each round takes a cause one level down
+		hasMoved = false
+		for i, pair := range pairs {
+			if pair.From == nil || pair.To == nil {
+				inherited[i] = declaringCauses(apps, pair.Target().DeclaredBy)
+			}
+			hasMoved = inherit(c, &apps[i], inherited[i]) || hasMoved
+		}
 	}
 	for i := range apps {
 		kept := withoutTold(apps[i].Objects, isTold)
@@ -47,8 +53,7 @@ func declaringFields(apps []report.App, own int, declarations []target.Declarati
 	for _, d := range declarations {
 		for i, app := range apps {
 			for _, object := range app.Objects {
-				isNamed := object.Object == d.Object && (d.Namespace == "" || d.Namespace == object.Namespace)
-				if i == own || !isNamed || object.Change != values.Changed || !strings.HasPrefix(app.ID, d.Within) {
+				if i == own || !declares(app, object, d) || object.Change != values.Changed {
 					continue
 				}
 				for j, field := range object.Fields {
@@ -60,6 +65,26 @@ func declaringFields(apps []report.App, own int, declarations []target.Declarati
 		}
 	}
 	return fields
+}
+
+// declaringCauses finds why the object comes or goes that declares an app. It is the last of its declarations.
+func declaringCauses(apps []report.App, declarations []target.Declaration) []manifest.Cause {
+	if len(declarations) == 0 {
+		return nil
+	}
+	for _, app := range apps {
+		for _, object := range app.Objects {
+			if object.Change != values.Changed && declares(app, object, declarations[len(declarations)-1]) {
+				return object.Causes
+			}
+		}
+	}
+	return nil
+}
+
+func declares(app report.App, object objectdiff.Object, d target.Declaration) bool {
+	return object.Object == d.Object && (d.Namespace == "" || d.Namespace == object.Namespace) &&
+		strings.HasPrefix(app.ID, d.Within)
 }
 
 func liesIn(field, outer string) bool {
@@ -86,22 +111,24 @@ func withoutTold(objects []objectdiff.Object, isTold map[*objectdiff.Field]bool)
 }
 
 // inherit moves each cause whose line was not edited to the edited line of the app above.
-func inherit(c *change.Change, app *report.App, above []manifest.Cause) {
-	isEdited := func(cause manifest.Cause) bool {
-		return strings.HasPrefix(cause.Origin.Source, c.Base.Name()+":") || c.Sides().IsWritten(cause.Origin)
-	}
-	above = slices.DeleteFunc(above, func(cause manifest.Cause) bool { return !isEdited(cause) })
+func inherit(c *change.Change, app *report.App, above []manifest.Cause) (hasMoved bool) {
+	isEdited := func(cause manifest.Cause) bool { return c.Sides().IsEdited(cause.Origin) }
+	above = slices.DeleteFunc(slices.Clone(above), func(cause manifest.Cause) bool { return !isEdited(cause) })
 	if len(above) == 0 {
-		return
+		return false
 	}
 	moved := map[diag.Origin]diag.Origin{}
-	for _, object := range app.Objects {
-		for _, field := range object.Fields {
-			for i, cause := range field.Causes {
-				if cause.Origin.IsUser() && !isEdited(cause) {
-					moved[cause.Origin], field.Causes[i].Origin = above[0].Origin, above[0].Origin
-				}
+	move := func(causes []manifest.Cause) {
+		for i, cause := range causes {
+			if cause.Origin.IsUser() && !isEdited(cause) {
+				moved[cause.Origin], causes[i].Origin = above[0].Origin, above[0].Origin
 			}
+		}
+	}
+	for _, object := range app.Objects {
+		move(object.Causes)
+		for _, field := range object.Fields {
+			move(field.Causes)
 		}
 	}
 	for _, finding := range app.Findings {
@@ -109,4 +136,5 @@ func inherit(c *change.Change, app *report.App, above []manifest.Cause) {
 			finding.Origin, finding.Excerpt = line, nil
 		}
 	}
+	return len(moved) > 0
 }

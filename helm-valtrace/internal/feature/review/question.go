@@ -15,6 +15,7 @@ import (
 	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // Question asks what a change does to each release that it touches.
@@ -27,7 +28,8 @@ type Question struct {
 	// AllowUnchecked holds globs of the files that do not fail the review if they cannot be checked.
 	AllowUnchecked []string
 
-	cache *lint.Cache
+	cache  *lint.Cache
+	builds *workers.Memo[*target.Target, target.Built]
 }
 
 // RuleNames lists the rules that a review can switch off: those of lint, its own, and the risks.
@@ -53,7 +55,7 @@ func (q Question) Validate() error {
 // AskAll reviews each release in a job of its own, which masks it. The list holds what kept a release or a file from
 // being read at all. The report has those findings too.
 func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, diag.List, error) {
-	q.cache = &lint.Cache{}
+	q.cache, q.builds = &lint.Cache{}, &workers.Memo[*target.Target, target.Built]{}
 	var all, touched []target.Target
 	var pairs []change.Pair
 	for _, pair := range c.Pairs {
@@ -84,8 +86,8 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		if answer.Err != nil {
 			app = failedApp(pair, lint.Failures(answer.Err))
 		}
-		unchecked = append(unchecked, withoutChart(app, pair)...)
-		if q.excuseMissingChart(app, pair); answer.Err != nil {
+		unchecked = append(unchecked, withoutChart(c, app, pair)...)
+		if q.excuseMissingChart(c, app, pair); answer.Err != nil {
 			failures = append(failures, slices.DeleteFunc(slices.Clone(app.Findings), isAccepted)...)
 		}
 		if app.ID = touched[i].ID; pair.From != nil && pair.From.ID != app.ID {
@@ -130,7 +132,7 @@ func (q Question) ask(
 	}
 	in := Input{
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
-		InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
+		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
 	}
 	if in.Findings, err = q.newFindings(ctx, from, to); err != nil {
 		return report.App{}, err

@@ -16,6 +16,7 @@ import (
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Side is a release before or after a change. The zero Side is a release that does not exist.
@@ -24,6 +25,8 @@ type Side struct {
 	Options engine.RenderOptions
 	// Origin is where a repository declares the release.
 	Origin diag.Origin
+	// Rules are those of its chart.
+	Rules report.Rules
 	// After is what its tool does with the rendered objects.
 	After target.After
 	// crds are the files of the chart's crds/ that are compared.
@@ -50,6 +53,8 @@ type Input struct {
 	Templated bool
 	// Tool decides which marks keep an object.
 	Tool risk.Tool
+	// Sides, if set, knows the edited lines.
+	Sides *workspace.Sides
 	// InBase, if set, gives a place of the old side its name in the report, as in main:values.yaml.
 	// It returns the place as it is for a file that is not under version control.
 	InBase func(diag.Origin) diag.Origin

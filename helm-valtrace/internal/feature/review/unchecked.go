@@ -12,19 +12,19 @@ import (
 func lacksChart(f *diag.Finding) bool { return f.Rule == session.RuleNoChart }
 func isAccepted(f *diag.Finding) bool { return f.AcceptedBy != "" }
 
-// changedFilesOf are the changed files behind a release.
-// A step on its way, such as a generator, may be all that has changed.
-func changedFilesOf(pair change.Pair) []string {
-	if declared := pair.Target().Origin.Source; len(pair.Files) == 0 && declared != "" {
+// changedFilesOf are the changed files behind a release. Where none is known, its declaration stands for them.
+func changedFilesOf(c *change.Change, pair change.Pair) []string {
+	files := c.FilesBehind(pair)
+	if declared := pair.Target().Origin.Source; len(files) == 0 && declared != "" {
 		return []string{declared}
 	}
-	return pair.Files
+	return files
 }
 
 // withoutChart lists the files that are not checked because a chart is not at hand.
-func withoutChart(app report.App, pair change.Pair) (unchecked []report.Unchecked) {
+func withoutChart(c *change.Change, app report.App, pair change.Pair) (unchecked []report.Unchecked) {
 	if i := slices.IndexFunc(app.Findings, lacksChart); i >= 0 {
-		for _, name := range changedFilesOf(pair) {
+		for _, name := range changedFilesOf(c, pair) {
 			unchecked = append(unchecked, report.Unchecked{
 				File: name, App: pair.Target().ID, Reason: "a chart is not at hand", Fix: app.Findings[i].Hint,
 			})
@@ -34,8 +34,8 @@ func withoutChart(app report.App, pair change.Pair) (unchecked []report.Unchecke
 }
 
 // excuseMissingChart accepts a chart that is not at hand, if all the files that it leaves unchecked are accepted.
-func (q Question) excuseMissingChart(app report.App, pair change.Pair) {
-	files, by := changedFilesOf(pair), "review.allowUnchecked"
+func (q Question) excuseMissingChart(c *change.Change, app report.App, pair change.Pair) {
+	files, by := changedFilesOf(c, pair), "review.allowUnchecked"
 	if slices.Contains(q.Accept, report.RuleNotChecked) {
 		by = "--accept-risk " + report.RuleNotChecked
 	} else if slices.ContainsFunc(files, func(name string) bool { return !report.IsAllowed(name, q.AllowUnchecked) }) {

@@ -85,17 +85,28 @@ func (in *Input) ObjectsIn(names []string) (objects []kustomize.Object, err erro
 		if file, err := in.Workspace.Read(name); err == nil && len(scanned.documents) > 0 { // for excerpts
 			markIfSecret(file, scanned)
 		}
-		for _, document := range scanned.documents {
-			root, err := document.parse()
-			problems.Add(err)
-			nodes := []*values.Node{root}
-			if strings.HasSuffix(root.TextAt("kind"), "List") && root.Find("items") != nil {
-				nodes = root.ItemsAt("items")
-			}
-			for _, node := range nodes {
-				if node.TextAt("kind") != "" {
-					objects = append(objects, kustomize.Object{Node: node, DeclaredName: node.TextAt("metadata", "name")})
-				}
+		found, err := scanned.all()
+		objects = append(objects, found...)
+		problems.Add(err)
+	}
+	return objects, problems.Err()
+}
+
+// ObjectsOf is ObjectsIn for text that does not come from a file.
+func ObjectsOf(text source.Span) ([]kustomize.Object, error) { return split(text).all() }
+
+func (s scan) all() (objects []kustomize.Object, err error) {
+	var problems diag.List
+	for _, document := range s.documents {
+		root, err := document.parse()
+		problems.Add(err)
+		nodes := []*values.Node{root}
+		if strings.HasSuffix(root.TextAt("kind"), "List") && root.Find("items") != nil {
+			nodes = root.ItemsAt("items")
+		}
+		for _, node := range nodes {
+			if node.TextAt("kind") != "" {
+				objects = append(objects, kustomize.Object{Node: node, DeclaredName: node.TextAt("metadata", "name")})
 			}
 		}
 	}

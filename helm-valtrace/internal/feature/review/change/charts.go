@@ -23,7 +23,8 @@ type chartReads struct {
 }
 
 func identity(chart target.Chart) string {
-	return fmt.Sprintf("%q %v", []string{chart.Reference, chart.RepoURL, chart.Version, chart.Unreachable}, chart.Local)
+	names := []string{chart.Reference, chart.RepoURL, chart.Version, chart.Unreachable}
+	return fmt.Sprintf("%q %v %q", names, chart.Local, chart.LeftOut)
 }
 
 // readChart parses no template and no values, so a chart that the change does not reach costs little.

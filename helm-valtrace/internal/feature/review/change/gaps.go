@@ -121,8 +121,19 @@ func appendSources(sources []string, node, other *values.Node) []string {
 	for _, name := range node.Names() {
 		sources = appendSources(sources, node.Fields[name], other.Find(name))
 	}
-	for _, item := range node.Items {
-		sources = appendSources(sources, item, nil)
+	for i, item := range node.Items {
+		var old *values.Node
+		if len(other.ItemsAt()) == len(node.Items) {
+			old = other.Items[i]
+		}
+		sources = appendSources(sources, item, old)
+	}
+	for _, use := range node.Uses {
+		var old *values.Node
+		if i := slices.IndexFunc(other.AllUses(), func(u values.Use) bool { return u.Name == use.Name }); i >= 0 {
+			old = other.AllUses()[i].Definition
+		}
+		sources = appendSources(sources, use.Definition, old)
 	}
 	if node.IsLeaf() && !slices.Contains(sources, node.ValueAt.Source) {
 		sources = append(sources, node.ValueAt.Source)

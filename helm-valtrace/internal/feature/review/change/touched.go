@@ -24,6 +24,9 @@ func (c *Change) Files() []workspace.Change {
 
 // weigh finds out which releases the change touches, and makes their charts in the base ready to be loaded.
 func (c *Change) weigh(ctx context.Context) error {
+	for i := range c.others {
+		c.weighPair(&c.others[i])
+	}
 	lent := make([][]string, len(c.Pairs))
 	err := workers.Each(ctx, c.Pairs, func(i int, _ Pair) {
 		p := &c.Pairs[i]
@@ -96,6 +99,9 @@ func readLayers(w *workspace.Workspace, t *target.Target) (contents [][]byte) {
 		if name != "" {
 			w.Exists(name)
 		}
+	}
+	for _, rule := range t.Chart.Rules {
+		w.Exists(rule.Source)
 	}
 	for _, layer := range slices.Concat(t.Chart.Defaults, t.Layers) {
 		for _, name := range layer.Paths() {

@@ -32,9 +32,6 @@ type BuiltGaps struct {
 // built holds the gaps that building the touched apps has shown.
 func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []review.Unchecked, unused int, err error) {
 	l, used := &ledger{Change: c, byRelease: map[string]bool{}}, map[string]bool{}
-	for i := range c.others {
-		c.weighPair(&c.others[i])
-	}
 	for _, p := range slices.Concat(c.Pairs, c.others) {
 		for _, name := range p.Files {
 			used[name], l.byRelease[name] = true, l.byRelease[name] || p.Target().IsRelease()

@@ -1,0 +1,44 @@
+package change
+
+import (
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/target"
+)
+
+// Neighbours lists the other touched apps without a chart that the same tool deploys to the same cluster, chosen or not.
+func (c *Change) Neighbours(p Pair) []Pair {
+	own := p.Target()
+	return slices.DeleteFunc(slices.Concat(c.Pairs, c.others), func(other Pair) bool {
+		t := other.Target()
+		return !other.IsTouched || t.IsRelease() || t.ID == own.ID || t.Tool != own.Tool || t.Cluster != own.Cluster
+	})
+}
+
+// FilesBehind returns the changed files that an app reads. Where a step on its way is all that has changed, such as a
+// variable or a parent's patch, they are those of the nearest app above it that has any.
+func (c *Change) FilesBehind(p Pair) []string {
+	all, seen := slices.Concat(c.Pairs, c.others), map[string]bool{}
+	for queue := []Pair{p}; len(queue) > 0; queue = queue[1:] {
+		if len(queue[0].Files) > 0 {
+			return queue[0].Files
+		}
+		for _, d := range queue[0].Declarations() {
+			i := slices.IndexFunc(all, func(above Pair) bool { return above.IsTouched && above.Target().ID == d.Within })
+			if i >= 0 && !seen[d.Within] {
+				queue, seen[d.Within] = append(queue, all[i]), true
+			}
+		}
+	}
+	return nil
+}
+
+// Declarations lists the objects from which either side is made.
+func (p Pair) Declarations() (all []target.Declaration) {
+	for _, side := range []*target.Target{p.To, p.From} {
+		if side != nil {
+			all = append(all, side.DeclaredBy...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,52 @@
+package values
+
+import (
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+)
+
+// Use is a variable, or an input of a template, that has had a part in a value.
+type Use struct {
+	Name string
+	// At is the line that mentions it.
+	At diag.Origin
+	// Definition is its value, which may have uses of its own.
+	Definition *Node
+	// Through is the line that brings in the object which defines it, if there is one.
+	Through diag.Origin
+}
+
+// Definition is the line of a Use, as reports show it.
+type Definition struct {
+	Name   string      `json:"name" secret:"none"`
+	Origin diag.Origin `json:"origin"`
+}
+
+// AllUses returns the uses of a node and of all below it, in order. It may be called on nil.
+func (n *Node) AllUses() []Use {
+	if n == nil {
+		return nil
+	}
+	uses := slices.Clone(n.Uses)
+	for _, name := range n.Names() {
+		uses = append(uses, n.Fields[name].AllUses()...)
+	}
+	for _, item := range n.Items {
+		uses = append(uses, item.AllUses()...)
+	}
+	return uses
+}
+
+// Definitions lists the lines that define what a node uses. Each is followed by those that it uses itself.
+func (n *Node) Definitions() []Definition { return n.appendDefinitions(nil) }
+
+func (n *Node) appendDefinitions(all []Definition) []Definition {
+	for _, use := range n.AllUses() {
+		one := Definition{Name: use.Name, Origin: use.Definition.Origin}
+		if one.Origin.Via = ""; !slices.Contains(all, one) {
+			all = use.Definition.appendDefinitions(append(all, one))
+		}
+	}
+	return all
+}
