@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 
 	"sigs.k8s.io/kustomize/api/konfig"
@@ -95,8 +96,13 @@ func (f *folder) takeChartPlugin(config *values.Node) {
 	f.inflate(f.addChart(Chart{spec.HelmChart, f.dir, spec.ChartHome, config, config.Find("valuesInline")}))
 }
 
+// addChart returns -1 for a chart that is refused.
 func (f *folder) addChart(chart Chart) (index int) {
 	chart.Home = cmp.Or(chart.Home, types.HelmDefaultHome)
+	paths := []string{chart.Home, path.Join(chart.Home, chart.Name), chart.ValuesFile}
+	if !f.staysInRepository(chart.Entry.Origin, append(paths, chart.AdditionalValuesFiles...)...) {
+		return -1
+	}
 	f.result.Charts = append(f.result.Charts, chart)
 	return len(f.result.Charts) - 1
 }

@@ -1,15 +1,16 @@
 package kustomize
 
 import (
-	"fmt"
+	"cmp"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -19,13 +20,13 @@ import (
 type entry struct {
 	Place
 	objects []*values.Node
+	// repository is set for a remote base.
+	repository string
 }
 
 var (
 	remoteBase = regexp.MustCompile(`(?i)^([a-z][a-z0-9+]*://|git::|gh:|[\w-]+@|github\.com[:/])`)
 	remoteFile = regexp.MustCompile(`(?i)^([^=\s]*=)?https?:`)
-	// credentials are the user and password of a URL, and its query.
-	credentials = regexp.MustCompile(`//[^/]*@|\?.*`)
 )
 
 // IsRemote reports whether kustomize would download the file that an entry names.
@@ -37,45 +38,49 @@ func (f *folder) keepLocal(field string, list *[]string) (entries []entry) {
 	*list = nil
 	for i, text := range written {
 		origin := f.item(field, i).Origin
-		found := f.builder.Resolve(f.dir, text)
-		if found.Err != nil && remoteBase.MatchString(text) {
-			address := credentials.ReplaceAllStringFunc(text, func(match string) string {
-				return match[:len(match)-len(strings.TrimPrefix(match, "//"))]
-			})
-			f.result.Remote = append(f.result.Remote, origin)
-			f.result.Notes = append(f.result.Notes,
-				fmt.Sprintf("The remote base %s (%s) is not fetched, so its objects are missing.", address, origin))
-			continue
+		e, local := entry{Place: f.builder.Resolve(f.dir, text)}, text
+		isRemote := isRemoteEntry(text, e.Place)
+		if isRemote {
+			var isFetched bool
+			if e, isFetched = f.fetchEntry(text, origin); !isFetched {
+				continue
+			}
 		}
-		objects, err := f.readEntry(found, text, origin)
-		if err != nil {
+		if err := f.readEntry(&e, text, origin); err != nil {
 			f.result.Problems.Add(err)
 			continue
 		}
-		if !filepath.IsAbs(text) {
-			text = "./" + text
+		if isRemote {
+			local = f.entryFor(text, e.Place)
+		} else if !filepath.IsAbs(text) {
+			local = "./" + text
 		}
-		*list = append(*list, text)
-		entries = append(entries, entry{found, objects})
+		*list = append(*list, local)
+		entries = append(entries, e)
 	}
 	return entries
 }
 
-func (f *folder) readEntry(found Place, text string, origin diag.Origin) ([]*values.Node, error) {
-	if found.IsDir {
-		name := f.builder.FileIn(found.Name)
+func (f *folder) readEntry(e *entry, text string, origin diag.Origin) (err error) {
+	switch {
+	case e.IsDir:
+		name := f.builder.FileIn(e.Name)
 		if name == "" {
-			return nil, noKustomization(origin, found.Name)
+			return noKustomization(origin, e.Name)
 		}
-		return nil, f.builder.kustomizationFile(name).err
+		return f.builder.kustomizationFile(name).err
+	case e.repository != "":
+		isFile := diag.Errorf(origin, "%s is a file, and a remote base must be a folder", e.Name).Under(Rule, "")
+		return cmp.Or[error](NamedAt(origin, e.Err), isFile)
 	}
 	if _, err := f.file(text, origin); err != nil {
-		return nil, err
+		return err
 	}
-	if !slices.Contains(f.result.Files, found.Name) {
-		f.result.Files = append(f.result.Files, found.Name)
+	if !slices.Contains(f.result.Files, e.Name) {
+		f.result.Files = append(f.result.Files, e.Name)
 	}
-	return f.builder.objectsIn(found.Name)
+	e.objects, err = f.builder.objectsIn(e.Name)
+	return err
 }
 
 func noKustomization(origin diag.Origin, dir string) error {
@@ -86,13 +91,34 @@ func noKustomization(origin diag.Origin, dir string) error {
 
 // file returns the name of a file that the kustomization may read.
 func (f *folder) file(entry string, origin diag.Origin) (string, error) {
+	if remote.IsFile(entry) {
+		name, err := f.download(entry)
+		if err != nil {
+			return "", notFetched(origin, err)
+		}
+		return name, nil
+	}
 	name, err := f.builder.File(f.dir, entry, origin)
-	if err == nil && !f.request.Unrestricted && !workspace.Contains(f.dir, name) {
+	f.inputs = append(f.inputs, name)
+	// No option lifts the restriction in a remote base.
+	if err == nil && (!f.request.Unrestricted || f.repositories != nil) && !workspace.Contains(f.dir, name) {
 		return "", diag.Errorf(origin, "kustomize reads no file outside the kustomization's folder").
 			Under(Rule, "").
 			Fix("move %s into %s", name, f.dir)
 	}
 	return name, err
+}
+
+// staysInRepository refuses, in a remote base, the paths that lead out of it and that only others will open.
+func (f *folder) staysInRepository(origin diag.Origin, entries ...string) bool {
+	for _, entry := range entries {
+		leaves := filepath.IsAbs(entry) || workspace.MountOf(path.Join(f.dir, entry)) != workspace.MountOf(f.dir)
+		if f.repositories != nil && leaves {
+			f.problems.Add(NamedAt(origin, workspace.LeavesMount(entry)))
+			return false
+		}
+	}
+	return true
 }
 
 // read is file for a caller that needs the content. It returns nil after a problem.

@@ -24,8 +24,10 @@ func NamedAt(origin diag.Origin, err error) error {
 	return &moved
 }
 
-func notFetched(origin diag.Origin) error {
-	return diag.Errorf(origin, "this file is remote, and valtrace fetches none for kustomize").
+var errNotHere = errors.New("this field takes only local ones")
+
+func notFetched(origin diag.Origin, reason error) error {
+	return diag.Errorf(origin, "this file is remote, and is not fetched: %v", reason).
 		Under(Rule, "").
 		Fix("download it into the repository")
 }

@@ -76,16 +76,23 @@ func (b *Builder) locate(name string) Place {
 
 // Resolve finds what an entry of the kustomization in dir names.
 func (b *Builder) Resolve(dir, entry string) Place {
-	if filepath.IsAbs(entry) {
-		return b.locate(entry)
+	name := entry
+	if !filepath.IsAbs(entry) {
+		name = path.Join(dir, entry)
 	}
-	return b.locate(path.Join(dir, entry))
+	mount := workspace.MountOf(dir)
+	if workspace.MountOf(name) == mount {
+		if found := b.locate(name); found.Err != nil || workspace.MountOf(found.Name) == mount {
+			return found
+		}
+	}
+	return Place{Err: workspace.LeavesMount(entry)}
 }
 
 // File is Resolve for an entry that must name a local file.
 func (b *Builder) File(dir, entry string, origin diag.Origin) (string, error) {
 	if IsRemote(entry) {
-		return "", notFetched(origin)
+		return "", notFetched(origin, errNotHere)
 	}
 	found := b.Resolve(dir, entry)
 	if found.IsDir {

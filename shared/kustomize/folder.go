@@ -20,8 +20,10 @@ type folder struct {
 	*Trace
 	parent *folder
 	dir    string
-	node   *values.Node
-	spec   types.Kustomization
+	// repositories are the remote ones that have led here, the outermost first.
+	repositories []string
+	node         *values.Node
+	spec         types.Kustomization
 	// objects are those that it has gathered. A component starts with its parent's.
 	objects  []*object
 	problems diag.List
@@ -56,6 +58,7 @@ func (f *folder) enter(ctx context.Context) error {
 	f.transform()
 	f.spec.Transformers = f.plugins("transformers", f.spec.Transformers)
 	f.spec.Validators = f.plugins("validators", f.spec.Validators)
+	f.hideURLs()
 	f.failure = cmp.Or(f.failure, f.problems.Err())
 	if !f.keepsDeprecated {
 		f.convertDeprecated()
@@ -78,7 +81,7 @@ func (f *folder) load() (string, error) {
 	}
 	switch {
 	case name != "":
-		f.result.Files = append(f.result.Files, name)
+		f.result.Files, f.inputs = append(f.result.Files, name), append(f.inputs, name)
 		file := f.builder.kustomizationFile(name)
 		if file.err != nil {
 			return "", file.err
@@ -123,13 +126,16 @@ func (f *folder) gather(ctx context.Context, entries []entry) error {
 			continue
 		}
 		for above := f; above != nil; above = above.parent {
-			if workspace.Contains(e.Name, above.dir) {
+			if workspace.Contains(e.Name, above.dir) && workspace.MountOf(e.Name) == workspace.MountOf(above.dir) {
 				return diag.Errorf(f.node.Origin, "the kustomizations of %s name each other in a circle", f.Trace.dir).
 					Under(Rule, "").
 					Fix("a kustomization cannot name itself, or a folder above one that leads to it")
 			}
 		}
-		below := &folder{Trace: f.Trace, parent: f, dir: e.Name}
+		below := &folder{Trace: f.Trace, parent: f, dir: e.Name, repositories: f.repositories}
+		if e.repository != "" {
+			below.repositories = append(slices.Clip(f.repositories), e.repository)
+		}
 		if f.builder.kustomizationFile(f.builder.FileIn(e.Name)).root.TextAt("kind") == types.ComponentKind {
 			below.objects, f.objects = f.objects, nil
 		}

@@ -2,7 +2,7 @@
 //
 // kustomize reports no positions. So a Trace goes through the kustomizations in kustomize's order, and repeats each
 // write on trees that have origins. It decides no value: those are kustomize's, and the trace only lends them its
-// lines. Nothing here writes a file, runs a plugin or connects to anything.
+// lines. Nothing here runs a plugin, and only a builder with Remotes connects to anything.
 package kustomize
 
 import (
@@ -31,6 +31,9 @@ type Builder struct {
 	root string
 	// sources holds the files by the names that origins use.
 	sources *source.Set
+	// remotes is nil if nothing is fetched. What it fetches is mounted in the workspace.
+	remotes   *Remotes
+	workspace *workspace.Workspace
 
 	places         workers.Memo[string, Place]
 	documents      workers.Memo[string, documentFile]
@@ -85,9 +88,11 @@ type Result struct {
 	Patches []Patch
 	// Files are the kustomization and resource files that were read.
 	Files []string
-	// Remote holds the lines of the remote bases, which are left out. Notes say so.
-	Remote []diag.Origin
+	// Remote holds the remote bases that are left out. Notes say so.
+	Remote []LeftOut
 	Notes  []string
+	// Postponed is set if a Demand has left them out.
+	Postponed *Postponed
 	// Problems are resources that cannot be read. kustomize itself would stop; here they are left out.
 	Problems diag.List
 }
@@ -139,6 +144,7 @@ func (b *Builder) Build(ctx context.Context, request Request) (Result, error) {
 
 func (t *Trace) addOutput(output *resource.Resource) error {
 	var tree map[string]any
+	t.result.Problems.Add(t.restoreOrigin(output))
 	data, err := output.MarshalJSON()
 	if err == nil {
 		err = json.Unmarshal(data, &tree)

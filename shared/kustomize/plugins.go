@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -21,7 +20,7 @@ func (f *folder) plugins(field string, entries []string) (checked []string) {
 			inline = append(inline, configs...)
 			continue
 		}
-		configs, err := f.builder.pluginsIn(f.dir, entry, item.Origin, map[string]bool{})
+		configs, err := f.pluginsIn(f.dir, entry, item.Origin, map[string]bool{})
 		f.problems.Add(err)
 		named = append(named, configs...)
 	}
@@ -39,11 +38,18 @@ func (f *folder) plugins(field string, entries []string) (checked []string) {
 }
 
 // pluginsIn reads a file of configurations, or a kustomization that lists such files.
-func (b *Builder) pluginsIn(dir, entry string, origin diag.Origin, seen map[string]bool) ([]*values.Node, error) {
+func (f *folder) pluginsIn(dir, entry string, origin diag.Origin, seen map[string]bool) ([]*values.Node, error) {
+	b := f.builder
 	found := b.Resolve(dir, entry)
+	if isRemoteEntry(entry, found) {
+		fetched, err := f.fetchBaseOrFile(entry)
+		if err != nil {
+			return nil, notFetched(origin, err)
+		}
+		found = fetched.Place
+	}
+	f.inputs = append(f.inputs, found.Name)
 	switch {
-	case found.Err != nil && remoteBase.MatchString(entry):
-		return nil, notFetched(origin)
 	case found.Err != nil:
 		return nil, NamedAt(origin, found.Err)
 	case !found.IsDir:
@@ -59,7 +65,7 @@ func (b *Builder) pluginsIn(dir, entry string, origin diag.Origin, seen map[stri
 	seen[found.Name] = true
 	var configs []*values.Node
 	for _, item := range list.root.ItemsAt("resources") {
-		below, err := b.pluginsIn(found.Name, item.Text, item.Origin, seen)
+		below, err := f.pluginsIn(found.Name, item.Text, item.Origin, seen)
 		if err != nil {
 			return nil, err
 		}
@@ -71,14 +77,19 @@ func (b *Builder) pluginsIn(dir, entry string, origin diag.Origin, seen map[stri
 // plugin refuses a plugin that is a program or would fetch a file, and traces any other as the fields that do the same.
 func (f *folder) plugin(config *values.Node) error {
 	if config.TextAt("apiVersion") != "builtin" {
-		return diag.Errorf(config.Origin, "this plugin is a program, and valtrace runs none").
+		return diag.Errorf(config.Origin, "this plugin is a program, and none is ever run").
 			Under(Rule, "").
-			Fix("build the folder yourself, and pipe the output into --from -")
+			Fix("build the folder with kustomize, and look at its output")
 	}
-	if remote := remoteIn("", config); remote != nil {
-		return notFetched(remote.Origin)
+	for _, loaded := range loadedBy("", config) {
+		if IsRemote(loaded.Text) {
+			return notFetched(loaded.Origin, errNotHere)
+		}
+		if !f.staysInRepository(loaded.Origin, withoutKey(loaded.Text)) {
+			return nil
+		}
 	}
-	same := &folder{Trace: f.Trace, dir: f.dir, node: asKustomization(config), objects: f.objects}
+	same := &folder{Trace: f.Trace, dir: f.dir, repositories: f.repositories, node: asKustomization(config), objects: f.objects}
 	if err := same.decode(true); err != nil {
 		return err
 	}
@@ -128,24 +139,4 @@ func asKustomization(config *values.Node) *values.Node {
 		set("replacements", config.Find("replacements"))
 	}
 	return node
-}
-
-// remoteIn finds a URL in a field from which a built-in plugin loads files.
-func remoteIn(field string, node *values.Node) *values.Node {
-	loads := slices.ContainsFunc([]string{"path", "paths", "files", "envs", "env", "targetFilePath"},
-		func(name string) bool { return strings.EqualFold(name, field) })
-	if loads && IsRemote(node.Text) {
-		return node
-	}
-	for _, item := range node.Items {
-		if remote := remoteIn(field, item); remote != nil {
-			return remote
-		}
-	}
-	for _, name := range node.Names() {
-		if remote := remoteIn(name, node.Fields[name]); remote != nil {
-			return remote
-		}
-	}
-	return nil
 }

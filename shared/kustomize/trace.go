@@ -22,6 +22,8 @@ type Trace struct {
 	// Patches are as in a Result.
 	Patches []Patch
 
+	// ctx is that of the one call that makes the trace.
+	ctx     context.Context
 	builder *Builder
 	request Request
 	// dir is the folder of the request with its links followed, and origin its kustomization.
@@ -32,6 +34,10 @@ type Trace struct {
 	entered int
 	// failure is the first thing that would stop kustomize, or that it must not do. The trace goes on.
 	failure error
+
+	// inputs are the files that it has read, and fetched the remote entries, by their mounts and stand-ins.
+	inputs  []string
+	fetched map[string]string
 
 	// standIns is what kustomize gets to see.
 	standIns standIns
@@ -48,7 +54,7 @@ type Trace struct {
 // Trace is for a caller that has the objects from Print already, and asks for the origins of a few fields.
 // With an error, the trace still holds what could be followed.
 func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
-	t := &Trace{builder: b, request: request, origin: request.Origin}
+	t := &Trace{ctx: ctx, builder: b, request: request, origin: request.Origin, fetched: map[string]string{}}
 	t.standIns = standIns{b, map[string][][]byte{}, map[string][]byte{}, ctx.Err, request.Input != nil}
 	root := b.locate(request.Dir)
 	if root.Err != nil {
@@ -60,6 +66,7 @@ func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 	t.dir = root.Name
 	top := &folder{Trace: t, dir: root.Name}
 	err := top.enter(ctx)
+	t.noteInputs()
 	t.objects, t.isSorted = top.objects, top.spec.SortOptions != nil
 	return t, cmp.Or(t.failure, err)
 }

@@ -86,7 +86,7 @@ func (w *Workspace) Walk(dir string, skip func(dir string) bool) ([]string, erro
 	if view != w {
 		start = "."
 	}
-	walk.all = view.Ignores(start)
+	walk.all = MountOf(start) != "" || view.Ignores(start)
 	walk.folder(start, filepath.ToSlash(dir))
 	return walk.names, walk.problems.Err()
 }

@@ -75,6 +75,9 @@ func (w *Workspace) locate(name string) (place, error) {
 	if w.Dir == "" {
 		return place{store: w.outside, name: name}, nil
 	}
+	if at, isMounted, err := w.locateMounted(name); isMounted {
+		return at, err
+	}
 	resolved, inside := w.follow(name)
 	switch {
 	case inside && !isGitFolder(resolved):

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"sync"
+	"time"
 
 	"kustz-valtrace/shared/source"
 )
@@ -16,6 +17,8 @@ import (
 // objects reads blobs through one git process, which starts with the first of them.
 type objects struct {
 	newCommand func() *exec.Cmd
+	// lifetime, if set, ends each process after that long, for a reader that nobody closes.
+	lifetime time.Duration
 
 	mu      sync.Mutex
 	cmd     *exec.Cmd
@@ -68,6 +71,9 @@ func (o *objects) start() error {
 		return err
 	}
 	o.cmd, o.request, o.answer = cmd, request, bufio.NewReader(answer)
+	if o.lifetime > 0 {
+		time.AfterFunc(o.lifetime, o.close)
+	}
 	return nil
 }
 

@@ -50,20 +50,26 @@ func openRevision(ctx context.Context, today *checkout, commit string, env []str
 		return nil, err
 	}
 	for _, record := range records(listing) {
-		head, name, _ := strings.Cut(record, "\t")
-		mode, _, _ := strings.Cut(head, " ")
+		mode, id, name := parseEntry(record)
 		// What a sparse checkout leaves out of the work tree would look deleted.
 		if today.isLeftOut(name) || isGitFolder(name) {
 			continue
 		}
 		r.names.add(name, typeOf(mode))
-		r.ids[name] = head[strings.LastIndexByte(head, ' ')+1:]
+		r.ids[name] = id
 		if mode == modeSubmodule && today.isCheckedOut(name) {
 			r.openSubmodule(ctx, name, env)
 		}
 	}
 	r.addChanges(records(differences))
 	return r, ctx.Err()
+}
+
+// parseEntry reads a record of ls-tree.
+func parseEntry(record string) (mode, id, name string) {
+	head, name, _ := strings.Cut(record, "\t")
+	mode, _, _ = strings.Cut(head, " ")
+	return mode, head[strings.LastIndexByte(head, ' ')+1:], name
 }
 
 func (r *revision) openSubmodule(ctx context.Context, name string, env []string) {

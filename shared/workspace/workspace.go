@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -30,10 +31,14 @@ type Workspace struct {
 	// isPrivate, if set, knows the names whose content a report must not show.
 	isPrivate func(name string) bool
 	reads     *ReadSet
+	// mounts holds the commits of other repositories, by their folders.
+	mounts *sync.Map
 }
 
 // Current is the working folder, in which any path may be read.
-func Current() *Workspace { return &Workspace{Files: &source.Set{}, outside: &disk{}} }
+func Current() *Workspace {
+	return &Workspace{Files: &source.Set{}, outside: &disk{}, mounts: &sync.Map{}}
+}
 
 // Rooted is a folder that no name may leave. Names are relative to it, with forward slashes.
 func Rooted(dir string) (*Workspace, error) {
@@ -159,7 +164,7 @@ func (w *Workspace) IsPrivate(name string) bool {
 		return false
 	}
 	at, err := w.locate(name)
-	return err == nil && at.isInside && w.isPrivate(at.name)
+	return err == nil && at.isInside && !at.isMounted() && w.isPrivate(at.name)
 }
 
 // Same reports whether a file has the same content in two views, or can be read in neither.

@@ -20,7 +20,7 @@ func (a *application) follow(ctx context.Context, s appSource, o *outcome) {
 		objects, problems := a.in.DocumentsIn(ctx, a.manifestsOf(s), kinds...)
 		a.adopt(declare(objects, a.prefix), problems, o)
 	case kustomizeTool:
-		b := a.build(ctx, s.dir, s.Find(kustomizeTool))
+		b := a.buildDeployed(ctx, s.dir, s.Find(kustomizeTool))
 		prefix := a.prefix
 		if overlayOf(s.Find(kustomizeTool)) != nil {
 			prefix += a.name + "/"

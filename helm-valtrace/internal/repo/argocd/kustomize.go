@@ -29,6 +29,18 @@ func (f *finder) build(ctx context.Context, dir string, options *values.Node) bu
 	return f.plainBuild(ctx, dir)
 }
 
+// buildDeployed is build for a folder that an Application deploys, whose remote bases may hold more Applications.
+func (f *finder) buildDeployed(ctx context.Context, dir string, options *values.Node) build {
+	roots := f.kustomize.Roots([]string{f.kustomize.FileIn(dir)})
+	if b := f.build(ctx, dir, options); b.inputs != nil || len(roots) == 0 || !f.kustomize.NamesRemote(roots[0].Files) {
+		return b
+	}
+	if overlay := overlayOf(options); overlay != nil {
+		return f.buildRoot(ctx, roots[0], overlay)
+	}
+	return f.builds.Get(roots[0].Files[0], func() build { return f.buildRoot(ctx, roots[0], nil) })
+}
+
 func (f *finder) plainBuild(ctx context.Context, dir string) build {
 	return f.builds.Get(dir, func() build { return f.runKustomize(ctx, dir, nil) })
 }
@@ -45,21 +57,24 @@ func overlayOf(options *values.Node) *values.Node {
 }
 
 func (f *finder) runKustomize(ctx context.Context, dir string, overlay *values.Node) build {
-	file := f.kustomize.FileIn(dir)
-	roots := f.kustomize.Roots([]string{file})
+	roots := f.kustomize.Roots([]string{f.kustomize.FileIn(dir)})
 	if len(roots) == 0 {
 		return build{}
 	}
 	if objects, problems := f.in.DocumentsIn(ctx, roots[0].Files, kinds...); len(objects)+len(problems) == 0 {
 		return build{}
 	}
+	return f.buildRoot(ctx, roots[0], overlay)
+}
+
+func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, overlay *values.Node) build {
 	// Whether Argo CD lifts the load restrictions is a setting of its installation.
 	result, err := f.kustomize.Build(ctx, kustomize.Request{
-		Dir: dir, Origin: diag.InFile(file), Overlay: overlay, Unrestricted: true, Kinds: kinds,
+		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Overlay: overlay, Unrestricted: true, Kinds: kinds,
 	})
-	b := build{problems: result.Problems, inputs: slices.Clone(roots[0].Files)}
+	b := build{problems: result.Problems, inputs: slices.Clone(root.Files)}
 	b.problems.Add(err)
-	for _, name := range roots[0].Files {
+	for _, name := range root.Files {
 		b.inputs = append(b.inputs, f.patchFiles(name)...)
 	}
 	for _, object := range result.Objects {

@@ -88,7 +88,7 @@ type repository struct {
 }
 
 func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
-	r := &repository{Input: in, builder: kustomize.New(in.Workspace)}
+	r := &repository{Input: in, builder: kustomize.Fetching(in.Workspace, in.Remotes)}
 	parts, problems := r.parts(ctx)
 	entries := clusterEntries(parts)
 	if len(entries) == 0 {

@@ -48,7 +48,7 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		if len(b.releases) == 0 {
 			unplaced = append(unplaced, unmatched...)
 			for _, base := range b.result.Remote {
-				problems = append(problems, notFollowed(base, "this remote base is not fetched"))
+				problems = append(problems, notFollowed(base.Origin, "this remote base is not fetched: %s", base.Reason))
 			}
 		}
 	}

@@ -27,7 +27,7 @@ type finder struct {
 }
 
 func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
-	f := finder{kustomize.New(in.Workspace), in.Workspace}
+	f := finder{kustomize.Fetching(in.Workspace, in.Remotes), in.Workspace}
 	files, _ := in.Files() // package discover reports a path that cannot be read
 	for _, root := range f.Roots(files) {
 		if root.IsComponent || !slices.ContainsFunc(root.Files, f.mentionsCharts) {

@@ -5,6 +5,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/values"
 )
 
 // IncompleteGaps returns what stands for the objects that a build has left out, such as those of a remote base.
@@ -19,6 +20,12 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 	}
 	if len(result.Notes)+len(result.Remote) == 0 {
 		return nil
+	}
+	for _, left := range result.Remote {
+		gaps = append(gaps, target.Gap{
+			App: app, Reason: "the remote base " + left.Address + " is not fetched: " + left.Reason,
+			Declared: values.FromPlain(left.Address, left.Origin),
+		})
 	}
 	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}
 	for _, name := range KustomizeInputs(in.Workspace, dir) {

@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
@@ -36,6 +37,8 @@ type Input struct {
 	Vars map[string]string
 	// Offline forbids any connection.
 	Offline bool
+	// Remotes fetches the remote bases of kustomizations. Without it they are left out.
+	Remotes *kustomize.Remotes
 	// Helmfile lets helmfile run on a file that the user has not named.
 	Helmfile bool
 	// Repository tells this repository from others.

@@ -11,12 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/helmpath"
+
 	"kustz-valtrace/helm-valtrace/internal/repo/config"
 	"kustz-valtrace/helm-valtrace/internal/repo/discover"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -34,6 +38,8 @@ type Flags struct {
 type Repository struct {
 	Workspace *workspace.Workspace
 	Config    *config.Config
+	// Remotes fetches its remote bases.
+	Remotes *kustomize.Remotes
 
 	flags      Flags
 	from, apps []string
@@ -78,6 +84,7 @@ func Open(ctx context.Context, flags Flags, run *session.Session) (*Repository, 
 		return r, err
 	}
 	r.configure(run, r.Config)
+	r.Remotes = &kustomize.Remotes{Cache: &remote.Cache{Dir: helmpath.CachePath("valtrace"), Offline: run.Offline}}
 	r.remotes, r.named = workspace.GitRemotes(ctx, w.Dir), r.Config.From
 	r.choosePaths()
 	maps.Copy(r.vars, r.Config.Vars)
@@ -251,6 +258,6 @@ func (r *Repository) input(
 ) *provider.Input {
 	return &provider.Input{
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
-		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render,
+		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render, Remotes: r.Remotes,
 	}
 }

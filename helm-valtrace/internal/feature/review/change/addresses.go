@@ -4,8 +4,11 @@ import (
 	"slices"
 	"sync"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -29,6 +32,16 @@ func (c *Change) trustOnly(baseApps func() []target.Target) {
 		return addresses
 	})
 	c.After.Trusts = func(address string) bool { return known()[address] }
+}
+
+// fetchOnDemand is trustOnly for remote bases. It also keeps both sides from fetching what the change does not reach.
+func (c *Change) fetchOnDemand(base, today *repository.Repository) *kustomize.Demand {
+	cache := &remote.Cache{Dir: today.Remotes.Cache.Dir, Offline: c.Before.Offline}
+	demand := kustomize.NewDemand(cache, c.Before.Workspace)
+	if c.sides != nil {
+		base.Remotes, today.Remotes = demand.Before, demand.After
+	}
+	return demand
 }
 
 func addChart(addresses map[string]bool, w *workspace.Workspace, chart target.Chart) {

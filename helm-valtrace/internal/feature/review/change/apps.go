@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"context"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -31,11 +30,9 @@ func OfRepository(ctx context.Context, base Base, run *session.Session, repo Rep
 		defer run.Progress(func() string { return "Looking for releases" })()
 	}
 	c := newChange(base, run)
-	var baseInput io.Reader
-	run.Stdin, baseInput = twice(run.Stdin)
 	err := c.openBase(ctx, repo.Options)
 	if err == nil {
-		err = c.survey(ctx, repo, baseInput)
+		err = c.survey(ctx, repo)
 	}
 	if err == nil {
 		c.addFlags(repo.Flags)
@@ -49,24 +46,19 @@ func OfRepository(ctx context.Context, base Base, run *session.Session, repo Rep
 }
 
 // survey finds the apps of both sides, and pairs them.
-func (c *Change) survey(ctx context.Context, repo Repository, baseInput io.Reader) error {
+func (c *Change) survey(ctx context.Context, repo Repository) error {
 	if c.sides != nil {
 		if refused := repo.Restrain(c.sides); len(refused) > 0 {
 			c.note("The change to %s counts only once it is merged, where it %s.", config.FileName, strings.Join(refused, "; "))
 		}
 	}
-	base := c.baseOf(repo, baseInput)
-	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, c.Before) })
-	c.trustOnly(func() []target.Target {
-		found, _ := findInBase() // its error is returned below
-		return found.Apps
-	})
-	var beforeErr, afterErr error
-	cancelled := workers.All(ctx,
-		func() { c.before, beforeErr = findInBase() },
-		func() { c.after, afterErr = repo.Survey(ctx, c.After) })
-	if err := cmp.Or(cancelled, afterErr, beforeErr); err != nil {
-		return err
+	base, input := c.baseOf(repo), repeatable(c.After.Stdin)
+	demand := c.fetchOnDemand(base, repo.Repository)
+	for again := true; again; again = demand.Again() {
+		c.Before.Stdin, c.After.Stdin = input(), input()
+		if err := c.surveyOnce(ctx, base, repo.Repository); err != nil {
+			return err
+		}
 	}
 	c.repository, c.Problems = repo.Repository, review.NewProblems(c.before.Problems, c.after.Problems)
 	if mended := review.NewProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
@@ -75,13 +67,26 @@ func (c *Change) survey(ctx context.Context, repo Repository, baseInput io.Reade
 	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
 }
 
-func (c *Change) baseOf(repo Repository, stdin io.Reader) *repository.Repository {
+func (c *Change) surveyOnce(ctx context.Context, base, today *repository.Repository) error {
+	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, c.Before) })
+	c.trustOnly(func() []target.Target {
+		found, _ := findInBase() // its error is returned below
+		return found.Apps
+	})
+	var beforeErr, afterErr error
+	cancelled := workers.All(ctx,
+		func() { c.before, beforeErr = findInBase() },
+		func() { c.after, afterErr = today.Survey(ctx, c.After) })
+	return cmp.Or(cancelled, afterErr, beforeErr)
+}
+
+func (c *Change) baseOf(repo Repository) *repository.Repository {
 	// That file describes releases and deploys none, so adding it is no change to them.
 	if c.sides != nil && !c.Before.Workspace.Exists(config.FileName) && c.After.Workspace.Exists(config.FileName) {
 		c.note("The base has no %s, so both sides are read with today's.", config.FileName)
 		c.lend(config.FileName)
 	}
-	c.Before.Stdin, c.Before.Offline = stdin, c.After.Offline
+	c.Before.Offline = c.After.Offline
 	old := repo.At(c.Before, func(name string) (string, bool) {
 		if c.sides == nil || c.Before.Workspace.Exists(name) {
 			return name, true

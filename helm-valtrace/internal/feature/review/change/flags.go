@@ -131,10 +131,10 @@ func (c *Change) note(format string, args ...any) {
 	}
 }
 
-// twice returns two readers of a stream, which is not read until one of them is.
-func twice(stream io.Reader) (first, second io.Reader) {
+// repeatable gives any number of readers of a stream, which is not read until one of them is.
+func repeatable(stream io.Reader) func() io.Reader {
 	content := sync.OnceValues(func() ([]byte, error) { return io.ReadAll(io.LimitReader(stream, source.MaxBytes+1)) })
-	return &lateReader{content: content}, &lateReader{content: content}
+	return func() io.Reader { return &lateReader{content: content} }
 }
 
 type lateReader struct {

@@ -2,7 +2,6 @@ package change
 
 import (
 	"context"
-	"io"
 	"path"
 	"path/filepath"
 
@@ -20,12 +19,11 @@ func OfTargets(ctx context.Context, base Base, run *session.Session, targets []t
 			return nil, err
 		}
 	}
-	var baseInput io.Reader
-	run.Stdin, baseInput = twice(run.Stdin)
 	if err := c.openBase(ctx, run.Options); err != nil {
 		return nil, err
 	}
-	c.Before.Stdin = baseInput
+	input := repeatable(run.Stdin)
+	c.Before.Stdin, c.After.Stdin = input(), input()
 	c.shareChartDirs()
 	oldChart, newChart := c.typedCharts(targets[0].Chart)
 	for _, t := range targets {

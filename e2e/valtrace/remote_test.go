@@ -1,0 +1,61 @@
+package valtrace_test
+
+import (
+	"strings"
+	"testing"
+
+	"kustz-valtrace/internal/testenv"
+)
+
+const fluxOverlay = `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: NAME, namespace: flux-system}
+spec: {path: ./NAME, sourceRef: {kind: GitRepository, name: flux-system}}
+`
+
+const argoOverlay = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: NAME, namespace: argocd}
+spec:
+  project: default
+  destination: {server: "https://kubernetes.default.svc", namespace: shop}
+  source: {repoURL: "https://git.example/deploy", path: NAME}
+`
+
+func TestAReviewFollowsRemoteBases(t *testing.T) {
+	server := testenv.NewGitServer(t)
+	for _, repository := range []string{"private/shop", "private/other", "public/idle"} {
+		const object = "-- base/a.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {from: "
+		server.Commit(repository, "v1", "-- base/kustomization.yaml --\nresources: [a.yaml]\n"+object+repository+"-one}")
+		server.Commit(repository, "v2", object+repository+"-two}")
+	}
+	for tool, declaration := range map[string]string{"flux": fluxOverlay, "argocd": argoOverlay} {
+		s := testenv.NewHelmUser(t, 4)
+		testenv.WriteFile(t, s.Getenv("HOME")+"/.netrc", "machine 127.0.0.1 login me password "+testenv.GitPassword+"\n")
+		name := func(app, entry string) {
+			s.Write(app+"/kustomization.yaml", "namespace: "+app+"\nresources:\n- "+server.URL+entry+"\n")
+			s.Write("cluster/"+app+".yaml", strings.ReplaceAll(declaration, "NAME", app))
+		}
+		name("shop", "/private/shop//base?ref=v1")
+		name("idle", "/public/idle//base?ref=v1")
+		s.CommitAll()
+		for _, c := range []struct{ entry, flag, want, never string }{
+			{"/private/shop//base?ref=v2", "--offline", "not in the cache", "ConfigMap"},
+			{"/private/shop//base?ref=v2", "--offline=false", "private/shop-two", "not-checked"},
+			{"/private/shop//base?ref=v2", "--offline", "shop/kustomization.yaml:3", "not-checked"},
+			{"/private/other//base?ref=v2", "--offline=false", "gets no credentials", "ConfigMap"},
+		} {
+			name("shop", c.entry)
+			result := s.Try("helm", "valtrace", "review", "--from", ".", "--base", "main", c.flag)
+			isChecked := c.never == "not-checked"
+			if !strings.Contains(result.Stdout, c.want) || strings.Contains(result.Stdout, c.never) || isChecked != (result.Code == 0) {
+				t.Errorf("%s, %s %s: %+v", tool, c.entry, c.flag, result)
+			}
+			requests := server.Requests()
+			if strings.Contains(requests, "idle") || strings.Contains(requests, "other/info/refs "+testenv.GitPassword) ||
+				c.flag == "--offline" && requests != "" {
+				t.Errorf("%s, %s %s asks:\n%s", tool, c.entry, c.flag, requests)
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package kustomize
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+
+	"kustz-valtrace/shared/remote"
+	"kustz-valtrace/shared/workspace"
+)
+
+var (
+	errNotReached = errors.New("the change does not reach it")
+	errOneSided   = errors.New("a remote base of this build can be fetched on only one side of the change")
+)
+
+// Demand keeps the two sides of a change from fetching for a build that is the same in both. Build both sides, and
+// do so anew while Again says so. Any build after that fetches what it names.
+type Demand struct {
+	Before, After *Remotes
+
+	mu        sync.Mutex
+	folders   map[string]*folderDemand
+	isSettled bool
+}
+
+// folderDemand is what the two sides have found of the builds of one folder.
+type folderDemand struct {
+	// postponed holds the builds that have left their bases out, and failures the entries that could not be fetched.
+	postponed [2][]*Postponed
+	failures  [2]map[string]error
+	// isOneSided leaves all bases out on both sides, so that objects which are only missing do not count as changed.
+	isWanted, isOneSided bool
+}
+
+// Postponed stands for a build that has not fetched its remote bases yet.
+type Postponed struct{ inputs [sha256.Size]byte }
+
+// DependsOn adds to the inputs of the build, as the variables that are put into its objects do.
+func (p *Postponed) DependsOn(input string) { p.inputs = sha256.Sum256(append(p.inputs[:], input...)) }
+
+// NewDemand trusts the change only with the repositories and the remote files that its base names.
+func NewDemand(cache *remote.Cache, base *workspace.Workspace) *Demand {
+	d := &Demand{folders: map[string]*folderDemand{}}
+	d.Before = &Remotes{Cache: cache, demand: d}
+	d.After = &Remotes{Cache: cache, demand: d, side: 1, known: newKnown(Fetching(base, &Remotes{Cache: cache}))}
+	return d
+}
+
+// Again reports whether the builds so far have shown that some must fetch more, or less.
+func (d *Demand) Again() (again bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range d.folders {
+		sameFailures := maps.EqualFunc(f.failures[0], f.failures[1], func(error, error) bool { return true })
+		switch {
+		case !f.isWanted && !maps.Equal(inputsOf(f.postponed[0]), inputsOf(f.postponed[1])):
+			f.isWanted, again = true, true
+		case !f.isOneSided && !sameFailures && f.postponed[0] != nil && f.postponed[1] != nil:
+			f.isOneSided, again = true, true
+		}
+	}
+	d.isSettled = !again
+	return again
+}
+
+func inputsOf(builds []*Postponed) map[Postponed]bool {
+	inputs := map[Postponed]bool{}
+	for _, build := range builds {
+		inputs[*build] = true
+	}
+	return inputs
+}
+
+// admit says why a build is not to fetch an entry. A nil demand admits all.
+func (d *Demand) admit(t *Trace, entry string) error {
+	if d == nil {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	f, side := d.folder(t.dir), t.builder.remotes.side
+	switch {
+	case f.isOneSided:
+		return cmp.Or(f.failures[side][entry], errOneSided)
+	case f.isWanted || d.isSettled:
+		return nil
+	case t.result.Postponed == nil:
+		t.result.Postponed = &Postponed{}
+		f.postponed[side] = append(f.postponed[side], t.result.Postponed)
+	}
+	return errNotReached
+}
+
+func (d *Demand) record(t *Trace, entry string, failure error) {
+	if d != nil && failure != nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.folder(t.dir).failures[t.builder.remotes.side][entry] = failure
+	}
+}
+
+func (d *Demand) folder(dir string) *folderDemand {
+	if d.folders[dir] == nil {
+		d.folders[dir] = &folderDemand{failures: [2]map[string]error{{}, {}}}
+	}
+	return d.folders[dir]
+}
+
+// noteInputs sums up all that a postponed build has read.
+func (t *Trace) noteInputs() {
+	if t.result.Postponed == nil {
+		return
+	}
+	if t.request.Overlay != nil {
+		t.result.Postponed.DependsOn(fmt.Sprintf("%#v", t.request.Overlay.Plain()))
+	}
+	for _, name := range t.inputs {
+		t.result.Postponed.DependsOn(fmt.Sprint(name, t.builder.workspace.Digest(name)))
+	}
+}
