@@ -16,7 +16,8 @@ const (
 	RuleField          = "kubernetes-field"
 )
 
-// Check finds the patches that match nothing, and the fields that the API server would not decode, each at its line.
+// Check finds the patches that match nothing, the lists that a patch replaces, and the fields that the API server
+// would not decode, each at its line.
 func Check(objects []Object, patches []Patch) (findings diag.List) {
 	for _, patch := range patches {
 		if !patch.Matched {
@@ -28,6 +29,7 @@ func Check(objects []Object, patches []Patch) (findings diag.List) {
 	manifests := make([]manifest.Object, len(objects))
 	for i, object := range objects {
 		manifests[i] = object.Manifest()
+		findings = append(findings, object.discardedItems()...)
 	}
 	checker := strict.New(manifests...)
 	for i, object := range manifests {

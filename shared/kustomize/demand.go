@@ -40,7 +40,7 @@ type folderDemand struct {
 type Postponed struct{ inputs [sha256.Size]byte }
 
 // DependsOn adds to the inputs of the build, as the variables that are put into its objects do.
-func (p *Postponed) DependsOn(input string) { p.inputs = sha256.Sum256(append(p.inputs[:], input...)) }
+func (p *Postponed) DependsOn(plain any) { p.inputs = sha256.Sum256(fmt.Appendf(p.inputs[:], "%#v", plain)) }
 
 // NewDemand trusts the change only with the repositories and the remote files that its base names.
 func NewDemand(cache *remote.Cache, base *workspace.Workspace) *Demand {
@@ -116,7 +116,7 @@ func (t *Trace) noteInputs() {
 		return
 	}
 	if t.request.Overlay != nil {
-		t.result.Postponed.DependsOn(fmt.Sprintf("%#v", t.request.Overlay.Plain()))
+		t.result.Postponed.DependsOn(t.request.Overlay.Plain())
 	}
 	for _, name := range t.inputs {
 		t.result.Postponed.DependsOn(fmt.Sprint(name, t.builder.workspace.Digest(name)))

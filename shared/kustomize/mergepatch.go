@@ -64,7 +64,10 @@ func (o *object) merge(field manifest.Field, old, patch *values.Node) *values.No
 func (o *object) mergeList(field manifest.Field, old, patch *values.Node) *values.Node {
 	key := manifest.MergeKey(manifest.Object{"apiVersion": o.TextAt("apiVersion"), "kind": o.TextAt("kind")}, field)
 	replaces := func(item *values.Node) bool { return len(item.Fields) == 1 && item.TextAt(directive) == "replace" }
-	if key == "" || slices.ContainsFunc(patch.Items, replaces) {
+	if isMeant := slices.ContainsFunc(patch.Items, replaces); key == "" || isMeant {
+		if !isMeant && old != nil {
+			o.replacedLists = append(o.replacedLists, replacedList{field, old, patch})
+		}
 		return override(old, withItems(patch, slices.DeleteFunc(slices.Clone(patch.Items), replaces)))
 	}
 	var items []*values.Node

@@ -21,7 +21,8 @@ type Object struct {
 	// From is the document of the request that it is made from, or nil.
 	From *Rendered
 
-	removed manifest.Causes
+	removed       manifest.Causes
+	replacedLists []replacedList
 }
 
 // ID returns the object's identity.

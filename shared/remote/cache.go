@@ -21,12 +21,15 @@ import (
 // layout is the folder of this version of the cache. Another version takes another one.
 const layout = "remote-1"
 
-var errNotCached = errors.New("it is not in the cache, and --offline fetches nothing")
+var (
+	errNotCached = errors.New("it is not in the cache, and --offline fetches nothing")
+	errNoFolder  = errors.New("there is no folder for a cache, so set HOME")
+)
 
 // Cache fetches each address once in a run. It is safe for concurrent use, and so is its folder: all that it holds is
 // made aside and then renamed into place, so neither another run nor a kill leaves half of anything.
 type Cache struct {
-	// Dir may be deleted between runs.
+	// Dir may be deleted between runs. Without one, nothing is fetched.
 	Dir string
 	// Offline leaves only what Dir holds.
 	Offline bool
@@ -82,6 +85,9 @@ func move(from, to string) error {
 
 // File returns what an http or https URL holds now or, offline, what it held last. Its error quotes no address.
 func (c *Cache) File(ctx context.Context, address string) ([]byte, error) {
+	if c.Dir == "" {
+		return nil, errNoFolder
+	}
 	return c.files.Get(address, func() ([]byte, error) {
 		path := c.pathOf("files", address)
 		if c.Offline {

@@ -35,6 +35,8 @@ type fetch struct {
 func (c *Cache) Commit(ctx context.Context, base Base, isTrusted bool) (*workspace.Commit, error) {
 	f := fetch{base.Repository, cmp.Or(base.Ref, "HEAD"), isTrusted}
 	switch {
+	case c.Dir == "":
+		return nil, errNoFolder
 	case !overNetwork.MatchString(f.repository):
 		return nil, errors.New("only http, https and ssh addresses are fetched")
 	case oddRef.MatchString(f.ref):

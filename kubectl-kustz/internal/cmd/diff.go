@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
+	"kustz-valtrace/kubectl-kustz/internal/feature/overlay"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/risk"
@@ -23,9 +24,10 @@ type diffOptions struct {
 	base       string
 	brief, all bool
 	// failOn is empty if any difference fails.
-	failOn diag.Severity
-	accept []string
-	format cli.Format
+	failOn  diag.Severity
+	accept  []string
+	format  cli.Format
+	overlay *overlay.Overlay
 }
 
 func newDiff(app *cli.App) *cobra.Command {
@@ -37,14 +39,16 @@ causes each change. The answer comes from a dry run on the server.
 
 --against-env compares two environments instead. --base shows what the changes
 on this branch do to every app beneath the current folder, in every environment,
-and which of them are risky. Neither needs a cluster.
+and which of them are risky. Neither needs a cluster. With -k, --base shows the
+same for any kustomization.
 
 The exit code is 0 for no difference, 1 for a difference and 2 for an error.
 With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 		Example: `  kubectl kustz diff --env prod
   kubectl kustz diff --env prod --against-env staging
   kubectl kustz diff -R apps --env prod --brief
-  kubectl kustz diff --base origin/main --fail-on warning -o markdown`,
+  kubectl kustz diff --base origin/main --fail-on warning -o markdown
+  kubectl kustz diff -k overlays/prod --base main`,
 	}
 	o := &diffOptions{
 		config:     addConfig(app, cmd),
@@ -65,6 +69,7 @@ With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 	o.addRecursive(cmd)
 	o.addAllEnvs(cmd)
 	cmd.Flags().Lookup("all-envs").Hidden = true // --base implies it, and nothing else takes it
+	o.overlay = addOverlay(app, cmd, "base", "all", "fail-on", "accept-risk")
 	cli.OutputFlag[review.Report](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		switch err := o.checkMode(cmd); {

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/basediff"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/review"
 )
 
 // checkMode refuses the flags that mean something only with --base, or only without it.
@@ -28,6 +29,8 @@ func (o *diffOptions) checkMode(cmd *cobra.Command) error {
 		return diag.Errorf(diag.Origin{}, "%s needs --base", flag).Fix("add --base main to compare with that branch")
 	}
 	switch {
+	case o.overlay.Dir != "":
+		return needsBase("-k")
 	case o.all:
 		return needsBase("--all")
 	case o.failOn != "":
@@ -50,7 +53,13 @@ func (o *diffOptions) runBase(ctx context.Context, named bool) error {
 		scope.Root = cmp.Or(scope.Root, ".")
 	}
 	stop := o.app.Progress("Comparing with " + o.base)
-	report, err := basediff.Compare(ctx, o.base, scope, &o.app.Secrets)
+	var report review.Report
+	var err error
+	if o.overlay.Dir != "" {
+		report, err = o.overlay.Diff(ctx, o.base)
+	} else {
+		report, err = basediff.Compare(ctx, o.base, scope, &o.app.Secrets)
+	}
 	stop()
 	if err != nil {
 		return err

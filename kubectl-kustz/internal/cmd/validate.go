@@ -14,17 +14,30 @@ func newValidate(app *cli.App) *cobra.Command {
 		Short: "Report every problem in the app's files",
 		Long: `Report every problem in the app's files, and in the objects that are built from
 them, at the line that causes it. It needs no cluster. The exit code is 1 if
-there is an error, and 2 if the config cannot be read at all.`,
+there is an error, and 2 if the config cannot be read at all.
+
+With -k it checks any kustomization, for patches that match nothing, lists that
+a patch replaces, and fields that Kubernetes does not have.`,
 		Example: `  kubectl kustz validate
   kubectl kustz validate --env prod -o json
-  kubectl kustz validate -R apps --all-envs`,
+  kubectl kustz validate -R apps --all-envs
+  kubectl kustz validate -k overlays/prod`,
 	}
 	config := addConfig(app, cmd)
 	config.addRecursive(cmd)
 	config.addAllEnvs(cmd)
+	overlay := addOverlay(app, cmd)
 	var format cli.Format
 	cli.OutputFlag[project.Validation](cmd, &format)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if overlay.Dir != "" {
+			findings, err := overlay.Validate(cmd.Context())
+			if err != nil {
+				return err
+			}
+			report := project.Validation{Findings: findings, IsOverlay: true}
+			return cli.Verdict(cli.Print(app, format, report), findings.Err() == nil)
+		}
 		if config.isMany() {
 			return config.validateMany(cmd.Context(), format)
 		}

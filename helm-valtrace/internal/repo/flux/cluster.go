@@ -188,7 +188,7 @@ func (b *build) hasChildren() bool {
 // apply puts a build's objects into the cluster.
 func (c *cluster) apply(ctx context.Context, b *build) {
 	if b.result.Postponed != nil {
-		b.result.Postponed.DependsOn(b.variables.digest())
+		b.result.Postponed.DependsOn(b.variables.tree().Plain())
 	}
 	objects := make([]*object, len(b.result.Objects))
 	err := workers.Each(ctx, b.result.Objects, func(i int, built kustomize.Object) {

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -38,9 +39,29 @@ func (b *Bundle) inMemory(without int) (files kustomize.Memory, err error) {
 // Trace follows the fields through the resources, components and patches that the bundle was made from.
 // What they do not write has an origin without a source. layers holds the files of the app's config.
 func (b *Bundle) Trace(ctx context.Context, in *inputs.Inputs, layers *source.Set) *kustomize.Trace {
-	files, err := b.inMemory(len(in.Patches))
+	builder, request, err := b.traceable(in, layers)
 	if err != nil {
 		return &kustomize.Trace{}
+	}
+	// Build has the say on errors, and a part of the lines is better than none.
+	trace, _ := builder.Trace(ctx, request)
+	return trace
+}
+
+// Objects is Trace for a caller that needs the values of all fields too.
+func (b *Bundle) Objects(ctx context.Context, in *inputs.Inputs, layers *source.Set) ([]kustomize.Object, error) {
+	builder, request, err := b.traceable(in, layers)
+	if err != nil {
+		return nil, err
+	}
+	result, err := builder.Build(ctx, request)
+	return result.Objects, cmp.Or(err, result.Problems.Err())
+}
+
+func (b *Bundle) traceable(in *inputs.Inputs, layers *source.Set) (*kustomize.Builder, kustomize.Request, error) {
+	files, err := b.inMemory(len(in.Patches))
+	if err != nil {
+		return nil, kustomize.Request{}, err
 	}
 	b.nameCopies(files, in.Resources)
 	// The patches are laid over the kustomization as they are written, so that they keep their lines.
@@ -58,9 +79,7 @@ func (b *Bundle) Trace(ctx context.Context, in *inputs.Inputs, layers *source.Se
 		patches.Items = append(patches.Items, &item)
 	}
 	overlay := values.FromPlain(map[string]any{}, diag.Origin{}).WithField("patches", patches)
-	// Build has the say on errors, and a part of the lines is better than none.
-	trace, _ := kustomize.NewInMemory(files, holders...).Trace(ctx, kustomize.Request{Dir: ".", Overlay: overlay})
-	return trace
+	return kustomize.NewInMemory(files, holders...), kustomize.Request{Dir: ".", Overlay: overlay}, nil
 }
 
 // nameCopies gives the copies of resources and components the names by which the user knows them.

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -31,6 +32,43 @@ func (p *Project) Causes(id manifest.ID, field manifest.Field) []manifest.Cause 
 // Cause is Causes for a finding.
 func (p *Project) Cause(id manifest.ID, field manifest.Field) diag.Origin {
 	return manifest.FirstOrigin(p.Causes(id, field))
+}
+
+// Resources returns the objects that the app's resources bring in, as they are built. It needs no key.
+func (p *Project) Resources(ctx context.Context) (nodes []*values.Node, err error) {
+	if len(p.Inputs.Resources) == 0 {
+		return nil, nil
+	}
+	p.KeepEncrypted = true
+	if _, err := p.Build(ctx); err != nil {
+		return nil, err
+	}
+	objects, err := p.built.Objects(ctx, p.Inputs, p.secrets.Files)
+	for _, object := range objects {
+		if !isGenerated(object.Node) {
+			node := values.Rewrite(object.Node, func(*values.Node) {})
+			p.layToConfig(node, "resources")
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, err
+}
+
+// layToConfig gives a line to what the bundle's own kustomization writes: that of the config's field of the same name.
+func (p *Project) layToConfig(node *values.Node, field string) {
+	if isGenerated(node) {
+		node.Origin = cmp.Or(p.Spec.Node.Find(field), p.Spec.Node).Origin
+	}
+	for name, below := range node.Fields {
+		if slices.Contains([]string{"namespace", "labels", "annotations"}, name) {
+			p.layToConfig(below, name)
+		} else {
+			p.layToConfig(below, field)
+		}
+	}
+	for _, item := range node.Items {
+		p.layToConfig(item, field)
+	}
 }
 
 // newTrace is empty for an app that does not build, or whose objects stay as they are generated or written.

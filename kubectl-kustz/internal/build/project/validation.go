@@ -15,6 +15,8 @@ type Validation struct {
 	Findings diag.List `json:"findings"`
 	// Config is where SARIF shows a finding that has no file of its own.
 	Config diag.Origin `json:"-"`
+	// IsOverlay says that there is no app to apply.
+	IsOverlay bool `json:"-"`
 }
 
 // Formats lists the ways to print the report.
@@ -37,7 +39,7 @@ func ValidationFormats[R any](printText func(R, *output.Page), forCI func(R) Val
 
 // Next compares an app that has no errors with the cluster.
 func (v Validation) Next(made followup.Call) followup.Step {
-	if v.Findings.Err() != nil {
+	if v.IsOverlay || v.Findings.Err() != nil {
 		return followup.Step{}
 	}
 	return followup.Step{Purpose: "To see what apply would change", Call: made.To("diff")}

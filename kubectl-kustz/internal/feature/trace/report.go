@@ -5,6 +5,7 @@ import (
 
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/objecttrace"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -15,6 +16,9 @@ type Report struct {
 	Keys    []values.Key `json:"keys" secret:"none"`
 	Deleted []values.Key `json:"deleted" secret:"none"`
 	Masked  []string     `json:"masked" secret:"none"`
+	// Objects are those of the app's resources, or of an overlay.
+	Objects   []objecttrace.Object `json:"objects"`
+	IsOverlay bool                 `json:"-"`
 	// Layers are the files of an app that has extends, weakest first.
 	Layers []string `json:"layers,omitempty" secret:"none"`
 	// Rows is Keys for the table, in which a count of its lines stands for a file.
@@ -76,9 +80,13 @@ func (r Report) printTable(p *output.Page) {
 		p.KeyChains(r.Rows, r.Deleted...)
 	case len(r.Rows)+len(r.Deleted) > 0:
 		p.KeyTable(r.Rows, r.Deleted...)
-	case r.Defaults == 0:
+	case r.Defaults+len(r.Objects) == 0:
 		p.Linef(output.Plain, "No key matches.")
 	}
+	if len(r.Rows)+len(r.Deleted) > 0 && len(r.Objects) > 0 {
+		p.Blank()
+	}
+	objecttrace.Print(p, r.Objects)
 	if r.Defaults > 0 || r.Layers != nil {
 		p.Blank()
 	}
@@ -91,6 +99,9 @@ func (r Report) printTable(p *output.Page) {
 }
 
 // Next shows what the values become.
-func (Report) Next(made followup.Call) followup.Step {
+func (r Report) Next(made followup.Call) followup.Step {
+	if r.IsOverlay {
+		return followup.Step{}
+	}
 	return followup.Step{Purpose: "To see the objects that these values make", Call: made.To("build")}
 }
