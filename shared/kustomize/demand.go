@@ -40,7 +40,9 @@ type folderDemand struct {
 type Postponed struct{ inputs [sha256.Size]byte }
 
 // DependsOn adds to the inputs of the build, as the variables that are put into its objects do.
-func (p *Postponed) DependsOn(plain any) { p.inputs = sha256.Sum256(fmt.Appendf(p.inputs[:], "%#v", plain)) }
+func (p *Postponed) DependsOn(plain any) {
+	p.inputs = sha256.Sum256(fmt.Appendf(p.inputs[:], "%#v", plain))
+}
 
 // NewDemand trusts the change only with the repositories and the remote files that its base names.
 func NewDemand(cache *remote.Cache, base *workspace.Workspace) *Demand {

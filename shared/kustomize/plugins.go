@@ -89,7 +89,8 @@ func (f *folder) plugin(config *values.Node) error {
 			return nil
 		}
 	}
-	same := &folder{Trace: f.Trace, dir: f.dir, repositories: f.repositories, node: asKustomization(config), objects: f.objects}
+	same := &folder{Trace: f.Trace, dir: f.dir, node: asKustomization(config), objects: f.objects}
+	same.repositories = f.repositories
 	if err := same.decode(true); err != nil {
 		return err
 	}

@@ -42,6 +42,8 @@ type LeftOut struct {
 	Origin diag.Origin
 	// Address holds no credentials, and neither does Reason.
 	Address, Reason string
+	// FollowsOther says that it is left out only because another one is, on one side of a change.
+	FollowsOther bool
 }
 
 func (l LeftOut) String() string {
@@ -71,7 +73,7 @@ func (f *folder) fetchEntry(text string, origin diag.Origin) (found entry, ok bo
 		}
 	}
 	if err != nil {
-		left := LeftOut{origin, remote.Redact(text), err.Error()}
+		left := LeftOut{origin, remote.Redact(text), err.Error(), errors.Is(err, errOneSided)}
 		f.result.Remote, f.result.Notes = append(f.result.Remote, left), append(f.result.Notes, left.String())
 	}
 	return found, err == nil

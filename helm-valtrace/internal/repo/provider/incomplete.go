@@ -22,10 +22,12 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 		return nil
 	}
 	for _, left := range result.Remote {
-		gaps = append(gaps, target.Gap{
-			App: app, Reason: "the remote base " + left.Address + " is not fetched: " + left.Reason,
-			Declared: values.FromPlain(left.Address, left.Origin),
-		})
+		if !left.FollowsOther {
+			gaps = append(gaps, target.Gap{
+				App: app, Reason: "a remote base, " + left.Address + ", is not fetched: " + left.Reason,
+				Declared: values.FromPlain(left.Address, left.Origin),
+			})
+		}
 	}
 	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}
 	for _, name := range KustomizeInputs(in.Workspace, dir) {

@@ -68,6 +68,9 @@ func (o Overlay) buildToday(ctx context.Context) (kustomize.Result, error) {
 // leftOut warns of each part whose objects a build lacks.
 func leftOut(result kustomize.Result) (findings diag.List) {
 	for _, base := range result.Remote {
+		if base.FollowsOther {
+			continue
+		}
 		findings.Add(diag.Warnf(base.Origin, "the remote base %s is not fetched: %s", base.Address, base.Reason).
 			Under(review.RuleNotChecked, "").
 			Fix("check the address and the ref, and that git can fetch them"))
