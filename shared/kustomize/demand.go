@@ -88,7 +88,7 @@ func (d *Demand) admit(t *Trace, entry string) error {
 	switch {
 	case f.isOneSided:
 		return cmp.Or(f.failures[side][entry], errOneSided)
-	case f.isWanted || d.isSettled:
+	case f.isWanted || d.isSettled && t.request.Charts == nil: // a base's own charts would shift the indices
 		return nil
 	case t.result.Postponed == nil:
 		t.result.Postponed = &Postponed{}

@@ -46,7 +46,8 @@ func (s *state) resolve(name string) string {
 }
 
 func load(ctx context.Context, in *provider.Input, dir, name string) (*project, error) {
-	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}, builder: kustomize.New(in.Workspace)}
+	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}}
+	p.builder = kustomize.Fetching(in.Workspace, in.Remotes)
 	var err error
 	if p.states, err = p.build(ctx); err != nil {
 		return nil, err
