@@ -60,6 +60,9 @@ func (b Builds) Compare() App {
 		}
 	}
 	objectdiff.Learn(b.Secrets, pairs)
+	if b.Sides != nil {
+		b.hidePrivate(slices.Concat(from.Objects, to.Objects))
+	}
 	finder := causeFinder{Builds: b, from: from, to: to}
 	var kept []versions
 	for i, object := range all {
@@ -75,6 +78,21 @@ func (b Builds) Compare() App {
 	risks := risk.Find(risk.Change{Pairs: pairs, Objects: app.Objects, Tool: b.Tool, KubeVersion: b.KubeVersion})
 	app.Findings = append(risks, NewFindings(from.Findings, to.Findings)...)
 	return app
+}
+
+// hidePrivate masks what a generator or a patch has taken from a file that no commit has.
+func (b Builds) hidePrivate(objects []kustomize.Object) {
+	sources := map[string]bool{}
+	for _, object := range objects {
+		object.Each(func(node *values.Node) { sources[node.ValueAt.Source] = true })
+	}
+	for name := range sources {
+		for _, side := range []*workspace.Workspace{b.Sides.Before, b.Sides.After} {
+			if file := side.Files.Lookup(name); file != nil && file.IsSecret() && side.IsPrivate(name) {
+				b.Secrets.HideFile(file)
+			}
+		}
+	}
 }
 
 // pairObjects takes two generated objects for one if only their hashes differ. The objects that are gone come last.

@@ -67,11 +67,6 @@ func (o Overlay) buildSide(ctx context.Context, w *workspace.Workspace, remotes 
 			}
 		}
 	}
-	for _, name := range w.Files.Names() {
-		if w.IsPrivate(name) && w.Recording(nil).Exists(name) {
-			o.Secrets.HideFile(w.Files.Lookup(name))
-		}
-	}
 	return s
 }
 
