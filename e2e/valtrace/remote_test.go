@@ -59,3 +59,37 @@ func TestAReviewFollowsRemoteBases(t *testing.T) {
 		}
 	}
 }
+
+func TestAVariableReachesAReleaseInARemoteBase(t *testing.T) {
+	s, server := testenv.NewHelmUser(t, 4), testenv.NewGitServer(t)
+	server.Commit("public/shop", "v1", `
+-- kustomization.yaml --
+resources: [release.yaml]
+-- release.yaml --
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: flux-system}
+spec:
+  chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}
+  values: {size: "${SIZE}"}
+`)
+	s.Write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n")
+	s.Write("chart/templates/a.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {size: {{ .Values.size }}}\n")
+	s.Write("shop/kustomization.yaml", "resources: ['"+server.URL+"/public/shop?ref=v1']\n")
+	declare := func(size string) {
+		declaration := strings.ReplaceAll(fluxOverlay, "NAME", "shop")
+		s.Write("cluster/shop.yaml", strings.Replace(declaration, "{path:", "{postBuild: {substitute: {SIZE: "+size+"}}, path:", 1))
+	}
+	declare("small")
+	s.CommitAll()
+	declare("large")
+	if out := s.Run("helm", "valtrace", "review", "--from", ".", "--base", "main"); !strings.Contains(out, "small → large") {
+		t.Error(out)
+	}
+	s.Run("git", "checkout", "-q", ".")
+	s.Write("chart/templates/b.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: added}\n")
+	result := s.Try("helm", "valtrace", "review", "--from", ".", "--base", "main")
+	if !strings.Contains(result.Stdout, "ConfigMap/added") {
+		t.Errorf("an edit of the release's chart: %+v", result)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	"kustz-valtrace/shared/remote"
@@ -67,6 +68,22 @@ func (d *Demand) Again() (again bool) {
 	}
 	d.isSettled = !again
 	return again
+}
+
+// Widen makes all builds fetch, if some have not and isNeeded says so. It reports whether they must run again.
+func (d *Demand) Widen(isNeeded func() bool) bool {
+	d.mu.Lock()
+	idle := slices.DeleteFunc(slices.Collect(maps.Values(d.folders)), func(f *folderDemand) bool { return f.isWanted })
+	d.mu.Unlock()
+	if len(idle) == 0 || !isNeeded() {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range idle {
+		f.isWanted, d.isSettled = true, false
+	}
+	return true
 }
 
 func inputsOf(builds []*Postponed) map[Postponed]bool {

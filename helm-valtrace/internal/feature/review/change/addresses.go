@@ -44,6 +44,19 @@ func (c *Change) fetchOnDemand(base, today *repository.Repository) *kustomize.De
 	return demand
 }
 
+// mayFeedRemoteApps spots a changed file that an app in a remote base may read: a local chart's, or no known app's.
+func (c *Change) mayFeedRemoteApps() bool {
+	unread := c.changedConfiguration()
+	for _, p := range c.pair(c.before.Apps, c.after.Apps) {
+		if app := p.Target(); app.IsRelease() && app.Chart.Local && len(c.readChart(app.Chart).changed) > 0 {
+			return true
+		}
+		c.weighPair(&p)
+		unread = slices.DeleteFunc(unread, func(name string) bool { return slices.Contains(p.Files, name) })
+	}
+	return len(unread) > 0
+}
+
 func addChart(addresses map[string]bool, w *workspace.Workspace, chart target.Chart) {
 	if addresses[chart.Address()] {
 		return

@@ -54,7 +54,7 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 	}
 	base, input := c.baseOf(repo), repeatable(c.After.Stdin)
 	demand := c.fetchOnDemand(base, repo.Repository)
-	for again := true; again; again = demand.Again() {
+	for again := true; again; again = demand.Again() || demand.Widen(c.mayFeedRemoteApps) {
 		c.Before.Stdin, c.After.Stdin = input(), input()
 		if err := c.surveyOnce(ctx, base, repo.Repository); err != nil {
 			return err
