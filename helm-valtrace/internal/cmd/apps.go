@@ -11,9 +11,9 @@ func (p *plugin) appsCommand() *cobra.Command {
 	in := &input{plugin: p}
 	cmd := &cobra.Command{
 		Use:   "apps",
-		Short: "List the releases of a repository, and their layers of values",
-		Long: "List the releases of a repository, and their layers of values.\n\n" +
-			"It reads Argo CD, Flux, kustomize's helmCharts, helmfile and .valtrace.yaml, and\n" +
+		Short: "List the apps of a repository, and what each is made from",
+		Long: "List the apps of a repository, and what each is made from.\n\n" +
+			"It reads Argo CD, Flux, kustomize, helmfile, kustz.yml and .valtrace.yaml, and\n" +
 			"needs no chart. Give an app's id to --app in any other command.",
 		Example: `  helm valtrace apps --from .
   helm valtrace apps --from clusters/prod -o json`,

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/feature/blame"
+	"kustz-valtrace/helm-valtrace/internal/feature/fields"
 	"kustz-valtrace/internal/cli"
 )
 
@@ -14,14 +15,16 @@ func (p *plugin) blameCommand() *cobra.Command {
 		Short: "Print the manifests, and mark each field with the value that decides it",
 		Long: "Print the manifests, and mark each field with the value that decides it.\n\n" +
 			"It changes your values one by one, renders, and compares. Those that decide\n" +
-			"nothing are listed at the end. Nothing contacts a cluster.",
+			"nothing are listed at the end. Nothing contacts a cluster. For an app that has\n" +
+			"no chart, it marks each field with its line.",
 		Example: `  helm valtrace blame ./platform -f base.yaml -f prod.yaml
   helm valtrace blame plat ./platform -f prod.yaml --all --object Deployment/plat-platform
   helm valtrace blame ./platform -f prod.yaml -s templates/deployment.yaml`,
 		Args: in.args(0, 1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.WithManifests = in.format != "json"
-			_, err := askOne(cmd.Context(), in, args, q.Ask)
+			ofOther := fields.Question{Objects: q.Objects, NeedsChart: len(q.Templates) > 0}
+			_, err := askApp(cmd.Context(), in, args, q.Ask, ofOther)
 			return err
 		},
 	}

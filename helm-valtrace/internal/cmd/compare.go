@@ -12,7 +12,7 @@ import (
 )
 
 func (p *plugin) compareCommand() *cobra.Command {
-	in, q := &input{plugin: p}, compare.Question{}
+	in, q := &input{plugin: p, onlyReleases: true}, compare.Question{}
 	var environments []string
 	cmd := &cobra.Command{
 		Use:   "compare CHART --env NAME=FILE[,FILE] --env ...",

@@ -77,6 +77,9 @@ func (in *input) completeApp(cmd *cobra.Command, _ []string, typed string) ([]st
 	var ids []string
 	if repo, err := repository.Open(cmd.Context(), flags, s); err == nil {
 		found, _ := repo.Find(cmd.Context(), s)
+		if in.onlyReleases {
+			found, _ = found.Releases()
+		}
 		for _, app := range found.Chosen {
 			ids = append(ids, app.ID)
 		}

@@ -23,7 +23,7 @@ type diffOptions struct {
 }
 
 func (p *plugin) diffCommand() *cobra.Command {
-	o := &diffOptions{input: input{plugin: p}}
+	o := &diffOptions{input: input{plugin: p, onlyReleases: true}}
 	cmd := &cobra.Command{
 		Use:   "diff (RELEASE | -A)",
 		Short: "Lay a release's helm get values beside its --all",

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/helm-valtrace/internal/feature/explain"
+	"kustz-valtrace/helm-valtrace/internal/feature/fields"
 	"kustz-valtrace/internal/cli"
 )
 
@@ -14,7 +15,8 @@ func (p *plugin) explainCommand() *cobra.Command {
 		Short: "Tell the whole story of one key or subtree",
 		Long: "Tell the whole story of one key or subtree.\n\n" +
 			"It shows each layer's value from the weakest to the strongest, the charts that\n" +
-			"see it, its comment and its schema, and the fields that it decides.",
+			"see it, its comment and its schema, and the fields that it decides. For an app\n" +
+			"that has no chart, KEY is a field, such as spec.replicas.",
 		Example: `  helm valtrace explain image.tag ./platform -f base.yaml -f prod.yaml
   helm valtrace explain cache ./platform -f prod.yaml --no-render
   helm valtrace explain image.tag --from clusters/prod --app shop`,
@@ -22,7 +24,7 @@ func (p *plugin) explainCommand() *cobra.Command {
 		ValidArgsFunction: byPosition(in.completeLocalKey, completeChart),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.Key = args[0]
-			_, err := askOne(cmd.Context(), in, args[1:], q.Ask)
+			_, err := askApp(cmd.Context(), in, args[1:], q.Ask, fields.Question{Keys: args[:1], MustMatch: true})
 			return err
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/fields"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -22,6 +23,8 @@ type input struct {
 	repository repository.Flags
 	// inRepository is set when the arguments are checked.
 	inRepository bool
+	// onlyReleases is for a command that has no answer without a chart.
+	onlyReleases bool
 }
 
 // addInputFlags adds the values flags, the chart flags and the repository flags to a command.
@@ -108,6 +111,22 @@ func (in *input) one(ctx context.Context, args []string) (*session.Session, targ
 		return nil, app, found.masked(err)
 	}
 	return found.session, app, nil
+}
+
+// askApp is askOne with another question for an app that has no chart. The report is then empty.
+func askApp[R cli.Report[R]](
+	ctx context.Context, in *input, args []string, ofRelease session.Question[R], ofOther fields.Question,
+) (none R, err error) {
+	s, t, err := in.one(ctx, args)
+	switch {
+	case err != nil:
+		return none, err
+	case t.IsRelease():
+		return ask(ctx, in.plugin, s, t, in.format, ofRelease)
+	}
+	ofOther.Annotate = in.format == "yaml"
+	_, err = ask(ctx, in.plugin, s, t, in.format, ofOther.Ask)
+	return none, err
 }
 
 // askOne is ask for the target that one returns.

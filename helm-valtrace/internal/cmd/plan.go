@@ -20,7 +20,7 @@ type planOptions struct {
 }
 
 func (p *plugin) planCommand() *cobra.Command {
-	o := &planOptions{input: input{plugin: p}}
+	o := &planOptions{input: input{plugin: p, onlyReleases: true}}
 	cmd := &cobra.Command{
 		Use:   "plan RELEASE CHART",
 		Short: "Predict what helm upgrade will do to a release's values and objects",

@@ -20,8 +20,8 @@ func (in *input) addRepositoryFlags(cmd *cobra.Command) {
 
 func (in *input) defineRepositoryFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&in.repository.From, "from", nil,
-		"take the releases from this `PATH` of a repository: a folder, a file, or -")
-	flags.StringArrayVar(&in.repository.Apps, "app", nil, "only the apps whose id or release name matches this `GLOB`")
+		"take the apps from this `PATH` of a repository: a folder, a file, or -")
+	flags.StringArrayVar(&in.repository.Apps, "app", nil, "only the apps whose id or name matches this `GLOB`")
 	flags.StringVar(&in.repository.Root, "root", "", "the repository's root `DIR` (default: git's top level)")
 	flags.StringArrayVar(&in.repository.Vars, "var", nil, "a substitution that the repository does not hold: `NAME=VALUE`")
 	flags.BoolVar(&in.repository.Helmfile, "helmfile", false, "run helmfile on each helmfile found; it can run commands")
@@ -75,7 +75,12 @@ func (in *input) findApps(ctx context.Context) (foundApps, error) {
 		in.LinkFrom(found.repository.Workspace.Dir)
 		found.Apps, err = found.repository.Find(ctx, found.session)
 	}
-	found.Apps = found.WithFlags(in.values, in.options.Fetch.Version)
+	if err == nil && in.onlyReleases {
+		found.Apps, err = found.Releases()
+	}
+	if err == nil {
+		found.Apps, err = found.WithFlags(in.values, in.options.Fetch.Version)
+	}
 	found.Problems = diag.From(found.masked(found.Problems))
 	return found, found.masked(err)
 }

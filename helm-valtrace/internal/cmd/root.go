@@ -43,6 +43,7 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
 	root.AddCommand(
 		p.traceCommand(), p.explainCommand(), p.lintCommand(), p.compareCommand(), p.tidyCommand(), p.appsCommand(),
 		p.blameCommand(), p.whereCommand(), p.reviewCommand(), p.diffCommand(), p.historyCommand(), p.planCommand(),
+		p.buildCommand(),
 	)
 	app.Page("trace", "explain", "lint", "compare", "blame", "where", "tidy", "review", "apps")
 	app.Page("diff", "history", "plan")

@@ -19,7 +19,7 @@ type tidyOptions struct {
 }
 
 func (p *plugin) tidyCommand() *cobra.Command {
-	o := &tidyOptions{input: input{plugin: p}}
+	o := &tidyOptions{input: input{plugin: p, onlyReleases: true}}
 	cmd := &cobra.Command{
 		Use:   "tidy CHART",
 		Short: "Find the lines of your values files that can go",

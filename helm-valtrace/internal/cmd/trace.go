@@ -3,6 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/fields"
 	"kustz-valtrace/helm-valtrace/internal/feature/trace"
 	"kustz-valtrace/internal/cli"
 )
@@ -14,7 +15,8 @@ func (p *plugin) traceCommand() *cobra.Command {
 		Short: "Show who set each value, and what that overrode",
 		Long: "Show who set each value, and what that overrode.\n\n" +
 			"It takes the chart and the values flags of helm template. It renders nothing,\n" +
-			"so it works on values that break a schema or a template.",
+			"so it works on values that break a schema or a template. For an app that has no\n" +
+			"chart, it shows the line of each field of its objects.",
 		Example: `  helm valtrace trace ./platform -f base.yaml -f prod.yaml --set image.tag=ci-42
   helm valtrace trace ./platform -f prod.yaml --all --key 'cache.*'
   helm valtrace trace ./platform -f prod.yaml -o yaml --check-helm
@@ -22,7 +24,7 @@ func (p *plugin) traceCommand() *cobra.Command {
 		Args: in.args(0, 1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			q.Annotate, q.Flags = in.format == "yaml", in.values
-			printed, err := askOne(cmd.Context(), in, args, q.Ask)
+			printed, err := askApp(cmd.Context(), in, args, q.Ask, fields.Question{Keys: q.Keys, NeedsChart: q.CheckHelm})
 			switch check := printed.Check; {
 			case err != nil || check == nil:
 				return err

@@ -8,7 +8,7 @@ import (
 )
 
 func (p *plugin) whereCommand() *cobra.Command {
-	in, q := &input{plugin: p}, where.Question{}
+	in, q := &input{plugin: p, onlyReleases: true}, where.Question{}
 	cmd := &cobra.Command{
 		Use:   "where FIELD [NAME] CHART",
 		Short: "Find the key that sets a field of the manifests",

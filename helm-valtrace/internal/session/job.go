@@ -34,6 +34,8 @@ type Job struct {
 type jobLog struct {
 	warnings diag.List
 	notes    []string
+	// lacksValues says that a layer, or a value in one, could not be read.
+	lacksValues bool
 }
 
 func (s *Session) newJob(t target.Target, progress func(func() string) func()) *Job {
@@ -69,6 +71,9 @@ func (j *Job) Note(notes ...string) {
 
 // Notes is never nil.
 func (j *Job) Notes() []string { return append([]string{}, j.log.notes...) }
+
+// LacksValues reports whether the job has gone on without some values. The notes say which.
+func (j *Job) LacksValues() bool { return j.log.lacksValues }
 
 // Busy shows an activity as the progress, unless the job is one of many.
 func (j *Job) Busy(activity string) (stop func()) {
@@ -146,6 +151,7 @@ func (j *Job) Read(chart *provenance.Chart) (*layer.Stack, error) {
 // settle keeps the splits whose keys the chart does not know, and makes secrets of them.
 func (j *Job) settle(chart *provenance.Chart, user *layer.Stack) {
 	j.Note(user.Unread...)
+	j.log.lacksValues = j.log.lacksValues || len(user.Unread) > 0 || target.HasUnknown(user.Root)
 	user.Splits = slices.DeleteFunc(user.Splits, func(s layer.Split) bool { return mentions(chart, s.Path[0]) })
 	for _, split := range user.Splits {
 		split.Hide(j.Secrets)

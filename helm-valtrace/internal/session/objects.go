@@ -2,11 +2,13 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,8 +22,7 @@ func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
 	analysis := probe.New(t, j.RenderOptions())
 	manifests, err := analysis.Manifests()
 	if err == nil && !j.ShowSecrets {
-		// The probes find what the templates make of a secret value.
-		_, err = j.Judge(ctx, analysis, t.User.Root.Keys(), func(values.Key) bool { return false })
+		err = j.learnRender(ctx, t, analysis, manifests)
 	}
 	if err != nil {
 		return nil, err
@@ -35,6 +36,26 @@ func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
 		return nil, err
 	}
 	return output.Objects, nil
+}
+
+// learnRender probes the secret values alone, to find what the templates make of them.
+func (j *Job) learnRender(
+	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis, manifests []*probe.Manifest,
+) (err error) {
+	texts := make([]string, len(manifests))
+	for i, one := range manifests {
+		texts[i] = one.Text + "\n"
+	}
+	j.Secrets.LearnManifests(texts, t.User.Values)
+	known := j.Secrets.Freeze()
+	keys := slices.DeleteFunc(t.User.Root.Keys(), func(key values.Key) bool {
+		masked, _ := known.Value(key.Path, key.Value)
+		return masked != secret.Masked(secret.Mask)
+	})
+	if len(keys) > 0 {
+		_, err = j.Judge(ctx, analysis, keys, func(values.Key) bool { return false })
+	}
+	return err
 }
 
 // PostRender takes some CRDs and then the real render through the target's steps, and learns the steps' secrets.

@@ -61,6 +61,8 @@ type Session struct {
 	Trusts func(address string) bool
 	// AllSecrets, if set, learns the secrets of every job, for output that belongs to none.
 	AllSecrets *secret.Collector
+	// Apps, if set, are all that were found in the repository. One may hold the values of another.
+	Apps []target.Target
 
 	launcher workers.Memo[string, string]
 	clients  workers.Memo[string, *fetch.Client]

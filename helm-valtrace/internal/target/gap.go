@@ -27,3 +27,8 @@ type Gap struct {
 	// Parts, if set, lists what it is made of. A change that reaches it then counts only where it reaches a part.
 	Parts func(context.Context) []Gap
 }
+
+// IsObject reports whether it stands for one object that is known, and that no app deploys.
+func (g Gap) IsObject() bool {
+	return !g.HidesApps && g.Paths == nil && g.Declared.TextAt("kind") != "" && g.Declared.Find("metadata") != nil
+}

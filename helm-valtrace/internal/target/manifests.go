@@ -2,9 +2,11 @@ package target
 
 import (
 	"context"
+	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
 
@@ -46,6 +48,13 @@ type Built struct {
 	Findings       diag.List
 	Notes, Secrets []string
 	Err            error
+	// Learned, if set, knows more of its secrets.
+	Learned *secret.Collector
+}
+
+// HasUnknown reports whether Unknown stands anywhere in a tree, which may be nil.
+func HasUnknown(tree *values.Node) bool {
+	return tree != nil && tree.Contains(func(n *values.Node) bool { return strings.Contains(n.Text, Unknown) })
 }
 
 // Declaration is the part of another app's object from which an app is made, such as a HelmRelease's values.

@@ -1,4 +1,4 @@
-// Package apps lists the releases of a repository, with their layers of values.
+// Package apps lists the apps of a repository, and what each is made from.
 package apps
 
 import (
@@ -12,7 +12,7 @@ import (
 	"kustz-valtrace/shared/diag"
 )
 
-// List asks which releases a repository has. It needs no chart.
+// List asks which apps a repository has. It needs no chart.
 func List(ctx context.Context, r *session.Session, found repository.Apps) (Report, error) {
 	answers, err := session.AskAll(ctx, r, found.Chosen, "Listing the apps", describeApp)
 	if err != nil {
@@ -35,8 +35,11 @@ func List(ctx context.Context, r *session.Session, found repository.Apps) (Repor
 func describeApp(_ context.Context, job *session.Job) (App, error) {
 	t := job.Target
 	app := App{
-		ID: t.ID, Tool: t.Tool, Name: t.Name, Namespace: t.Namespace, Origin: t.Origin, Layers: []Layer{},
+		ID: t.ID, Tool: t.Tool, Name: t.Name, Namespace: t.Namespace, Origin: t.Origin, Source: t.Source(), Layers: []Layer{},
 		Chart: layer.Redact(t.Chart.Reference), Repository: layer.Redact(t.Chart.RepoURL), Version: t.Chart.Version,
+	}
+	if !t.IsRelease() {
+		app.Path = t.Manifests.Path
 	}
 	for _, l := range t.Layers {
 		app.Layers = append(app.Layers, describeLayer(l))

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
 )
 
-// Report is the releases of a repository.
+// Report is the apps of a repository.
 type Report struct {
 	Apps []App `json:"apps"`
 	// Findings belong to no app, such as a file that cannot be read.
@@ -17,12 +18,15 @@ type Report struct {
 	Notes    []string  `json:"notes"`
 }
 
-// App is one release.
+// App is one app.
 type App struct {
-	ID        string `json:"id"`
-	Tool      string `json:"tool"`
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
+	ID        string        `json:"id"`
+	Tool      string        `json:"tool"`
+	Name      string        `json:"name"`
+	Namespace string        `json:"namespace"`
+	Source    target.Source `json:"source"`
+	// Path is where an app without a chart starts.
+	Path string `json:"path,omitempty"`
 	// Chart is a path in the repository, a URL, or a name in Repository.
 	Chart      string      `json:"chart"`
 	Repository string      `json:"repository,omitempty"`
@@ -59,11 +63,14 @@ func (Report) Formats() []output.Format[Report] {
 
 func (r Report) table(p *output.Page) {
 	table := output.Table{Columns: []output.Column{
-		{Title: "APP"}, {Title: "TOOL"}, {Title: "CHART"}, {Title: "DECLARED AT"},
+		{Title: "APP"}, {Title: "TOOL"}, {Title: "MADE FROM"}, {Title: "DECLARED AT"},
 		{Title: "LAYERS", Elastic: true},
 	}}
 	for _, app := range r.Apps {
 		chart := output.Cell{Text: strings.TrimSpace(app.Chart + " " + app.Version)}
+		if app.Source != target.FromChart {
+			chart.Text = strings.TrimSpace(app.Path + " (" + string(app.Source) + ")")
+		}
 		table.Add(output.Cell{Text: app.ID, Style: output.Bold}, output.Cell{Text: app.Tool}, chart,
 			output.Cell{Text: app.Origin.String(), Style: output.Cyan}, app.layersCell())
 	}

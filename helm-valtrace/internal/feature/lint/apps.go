@@ -26,6 +26,7 @@ func (q Question) AskAll(ctx context.Context, r *session.Session, apps repositor
 	var results []AppResult
 	var failures []AppResult
 	var notes session.AppNotes
+	claims := make([][]Claim, len(answers))
 	for i, answer := range answers {
 		one, app := answer.Report.Report(), apps.Chosen[i]
 		if answer.Err != nil {
@@ -38,6 +39,14 @@ func (q Question) AskAll(ctx context.Context, r *session.Session, apps repositor
 		})
 		failures = append(failures, AppResult{ID: app.ID, Findings: one.Failures})
 		notes.Add(app.ID, one.Notes)
+		claims[i], whole.Matched = one.Claims, append(whole.Matched, one.Matched...)
+	}
+	if err := excuseSharedPatches(ctx, r, apps, results, whole.Matched); err != nil {
+		return Report{}, err
+	}
+	for _, duplicate := range duplicateObjects(apps, claims) {
+		duplicate.Findings = Filter(duplicate.Findings, q.Disabled, r.Workspace.Files)
+		results = append(results, duplicate)
 	}
 	for _, app := range apps.Others {
 		results = append(results, AppResult{ID: app.ID, Reads: app.Footprint()})

@@ -37,6 +37,8 @@ type Input struct {
 	Render *engine.RenderOptions
 	// Note records what the rules could not check. It may be nil.
 	Note func(notes ...string)
+	// Deploys, if set, is given the objects of a render that is whole.
+	Deploys func(objects []*values.Node)
 	// Reread reads the user's layers as another Helm would. It is nil where only one major is in use.
 	Reread func(engine.Engine) (*layer.Stack, error)
 	// Show spells a value for a message, masked.

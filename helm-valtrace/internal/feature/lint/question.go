@@ -59,6 +59,9 @@ func UnknownRules(names, rules []string) diag.List {
 // Ask is a session.Question. Broken input is part of the report, because CI needs the findings most when it fails.
 func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	r := Report{Helm: engine.InfoOf(job.Engine(ctx, job.Target)), Rules: append(AllRules(), FailureRules()...)}
+	if !job.Target.IsRelease() {
+		return q.askManifests(ctx, job, r)
+	}
 	chart, user, failure := job.Open(ctx)
 	if chart != nil && job.Target.IsDeclared() {
 		failure = errors.Join(failure, chart.Missing().Err())
@@ -67,6 +70,9 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	if chart != nil && (failure == nil || q.Partial) {
 		in := q.Input(job, chart, user)
 		isWhole := failure == nil && len(user.Unread) == 0
+		if isWhole && hasCluster(job.Target) {
+			in.Deploys = func(objects []*values.Node) { r.Claims = claimsOf(job.Target, objects) }
+		}
 		found, renderFailure := q.find(ctx, job, &in, isWhole)
 		findings, failure = append(findings, found...), errors.Join(failure, renderFailure)
 		r.Whole = isWhole && in.Trace != nil

@@ -23,6 +23,9 @@ type Report struct {
 	Rules []diag.Rule `json:"-" secret:"none"`
 	// Files are where SARIF shows a finding that has no file of its own.
 	Files []diag.Origin `json:"-"`
+	// Claims are the objects that an app deploys, and Matched the patches that meet one of them.
+	Claims  []Claim       `json:"-"`
+	Matched []diag.Origin `json:"-"`
 }
 
 // Formats lists the values of --output.
@@ -76,7 +79,7 @@ func (r Report) Next(made followup.Call) followup.Step {
 	isRepository := len(made.Args) == 0
 	for _, finding := range r.Findings.Sorted() {
 		switch {
-		case finding.Key == "" || finding.Severity == diag.Info:
+		case finding.Key == "" || finding.Severity == diag.Info || finding.Rule == duplicateObjectRule:
 		case !isRepository:
 			return followup.Explain(finding.Key, made)
 		case len(finding.Apps) > 0:

@@ -78,6 +78,9 @@ func checks() []check {
 		{run: (*linter).deniedSources, rules: []diag.Rule{
 			{Name: "denied-source", Finds: "A winning value from a file that --deny-source forbids"},
 		}},
+		{run: (*linter).deployed, rules: []diag.Rule{
+			{Name: duplicateObjectRule, Finds: "An object that two apps deploy to one cluster"},
+		}},
 		{run: (*linter).unused, rules: []diag.Rule{
 			{Name: unusedRule, Finds: "With --render, a value that decides nothing in the manifests"},
 		}},

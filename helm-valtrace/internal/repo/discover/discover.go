@@ -55,6 +55,9 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 	releases := slices.DeleteFunc(slices.Clone(targets), func(t target.Target) bool { return !t.IsRelease() })
 	others, taken := slices.DeleteFunc(targets, target.Target.IsRelease), map[string]bool{}
 	makeUnique(releases, taken) // first, so that the ID of a release does not depend on the other apps
+	for _, release := range releases {
+		taken[release.Name] = true // or the name would choose the other app
+	}
 	makeUnique(others, taken)
 	targets = append(releases, others...)
 	slices.SortFunc(targets, func(a, b target.Target) int { return cmp.Compare(a.ID, b.ID) })

@@ -64,8 +64,8 @@ func noMatch(all []target.Target, glob string) *diag.Finding {
 	return finding.Fix("the apps are:%s", list(all)).Suggest(glob, names)
 }
 
-const noneFound = "check that --from holds an Application, a HelmRelease, helmCharts " +
-	"or the releases of a .valtrace.yaml"
+const noneFound = "check that --from holds an Application, a Flux Kustomization, a HelmRelease, helmCharts, " +
+	"a kustz.yml or the releases of a .valtrace.yaml, or that it names a kustomization"
 
 func list(targets []target.Target) string {
 	var lines strings.Builder
@@ -85,14 +85,34 @@ func errorsIn(problems diag.List) diag.List {
 // Some returns the chosen apps, or an error if there is none.
 func (a Apps) Some() ([]target.Target, error) {
 	if len(a.Chosen) == 0 {
-		return nil, append(a.Problems, diag.Errorf(diag.Origin{}, "no release was found").Fix("%s", noneFound))
+		return nil, append(a.Problems, diag.Errorf(diag.Origin{}, "no app was found").Fix("%s", noneFound))
 	}
 	return a.Chosen, nil
 }
 
-// One returns the chosen app, or an error that lists the candidates.
+// Releases keeps the chosen apps that have a chart. It is an error if only others are chosen.
+func (a Apps) Releases() (Apps, error) {
+	all := a.Chosen
+	if a.Chosen = releasesIn(all); len(a.Chosen) > 0 || len(all) == 0 {
+		return a, nil
+	}
+	return a, diag.Errorf(diag.Origin{}, "this command is for Helm releases, and %s", noChart(all)).
+		Fix("build, trace, explain, blame, lint and review work on every app")
+}
+
+func noChart(apps []target.Target) string {
+	if len(apps) == 1 {
+		return apps[0].ID + " has no chart"
+	}
+	return fmt.Sprintf("none of the %d apps has a chart", len(apps))
+}
+
+// One returns the chosen app, or the only release among them, or an error that lists the candidates.
 func (a Apps) One() (target.Target, error) {
 	chosen, err := a.Some()
+	if releases := releasesIn(chosen); len(releases) == 1 && releases[0].IsRelease() {
+		chosen = releases
+	}
 	switch {
 	case err != nil:
 		return target.Target{}, err
@@ -103,12 +123,18 @@ func (a Apps) One() (target.Target, error) {
 	return chosen[0], nil
 }
 
-// WithFlags lays the user's own values flags over the chosen apps. version, if set, replaces that of their charts.
-func (a Apps) WithFlags(flags target.Flags, version string) Apps {
+// WithFlags lays the user's own values flags over the chosen releases. version, if set, replaces that of their charts.
+func (a Apps) WithFlags(flags target.Flags, version string) (Apps, error) {
 	a.Chosen = slices.Clone(a.Chosen)
 	for i, app := range a.Chosen {
-		a.Chosen[i].Layers = slices.Concat(app.Layers, flags.Layers())
-		a.Chosen[i].Chart.Version = cmp.Or(version, app.Chart.Version)
+		if app.IsRelease() {
+			a.Chosen[i].Layers = slices.Concat(app.Layers, flags.Layers())
+			a.Chosen[i].Chart.Version = cmp.Or(version, app.Chart.Version)
+		}
 	}
-	return a
+	if _, err := a.Releases(); err != nil && (len(flags.Layers()) > 0 || version != "") {
+		return a, diag.Errorf(diag.Origin{}, "-f, --set and --version are for Helm releases, and %s", noChart(a.Chosen)).
+			Fix("leave them out")
+	}
+	return a, nil
 }

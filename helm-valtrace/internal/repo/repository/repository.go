@@ -124,7 +124,7 @@ func (r *Repository) choosePaths() {
 func (r *Repository) Restrain(sides *workspace.Sides) (refused []string) {
 	base, err := config.Load(sides.Before)
 	if err != nil {
-		base = &config.Config{} // All reports it
+		base = &config.Config{} // finding its apps reports it
 	}
 	r.Workspace = sides.After
 	if r.Config, refused = config.ForReview(base, r.Config); len(r.remotes)+len(base.RepoURLs) == 0 {
@@ -144,7 +144,7 @@ func (r *Repository) Covers(name string) bool {
 }
 
 // At returns the repository as another revision has it, whose workspace is the session's. oldName gives the name of a
-// path there, or false. A .valtrace.yaml that is broken there is a problem that All reports.
+// path there, or false. A .valtrace.yaml that is broken there is a problem of its Survey.
 func (r *Repository) At(run *session.Session, oldName func(string) (string, bool)) *Repository {
 	old := *r
 	old.Workspace, old.from, old.vars = run.Workspace, nil, map[string]string{}
@@ -186,23 +186,28 @@ type Apps struct {
 	Chosen, Others []target.Target
 	// Problems belong to no app, such as a file that cannot be read.
 	Problems diag.List
+	// Gaps stand for what the chosen part deploys, and that is in no app.
+	Gaps []target.Gap
+	// IsPart says that the repository may have more apps, beyond the chosen paths.
+	IsPart bool
 }
 
 // Find lists the apps beneath the chosen paths.
 func (r *Repository) Find(ctx context.Context, run *session.Session) (Apps, error) {
 	if run.Progress != nil {
-		defer run.Progress(func() string { return "Looking for releases" })()
+		defer run.Progress(func() string { return "Looking for apps" })()
 	}
-	all, problems, err := r.All(ctx, run)
+	in := r.input(run, r.Workspace, r.from, run.Stdin)
+	in.Gaps = &provider.Gaps{}
+	all, problems, err := discover.Targets(ctx, in)
 	if err != nil {
 		return Apps{}, err
 	}
-	return r.Choose(releasesIn(all), problems)
-}
-
-// All is Find before --app has chosen.
-func (r *Repository) All(ctx context.Context, run *session.Session) ([]target.Target, diag.List, error) {
-	return discover.Targets(ctx, r.input(run, r.Workspace, r.from, run.Stdin))
+	run.Apps = all
+	apps, err := r.Choose(all, problems)
+	apps.Gaps = slices.DeleteFunc(in.Gaps.All, func(gap target.Gap) bool { return !r.Chooses(gap.App) })
+	apps.IsPart = !slices.Contains(r.from, ".")
+	return apps, err
 }
 
 // Survey is one side of a review.
@@ -214,7 +219,7 @@ type Survey struct {
 	Reads workspace.ReadSet
 }
 
-// Survey is All with what is left out. A path that only the base's settings name may be gone.
+// Survey is Find before --app has chosen. A path that only the base's settings name may be gone.
 func (r *Repository) Survey(ctx context.Context, run *session.Session) (s *Survey, err error) {
 	s = &Survey{}
 	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool {
@@ -239,7 +244,7 @@ func (r *Repository) Choose(all []target.Target, problems diag.List) (Apps, erro
 	return choose(all, problems, r.apps)
 }
 
-// FindEverywhere lists the apps of the whole repository, as if some files had other content.
+// FindEverywhere lists the releases of the whole repository, as if some files had other content.
 func (r *Repository) FindEverywhere(
 	ctx context.Context, run *session.Session, w *workspace.Workspace,
 ) ([]target.Target, diag.List, error) {
@@ -250,7 +255,7 @@ func (r *Repository) FindEverywhere(
 
 // releasesIn keeps an app that fails too, since it may hide releases.
 func releasesIn(all []target.Target) []target.Target {
-	return slices.DeleteFunc(all, func(t target.Target) bool { return !t.IsRelease() && t.Err == nil })
+	return slices.DeleteFunc(slices.Clone(all), func(t target.Target) bool { return !t.IsRelease() && t.Err == nil })
 }
 
 func (r *Repository) input(

@@ -1,0 +1,67 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
+)
+
+// Build returns the objects of an app that has no chart. The job learns their secrets and the notes.
+func (j *Job) Build(ctx context.Context) target.Built {
+	if j.Target.Err != nil {
+		return target.Built{Err: j.Target.Err}
+	}
+	defer j.Busy("Building " + j.Target.ID)()
+	built := j.Target.Manifests.Build(ctx)
+	j.Note(built.Notes...)
+	j.LearnBuilt(built)
+	for _, object := range built.Objects {
+		j.Secrets.LearnObject(object.Manifest())
+	}
+	for _, app := range j.MadeFrom(built.Objects) {
+		j.suspectValues(ctx, app)
+	}
+	return built
+}
+
+// LearnBuilt takes over the secrets that a build has met on its way.
+func (j *Job) LearnBuilt(built target.Built) {
+	j.Secrets.Add(built.Secrets...)
+	if built.Learned != nil {
+		j.Secrets.Include(built.Learned)
+	}
+}
+
+// MadeFrom returns the releases that some objects declare, or give values to.
+func (s *Session) MadeFrom(objects []kustomize.Object) []target.Target {
+	names := map[string]bool{}
+	for _, object := range objects {
+		names[object.ID().String()] = true
+	}
+	isAmong := func(d target.Declaration) bool { return names[d.Object] }
+	var releases []target.Target
+	for _, app := range s.Apps {
+		if app.IsRelease() && slices.ContainsFunc(app.DeclaredBy, isAmong) {
+			releases = append(releases, app)
+		}
+	}
+	return releases
+}
+
+// suspectValues learns the values that stand in a release's declaration. Without its chart, their use is not known.
+func (j *Job) suspectValues(ctx context.Context, release target.Target) {
+	if j.ShowSecrets {
+		return
+	}
+	j.Secrets.Add(release.Secrets...)
+	inline := slices.DeleteFunc(slices.Clone(release.Layers), func(l target.Layer) bool {
+		return l.File != "" || l.ChartFile != "" || len(l.Paths())+len(l.URLs()) > 0
+	})
+	e := j.Engine(ctx, release)
+	stack, _ := j.Reader(e, nil).Read(e, inline) // the release reports its own errors
+	for _, one := range stack.Layers {
+		j.Secrets.Suspect(one.Root.Tree())
+	}
+}
