@@ -111,7 +111,7 @@ func (f *folder) addChart(chart Chart) (index int) {
 func (f *folder) inflate(charts ...int) {
 	for _, i := range charts {
 		output, isSupplied := f.request.Charts[i]
-		f.lacksCharts = f.lacksCharts || !isSupplied
+		f.lacksObjects = f.lacksObjects || !isSupplied
 		f.supply(output, true)
 	}
 }

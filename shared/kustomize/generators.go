@@ -30,7 +30,7 @@ func (f *folder) generate() {
 	f.spec.SecretGenerator = withoutIndices(f.spec.SecretGenerator, secrets)
 }
 
-// addGenerated returns false for a generator that may be meant for an object of a chart which is left out.
+// addGenerated returns false for a generator that may be meant for an object which is left out.
 func (f *folder) addGenerated(kind string, args *types.GeneratorArgs, item *values.Node) bool {
 	identity := map[string]any{"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": args.Name}}
 	g := generator{folder: f, made: newObject(values.FromPlain(identity, item.Origin))}
@@ -46,7 +46,7 @@ func (f *folder) addGenerated(kind string, args *types.GeneratorArgs, item *valu
 	o := newObject(g.made.Node)
 	f.result.Steps = append(f.result.Steps, o.Node)
 	switch old, needsOld := f.named(o.id()), args.Behavior == "merge" || args.Behavior == "replace"; {
-	case needsOld && old == nil && f.lacksCharts:
+	case needsOld && old == nil && f.lacksObjects:
 		return false
 	case needsOld && old != nil:
 		o = old[0]

@@ -80,7 +80,7 @@ type Result struct {
 	Objects []Object
 	// Charts are the entries of helmCharts. What they render is among the Objects only if the request has it.
 	Charts []Chart
-	// Skipped are the replacements that are not applied, because their source may be in a chart that is left out.
+	// Skipped are the replacements that are not applied, because their source may be among what is left out.
 	Skipped []diag.Origin
 	// Steps are the kustomizations without their charts, the plugins' configurations and what the generators make.
 	Steps []*values.Node

@@ -75,6 +75,7 @@ func (f *folder) fetchEntry(text string, origin diag.Origin) (found entry, ok bo
 	if err != nil {
 		left := LeftOut{origin, remote.Redact(text), err.Error(), errors.Is(err, errOneSided)}
 		f.result.Remote, f.result.Notes = append(f.result.Remote, left), append(f.result.Notes, left.String())
+		f.lacksObjects = true
 	}
 	return found, err == nil
 }

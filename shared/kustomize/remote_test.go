@@ -210,3 +210,16 @@ func TestAChangeFetchesWhatItReachesAndIsTrustedWithWhatItsBaseNames(t *testing.
 		}
 	}
 }
+
+func TestStepsForTheObjectsOfAMissingBaseStopNoBuild(t *testing.T) {
+	result, err := kustomize.New(write(t, `
+-- kustomization.yaml --
+resources: ["https://git.example/org/shop?ref=v1"]
+configMapGenerator: [{name: settings, behavior: replace, literals: [A=1]}]
+replicas: [{name: web, count: 2}]
+replacements: [{source: {kind: Service}, targets: [{select: {kind: Deployment}}]}]
+`)).Build(t.Context(), kustomize.Request{Dir: "."})
+	if err != nil || len(result.Remote) != 1 || len(result.Skipped) != 1 {
+		t.Errorf("%+v, %v", result, err)
+	}
+}

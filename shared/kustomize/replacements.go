@@ -22,7 +22,7 @@ func (f *folder) replace() {
 	var applied []types.ReplacementField
 	skipped := len(f.result.Skipped)
 	apply := func(replacement types.Replacement, written *values.Node) {
-		if f.lacksCharts && replacement.Source != nil && f.sourceOf(replacement.Source) == nil {
+		if f.lacksObjects && replacement.Source != nil && f.sourceOf(replacement.Source) == nil {
 			f.result.Skipped = append(f.result.Skipped, written.Origin)
 		} else if replacement.Targets != nil {
 			applied = append(applied, types.ReplacementField{Replacement: replacement})

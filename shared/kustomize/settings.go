@@ -146,7 +146,7 @@ func (f *folder) setReplicas() {
 			}
 			o.set(func(string, *values.Node) *values.Node { return count }, fields...)
 		}
-		if !isMatched && f.lacksCharts {
+		if !isMatched && f.lacksObjects {
 			unmatched = append(unmatched, i)
 		}
 	}

@@ -43,8 +43,8 @@ type Trace struct {
 	standIns standIns
 	// keepsDeprecated says that the newer form of a deprecated field would build something else.
 	keepsDeprecated bool
-	// lacksCharts says that the output of a chart has been left out so far.
-	lacksCharts bool
+	// lacksObjects says that a remote base, or the output of a chart, has been left out so far.
+	lacksObjects bool
 	// isSorted says that the top kustomization has sortOptions.
 	isSorted bool
 	// declared holds the resources, and patchParts each merge patch and operation, for the lines of errors.
@@ -73,7 +73,7 @@ func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 
 // isIncomplete reports whether some objects have been left out so far.
 func (t *Trace) isIncomplete() bool {
-	return len(t.result.Notes)+len(t.result.Problems) > 0 || t.lacksCharts
+	return len(t.result.Notes)+len(t.result.Problems) > 0 || t.lacksObjects
 }
 
 // Object returns what the trace expects of an object that kustomize has built. Its Node is nil if there is none.

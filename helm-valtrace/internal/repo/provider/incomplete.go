@@ -16,10 +16,11 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{Literal(dir)}}}
 	}
 	if len(result.Skipped) > 0 {
-		return []target.Gap{{App: app, Reason: "a replacement reads a chart's object", Paths: []string{Literal(dir)}}}
+		const skipped = "its kustomization has a replacement whose source is not built"
+		gaps = append(gaps, target.Gap{App: app, Reason: skipped, Paths: []string{Literal(dir)}})
 	}
 	if len(result.Notes)+len(result.Remote) == 0 {
-		return nil
+		return gaps
 	}
 	for _, left := range result.Remote {
 		if !left.FollowsOther {
