@@ -50,6 +50,8 @@ type App struct {
 	Findings diag.List `json:"findings"`
 	Notes    []string  `json:"notes,omitempty"`
 
+	// Unchecked is what its comparison could not see, for the list of the Report.
+	Unchecked []Unchecked `json:"-"`
 	// Sources is filled when the app is redacted, from the files that the redactor knows.
 	Sources []SourceLine `json:"-"`
 }

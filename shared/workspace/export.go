@@ -16,7 +16,7 @@ func (w *Workspace) Export(names ...string) (dir string, remove func(), err erro
 	if w.inside == store(w.checkout) {
 		return w.Dir, func() {}, nil
 	}
-	if len(names) == 0 {
+	if w = w.WithPrivate(); len(names) == 0 {
 		if names, err = w.Walk(".", nil); err != nil {
 			return "", nil, err
 		}

@@ -52,7 +52,7 @@ func (w *Workspace) ReadDir(dir string) ([]fs.DirEntry, error) {
 	found, err := at.list(at.name)
 	entries := make([]fs.DirEntry, 0, len(found))
 	for _, one := range found {
-		if !strings.EqualFold(one.name, ".git") {
+		if !strings.EqualFold(one.name, ".git") && (!at.isInside || !w.hides(path.Join(at.name, one.name))) {
 			entries = append(entries, one)
 		}
 	}

@@ -80,6 +80,8 @@ func (w *Workspace) locate(name string) (place, error) {
 	}
 	resolved, inside := w.follow(name)
 	switch {
+	case inside && !isGitFolder(resolved) && w.hides(resolved):
+		return place{store: hidden{w.inside}, name: resolved, isInside: true}, nil
 	case inside && !isGitFolder(resolved):
 		return place{store: w.inside, name: resolved, isInside: true}, nil
 	case !w.Confined:

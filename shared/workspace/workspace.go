@@ -30,7 +30,10 @@ type Workspace struct {
 	checkout        *checkout
 	// isPrivate, if set, knows the names whose content a report must not show.
 	isPrivate func(name string) bool
-	reads     *ReadSet
+	// isCloned makes those absent, apart from the named ones.
+	isCloned bool
+	named    []string
+	reads    *ReadSet
 	// mounts holds the commits of other repositories, by their folders.
 	mounts *sync.Map
 }
@@ -65,7 +68,7 @@ func realPath(path string) (string, error) {
 // Unconfined is the same view for the paths that the user has typed, which may lead anywhere.
 func (w *Workspace) Unconfined() *Workspace {
 	open := *w
-	open.Confined = false
+	open.Confined, open.isCloned = false, false
 	return &open
 }
 
@@ -120,7 +123,7 @@ func (w *Workspace) Read(name string) (*source.File, error) {
 	if _, err := w.visit(readContent, name); err != nil {
 		return nil, err
 	}
-	if file := w.Files.Lookup(name); file != nil {
+	if file := w.Files.Lookup(name); file != nil && !w.Hides(name) {
 		return file, nil
 	}
 	file, err := w.ReadRaw(name)
@@ -155,16 +158,6 @@ func (w *Workspace) Ignores(name string) bool {
 	}
 	tracking, _ := Track(context.Background(), []string{at.name}) // without git, nothing is known to be ignored
 	return tracking[at.name] == Ignored
-}
-
-// IsPrivate reports whether a file must stay out of a report that may be published, because no commit has it.
-// That holds only in the two sides of a comparison.
-func (w *Workspace) IsPrivate(name string) bool {
-	if w.isPrivate == nil {
-		return false
-	}
-	at, err := w.locate(name)
-	return err == nil && at.isInside && !at.isMounted() && w.isPrivate(at.name)
 }
 
 // Same reports whether a file has the same content in two views, or can be read in neither.

@@ -16,6 +16,8 @@ import (
 // input is the flags that say what a command is about: a chart and its values as helm template takes them,
 // or the apps of a repository.
 type input struct {
+	// asCloned keeps the files that git ignores from the apps of a repository.
+	asCloned bool
 	*plugin
 	format     cli.Format
 	options    session.Options

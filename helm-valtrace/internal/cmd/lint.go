@@ -25,7 +25,7 @@ type lintOptions struct {
 }
 
 func (p *plugin) lintCommand() *cobra.Command {
-	o := &lintOptions{input: input{plugin: p}}
+	o := &lintOptions{input: input{plugin: p, asCloned: true}}
 	cmd := &cobra.Command{
 		Use:   "lint [NAME] CHART",
 		Short: "Find what Helm accepts without a word and you did not mean",
@@ -105,7 +105,7 @@ func (o *lintOptions) configure(cmd *cobra.Command, repo *repository.Repository)
 		o.failOn = diag.Severity(settings.FailOn)
 	}
 	if o.baseline.Name == "" {
-		o.baseline.Workspace, o.baseline.Name = repo.Workspace, settings.Baseline
+		o.baseline.Workspace, o.baseline.Name = repo.Workspace.WithPrivate(), settings.Baseline
 	} else {
 		o.baseline.Workspace, o.baseline.Name = repo.Workspace.Unconfined(), repo.Workspace.Name(o.baseline.Name)
 	}

@@ -73,6 +73,9 @@ func (in *input) findApps(ctx context.Context) (foundApps, error) {
 	var err error
 	if found.repository, err = repository.Open(ctx, in.repository, found.session); err == nil {
 		in.LinkFrom(found.repository.Workspace.Dir)
+		if in.asCloned {
+			found.repository.AsCloned(found.session, in.format == "github" || in.format == "sarif")
+		}
 		found.Apps, err = found.repository.Find(ctx, found.session)
 	}
 	if err == nil && in.onlyReleases {

@@ -14,9 +14,9 @@ func (p *plugin) traceCommand() *cobra.Command {
 		Use:   "trace [NAME] CHART",
 		Short: "Show who set each value, and what that overrode",
 		Long: "Show who set each value, and what that overrode.\n\n" +
-			"It takes the chart and the values flags of helm template. It renders nothing,\n" +
-			"so it works on values that break a schema or a template. For an app that has no\n" +
-			"chart, it shows the line of each field of its objects.",
+			"It takes the chart and the values flags of helm template. It runs templates only to learn\n" +
+			"which values are secret, so it works on values that break a schema or a template. For an\n" +
+			"app that has no chart, it shows the line of each field of its objects.",
 		Example: `  helm valtrace trace ./platform -f base.yaml -f prod.yaml --set image.tag=ci-42
   helm valtrace trace ./platform -f prod.yaml --all --key 'cache.*'
   helm valtrace trace ./platform -f prod.yaml -o yaml --check-helm

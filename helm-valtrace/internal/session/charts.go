@@ -30,7 +30,7 @@ type loadedChart struct {
 func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, error) {
 	wanted := j.Target.Chart
 	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
-		wanted.Unreachable, wanted.LeftOut)
+		wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
 	loaded, err := j.charts.Get(key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
 	if err != nil {
 		return nil, at(wanted.Origin, err)
@@ -59,7 +59,7 @@ func at(declared diag.Origin, err error) error {
 
 func (s *Session) loadChart(ctx context.Context, e engine.Engine, t target.Target) (*loadedChart, error) {
 	loaded := &loadedChart{secrets: &secret.Collector{Show: s.ShowSecrets}}
-	finder := &chartFinder{Session: s, engine: e, leftOut: t.Chart.LeftOut}
+	finder := &chartFinder{Session: s, engine: e, leftOut: t.Chart.LeftOut, isCloned: t.IsCloned()}
 	find, ahead := finder.declared, engine.Ahead{}
 	if !t.IsDeclared() && !t.Chart.Local {
 		find, ahead = finder.typed, engine.ReadAhead(e, s.Workspace.Unconfined(), t.Chart.Reference)

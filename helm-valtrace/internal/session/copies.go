@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -93,7 +94,7 @@ func (s *Session) holderOf(name string) *workspace.Workspace {
 	if filepath.IsAbs(name) {
 		return s.Workspace.Unconfined()
 	}
-	return s.Workspace
+	return s.Workspace.WithPrivate()
 }
 
 // copiesOf finds NAME-VERSION.tgz, NAME.tgz and the folder NAME in --charts, newest first. Chart.yaml has the say.
@@ -107,6 +108,9 @@ func (f *chartFinder) copiesOf(name string) ([]chartCopy, error) {
 		}
 		for _, entry := range entries {
 			found := chartCopy{name: path.Join(dir, entry.Name())}
+			if f.Workspace.Hides(found.name) && entry.Type()&fs.ModeSymlink != 0 && !f.Workspace.Hides(dir) {
+				continue // a change can add such a link
+			}
 			// What cannot be read has no version.
 			if entry.Name() == name {
 				data, _ := w.Bytes(path.Join(found.name, "Chart.yaml"))

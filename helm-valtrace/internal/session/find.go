@@ -28,6 +28,8 @@ type chartFinder struct {
 	uses   []chartUse
 	// leftOut is that of the chart that is wanted.
 	leftOut []string
+	// isCloned says that no local chart that git ignores is there for the tool.
+	isCloned bool
 }
 
 // typed finds a chart of the command line as Helm would, unless --charts or --offline says otherwise.
@@ -58,7 +60,15 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 	if !wanted.Local {
 		return f.remote(wanted, depth)
 	}
-	chart, err := f.load(f.Workspace, wanted.Reference)
+	w := f.Workspace
+	holdsIt := func(dir string) bool { return workspace.Contains(dir, wanted.Reference) }
+	if !f.isCloned && f.trusts(wanted.Address()) || depth > 0 && slices.ContainsFunc(f.ChartDirs, holdsIt) {
+		w = w.WithPrivate()
+	}
+	if w.Hides(wanted.Reference) {
+		return nil, workspace.NotCloned(wanted.Reference)
+	}
+	chart, err := f.load(w, wanted.Reference)
 	if err != nil {
 		return nil, err
 	}

@@ -26,9 +26,11 @@ type Job struct {
 	Target  target.Target
 	Secrets *secret.Collector
 
-	log      *jobLog
-	uses     []chartUse
-	progress func(func() string) func()
+	log  *jobLog
+	uses []chartUse
+	// generates says that the names of other apps come from its render, so that nothing private may go into that.
+	generates bool
+	progress  func(func() string) func()
 }
 
 type jobLog struct {
@@ -105,6 +107,12 @@ func (j *Job) Reader(e engine.Engine, chart *provenance.Chart) *layer.Reader {
 	reader := &layer.Reader{
 		Workspace: j.Workspace, Secrets: j.Secrets, Stdin: j.Stdin,
 		Download: j.client(e).Download, Offline: j.Offline, Trusts: j.Trusts,
+	}
+	if !j.Target.IsCloned() {
+		reader.Workspace = j.Workspace.WithPrivate()
+	}
+	if j.generates {
+		reader.Trusts = func(address string) bool { return !j.Workspace.Hides(address) && j.trusts(address) }
 	}
 	if chart != nil {
 		reader.Chart = chart.Chart

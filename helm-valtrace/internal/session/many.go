@@ -40,6 +40,7 @@ func AskAll[Report any](
 func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
 	var files []provider.RenderedFile
 	a := answer(ctx, s.newJob(t, nil), func(ctx context.Context, job *Job) (struct{}, error) {
+		job.generates = true
 		chart, user, err := job.Load(ctx)
 		if err != nil {
 			return struct{}{}, err

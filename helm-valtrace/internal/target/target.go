@@ -117,6 +117,9 @@ type Layer struct {
 // IsDeclared tells a release of a repository, which may be a stranger's, from one that the user has typed.
 func (t Target) IsDeclared() bool { return t.Tool != "" }
 
+// IsCloned reports whether its tool deploys from a clone, and so never sees a file that git ignores.
+func (t Target) IsCloned() bool { return t.IsDeclared() && t.Tool != "helm" && t.Tool != "helmfile" }
+
 // IsDeclared tells a layer of a repository from a flag.
 func (l Layer) IsDeclared() bool {
 	return l.Origin.Source != "" || l.Name != "" || l.Text != nil || l.Values != nil || l.ChartFile != ""
@@ -146,6 +149,9 @@ func (l Layer) names() []string {
 
 // Address is where a chart comes from, whatever its version.
 func (c Chart) Address() string {
+	if c.Local {
+		return c.Reference
+	}
 	dir, name := path.Split(c.Reference)
 	name, _, _ = strings.Cut(strings.ReplaceAll(name, "@", ":"), ":")
 	return strings.TrimSuffix(c.RepoURL, "/") + " " + dir + name

@@ -83,6 +83,21 @@ func at[T any](o Object, path []string) T {
 	return typed
 }
 
+// IsList spots an object that only holds others.
+func (o Object) IsList() bool { return strings.HasSuffix(o.Text("kind"), "List") && o["items"] != nil }
+
+// OpenLists puts the items of each List in its place, as kubectl and Helm do before they send it.
+func OpenLists(objects []Object) (opened []Object) {
+	for _, object := range objects {
+		if object.IsList() {
+			opened = append(opened, OpenLists(object.Items("items"))...)
+		} else {
+			opened = append(opened, object)
+		}
+	}
+	return opened
+}
+
 // Parse reads a stream of YAML documents as kubectl does, and skips the empty ones.
 func Parse(data []byte) ([]Object, error) {
 	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(data))

@@ -23,6 +23,8 @@ type chartChange struct {
 	differs bool
 	// edits undo one file each, for the files that were edited in the repository.
 	edits []*edit
+	// templates are the edited ones, however many there are.
+	templates []editedTemplate
 	// isCovered says that the edits are the whole difference.
 	isCovered bool
 }
@@ -74,6 +76,9 @@ func (c *comparison) comparePart(change *chartChange, old, now *engine.Chart) {
 	for _, name := range slices.Compact(names) {
 		if a, b := before[name], after[name]; a == nil || b == nil || !bytes.Equal(a.Data, b.Data) {
 			edits = append(edits, c.fileEdit(old, now, name))
+			if strings.HasPrefix(name, "templates/") && !engine.IsNotes(name) && c.isVersioned(old) {
+				change.templates = append(change.templates, editedTemplate{old, now, name, edits[len(edits)-1]})
+			}
 		}
 	}
 	if !reflect.DeepEqual(old.Metadata, now.Metadata) {

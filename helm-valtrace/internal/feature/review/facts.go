@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
 )
 
 // facts spell manifests as a set of statements such as "Deployment/web spec.replicas=2". They leave out list indices,
@@ -28,20 +29,29 @@ func factsOf(objects []manifest.Object, isShared func(manifest.ID) bool) facts {
 }
 
 func (f facts) add(path string, value any) {
-	switch value := value.(type) {
-	case map[string]any:
-		for name, field := range value {
-			f.add(path+"."+name, field)
+	eachField(path, value, func(path string, value any) {
+		if kind := values.KindOf(value); kind == values.Map || kind == values.List {
+			return
 		}
-	case []any:
-		for _, item := range value {
-			f.add(path+"["+manifest.ItemName(item)+"]", item)
-		}
-	default:
 		for line := range strings.Lines(fmt.Sprint(value)) {
 			if line = strings.TrimSpace(line); !checksum.MatchString(line) {
 				f[path+"="+line] = true
 			}
+		}
+	})
+}
+
+// eachField visits a value and all below it. A list item goes by its name.
+func eachField(path string, value any, visit func(path string, value any)) {
+	visit(path, value)
+	switch value := value.(type) {
+	case map[string]any:
+		for name, field := range value {
+			eachField(path+"."+name, field, visit)
+		}
+	case []any:
+		for _, item := range value {
+			eachField(path+"["+manifest.ItemName(item)+"]", item, visit)
 		}
 	}
 }

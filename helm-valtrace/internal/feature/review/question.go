@@ -86,7 +86,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		if answer.Err != nil {
 			app = failedApp(pair, lint.Failures(answer.Err))
 		}
-		unchecked = append(unchecked, withoutChart(c, app, pair)...)
+		unchecked = append(unchecked, uncheckedIn(c, app, pair)...)
 		if q.excuseMissingChart(c, app, pair); answer.Err != nil {
 			failures = append(failures, slices.DeleteFunc(slices.Clone(app.Findings), isAccepted)...)
 		}
@@ -134,7 +134,10 @@ func (q Question) ask(
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
 		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
 	}
-	if in.Findings, err = q.newFindings(ctx, from, to); err != nil {
+	if c.Base.Ref != "" {
+		in.IsPrivate = job.Workspace.IsPrivate
+	}
+	if in.Findings, err = q.newFindings(ctx, from, to, in.mayLintRender(pair.SameChart)); err != nil {
 		return report.App{}, err
 	}
 	app, err := Compare(ctx, in)

@@ -128,7 +128,7 @@ func parseDocuments(text string) ([]manifest.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		objects = append(objects, parsed...)
+		objects = append(objects, manifest.OpenLists(parsed)...)
 	}
 	return objects, nil
 }
@@ -181,7 +181,7 @@ func (c *comparison) renderSides(ctx context.Context) diag.List {
 	}
 	switch {
 	case afterErr != nil:
-		return c.To.explain(afterErr)
+		return c.withoutPrivateText(c.To.explain(afterErr), afterErr)
 	case beforeErr != nil:
 		c.app.BaseFailed = true
 		return BaseFailure(c.From.explain(beforeErr), c.InBase)

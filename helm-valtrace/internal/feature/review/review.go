@@ -58,6 +58,8 @@ type Input struct {
 	// InBase, if set, gives a place of the old side its name in the report, as in main:values.yaml.
 	// It returns the place as it is for a file that is not under version control.
 	InBase func(diag.Origin) diag.Origin
+	// IsPrivate, if set, knows the files that no commit has. The report may then be published.
+	IsPrivate func(name string) bool
 	// Renamed holds the old side's name of each values file that has another one there.
 	Renamed map[string]string
 }
@@ -86,6 +88,7 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	if c.InBase == nil {
 		c.InBase = func(at diag.Origin) diag.Origin { return at }
 	}
+	c.asUpgrade()
 	c.describeInputs()
 	c.chooseCRDs()
 	var failures, risks diag.List
@@ -94,9 +97,13 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	}
 	c.app.Failed = len(failures) > 0
 	if c.after != nil && c.before != nil {
+		c.withholdPrivateNames()
+	}
+	if c.after != nil && c.before != nil {
 		c.compareObjects()
 		c.findCauses(ctx)
 		risks = c.showObjects()
+		c.findUnseenEdits()
 	}
 	c.app.Ineffective = append(c.ineffective(ctx), c.idleSteps()...)
 	dropped := c.droppedKeys(ctx)

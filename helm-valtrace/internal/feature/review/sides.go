@@ -66,21 +66,24 @@ func openSide(ctx context.Context, job *session.Job, chart *provenance.Chart) si
 }
 
 // newFindings lints today's side, and leaves out what lint finds in the base too.
-func (q Question) newFindings(ctx context.Context, from, to side) (diag.List, error) {
+func (q Question) newFindings(ctx context.Context, from, to side, renders bool) (diag.List, error) {
 	if to.Trace == nil {
 		return nil, nil
 	}
 	var before diag.List
-	after, err := q.lint(ctx, to)
+	after, err := q.lint(ctx, to, renders)
 	if err == nil && len(after) > 0 && from.Trace != nil {
-		before, err = q.lint(ctx, from)
+		before, err = q.lint(ctx, from, renders)
 	}
 	return report.NewFindings(before, after), err
 }
 
-func (q Question) lint(ctx context.Context, s side) (diag.List, error) {
+func (q Question) lint(ctx context.Context, s side, renders bool) (diag.List, error) {
 	in := lint.Question{DenySources: q.DenySources, Cache: q.cache}.Input(s.job, s.Trace.Chart, s.Trace.User)
 	in.Trace, in.Show, in.Reread = s.Trace, s.job.Speller(), nil
+	if !renders {
+		in.Render = nil
+	}
 	findings, err := lint.Run(ctx, in)
 	if len(s.Trace.User.Unread) > 0 {
 		findings = lint.WithoutDoubtful(findings, s.Trace)

@@ -21,13 +21,26 @@ func changedFilesOf(c *change.Change, pair change.Pair) []string {
 	return files
 }
 
-// withoutChart lists the files that are not checked because a chart is not at hand.
-func withoutChart(c *change.Change, app report.App, pair change.Pair) (unchecked []report.Unchecked) {
+// uncheckedIn lists the files that the review of one app has not checked.
+func uncheckedIn(c *change.Change, app report.App, pair change.Pair) (unchecked []report.Unchecked) {
+	found := app.Unchecked
 	if i := slices.IndexFunc(app.Findings, lacksChart); i >= 0 {
-		for _, name := range changedFilesOf(c, pair) {
-			unchecked = append(unchecked, report.Unchecked{
-				File: name, App: pair.Target().ID, Reason: "a chart is not at hand", Fix: app.Findings[i].Hint,
-			})
+		found = append(found, report.Unchecked{Reason: "a chart is not at hand", Fix: app.Findings[i].Hint})
+	} else if app.BaseFailed {
+		mended := report.Unchecked{Reason: "the base does not render, so there is nothing to compare with"}
+		if len(changedFilesOf(c, pair)) == 0 { // two charts of the command line
+			mended.File = pair.Target().ID
+		}
+		found = append(found, mended)
+	}
+	for _, one := range found {
+		files := []string{one.File}
+		if one.File == "" {
+			files = changedFilesOf(c, pair)
+		}
+		for _, name := range files {
+			one.File, one.App = name, pair.Target().ID
+			unchecked = append(unchecked, one)
 		}
 	}
 	return unchecked

@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	"helm.sh/helm/v4/pkg/ignore"
+	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/workspace"
@@ -24,16 +26,21 @@ type folderReader struct {
 }
 
 // ReadFolder returns the files of a chart in the order in which Helm reads them. It leaves out git's own folder, and
-// the private files, which a template could print. A downloaded chart or dependency is kept.
+// the private files, which a template could print. It keeps the downloads of the declared dependencies, and a chart
+// that is private as a whole if the view shows it.
 func ReadFolder(w *workspace.Workspace, dir string) ([]*File, error) {
-	r := &folderReader{w: w, top: dir, rules: ignore.Empty()}
+	chartfile := path.Join(dir, "Chart.yaml")
+	if w.Hides(chartfile) {
+		return nil, workspace.NotCloned(chartfile)
+	}
+	r := &folderReader{w: w.WithPrivate(), top: dir, rules: ignore.Empty()}
 	if rules, err := w.Bytes(path.Join(dir, ignore.HelmIgnore)); err == nil {
 		if r.rules, err = ignore.Parse(bytes.NewReader(rules)); err != nil {
 			return nil, err
 		}
 	}
 	r.rules.AddDefaults()
-	err := r.folder("", nil, false)
+	err := r.folder("", nil, r.isPrivateChart(dir))
 	return r.files, err
 }
 
@@ -54,21 +61,18 @@ func (r *folderReader) folder(dir string, above []string, isDownload bool) error
 	if err != nil {
 		return err
 	}
-	if chartfile := path.Join(name, "Chart.yaml"); r.w.IsFile(chartfile) {
-		target, _ := r.w.Resolve(chartfile) // it has been found
-		isDownload = r.w.IsPrivate(chartfile) && path.Dir(target) == resolved
-	}
 	for _, entry := range entries {
 		below := path.Join(dir, entry.Name())
+		isKept := !isLink(entry) && (isDownload || r.isDependency(resolved, name, entry.Name()))
 		info, err := r.w.Stat(path.Join(r.top, below))
 		switch {
 		case err != nil:
 		case r.rules.Ignore(below, info):
 		case info.IsDir():
-			err = r.folder(below, append(slices.Clip(above), resolved), isDownload && !isLink(entry))
+			err = r.folder(below, append(slices.Clip(above), resolved), isKept)
 		case !info.Mode().IsRegular():
 			err = fmt.Errorf("cannot load irregular file %s as it has file mode type bits set", below)
-		case (isDownload || isPackedDependency(below)) && !isLink(entry), !r.w.IsPrivate(path.Join(r.top, below)):
+		case isKept || !r.w.IsPrivate(path.Join(r.top, below)):
 			err = r.file(below)
 		}
 		if err != nil {
@@ -80,8 +84,39 @@ func (r *folderReader) folder(dir string, above []string, isDownload bool) error
 
 func isLink(entry fs.DirEntry) bool { return entry.Type()&fs.ModeSymlink != 0 }
 
-func isPackedDependency(name string) bool {
-	return path.Ext(name) == ".tgz" && path.Base(path.Dir(name)) == "charts"
+// isPrivateChart takes an archive or a folder. A folder goes by its Chart.yaml, unless that is a link.
+func (r *folderReader) isPrivateChart(name string) bool {
+	if !r.w.IsDir(name) {
+		return r.w.IsPrivate(name)
+	}
+	folder, _ := r.w.Resolve(name) // it has been found
+	chartfile, _ := r.w.Resolve(path.Join(name, "Chart.yaml"))
+	return path.Dir(chartfile) == folder && r.w.IsFile(chartfile) && r.w.IsPrivate(chartfile)
+}
+
+// isDependency reports whether a private entry of a charts/ folder is one that the chart above declares.
+// resolved is the folder without its links.
+func (r *folderReader) isDependency(resolved, folder, entry string) bool {
+	isInCharts := path.Base(folder) == "charts" && path.Base(resolved) == "charts"
+	if !isInCharts || !r.isPrivateChart(path.Join(folder, entry)) {
+		return false
+	}
+	return slices.ContainsFunc(DependenciesIn(r.w, path.Dir(folder), "Chart.yaml", "requirements.yaml"),
+		func(d Dependency) bool {
+			return entry == d.Name || strings.HasPrefix(entry, d.Name) && path.Ext(entry) == ".tgz"
+		})
+}
+
+// DependenciesIn lists the dependencies in some files of a chart. It passes over a file that cannot be read, which
+// whoever loads the chart reports.
+func DependenciesIn(w *workspace.Workspace, chart string, names ...string) (all []Dependency) {
+	for _, name := range names {
+		var content struct{ Dependencies []Dependency }
+		if file, err := w.Read(path.Join(chart, name)); err == nil && yaml.Unmarshal(file.Data, &content) == nil {
+			all = append(all, content.Dependencies...)
+		}
+	}
+	return all
 }
 
 func (r *folderReader) file(name string) error {

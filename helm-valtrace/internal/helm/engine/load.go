@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -250,4 +251,8 @@ func (c *Chart) isAmbiguous(a, b *Chart) bool {
 	takesEither := func(d *Dependency) bool { return a.Satisfies(d) || b.Satisfies(d) }
 	dependencies := c.Metadata.Dependencies
 	return slices.ContainsFunc(dependencies, takesBoth) || !slices.ContainsFunc(dependencies, takesEither)
+}
+
+func isPackedDependency(name string) bool {
+	return path.Ext(name) == ".tgz" && path.Base(path.Dir(name)) == "charts"
 }

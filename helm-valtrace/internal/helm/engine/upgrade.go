@@ -54,3 +54,9 @@ func (c Installed) Lookup(apiVersion, kind, namespace, name string) map[string]a
 	}
 	return map[string]any{}
 }
+
+// WithLookup returns options under which a pinned render puts each call of lookup to a cluster of the caller's.
+func (o RenderOptions) WithLookup(cluster replay.Cluster) RenderOptions {
+	o.installed = cluster
+	return o
+}

@@ -54,7 +54,7 @@ func (r *Reader) openDeclared(name string, optional bool) (*source.File, error) 
 	scheme, _, isURL := strings.Cut(name, "://")
 	switch {
 	case !isURL && r.Workspace.IsPrivate(name) && r.Workspace.Exists(name) && !r.trusts(name):
-		return nil, unreadable("git ignores the file, and only the change names it, so it stays masked")
+		return nil, unreadable("git ignores the file, and the report may be published")
 	case !isURL:
 		if optional && r.Workspace.Check(name) == nil && !r.Workspace.Exists(name) {
 			return nil, nil

@@ -1,8 +1,6 @@
 package live
 
 import (
-	"strings"
-
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -12,7 +10,7 @@ func Deployable(objects []manifest.Object) []manifest.Object {
 	for _, object := range objects {
 		switch {
 		case object.Text("metadata", "annotations", "helm.sh/hook") != "":
-		case strings.HasSuffix(object.Text("kind"), "List") && object["items"] != nil:
+		case object.IsList():
 			kept = append(kept, Deployable(object.Items("items"))...)
 		case object.ID().Name != "":
 			kept = append(kept, object)

@@ -32,7 +32,9 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 	if !t.Chart.Local || f.in.Render == nil || !f.makesApplications(dir) {
 		return nil, problems
 	}
-	f.rendered.Store(dir, true)
+	if _, isKnown := f.rendered.Swap(dir, true); !isKnown {
+		f.leaveUnusedCharts(dir)
+	}
 	if t.Err != nil {
 		f.leaveHiddenApps(t.ID, dir)
 		return nil, nil

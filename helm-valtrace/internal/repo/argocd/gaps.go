@@ -3,6 +3,7 @@ package argocd
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,12 +46,13 @@ func (a *application) leaveSource(s appSource) {
 		}
 		const reason = "it moves to another revision of this repository, and only these files are read"
 		a.leave(target.Gap{App: gap.App, Reason: reason, Declared: revision, OnlyEdits: true})
+		a.leaveAddresses(target.Gap{App: gap.App}, s.Node, s.TextAt("repoURL"))
 	}
 	switch {
 	case s.tool == helmTool:
 		gap.Reason, gap.Declared, gap.Paths = "only a Helm plugin reads the file", nil, pluginFiles(s)
 	case s.tool == pluginTool:
-		gap.Reason, gap.Paths = "a plugin renders it", []string{provider.Literal(s.dir)}
+		gap.Reason, gap.Paths = "a plugin renders it", append(namedToPlugin(s), provider.Literal(s.dir))
 	case isHere:
 		return
 	default:
@@ -58,6 +60,42 @@ func (a *application) leaveSource(s appSource) {
 	}
 	a.leave(gap)
 }
+
+// leaveAddresses covers a move to another repository, where every URL is taken to mean this one.
+func (f *finder) leaveAddresses(gap target.Gap, at *values.Node, urls ...string) {
+	if len(f.in.Repository.URLs) > 0 || len(urls) == 0 {
+		return
+	}
+	for i, url := range urls {
+		urls[i] = provider.RepositoryName(url)
+	}
+	slices.Sort(urls)
+	gap.Reason = "its repoURL changes, and no git remote or repoURLs says which repository this is"
+	gap.Declared, gap.OnlyEdits = values.FromPlain(strings.Join(slices.Compact(urls), " "), at.Origin), true
+	f.leave(gap)
+}
+
+// pathWord matches what may be a path in a command line.
+var pathWord = regexp.MustCompile(`[^\s"'=,;:]+`)
+
+// namedToPlugin returns globs of the paths in a plugin's env and parameters, from its folder and from the root.
+func namedToPlugin(s appSource) (paths []string) {
+	if s.dir == "" {
+		return nil
+	}
+	values.Rewrite(s.Find(pluginTool), func(leaf *values.Node) {
+		for _, word := range pathWord.FindAllString(provider.GlobOf(leaf.Text), -1) {
+			word = shellVariable.ReplaceAllString(word, "*")
+			if !strings.ContainsAny(word, "./") || strings.Trim(word, "./*") == "" {
+				continue
+			}
+			paths = append(paths, path.Join(s.dir, word), path.Join(".", word))
+		}
+	})
+	return paths
+}
+
+var shellVariable = regexp.MustCompile(`\$\w+`)
 
 // pluginFiles lists the files of addresses such as secrets://prod.yaml.
 func pluginFiles(s appSource) (paths []string) {
@@ -80,6 +118,8 @@ func inRepository(dir, name string) string {
 // leaveUnexpanded covers the Applications that a set would make, where the repository does not show them all.
 func (f *finder) leaveUnexpanded(set declaration, made int, problems diag.List) {
 	name, spec := set.object.TextAt("metadata", "name"), set.object.Find("spec")
+	urls := provider.TextsUnder(spec.Find("generators"), "repoURL")
+	f.leaveAddresses(target.Gap{App: set.prefix + name, HidesApps: true}, spec, urls...)
 	if revisions := provider.TextsUnder(spec.Find("generators"), "revision"); len(revisions) > 0 {
 		revisions = slices.Sorted(slices.Values(slices.DeleteFunc(revisions, isTip)))
 		f.leave(target.Gap{
@@ -147,4 +187,21 @@ func foldersOf(patterns []string) (dirs []string) {
 func (f *finder) leaveHiddenApps(app, dir string) {
 	const reason = "a chart makes Applications that are not known, and one of them may read the file"
 	f.leave(target.Gap{App: app, HidesApps: true, Reason: reason, Paths: []string{dir, "**"}, BesideReleases: true})
+}
+
+// leaveUnusedCharts covers what a chart that makes Applications would deploy with values other than the known ones.
+func (f *finder) leaveUnusedCharts(dir string) {
+	if f.in.Gaps == nil {
+		return
+	}
+	gap := target.Gap{
+		App: dir, HidesApps: true, BesideReleases: true,
+		Reason: "no known app reads it, and with other values the chart " + dir + " may make one that does",
+	}
+	for _, dirs := range f.chartsByName() {
+		for _, chart := range dirs {
+			gap.Paths = append(gap.Paths, provider.Literal(chart))
+		}
+	}
+	f.leave(gap)
 }

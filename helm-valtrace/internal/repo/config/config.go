@@ -58,6 +58,11 @@ func Load(w *workspace.Workspace) (*Config, error) {
 	if !w.Exists(FileName) {
 		return &Config{}, nil
 	}
+	// An error would quote the file, and a pull request can add such a link.
+	if target, _ := w.Resolve(FileName); target != FileName && w.Ignores(target) { // it has been checked
+		return nil, diag.Errorf(diag.InFile(FileName), "this is a link to a file that git ignores").
+			Under("unreadable", "").Fix("put the file itself here")
+	}
 	file, err := w.Read(FileName)
 	if err != nil {
 		return nil, err

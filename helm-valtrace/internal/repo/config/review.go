@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // ForReview returns the settings under which a change is reviewed. A change may add apps and rules to those of its
-// base, and can take none away. refused names what it tries to take.
+// base, and can take none away. All that decides a render is the base's. refused names what the change tries to alter.
 func ForReview(base, change *Config) (settings *Config, refused []string) {
 	merged := *change
 	refuse := func(field string, items []string) {
@@ -28,7 +29,6 @@ func ForReview(base, change *Config) (settings *Config, refused []string) {
 	if len(change.Apps) > 0 {
 		refuse("leaves out the apps", without(orAll(base.Apps, "*"), change.Apps))
 	}
-	merged.RepoURLs = union(base.RepoURLs, change.RepoURLs)
 	merged.Lint.DenySources = union(base.Lint.DenySources, change.Lint.DenySources)
 	refuse("no longer denies", without(base.Lint.DenySources, change.Lint.DenySources))
 
@@ -42,7 +42,29 @@ func ForReview(base, change *Config) (settings *Config, refused []string) {
 		merged.Lint.FailOn = base.Lint.FailOn
 		refuse("sets failOn to", []string{cmp.Or(change.Lint.FailOn, string(diag.Warning))})
 	}
+	refuse("alters", merged.renderAs(base))
 	return &merged, refused
+}
+
+// renderAs takes the settings that decide what is rendered and how, and returns the fields in which they differed.
+func (c *Config) renderAs(base *Config) (altered []string) {
+	for field, isSame := range map[string]bool{
+		"charts":      slices.Equal(c.Charts, base.Charts),
+		"offline":     c.Offline == base.Offline,
+		"vars":        maps.Equal(c.Vars, base.Vars),
+		"repoURLs":    slices.Equal(c.RepoURLs, base.RepoURLs),
+		"helmMajor":   c.HelmMajor == base.HelmMajor,
+		"kubeVersion": c.KubeVersion == base.KubeVersion,
+		"apiVersions": slices.Equal(c.APIVersions, base.APIVersions),
+	} {
+		if !isSame {
+			altered = append(altered, field)
+		}
+	}
+	c.Charts, c.Offline, c.Vars, c.RepoURLs = base.Charts, base.Offline, base.Vars, base.RepoURLs
+	c.HelmMajor, c.KubeVersion, c.APIVersions = base.HelmMajor, base.KubeVersion, base.APIVersions
+	slices.Sort(altered)
+	return altered
 }
 
 func leniency(failOn string) int {

@@ -23,6 +23,15 @@ func TestAChangeOnlyAddsToItsReview(t *testing.T) {
 		"enables a rule":  {settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, settings{}, ""},
 		"disables a rule": {settings{}, settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, "disables a"},
 		"fails sooner":    {settings{Lint: config.Lint{FailOn: "never"}}, settings{}, settings{}, ""},
+		"renders otherwise": {
+			settings{KubeVersion: "1.34", Charts: list{"a"}},
+			settings{
+				KubeVersion: "1.20", Charts: list{"a", "b"}, APIVersions: list{"x/v1"}, HelmMajor: 4, Offline: true,
+				Vars: map[string]string{"A": "a"}, RepoURLs: list{"https://example.com/a"},
+			},
+			settings{KubeVersion: "1.34", Charts: list{"a"}},
+			"alters apiVersions, charts, helmMajor, kubeVersion, offline, repoURLs, vars",
+		},
 		"fails later": {
 			settings{Lint: config.Lint{FailOn: "info"}}, settings{}, settings{Lint: config.Lint{FailOn: "info"}}, "sets failOn to warning",
 		},

@@ -16,11 +16,14 @@ import (
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // project is one helmfile, with those that it includes.
 type project struct {
 	*provider.Input
+	// Workspace has the files that git ignores too, as helmfile sees them.
+	Workspace *workspace.Workspace
 	// dir holds the files on disk, where helmfile can read them.
 	dir, file string
 	states    []*state
@@ -46,8 +49,8 @@ func (s *state) resolve(name string) string {
 }
 
 func load(ctx context.Context, in *provider.Input, dir, name string) (*project, error) {
-	p := &project{Input: in, dir: dir, file: name, embedded: map[string][]*state{}}
-	p.builder = kustomize.Fetching(in.Workspace, in.Remotes)
+	p := &project{Input: in, Workspace: in.Workspace.WithPrivate(), dir: dir, file: name, embedded: map[string][]*state{}}
+	p.builder = kustomize.Fetching(p.Workspace, in.Remotes)
 	var err error
 	if p.states, err = p.build(ctx); err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func (r *release) exists(layer target.Layer) bool {
 		r.target.Err = cmp.Or(r.target.Err, error(&outside))
 		return false
 	}
-	if r.Stat(layer.Name) != nil {
+	if r.Workspace.Exists(layer.Name) {
 		return true
 	}
 	if cmp.Or(r.spec.TextAt("missingFileHandler"), r.state.TextAt("missingFileHandler"), "Error") == "Error" {
@@ -80,7 +80,7 @@ func (r *release) exists(layer target.Layer) bool {
 
 // checkMissing passes over a secrets file whose whole folder is missing: teams keep those in a repository of their own.
 func (r *release) checkMissing(layer target.Layer) {
-	if layer.Secret && r.Stat(path.Dir(layer.Name)) == nil {
+	if layer.Secret && !r.Workspace.Exists(path.Dir(layer.Name)) {
 		return
 	}
 	finding := diag.Warnf(layer.Origin, "there is no file %s, so helmfile cannot deploy the release", layer.Name)

@@ -80,7 +80,7 @@ func (r *release) chart() target.Chart {
 			chart.Origin = field.Origin
 		}
 	}
-	if local := r.state.resolve(name); r.Stat(local) != nil || strings.HasPrefix(name, ".") || path.IsAbs(name) {
+	if local := r.state.resolve(name); r.Workspace.Exists(local) || strings.HasPrefix(name, ".") || path.IsAbs(name) {
 		return target.Chart{Reference: local, Local: true, Origin: chart.Origin}
 	}
 	alias, inRepository, _ := strings.Cut(name, "/")

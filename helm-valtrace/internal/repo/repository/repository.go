@@ -78,28 +78,31 @@ func Open(ctx context.Context, flags Flags, run *session.Session) (*Repository, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{Workspace: w, flags: flags, vars: map[string]string{}}
+	r := &Repository{Workspace: w, flags: flags}
 	run.Workspace = w
 	if r.Config, err = config.Load(w); err != nil {
 		return r, err
 	}
-	r.configure(run, r.Config)
+	r.configure(run)
 	r.Remotes = &kustomize.Remotes{Cache: &remote.Cache{Dir: helmpath.CachePath("valtrace"), Offline: run.Offline}}
 	r.remotes, r.named = workspace.GitRemotes(ctx, w.Dir), r.Config.From
-	r.choosePaths()
-	maps.Copy(r.vars, r.Config.Vars)
 	for i, assignment := range flags.Vars {
-		name, value, ok := strings.Cut(assignment, "=")
-		if !ok || name == "" {
+		if name, _, ok := strings.Cut(assignment, "="); !ok || name == "" {
 			return r, diag.Errorf(diag.Origin{}, "--var number %d is not NAME=VALUE", i+1).Fix("write it as CLUSTER=prod")
 		}
-		r.vars[name] = value
 	}
+	r.applyFlags()
 	return r, nil
 }
 
-// choosePaths lets the flags win over the settings.
-func (r *Repository) choosePaths() {
+// applyFlags lets the flags win over the settings.
+func (r *Repository) applyFlags() {
+	r.vars = map[string]string{}
+	maps.Copy(r.vars, r.Config.Vars)
+	for _, assignment := range r.flags.Vars {
+		name, value, _ := strings.Cut(assignment, "=") // Open has checked it
+		r.vars[name] = value
+	}
 	r.urls = slices.Concat(r.remotes, r.Config.RepoURLs)
 	r.from, r.apps = r.Config.From, r.Config.Apps
 	if len(r.flags.From) > 0 {
@@ -119,23 +122,44 @@ func (r *Repository) choosePaths() {
 	}
 }
 
-// Restrain keeps the change in the work tree from switching off its own review. It returns what the change tries to
-// take away from the settings of its base.
-func (r *Repository) Restrain(sides *workspace.Sides) (refused []string) {
+// Restrain keeps the change in the work tree from switching off its own review, and from reading private files.
+// own are the user's options. It returns what the change tries to alter in the settings of its base.
+func (r *Repository) Restrain(sides *workspace.Sides, run *session.Session, own session.Options) (refused []string) {
 	base, err := config.Load(sides.Before)
 	if err != nil {
 		base = &config.Config{} // finding its apps reports it
 	}
-	r.Workspace = sides.After
-	if r.Config, refused = config.ForReview(base, r.Config); len(r.remotes)+len(base.RepoURLs) == 0 {
-		// With no URL, every source counts as this repository's, so the first one takes sources away.
-		if len(r.Config.RepoURLs) > 0 {
-			refused = append(refused, "names the repository's first URL")
-		}
-		r.Config.RepoURLs = nil
-	}
-	r.choosePaths()
+	sides.AsCloned(r.trusted(base.From)...)
+	r.Workspace, run.Workspace, run.Options = sides.After, sides.After, own
+	r.Config, refused = config.ForReview(base, r.Config)
+	r.applyFlags()
+	r.configure(run)
+	r.Remotes.Cache.Offline = run.Offline
+	// The change may have moved a folder of charts.
+	run.ChartDirs = slices.DeleteFunc(run.ChartDirs, func(dir string) bool {
+		return slices.Contains(base.Charts, dir) && !r.Workspace.WithPrivate().Exists(dir)
+	})
 	return refused
+}
+
+// AsCloned takes the private files away from the tools that deploy from a clone. For a report that is published it
+// takes them from the other releases too, since their settings may be a stranger's.
+func (r *Repository) AsCloned(run *session.Session, isPublished bool) {
+	from := r.Config.From
+	if isPublished {
+		from = nil
+		run.Trusts = func(address string) bool { return !r.Workspace.Hides(address) }
+	}
+	r.Workspace = r.Workspace.AsCloned(r.trusted(from)...)
+	run.Workspace = r.Workspace
+}
+
+// trusted lists the paths that are read although git ignores them. from are those of settings that can be trusted.
+func (r *Repository) trusted(from []string) []string {
+	if len(r.flags.From) > 0 {
+		from = r.from
+	}
+	return append(slices.Clone(from), config.FileName)
 }
 
 // Covers reports whether a name lies beneath the chosen paths.
@@ -144,14 +168,11 @@ func (r *Repository) Covers(name string) bool {
 }
 
 // At returns the repository as another revision has it, whose workspace is the session's. oldName gives the name of a
-// path there, or false. A .valtrace.yaml that is broken there is a problem of its Survey.
+// path there, or false. The settings stay, so that both sides are rendered alike.
 func (r *Repository) At(run *session.Session, oldName func(string) (string, bool)) *Repository {
 	old := *r
-	old.Workspace, old.from, old.vars = run.Workspace, nil, map[string]string{}
-	if settings, err := config.Load(run.Workspace); err == nil {
-		old.Config = settings
-	}
-	r.configure(run, old.Config)
+	old.Workspace, old.from = run.Workspace, nil
+	r.configure(run)
 	for _, path := range r.from {
 		if name, ok := oldName(path); ok {
 			old.from = append(old.from, name)
@@ -159,16 +180,12 @@ func (r *Repository) At(run *session.Session, oldName func(string) (string, bool
 			old.from = append(old.from, path)
 		}
 	}
-	maps.Copy(old.vars, old.Config.Vars)
-	for _, assignment := range r.flags.Vars {
-		name, value, _ := strings.Cut(assignment, "=") // Open has checked it
-		old.vars[name] = value
-	}
 	return &old
 }
 
 // configure gives a session the settings of .valtrace.yaml for which it has no flag.
-func (r *Repository) configure(run *session.Session, settings *config.Config) {
+func (r *Repository) configure(run *session.Session) {
+	settings := r.Config
 	dirs := make([]string, len(run.ChartDirs))
 	for i, dir := range run.ChartDirs {
 		dirs[i] = r.Workspace.Name(dir)

@@ -47,6 +47,23 @@ type Generator struct {
 	encrypted []encryptedSource
 }
 
+// secretGenerators may read the files that a comparison hides, since no report shows a Secret's values.
+// It would show the keys, and any line of such a file can pass for one.
+func (r *reader) secretGenerators() {
+	files := r.files
+	r.files = files.WithPrivate()
+	r.generators(Secret, r.spec.Secrets)
+	r.files = files
+	for _, g := range r.Generators {
+		for key, node := range g.Entries {
+			if g.Mode != Files && files.Hides(node.Origin.Source) {
+				r.secrets.HideNames(key)
+				r.PrivateKeys = append(r.PrivateKeys, key)
+			}
+		}
+	}
+}
+
 func (r *reader) generators(kind string, all spec.Generators) {
 	for mode, list := range [][]spec.Generator{Envs: all.Envs, Files: all.Files, Literals: all.Literals} {
 		for _, declared := range list {

@@ -22,6 +22,8 @@ type Inputs struct {
 	Patches    []Patch
 	// Encrypted names the files of SOPS whose ciphertext stands in for their values.
 	Encrypted []string
+	// PrivateKeys are those that a Secret gets from a file which a comparison hides.
+	PrivateKeys []string
 
 	// misnamed reports the encrypted files of other kustomizations that Flux would take for another format.
 	misnamed diag.List
@@ -90,7 +92,7 @@ func (r *reader) readAll(
 	ctx context.Context, s *spec.Spec, files *workspace.Workspace, secrets *secret.Collector,
 ) (*Inputs, diag.List) {
 	r.Inputs = Inputs{variables: map[string]Entries{}, spec: s, files: files, secrets: secrets}
-	r.generators(Secret, s.Secrets)
+	r.secretGenerators()
 	r.generators(ConfigMap, s.ConfigMaps)
 	for _, process := range s.Processes() {
 		envs := process.Envs

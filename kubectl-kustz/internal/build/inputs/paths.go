@@ -9,6 +9,9 @@ import (
 	"kustz-valtrace/shared/source"
 )
 
+// RuleIgnored marks the error of naming a file that a comparison hides.
+const RuleIgnored = "ignored-file"
+
 // expand returns the files that a path, a glob or a folder stands for, in order.
 func (r *reader) expand(entry spec.Text, path string) []string {
 	var files []string
@@ -32,6 +35,11 @@ func (r *reader) locate(entry spec.Text, path string) []string {
 	if filepath.IsAbs(path) {
 		dir = ""
 	}
+	wanted := filepath.Join(dir, path)
+	if r.files.Hides(wanted) {
+		r.findings.Add(entry.Errorf(RuleIgnored, "git ignores %s, and only the change names it, so it is not read", wanted))
+		return nil
+	}
 	if found := r.matches(dir, path); found != nil {
 		return found
 	}
@@ -40,7 +48,6 @@ func (r *reader) locate(entry spec.Text, path string) []string {
 			Fix("write the path from %s, the folder of this file", entry.Dir()))
 		return found
 	}
-	wanted := filepath.Join(dir, path)
 	finding := entry.NoFile(r.files, path, wanted)
 	if path == "" {
 		finding.Message = "the path is empty"
@@ -86,7 +93,11 @@ func (r *reader) filesIn(entry spec.Text, dir string) []string {
 
 // open reads a file, or reports why not at the line that names it.
 func (r *reader) open(entry spec.Text, path string, isSecret bool) *source.File {
-	file, err := r.files.Read(path)
+	files := r.files
+	if isSecret && files.IsPrivate(path) {
+		files = files.Recording(nil) // a comparison takes what the base has read for fit to be read anywhere
+	}
+	file, err := files.Read(path)
 	if err != nil {
 		r.findings.Add(entry.Unreadable(path, err))
 		return nil

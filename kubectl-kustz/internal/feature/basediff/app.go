@@ -2,8 +2,10 @@ package basediff
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objectdiff"
@@ -21,7 +23,14 @@ func (c *comparison) compare(p *pair) *review.App {
 	switch {
 	case p.To != nil && p.To.Unbuildable():
 		app.Failed = true
-		app.Findings = withoutRootFlag(p.To.Findings.Sorted())
+		app.Findings = slices.DeleteFunc(withoutRootFlag(p.To.Findings.Sorted()), func(f *diag.Finding) bool {
+			if f.Rule == inputs.RuleIgnored {
+				app.Unchecked = append(app.Unchecked, review.Unchecked{
+					File: f.Origin.Source, App: app.ID, Reason: f.Message, Fix: "commit it, or look with --show-secrets",
+				})
+			}
+			return f.Rule == inputs.RuleIgnored
+		})
 		return &app
 	case p.From != nil && p.From.Unbuildable():
 		app.Failed = true
@@ -38,10 +47,28 @@ func (c *comparison) compare(p *pair) *review.App {
 	if app.Change == values.Changed {
 		app.Ineffective = c.overriddenEdits(p)
 	}
+	withholdKeys(p, &app)
 	if !app.HasNews() {
 		return nil
 	}
 	return &app
+}
+
+// withholdKeys leaves out the keys that a Secret gets from an ignored file which only the change names.
+func withholdKeys(p *pair, app *review.App) {
+	if p.To == nil || p.To.Project == nil {
+		return
+	}
+	keys := p.To.Project.Inputs.PrivateKeys
+	for i, object := range app.Objects {
+		app.Objects[i].Fields = slices.DeleteFunc(object.Fields, func(field objectdiff.Field) bool {
+			path := field.Plain().Path()
+			return len(path) > 0 && slices.Contains(keys, path[len(path)-1].Name)
+		})
+	}
+	if len(keys) > 0 && len(app.Objects) > 0 {
+		app.Notes = append(app.Notes, "The keys from a file that git ignores are not listed. --show-secrets lists them.")
+	}
 }
 
 func findingsOf(side *monorepo.App) diag.List {

@@ -78,6 +78,9 @@ func open(ctx context.Context, ref string, scope monorepo.Scope, secrets *secret
 // account names the changed paths that are not checked out, and that may hold an app or feed one.
 func (c *comparison) account(scope monorepo.Scope, report *review.Report) {
 	var unchecked []review.Unchecked
+	for _, app := range report.Apps {
+		unchecked = append(unchecked, app.Unchecked...)
+	}
 	for _, change := range c.Changes {
 		isSearched := scope.Root != "" && workspace.Contains(scope.Root, change.Name)
 		switch {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/review"
@@ -27,8 +28,17 @@ type pair struct {
 
 // load reads the apps of both sides, and notes in the report what it passes over.
 func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *review.Report) ([]*pair, error) {
+	base := gather(c.Before, scope)
+	baseApps, err := monorepo.Load(ctx, base.Targets, c.Before, c.secrets)
+	if err != nil {
+		return nil, err
+	}
+	c.keepToBase(scope)
 	head := gather(c.After, scope)
-	headApps, err := monorepo.Load(ctx, head.Targets, c.After, c.secrets)
+	if len(head.Targets)+len(base.Targets) == 0 {
+		return nil, c.nothingToCompare(head)
+	}
+	headApps, err := monorepo.Load(ctx, slices.Concat(head.Targets, withoutEnv(head, base)), c.After, c.secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -36,21 +46,35 @@ func (c *comparison) load(ctx context.Context, scope monorepo.Scope, report *rev
 		report.Notes = append(report.Notes,
 			"Git ignores these files, so both sides read today's: "+strings.Join(ignored, ", "))
 	}
-	base := gather(c.Before, scope)
-	if len(head.Targets)+len(base.Targets) == 0 {
-		return nil, c.nothingToCompare(head)
-	}
-	moreHeadApps, err := monorepo.Load(ctx, withoutEnv(head, base), c.After, c.secrets)
-	if err != nil {
-		return nil, err
-	}
-	baseApps, err := monorepo.Load(ctx, append(base.Targets, withoutEnv(base, head)...), c.Before, c.secrets)
+	moreBaseApps, err := monorepo.Load(ctx, withoutEnv(base, head), c.Before, c.secrets)
 	report.Findings = head.Findings.Sorted()
 	skipped := slices.DeleteFunc(head.Skipped, func(app monorepo.Label) bool {
 		return slices.ContainsFunc(base.Targets, func(t monorepo.Target) bool { return t.Config == app.Config })
 	})
 	report.Notes = append(report.Notes, monorepo.SkippedLines(skipped)...)
-	return match(baseApps, append(headApps, moreHeadApps...)), err
+	return match(append(baseApps, moreBaseApps...), headApps), err
+}
+
+// keepToBase hides from the work tree the files that git ignores, unless the user names them or the base has read them.
+func (c *comparison) keepToBase(scope monorepo.Scope) {
+	if c.secrets.Show {
+		return
+	}
+	named := slices.Clone(scope.Files)
+	if scope.Root != "" {
+		named = append(named, scope.Root)
+	}
+	for _, read := range c.Before.Files.Names() {
+		if name := c.nameInHead(read); c.reads.HasFile(name) {
+			named = append(named, name)
+		}
+	}
+	if scope.Env != "" {
+		for _, file := range scope.Files {
+			named = append(named, spec.EnvPath(file, scope.Env))
+		}
+	}
+	c.After = c.After.AsCloned(slices.DeleteFunc(named, func(name string) bool { return !c.Before.IsPrivate(name) })...)
 }
 
 // gather is empty for a side that lacks the one app that was named.

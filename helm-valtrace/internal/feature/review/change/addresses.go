@@ -31,7 +31,13 @@ func (c *Change) trustOnly(baseApps func() []target.Target) {
 		}
 		return addresses
 	})
-	c.After.Trusts = func(address string) bool { return known()[address] }
+	after := c.After.Workspace
+	c.After.Trusts = func(address string) bool {
+		// The change may have made a link of a file that the base names.
+		old, _ := before.Resolve(address) // a URL leads to the same name on both sides
+		now, _ := after.Resolve(address)
+		return known()[address] && (old == now || !after.IsPrivate(address))
+	}
 }
 
 // fetchOnDemand is trustOnly for remote bases. It also keeps both sides from fetching what the change does not reach.

@@ -48,31 +48,48 @@ func OfRepository(ctx context.Context, base Base, run *session.Session, repo Rep
 // survey finds the apps of both sides, and pairs them.
 func (c *Change) survey(ctx context.Context, repo Repository) error {
 	if c.sides != nil {
-		if refused := repo.Restrain(c.sides); len(refused) > 0 {
+		if refused := repo.Restrain(c.sides, c.After, repo.Options); len(refused) > 0 {
 			c.note("The change to %s counts only once it is merged, where it %s.", config.FileName, strings.Join(refused, "; "))
 		}
+		c.Before.Workspace = c.sides.Before
 	}
-	base, input := c.baseOf(repo), repeatable(c.After.Stdin)
-	demand := c.fetchOnDemand(base, repo.Repository)
+	input := repeatable(c.After.Stdin)
+	base, own := c.basesOf(repo)
+	demand := c.fetchOnDemand(base.Repository, repo.Repository)
+	own.Remotes = base.Remotes
 	for again := true; again; again = demand.Again() || demand.Widen(c.mayFeedRemoteApps) {
-		c.Before.Stdin, c.After.Stdin = input(), input()
-		if err := c.surveyOnce(ctx, base, repo.Repository); err != nil {
+		c.Before.Stdin, c.After.Stdin, own.run.Stdin = input(), input(), input()
+		if err := c.surveyOnce(ctx, base, own, repo.Repository); err != nil {
 			return err
 		}
 	}
 	c.repository, c.Problems = repo.Repository, review.NewProblems(c.before.Problems, c.after.Problems)
-	if mended := review.NewProblems(c.after.Problems, c.before.Problems); mended.Err() != nil {
-		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(mended[0].Origin))
+	if c.mended = review.NewProblems(c.after.Problems, c.before.Problems); c.mended.Err() != nil {
+		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(c.mended[0].Origin))
 	}
 	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
 }
 
-func (c *Change) surveyOnce(ctx context.Context, base, today *repository.Repository) error {
-	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, c.Before) })
+// revision is the repository as the base has it, with the session that reads it.
+type revision struct {
+	*repository.Repository
+	run *session.Session
+}
+
+// surveyOnce keeps the change to the addresses that own names.
+func (c *Change) surveyOnce(ctx context.Context, base, own revision, today *repository.Repository) error {
+	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, base.run) })
 	c.trustOnly(func() []target.Target {
+		if own != base {
+			found, _ := own.Survey(ctx, own.run) // that of the base has the same error
+			return found.Apps
+		}
 		found, _ := findInBase() // its error is returned below
 		return found.Apps
 	})
+	if own != base {
+		c.Before.Trusts = c.After.Trusts
+	}
 	var beforeErr, afterErr error
 	cancelled := workers.All(ctx,
 		func() { c.before, beforeErr = findInBase() },
@@ -80,21 +97,29 @@ func (c *Change) surveyOnce(ctx context.Context, base, today *repository.Reposit
 	return cmp.Or(cancelled, afterErr, beforeErr)
 }
 
-func (c *Change) baseOf(repo Repository) *repository.Repository {
-	// That file describes releases and deploys none, so adding it is no change to them.
-	if c.sides != nil && !c.Before.Workspace.Exists(config.FileName) && c.After.Workspace.Exists(config.FileName) {
-		c.note("The base has no %s, so both sides are read with today's.", config.FileName)
-		c.lend(config.FileName)
+// basesOf returns the base to compare with, and the base as it was committed. They differ if the change adds the first
+// settings: those describe releases and deploy none, so the base gets them too, and they earn no trust by that.
+func (c *Change) basesOf(repo Repository) (base, own revision) {
+	if c.sides == nil || c.Before.Workspace.Exists(config.FileName) || len(repo.Config.Releases) == 0 {
+		base = c.revisionIn(repo, c.Before)
+		return base, base
 	}
-	c.Before.Offline = c.After.Offline
-	old := repo.At(c.Before, func(name string) (string, bool) {
-		if c.sides == nil || c.Before.Workspace.Exists(name) {
+	c.note("The base has no %s, so both sides have the releases of today's.", config.FileName)
+	own = c.revisionIn(repo, c.After.In(c.sides.Before))
+	c.lend(config.FileName)
+	return c.revisionIn(repo, c.Before), own
+}
+
+func (c *Change) revisionIn(repo Repository, run *session.Session) revision {
+	run.Options = repo.Options
+	old := repo.At(run, func(name string) (string, bool) {
+		if c.sides == nil || run.Workspace.Exists(name) {
 			return name, true
 		}
 		return c.oldName(name)
 	})
-	c.shareChartDirs()
-	return old
+	c.shareChartDirs(run)
+	return revision{old, run}
 }
 
 // choose keeps the pairs that --app matches. It may name an app that is gone.

@@ -18,7 +18,7 @@ func (c *Change) dependenciesToLend(chart string, above []string) (names []strin
 	if slices.Contains(above, chart) {
 		return nil
 	}
-	folder := path.Join(chart, "charts")
+	folder, today := path.Join(chart, "charts"), c.After.Workspace.WithPrivate()
 	for _, d := range dependenciesOf(c.Before.Workspace, chart) {
 		if source, isLocal := sourceOf(chart, d); isLocal {
 			names = append(names, c.dependenciesToLend(source, append(slices.Clip(above), chart))...)
@@ -33,11 +33,11 @@ func (c *Change) dependenciesToLend(chart string, above []string) (names []strin
 		if slices.ContainsFunc(c.Before.Workspace.List(folder), isOwnCopy) {
 			continue
 		}
-		for _, name := range c.After.Workspace.List(folder) {
+		for _, name := range today.List(folder) {
 			if copied := path.Join(folder, name); isArchiveOf(d, name) {
 				names = append(names, copied)
 			} else if name == d.Name && c.isIgnoredCopy(d, copied) {
-				files, _ := c.After.Workspace.Walk(copied, nil) // the loader reports what is missing
+				files, _ := today.Walk(copied, nil) // the loader reports what is missing
 				names = append(names, files...)
 			}
 		}
@@ -55,7 +55,7 @@ func isArchiveOf(d dependency, name string) bool {
 func (c *Change) isIgnoredCopy(d dependency, folder string) bool {
 	var metadata engine.Metadata
 	name := path.Join(folder, "Chart.yaml")
-	file, err := c.After.Workspace.Read(name)
+	file, err := c.After.Workspace.WithPrivate().Read(name)
 	return err == nil && yaml.Unmarshal(file.Data, &metadata) == nil &&
 		chartutil.IsCompatibleRange(d.Version, metadata.Version) && c.After.Workspace.Ignores(name)
 }

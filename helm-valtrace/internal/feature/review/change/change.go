@@ -44,6 +44,8 @@ type Change struct {
 	repository    *repository.Repository
 	before, after *repository.Survey
 	others        []Pair
+	// mended are the problems that only the base has.
+	mended diag.List
 	// renamed holds the base's name of each file of a flag that has another one there.
 	renamed map[string]string
 	// exports holds the copies of the base's files that a getter plugin opens, by their folders.
@@ -100,26 +102,26 @@ func (c *Change) Close() {
 func (c *Change) lend(names ...string) {
 	content := map[string][]byte{}
 	for _, name := range names {
-		if data, err := c.After.Workspace.Bytes(name); err == nil { // whoever needs it reports that it is missing
+		if data, err := c.After.Workspace.WithPrivate().Bytes(name); err == nil { // whoever needs it reports its lack
 			content[name] = data
 		}
 	}
 	c.Before.Workspace = c.Before.Workspace.With(content)
 }
 
-// shareChartDirs lets the base look in today's folders of charts where it has none of its own.
-func (c *Change) shareChartDirs() {
+// shareChartDirs keeps the folders of charts that a base can look in, and lends it those that only today's side has.
+func (c *Change) shareChartDirs(base *session.Session) {
 	var dirs []string
-	for _, dir := range slices.Concat(c.Before.ChartDirs, c.After.ChartDirs) {
-		if c.sides != nil && filepath.IsLocal(dir) && !c.Before.Workspace.Exists(dir) {
+	for _, dir := range base.ChartDirs {
+		if base == c.Before && c.sides != nil && filepath.IsLocal(dir) && !base.Workspace.WithPrivate().Exists(dir) {
 			added, _ := c.After.Workspace.Walk(dir, nil) // today's side reports it
 			c.lend(added...)
 		}
-		if c.Before.Workspace.Unconfined().IsDir(dir) && !slices.Contains(dirs, dir) {
+		if base.Workspace.Unconfined().IsDir(dir) && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
-	c.Before.ChartDirs = dirs
+	base.ChartDirs = dirs
 }
 
 // withBaseChart applies --base-chart and --base-version.

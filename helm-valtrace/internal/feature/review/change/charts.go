@@ -1,13 +1,14 @@
 package change
 
 import (
+	"bytes"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/session"
@@ -20,6 +21,34 @@ type chartReads struct {
 	// changed are the changed files among that.
 	changed []string
 	isSame  bool
+	// aside are those of them that reach no render unless a release names them.
+	aside []string
+}
+
+// chartFiles gathers the files of a chart and its dependencies.
+type chartFiles struct {
+	// rendered holds those that Helm or a template reads in any case.
+	rendered map[string]bool
+	// readsFiles says that a template or a value may read any other.
+	readsFiles bool
+}
+
+var environmentValues = regexp.MustCompile(`^values.+\.ya?ml$`)
+
+// isAside spots prose, and the values of an environment.
+func isAside(name string) bool {
+	return isProse(name) || environmentValues.MatchString(path.Base(name))
+}
+
+func (f *chartFiles) add(w *workspace.Workspace, dir string, files []*engine.File) {
+	for _, file := range files {
+		isOwn := !strings.Contains(file.Name, "/") && isAside(file.Name)
+		f.readsFiles = f.readsFiles || (!isOwn || !isProse(file.Name)) && bytes.Contains(file.Data, []byte(".Files"))
+		if !isOwn {
+			name, _ := w.Resolve(path.Join(dir, file.Name)) // it has been read
+			f.rendered[name] = true
+		}
+	}
 }
 
 func identity(chart target.Chart) string {
@@ -33,15 +62,35 @@ func (c *Change) readChart(chart target.Chart) chartReads {
 		if c.sides == nil {
 			return chartReads{isSame: true}
 		}
-		reads := &workspace.ReadSet{}
-		c.visitChart(c.After.Workspace.Recording(reads), chart, nil)
-		changed := c.changedAmong(reads)
-		if len(changed) == 0 {
+		reads, files := &workspace.ReadSet{}, &chartFiles{rendered: map[string]bool{}}
+		c.visitChart(c.After.Workspace.Recording(reads), chart, files, nil)
+		if len(c.changedAmong(reads)) == 0 {
 			return chartReads{isSame: true}
 		}
-		c.visitChart(c.Before.Workspace.Recording(reads), chart, nil)
-		return chartReads{c.changedAmong(reads), reads.Digest(c.Before.Workspace) == reads.Digest(c.After.Workspace)}
+		c.visitChart(c.Before.Workspace.Recording(reads), chart, files, nil)
+		found := chartReads{
+			changed: c.changedAmong(reads), isSame: reads.Digest(c.Before.Workspace) == reads.Digest(c.After.Workspace),
+		}
+		if chart.Local && !files.readsFiles {
+			isRendered := func(name string) bool { return !isAside(name) || files.rendered[name] }
+			found.aside = slices.DeleteFunc(slices.Clone(found.changed), isRendered)
+		}
+		return found
 	})
+}
+
+// readChartOf is readChart without the files that lie aside. weighPair finds those that the release's layers name.
+func (c *Change) readChartOf(t *target.Target) chartReads {
+	found := c.readChart(t.Chart)
+	isInChart := func(l target.Layer) bool { return l.ChartFile != "" }
+	if slices.ContainsFunc(slices.Concat(t.Chart.Defaults, t.Layers), isInChart) {
+		return found
+	}
+	found.changed = slices.DeleteFunc(slices.Clone(found.changed), func(name string) bool {
+		return slices.Contains(found.aside, name)
+	})
+	found.isSame = found.isSame || len(found.changed) == 0
+	return found
 }
 
 func (c *Change) changedAmong(reads *workspace.ReadSet) (names []string) {
@@ -54,21 +103,22 @@ func (c *Change) changedAmong(reads *workspace.ReadSet) (names []string) {
 }
 
 // visitChart leaves each error to whoever loads the chart. above holds the charts on the way.
-func (c *Change) visitChart(w *workspace.Workspace, chart target.Chart, above []string) {
+func (c *Change) visitChart(w *workspace.Workspace, chart target.Chart, files *chartFiles, above []string) {
 	name := chart.Reference
 	switch {
 	case slices.Contains(above, name):
 	case !chart.Local:
 		for _, copied := range c.copiesOf(name) {
-			c.visitChart(w, target.Chart{Reference: copied, Local: true}, above)
+			c.visitChart(w, target.Chart{Reference: copied, Local: true}, files, above)
 		}
 	case !w.IsDir(name):
 		_, _ = w.Bytes(name)
 	default:
-		_, _ = engine.ReadFolder(w, name)
+		read, _ := engine.ReadFolder(w, name)
+		files.add(w, name, read)
 		for _, d := range dependenciesOf(w, name) {
 			source, isLocal := sourceOf(name, d)
-			c.visitChart(w, target.Chart{Reference: source, Local: isLocal}, append(slices.Clip(above), name))
+			c.visitChart(w, target.Chart{Reference: source, Local: isLocal}, files, append(slices.Clip(above), name))
 		}
 	}
 }
@@ -101,20 +151,11 @@ type dependency = engine.Dependency
 
 // dependenciesOf returns none for a chart that cannot be read, which whoever loads it reports.
 func dependenciesOf(w *workspace.Workspace, chart string) []dependency {
-	read := func(names ...string) (all []dependency) {
-		for _, name := range names {
-			var content struct{ Dependencies []dependency }
-			if file, err := w.Read(path.Join(chart, name)); err == nil && yaml.Unmarshal(file.Data, &content) == nil {
-				all = append(all, content.Dependencies...)
-			}
-		}
-		return all
-	}
-	declared := read("Chart.yaml", "requirements.yaml")
+	declared := engine.DependenciesIn(w, chart, "Chart.yaml", "requirements.yaml")
 	if len(declared) == 0 {
 		return nil
 	}
-	for _, locked := range read("Chart.lock", "requirements.lock") {
+	for _, locked := range engine.DependenciesIn(w, chart, "Chart.lock", "requirements.lock") {
 		for i, d := range declared {
 			if d.Name == locked.Name && chartutil.IsCompatibleRange(d.Version, locked.Version) {
 				declared[i].Version = locked.Version

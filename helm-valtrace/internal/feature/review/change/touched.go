@@ -71,11 +71,11 @@ func (c *Change) weighPair(p *Pair) {
 	var before, after [][]byte
 	if p.From != nil {
 		before = readLayers(c.Before.Workspace.Recording(reads), p.From)
-		p.Files = c.readChart(p.From.Chart).changed
+		p.Files = c.readChartOf(p.From).changed
 	}
 	if p.To != nil {
 		after = readLayers(c.After.Workspace.Recording(reads), p.To)
-		p.Files = slices.Concat(p.Files, c.readChart(p.To.Chart).changed)
+		p.Files = slices.Concat(p.Files, c.readChartOf(p.To).changed)
 	}
 	oldSteps := readSteps(c.Before.Workspace.Recording(reads), p.From)
 	newSteps := readSteps(c.After.Workspace.Recording(reads), p.To)
@@ -85,7 +85,7 @@ func (c *Change) weighPair(p *Pair) {
 	}
 	old, now := p.From.Chart, p.To.Chart
 	sameFiles := slices.EqualFunc(before, after, bytes.Equal)
-	p.SameChart = identity(old) == identity(now) && c.readChart(now).isSame &&
+	p.SameChart = identity(old) == identity(now) && c.readChartOf(p.To).isSame &&
 		slices.EqualFunc(old.Defaults, now.Defaults, sameLayer) && (len(now.Defaults) == 0 || sameFiles)
 	p.StepsDiffer = !sameAfter(p.From.After, p.To.After, oldSteps, newSteps)
 	p.IsTouched = !p.To.IsDeclared() || !p.SameChart || !sameFiles || p.StepsDiffer ||

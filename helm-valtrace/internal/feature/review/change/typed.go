@@ -24,7 +24,11 @@ func OfTargets(ctx context.Context, base Base, run *session.Session, targets []t
 	}
 	input := repeatable(run.Stdin)
 	c.Before.Stdin, c.After.Stdin = input(), input()
-	c.shareChartDirs()
+	if c.sides != nil {
+		c.sides.AsCloned()
+		c.Before.Workspace, c.After.Workspace = c.sides.Before, c.sides.After
+	}
+	c.shareChartDirs(c.Before)
 	oldChart, newChart := c.typedCharts(targets[0].Chart)
 	for _, t := range targets {
 		var pair Pair

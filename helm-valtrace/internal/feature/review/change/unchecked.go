@@ -51,6 +51,12 @@ func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []re
 			used[name] = true
 		}
 	}
+	for _, problem := range c.mended {
+		if problem.Severity == diag.Error && len(c.edited([]string{problem.Origin.Source})) > 0 {
+			const reason = "the base cannot read it, so there is nothing to compare with"
+			unchecked = append(unchecked, review.Unchecked{File: problem.Origin.Source, Reason: reason})
+		}
+	}
 	for _, change := range c.Files() {
 		isUnchecked := slices.ContainsFunc(unchecked, func(u review.Unchecked) bool { return u.File == change.Name })
 		switch {
@@ -96,7 +102,7 @@ func (c *Change) unreadLayers(p Pair) (unchecked []review.Unchecked) {
 	}
 	for _, layer := range p.To.Layers {
 		isNew := func(name string) bool { return layer.IsDeclared() && c.After.Trusts != nil && !c.After.Trusts(name) }
-		isPrivate := func(name string) bool { return c.After.Workspace.IsPrivate(name) && c.After.Workspace.Exists(name) }
+		isPrivate := func(name string) bool { return !p.To.IsCloned() && c.After.Workspace.Hides(name) }
 		if slices.ContainsFunc(layer.URLs(), isNew) {
 			add(layer, "only the change names the address of the layer "+layer.Name+", so that is not asked")
 		}
