@@ -171,6 +171,7 @@ func plantForValtrace(t *testing.T, s *testenv.Sandbox, p planter) map[string][]
 	s.Write("clash.yaml", p.text("Helm's log", "app: {token: {password: §}}\n"))
 	s.Write("apps/argo.yaml", p.text("an Application", application))
 	s.Write("apps/flux.yaml", p.text("a Secret in a repository", helmRelease))
+	plantManifests(s, p)
 	s.Write("sealed.yaml", p.text("a decrypted file", "motto: §\n"))
 	getter := filepath.Join(s.Getenv("HELM_PLUGINS"), "unseal")
 	testenv.WriteFile(t, filepath.Join(getter, "plugin.yaml"),
@@ -187,16 +188,25 @@ func plantForValtrace(t *testing.T, s *testenv.Sandbox, p planter) map[string][]
 	s.Run(testenv.Tool(t, "kubectl"), "patch", "secret", "r", "-n", s.Getenv("HELM_NAMESPACE"), "-p", byHand)
 	given := deployed + " -f unseal://sealed.yaml" + p.text("a --set that a comma splits", " --set token=§,§=§")
 	const repository = "--from apps --offline"
+	const manifests = "--from overlay --from own --offline"
 	plantChange(s, p)
+	plantManifests(s, p)
 	return map[string][]string{
 		"trace": {
 			"./app --all " + given, "! ./app -f broken.yaml", "./app -f clash.yaml --debug",
-			repository + " --app argo", repository + " --app flux",
+			repository + " --app argo", repository + " --app flux", manifests + " --app overlay",
+			manifests + " --app own",
 		},
-		"explain": {"app ./app " + given, "used ./app" + used, "user ./app " + given, "app ./app --set fail=1 " + given},
-		"lint":    {"./app --render " + given + used, "! ./app --render --set fail=1 " + given, "! ./app -f broken.yaml", repository},
+		"build": {repository, manifests},
+		"explain": {
+			"** " + manifests + " --app overlay", "** " + manifests + " --app own",
+			"app ./app " + given, "used ./app" + used, "user ./app " + given, "app ./app --set fail=1 " + given,
+		},
+		"lint": {
+			manifests, "./app --render " + given + used, "! ./app --render --set fail=1 " + given, "! ./app -f broken.yaml", repository,
+		},
 		"compare": {"./app --env a=base.yaml --env b=prod.yaml,unseal://sealed.yaml", repository},
-		"blame":   {"./app --all " + given + used, "! ./app --set fail=1 " + given},
+		"blame":   {"./app --all " + given + used, "! ./app --set fail=1 " + given, manifests + " --app overlay"},
 		"where": {
 			"data.yaml ./app " + given + used, "login ./app " + given + used, "data.url ./app --set ask=1 " + given,
 			"! data ./app --set fail=1 " + given, "data.json " + repository + " --app flux",
@@ -208,11 +218,24 @@ func plantForValtrace(t *testing.T, s *testenv.Sandbox, p planter) map[string][]
 		"apps":    {repository},
 		"review": {
 			"./app --base HEAD --all " + given + used, "./app --base HEAD -f base.yaml --env a=gone.yaml --env b=mended.yaml",
-			"./app --base-chart ./old --all " + given + used, "--base HEAD --all " + repository,
+			"./app --base-chart ./old --all " + given + used, "--base HEAD --all " + repository, "--base HEAD " + manifests,
 			"! ./app --base HEAD -f broken.yaml", "! ./app --base HEAD --set fail=1 " + given,
 		},
 		"version": {""},
 	}
+}
+
+// plantManifests writes two apps that have no chart.
+func plantManifests(s *testenv.Sandbox, p planter) {
+	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {plain: §}}\n"
+	s.Write("overlay/secret.yaml", p.text("a Secret that a patch overrides", secret))
+	s.Write("overlay/patch.yaml", p.text("a patch of a Secret", secret))
+	s.Write("overlay/pod.yaml", p.text("a plain manifest", "{apiVersion: v1, kind: Pod, metadata: {name: a}, "+
+		"spec: {containers: [{name: a, image: a, env: [{name: DB_PASSWORD, value: §}]}]}}\n"))
+	s.Write("overlay/kustomization.yaml", "resources: [secret.yaml, pod.yaml]\npatches: [{path: patch.yaml}]\n")
+	s.Write("own/secret.env", p.text("a plain manifest", "PLAIN=§\n"))
+	s.Write("own/kustz.yml", p.text("a kustz.yml", "name: own\nservice: {image: 'a:1', envs: {pairs: {DB_PASSWORD: §}}}\n"+
+		"secrets: {envs: [{name: own, files: [secret.env]}]}\n"))
 }
 
 // plantChange commits other secrets in every file, so that each secret is one side of a change.

@@ -21,11 +21,18 @@ func addFields(names map[string]bool, report any) {
 		for name, below := range report {
 			tree, _ := below.(map[string]any)
 			isData := slices.Contains([]string{"value", "values", "default", "user", "all", "rendered", "from", "to", "libraries"}, name)
+			items, _ := below.([]any)
+			isData = isData || slices.ContainsFunc(items, isManifest)
 			if names[name] = true; !isData || tree["NAME"] != nil {
 				addFields(names, below)
 			}
 		}
 	}
+}
+
+func isManifest(item any) bool {
+	tree, _ := item.(map[string]any)
+	return tree["apiVersion"] != nil
 }
 
 // listedFields returns the fields in the first column of a section, and whether each is always there.
@@ -75,6 +82,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"helm valtrace plan", "plat ./platform -f mine.yaml --fail-on never"},
 		{"helm valtrace review", "./platform --base HEAD -f mine.yaml --fail-on never"},
 		{"helm valtrace apps", "--from argocd --root argocd"},
+		{"helm valtrace build", "--from argocd --root argocd"},
 		{"kubectl kustz validate", "--set service.ports=http"},
 		{"kubectl kustz trace", "--env prod"},
 		{"kubectl kustz render", "--env prod"},

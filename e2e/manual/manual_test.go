@@ -32,7 +32,7 @@ func TestDocsExamples(t *testing.T) {
 	for _, page := range []string{"precedence", "rules", "manifests", "releases", "ci", "secrets", "limits"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			s := testenv.NewHelmUser(t, 4)
+			s := newUser(t)
 			if page == "releases" {
 				s.Link("kubectl", testenv.Tool(t, "kubectl"))
 				s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)

@@ -3,7 +3,9 @@ package oracles_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -46,4 +48,47 @@ func BenchmarkFluxApps(b *testing.B) {
 				func() *exec.Cmd { return r.Command("kustomize", "build", "apps") })
 		})
 	}
+}
+
+// BenchmarkFluxBuild builds a cluster of 60 Kustomizations. Each has an overlay and a release of a chart in
+// VALTRACE_CORPUS.
+func BenchmarkFluxBuild(b *testing.B) {
+	charts, _ := filepath.Glob(filepath.Join(os.Getenv("VALTRACE_CORPUS"), "*", "Chart.yaml")) // the pattern is valid
+	if len(charts) == 0 {
+		b.Skip("VALTRACE_CORPUS names no charts")
+	}
+	s := newUser(b, "flux")
+	for _, chart := range charts {
+		s.CopyIn(filepath.Dir(chart), "charts/"+filepath.Base(filepath.Dir(chart)))
+	}
+	s.Write("base/kustomization.yaml", "resources: [worker.yaml]\nconfigMapGenerator: [{name: worker, literals: [A=b]}]\n")
+	s.Write("base/worker.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: worker}\n"+
+		"spec: {replicas: 1, template: {spec: {containers: [{name: worker, image: 'worker:${TAG}'}]}}}\n")
+	loop := "set -e\n"
+	for i := range 60 {
+		app, chart := fmt.Sprint("app", i), filepath.Dir(charts[i%len(charts)])
+		values := "global: {team: shop}\n"
+		if files, _ := filepath.Glob(filepath.Join(chart, "ci", "*.yaml")); len(files) > 0 {
+			values = testenv.ReadFile(b, files[i/len(charts)%len(files)])
+		}
+		chart = "charts/" + filepath.Base(chart)
+		s.Write("cluster/"+app+".yaml", kustomizationType+"metadata: {name: "+app+", namespace: flux-system}\n"+
+			"spec: {path: apps/"+app+", "+ownSource+", postBuild: {substitute: {TAG: v1}}}\n")
+		s.Write("apps/"+app+"/values.yaml", values)
+		s.Write("apps/"+app+"/release.yaml", releaseType+"metadata: {name: "+app+"}\nspec:\n"+
+			"  chart: {spec: {chart: "+chart+", "+ownSource+"}}\n  valuesFrom: [{kind: ConfigMap, name: values}]\n")
+		s.Write("apps/"+app+"/kustomization.yaml", "namespace: "+app+"\nresources: [../../base, release.yaml]\n"+
+			"configMapGenerator: [{name: values, files: [values.yaml], options: {disableNameSuffixHash: true, "+
+			"annotations: {kustomize.toolkit.fluxcd.io/substitute: disabled}}}]\n"+
+			"patches: [{patch: '{apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {replicas: 3}}'}]\n")
+		loop += fmt.Sprintf("flux build kustomization %s --path apps/%[1]s --kustomization-file cluster/%[1]s.yaml --dry-run\n"+
+			"helm template %[1]s %s -n %[1]s --kube-version 1.34.0 --include-crds -f apps/%[1]s/values.yaml\n", app, chart)
+	}
+	args := strings.Fields("valtrace build --from cluster --offline --kube-version 1.34.0")
+	if found := strings.Count(s.Run("helm", args...), "image: worker:v1\n"); found != 60 {
+		b.Fatalf("%d overlays are built", found)
+	}
+	testenv.RaceSlowPeer(b,
+		func() *exec.Cmd { return s.Command("helm", args...) },
+		func() *exec.Cmd { return s.Command("sh", "-c", loop) })
 }

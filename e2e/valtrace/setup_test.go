@@ -68,5 +68,7 @@ func checkRefusal(t testing.TB, what string, result testenv.Result) {
 }
 
 func TestScripts(t *testing.T) {
-	testenv.NewHelmUser(t, 4).Scripts(t, "testdata/scripts")
+	s := testenv.NewHelmUser(t, 4)
+	s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
+	s.Scripts(t, "testdata/scripts")
 }

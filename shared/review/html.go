@@ -29,6 +29,7 @@ type htmlPage struct {
 	Findings      diag.List
 	Accepted      diag.List
 	Notes         []string
+	Images        []Image
 	Apps          []htmlApp
 	Files         []htmlFile
 
@@ -60,7 +61,7 @@ func (r Report) HTML(p *output.Page) {
 	files, anchors := r.sourceFiles()
 	page := htmlPage{
 		Summary: r.summary(), Base: r.Base, Findings: r.Findings.Sorted(), Accepted: r.Accepted, Notes: r.Notes,
-		Files: files, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		Images: r.Images, Files: files, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(pageStyle), digest(pageScript)),
 	}
 	for _, app := range r.Apps {

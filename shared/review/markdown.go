@@ -53,12 +53,13 @@ func (r Report) Markdown(p *output.Page) {
 	r.findingList(c)
 	r.acceptedList(c)
 	r.ineffectiveList(c)
+	r.imageList(c)
 	for _, one := range r.groups() {
 		r.groupDetails(c, one)
 	}
 	r.noteList(c)
 	var parts []string
-	for _, noun := range []string{"finding", "edit", "change", "note"} {
+	for _, noun := range []string{"finding", "edit", "image", "change", "note"} {
 		if n := c.leftOut[noun]; n > 0 {
 			parts = append(parts, output.Count(n, noun))
 		}

@@ -19,6 +19,8 @@ type Report struct {
 	// Apps are those that the change touches. The others are counted in Untouched.
 	Apps      []App `json:"apps"`
 	Untouched int   `json:"untouched"`
+	// Images is filled when the report is redacted.
+	Images []Image `json:"images"`
 	// Findings are those that belong to no app, such as a file that cannot be read.
 	Findings diag.List `json:"findings"`
 	// Accepted are the findings, of the apps too, that the user has accepted. They fail nothing. Accept fills it.

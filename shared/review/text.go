@@ -25,6 +25,7 @@ func (r Report) Text(p *output.Page) {
 		p.Indent(func() { app.Text(p, r.All) })
 		p.Blank()
 	}
+	r.printImages(p)
 	PrintAccepted(p, r.Accepted)
 	for _, note := range r.Notes {
 		p.Linef(output.Yellow, "%s", note)

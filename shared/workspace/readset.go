@@ -47,6 +47,15 @@ func (w *Workspace) visit(what aspect, name string) (place, error) {
 	return at, err
 }
 
+// Names lists all that was looked at, in order.
+func (s *ReadSet) Names() (names []string) {
+	for _, one := range s.sorted() {
+		names = append(names, one.name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 func (s *ReadSet) sorted() (all []read) {
 	for key := range s.reads.Range {
 		all = append(all, key.(read))

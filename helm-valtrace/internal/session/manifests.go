@@ -29,8 +29,8 @@ func (j *Job) Build(ctx context.Context) target.Built {
 // LearnBuilt takes over the secrets that a build has met on its way.
 func (j *Job) LearnBuilt(built target.Built) {
 	j.Secrets.Add(built.Secrets...)
-	if built.Learned != nil {
-		j.Secrets.Include(built.Learned)
+	for _, known := range built.Learned {
+		j.Secrets.Include(known)
 	}
 }
 

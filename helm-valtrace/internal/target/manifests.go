@@ -48,8 +48,8 @@ type Built struct {
 	Findings       diag.List
 	Notes, Secrets []string
 	Err            error
-	// Learned, if set, knows more of its secrets.
-	Learned *secret.Collector
+	// Learned know more of its secrets.
+	Learned []*secret.Collector
 }
 
 // HasUnknown reports whether Unknown stands anywhere in a tree, which may be nil.

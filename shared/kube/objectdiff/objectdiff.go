@@ -20,6 +20,8 @@ type Object struct {
 	Causes   []manifest.Cause `json:"causes"`
 	// Fields is empty for an object that is removed.
 	Fields []Field `json:"fields"`
+	// Images are those that change with it.
+	Images []Image `json:"-"`
 
 	// compared holds the two sides that the fields lead into.
 	compared manifest.Pair
@@ -84,7 +86,7 @@ func compare(pair manifest.Pair, causesOf CauseFinder) Object {
 	causes := func(field manifest.Field) []manifest.Cause { return append([]manifest.Cause{}, causesOf(id, field)...) }
 	object := Object{
 		Object: id.String(), Namespace: id.Namespace, Change: values.Changed,
-		Causes: causes(nil), Fields: []Field{},
+		Causes: causes(nil), Fields: []Field{}, Images: changedImages(pair),
 	}
 	switch {
 	case pair.To == nil:

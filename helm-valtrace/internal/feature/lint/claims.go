@@ -130,17 +130,23 @@ func duplicateObjects(apps repository.Apps, claims [][]Claim) (results []AppResu
 	return results
 }
 
-// clusterOf names an app's cluster. Each Argo CD calls its own "in-cluster", so two apps share that one only if the
-// same app makes them, or if they are declared in one folder.
+// clusterOf names an app's cluster. Each Argo CD has its own names for clusters, such as "in-cluster". So two apps
+// share one only if the same chart makes them, or if one folder or one kustomization declares them.
 func clusterOf(app target.Target, all []target.Target) string {
 	cluster := app.Tool + " " + app.Cluster
-	if risk.Tool(app.Tool) != risk.ArgoCD || app.Cluster != "in-cluster" {
+	if risk.Tool(app.Tool) != risk.ArgoCD || strings.Contains(app.Cluster, "://") {
 		return cluster
 	}
-	top := "in " + path.Dir(app.Origin.Source)
+	top := path.Dir(app.ID)
+	if declarationOf(app).Object == "Application/"+path.Base(top) {
+		top = path.Dir(top) // it has several sources
+	}
+	if top == "." {
+		top = "in " + path.Dir(app.Origin.Source)
+	}
 	for range all {
 		i := slices.IndexFunc(all, func(parent target.Target) bool {
-			return len(app.DeclaredBy) > 0 && parent.ID == app.DeclaredBy[0].Within
+			return parent.IsRelease() && parent.ID == declarationOf(app).Within
 		})
 		if i < 0 {
 			break
@@ -150,9 +156,20 @@ func clusterOf(app target.Target, all []target.Target) string {
 	return cluster + " " + top
 }
 
+func declarationOf(app target.Target) target.Declaration {
+	if len(app.DeclaredBy) == 0 {
+		return target.Declaration{}
+	}
+	return app.DeclaredBy[0]
+}
+
 // areSources reports whether two apps are one, or sources of one Application, where the later is meant to win.
 func areSources(a, b target.Target) bool {
-	isSibling := path.Dir(a.ID) == path.Dir(b.ID) && a.Origin == b.Origin && strings.Contains(a.ID, "/")
-	isBeside := b.ID == a.ID+"/manifests" || a.ID == b.ID+"/manifests"
-	return a.ID == b.ID || risk.Tool(a.Tool) == risk.ArgoCD && (isSibling || isBeside)
+	declared := declarationOf(a).Object
+	if risk.Tool(a.Tool) != risk.ArgoCD || declared != declarationOf(b).Object {
+		return a.ID == b.ID
+	}
+	areSiblings := path.Dir(a.ID) == path.Dir(b.ID) && path.Dir(a.ID) != "." && (a.IsRelease() || b.IsRelease())
+	return strings.HasPrefix(declared, "Application/") || areSiblings ||
+		a.ID == b.ID || b.ID == a.ID+"/manifests" || a.ID == b.ID+"/manifests"
 }

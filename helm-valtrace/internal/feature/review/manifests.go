@@ -3,11 +3,14 @@ package review
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/repo/kustz"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workers"
@@ -24,6 +27,10 @@ func (q Question) askManifests(
 	if cancelled != nil {
 		return report.App{}, cancelled
 	}
+	// A folder that was stale before hides this change too, so the base does not excuse it.
+	before.Findings = slices.DeleteFunc(slices.Clone(before.Findings), func(f *diag.Finding) bool {
+		return f.Rule == kustz.RuleStale
+	})
 	builds := report.Builds{
 		Sides: c.Sides(), Files: c.FilesBehind(pair), InBase: c.InBase, Secrets: job.Secrets,
 		Tool: deployerOf(pair.Target()), KubeVersion: cmp.Or(job.KubeVersion, job.Target.KubeVersion),
@@ -67,7 +74,7 @@ func sideOf(job *session.Job, t *target.Target, built target.Built) *report.Buil
 		return nil
 	}
 	job.Secrets.Add(t.Secrets...)
-	job.Secrets.Add(built.Secrets...)
+	job.LearnBuilt(built)
 	return &report.Build{
 		Objects: built.Objects, Origin: t.Origin, Settings: t.Manifests.Settings, Rules: t.Manifests.Rules,
 		Findings: append(kustomize.Check(built.Objects, built.Patches), built.Findings...),

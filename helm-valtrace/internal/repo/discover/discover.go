@@ -1,4 +1,4 @@
-// Package discover finds the releases of a repository, by asking every provider.
+// Package discover finds the apps of a repository, by asking every provider.
 package discover
 
 import (
@@ -26,7 +26,7 @@ func Rules() []diag.Rule {
 	return rules
 }
 
-// Targets returns the releases in the order of their IDs, which are unique, and the problems that belong to none.
+// Targets returns the apps in the order of their IDs, which are unique, and the problems that belong to none.
 // The error is for a path of in.From that cannot be read, and for a cancelled context.
 func Targets(ctx context.Context, in *provider.Input) ([]target.Target, diag.List, error) {
 	return run(ctx, in, Providers())
@@ -39,19 +39,28 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 	found, problems := make([][]target.Target, len(providers)), make([]diag.List, len(providers))
 	err := workers.Each(ctx, providers, func(i int, p provider.Provider) {
 		fault := workers.Recover(func() error {
-			found[i], problems[i] = p.Find(ctx, in)
+			if p.Find != nil {
+				found[i], problems[i] = p.Find(ctx, in)
+			}
 			return nil
 		})
 		problems[i].Add(fault)
-		for j := range found[i] {
-			found[i][j].Tool = cmp.Or(found[i][j].Tool, p.Name)
-			found[i][j].ID = cmp.Or(found[i][j].ID, found[i][j].Name)
-		}
+		label(found[i], p)
 	})
+	targets := slices.Concat(found...)
+	for i, p := range providers {
+		if p.Complete != nil && err == nil {
+			problems[i].Add(workers.Recover(func() error {
+				targets = p.Complete(ctx, in, targets)
+				return nil
+			}))
+			label(targets, p)
+			err = ctx.Err()
+		}
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	targets := slices.Concat(found...)
 	releases := slices.DeleteFunc(slices.Clone(targets), func(t target.Target) bool { return !t.IsRelease() })
 	others, taken := slices.DeleteFunc(targets, target.Target.IsRelease), map[string]bool{}
 	makeUnique(releases, taken) // first, so that the ID of a release does not depend on the other apps
@@ -62,6 +71,13 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 	targets = append(releases, others...)
 	slices.SortFunc(targets, func(a, b target.Target) int { return cmp.Compare(a.ID, b.ID) })
 	return targets, slices.Concat(problems...).Sorted(), nil
+}
+
+// label fills in the Tool and the ID of the targets that have none.
+func label(targets []target.Target, p provider.Provider) {
+	for i, t := range targets {
+		targets[i].Tool, targets[i].ID = cmp.Or(t.Tool, p.Name), cmp.Or(t.ID, t.Name)
+	}
 }
 
 // makeUnique adds its file to an ID that several targets have, and a number where that is not enough.

@@ -2,9 +2,11 @@ package discover
 
 import (
 	"kustz-valtrace/helm-valtrace/internal/repo/argocd"
+	"kustz-valtrace/helm-valtrace/internal/repo/bare"
 	"kustz-valtrace/helm-valtrace/internal/repo/flux"
 	"kustz-valtrace/helm-valtrace/internal/repo/helmcharts"
 	"kustz-valtrace/helm-valtrace/internal/repo/helmfile"
+	"kustz-valtrace/helm-valtrace/internal/repo/kustz"
 	"kustz-valtrace/helm-valtrace/internal/repo/plain"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 )
@@ -17,5 +19,7 @@ func Providers() []provider.Provider {
 		helmfile.Provider(),
 		helmcharts.Provider(),
 		plain.Provider(),
+		bare.Provider(),
+		kustz.Provider(),
 	}
 }

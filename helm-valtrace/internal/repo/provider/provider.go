@@ -24,6 +24,8 @@ type Provider struct {
 	// Find returns plain data, and no message of it quotes a value. The list is for problems that belong to no
 	// target. An ID need only be stable, because package discover tells equal ones apart.
 	Find func(ctx context.Context, in *Input) ([]target.Target, diag.List)
+	// Complete stands in for Find where the apps depend on those of the other providers. It returns all of them.
+	Complete func(ctx context.Context, in *Input, found []target.Target) []target.Target
 }
 
 // Input is a repository, and the part of it that the user asked about. It is safe for concurrent use.

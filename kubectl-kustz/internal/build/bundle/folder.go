@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 			findings.Add(unusable(change.Path, err))
 		case !wanted:
 			change.Change = values.Removed
-		case bytes.Equal(change.Old, file.Data), path.Dir(name) == "." && bytes.Equal(withLF(change.Old), file.Data):
+		case isCurrent(name, change.Old, file.Data):
 			change.Change = Unchanged
 		}
 		change.foreign = (change.Change == values.Changed || change.Change == values.Removed) &&

@@ -1,0 +1,67 @@
+// Package bare makes an app of each kustomization that the user names, and that no other app builds.
+package bare
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+)
+
+// Provider finds those kustomizations.
+func Provider() provider.Provider { return provider.Provider{Name: "kustomize", Complete: complete} }
+
+func complete(_ context.Context, in *provider.Input, apps []target.Target) []target.Target {
+	builder := kustomize.Fetching(in.Workspace, in.Remotes)
+	for _, root := range named(in, builder) {
+		buildsIt := func(t target.Target) bool { return slices.Contains(in.KustomizedBy(builder, t), root.Dir) }
+		if root.IsComponent || slices.ContainsFunc(apps, buildsIt) {
+			continue
+		}
+		for _, other := range apps {
+			for i := range other.DeclaredBy {
+				if slices.Contains(root.Files, other.Origin.Source) {
+					other.DeclaredBy[i].Within = root.Dir
+				}
+			}
+		}
+		in.Close(func(gap target.Gap) bool {
+			return gap.Parts != nil && gap.App == root.Dir ||
+				gap.IsObject() && slices.Contains(root.Files, gap.Declared.Origin.Source)
+		})
+		apps = append(apps, appOf(in, builder, root))
+	}
+	return apps
+}
+
+// named returns each kustomization whose folder or file is one of From.
+func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Root) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.From))) {
+		if in.Workspace.IsDir(name) {
+			name = builder.FileIn(name)
+		}
+		roots = append(roots, builder.Roots([]string{name})...)
+	}
+	// An overlay that is named beside its base comes first, so that the base is no app.
+	slices.SortStableFunc(roots, func(a, b kustomize.Root) int { return len(b.Files) - len(a.Files) })
+	return roots
+}
+
+func appOf(in *provider.Input, builder *kustomize.Builder, root kustomize.Root) target.Target {
+	// Whoever builds it may lift the restriction, and the workspace is confined either way.
+	request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
+	return target.Target{
+		ID: root.Dir, Name: path.Base(root.Dir), Origin: request.Origin,
+		Manifests: &target.Manifests{
+			Source: target.FromKustomization, Path: root.Dir, Reads: []string{provider.Literal(root.Dir)},
+			Build: func(ctx context.Context) target.Built {
+				result, err := builder.Build(ctx, request)
+				return in.BuiltBy(root.Dir, root.Dir, result, err)
+			},
+		},
+	}
+}
