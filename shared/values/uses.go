@@ -50,3 +50,29 @@ func (n *Node) appendDefinitions(all []Definition) []Definition {
 	}
 	return all
 }
+
+// WithUses returns a tree that was made from some text, with each of that text's uses at the value on its line.
+func (n *Node) WithUses(uses []Use) *Node {
+	if len(uses) == 0 {
+		return n
+	}
+	return Rewrite(n, func(part *Node) {
+		if !part.IsLeaf() || len(part.Items) > 0 {
+			return
+		}
+		for _, use := range uses {
+			if (spans(part.Origin, use.At) || spans(part.ValueAt, use.At)) && !slices.Contains(part.Uses, use) {
+				part.Uses = append(slices.Clip(part.Uses), use)
+			}
+		}
+	})
+}
+
+// spans reports whether a line is among those of a value.
+func spans(value, at diag.Origin) bool {
+	last := int(value.EndLine)
+	if value.EndColumn <= 1 {
+		last--
+	}
+	return value.Source == at.Source && value.Line <= at.Line && at.Line <= max(value.Line, last)
+}

@@ -32,6 +32,8 @@ type Field struct {
 	Value     any         `json:"value" secret:"none"`
 	Origin    diag.Origin `json:"origin"`
 	Overrides []Override  `json:"overrides"`
+	// Definitions are the lines of the variables and the inputs in the value.
+	Definitions []values.Definition `json:"definitions,omitempty"`
 	// Name is Field for people, with list items by their names.
 	Name string `json:"-" secret:"none"`
 
@@ -65,7 +67,9 @@ func List(nodes []*values.Node, globs []string, secrets *secret.Collector) []Obj
 				}
 			}
 			if len(globs) == 0 || glob.Match(keyOf(o.Object, path)[1:]) || glob.Match(keyOf(o.Object, path)) {
-				o.Fields = append(o.Fields, Field{Field: path.String(), Origin: node.Origin, path: path, node: node})
+				o.Fields = append(o.Fields, Field{
+					Field: path.String(), Origin: node.Origin, Definitions: node.Definitions(), path: path, node: node,
+				})
 			}
 		})
 		if o.Fields != nil {
@@ -183,7 +187,7 @@ func Print(p *output.Page, objects []Object) {
 		p.Line(title...)
 		rows := make([]values.Key, len(o.Fields))
 		for j, f := range o.Fields {
-			rows[j] = values.Key{Key: manifest.ShortField(f.Name), Value: f.Value, Origin: f.Origin}
+			rows[j] = values.Key{Key: manifest.ShortField(f.Name), Value: f.Value, Origin: f.Origin, Definitions: f.Definitions}
 			for _, loser := range f.Overrides {
 				rows[j].Overrides = append(rows[j].Overrides, values.Override{Origin: loser.Origin, Value: loser.Value})
 			}

@@ -15,7 +15,7 @@ import (
 
 func (r *release) chart() (target.Chart, error) {
 	if spec := r.object.Find("spec", "chart", "spec"); spec.TextAt("chart") != "" {
-		return r.chartFrom(r.object, spec), nil
+		return r.chartFrom(r.object, spec)
 	}
 	ref := r.object.Find("spec", "chartRef")
 	if ref.TextAt("name") == "" {
@@ -33,12 +33,14 @@ func (r *release) chart() (target.Chart, error) {
 	r.add(source.build.variables.review(source.written, source.Node))
 	switch source.kind() {
 	case kindChart:
-		return r.chartFrom(source, cmp.Or(source.Find("spec"), source.Node)), nil
+		return r.chartFrom(source, cmp.Or(source.Find("spec"), source.Node))
 	case kindOCI:
 		return imageChart(source), nil
 	}
 	if name, isOwn := r.locate(r.object, ref, "."); isOwn {
-		return target.Chart{Reference: name, Local: true, Origin: ref.Origin}, nil
+		chart := target.Chart{Reference: name, Local: true, Origin: ref.Origin}
+		err := r.artifactOf(r.object, ref).trim(&chart)
+		return chart, err
 	}
 	return r.unknownChart(ref, source, ref.TextAt("name")), nil
 }
@@ -80,7 +82,7 @@ func imageChart(source *object) target.Chart {
 }
 
 // chartFrom reads the spec of a HelmChart, which a HelmRelease may hold inline.
-func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
+func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, error) {
 	name, ref := spec.TextAt("chart"), spec.Find("sourceRef")
 	source := r.use(r.source(owner, ref))
 	var chart target.Chart
@@ -101,7 +103,17 @@ func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 		chart.Version = spec.TextAt("version")
 	}
 	chart.Origin = originOf(spec, "chart")
+	if chart.Local {
+		if err := r.artifactOf(owner, ref).trim(&chart); err != nil {
+			return chart, err
+		}
+	}
+	r.addValuesFiles(&chart, owner, spec)
+	return chart, nil
+}
 
+func (r *release) addValuesFiles(chart *target.Chart, owner *object, spec *values.Node) {
+	name, ref := spec.TextAt("chart"), spec.Find("sourceRef")
 	files := spec.ItemsAt("valuesFiles")
 	if older := spec.Find("valuesFile"); older != nil {
 		files = slices.Concat([]*values.Node{older}, files)
@@ -111,7 +123,11 @@ func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 		switch {
 		case chart.Local:
 			layer.Name, _ = r.locate(owner, ref, item.Text)
-			if !r.checkValuesFile(&layer) {
+			a := r.artifactOf(owner, ref)
+			if _, by := a.decide(layer.Name, false); by.Source != "" {
+				chart.Rules[layer.Name] = by
+			}
+			if !r.checkValuesFile(&layer, a) {
 				continue
 			}
 		case ref.TextAt("kind") == kindHelm:
@@ -126,12 +142,11 @@ func (r *release) chartFrom(owner *object, spec *values.Node) target.Chart {
 		}
 		chart.Defaults = append(chart.Defaults, layer)
 	}
-	return chart
 }
 
 // checkValuesFile completes the layer of a file in this repository, and reports whether Flux would count it.
-func (r *release) checkValuesFile(layer *target.Layer) bool {
-	if err := r.Workspace.Check(layer.Name); err != nil || r.Stat(layer.Name) != nil {
+func (r *release) checkValuesFile(layer *target.Layer, a *artifact) bool {
+	if err := r.Workspace.Check(layer.Name); err != nil || a.Exists(layer.Name) {
 		layer.File = layer.Name // whoever reads a path that leads out refuses it
 		return true
 	}
@@ -139,6 +154,10 @@ func (r *release) checkValuesFile(layer *target.Layer) bool {
 		return false
 	}
 	layer.Unreadable = "the file is missing, so Flux cannot build the chart"
+	if a.lacks(layer.Name) {
+		r.findings.Add(a.missing(layer.Name, layer.Origin))
+		return true
+	}
 	r.findings.Add(diag.Warnf(layer.Origin, "there is no file %s, so Flux cannot build the chart", layer.Name).
 		Under(ruleMissingFile, "").
 		Fix("write the path from the repository's root, or set ignoreMissingValuesFiles"))

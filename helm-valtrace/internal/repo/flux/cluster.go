@@ -37,13 +37,15 @@ type cluster struct {
 	followed map[string]bool
 	// used holds the objects that are followed, as sources, values, variables or Kustomizations.
 	used sync.Map
+	// reported holds the places of the findings that its releases have.
+	reported map[diag.Origin]bool
 	// pending builds have not run, and waiting ones are not applied.
 	pending, waiting []*build
 }
 
-// build is the work of one Kustomization, or the applying of a part of the entry.
+// build is the work of one Kustomization or ResourceSet, or the applying of a part of the entry.
 type build struct {
-	// of is the Kustomization. It is nil for the entry.
+	// of is the Kustomization or the ResourceSet. It is nil for the entry.
 	of    *object
 	depth int
 	// remote names the other cluster that a kubeConfig sends its objects to.
@@ -53,6 +55,11 @@ type build struct {
 	err       error
 	variables *variables
 	releases  []*object
+	// leftOut are the files on its way that its source ignores, and rules the lines that decide on such files.
+	leftOut []string
+	rules   map[string]diag.Origin
+	// providers are the objects from which a ResourceSet takes inputs or copies data.
+	providers []*object
 	// inherited come from the substitutions in the Kustomizations above.
 	inherited remarks
 	// skipped says why it is not followed.
@@ -79,9 +86,7 @@ func (c *cluster) start(ctx context.Context) {
 	c.builds = []*build{c.readLoose(ctx)}
 	for _, p := range c.entry.parts {
 		if p.isFolder {
-			b := &build{request: kustomize.Request{
-				Dir: p.dir, Origin: diag.InFile(p.files[0]), Unrestricted: true, Kinds: allKinds(),
-			}}
+			b := &build{request: kustomize.Request{Dir: p.dir, Origin: diag.InFile(p.files[0]), Unrestricted: true}}
 			b.result, b.err = c.builder.Build(ctx, b.request)
 			c.builds = append(c.builds, b)
 		}
@@ -150,6 +155,8 @@ func (c *cluster) advance(ctx context.Context) {
 	case parent >= 0:
 		complete = []*build{incomplete[parent]}
 		incomplete = slices.Delete(incomplete, parent, parent+1)
+	case slices.ContainsFunc(blocked, (*build).isSet):
+		ready, blocked = partition(blocked, (*build).isSet)
 	case len(blocked) > 0:
 		ready, blocked = blocked, nil
 	default:
@@ -158,11 +165,12 @@ func (c *cluster) advance(ctx context.Context) {
 	c.pending, c.waiting = blocked, slices.Concat(incomplete, ready)
 	for _, b := range complete {
 		b.variables = c.variablesOf(b)
+		c.copyData(b)
 		c.apply(ctx, b)
 	}
 	_ = workers.Each(ctx, ready, func(_ int, b *build) { c.run(ctx, b) }) // load stops if it is cancelled
 	for _, b := range ready {
-		for _, built := range b.result.Objects {
+		for _, built := range b.followedObjects() {
 			c.unapplied.add(&object{Object: built, written: built.Node, build: b})
 		}
 	}
@@ -181,20 +189,61 @@ func partition(builds []*build, test func(*build) bool) (passed, failed []*build
 
 func (b *build) hasChildren() bool {
 	return slices.ContainsFunc(b.result.Objects, func(o kustomize.Object) bool {
-		return asKustomization(o.Node) != nil
+		kind := o.TextAt("kind")
+		return asKustomization(o.Node) != nil || kind == kindSet || kind == kindProvider
 	})
+}
+
+// followedObjects are those that bear on another app. The others are substituted only when somebody asks for them.
+func (b *build) followedObjects() []kustomize.Object {
+	kinds := allKinds()
+	return slices.DeleteFunc(slices.Clone(b.result.Objects), func(o kustomize.Object) bool {
+		return !slices.Contains(kinds, provider.KindOf(o.Node))
+	})
+}
+
+// applied takes an object through the steps that follow kustomize.
+func (b *build) applied(built kustomize.Object) *object {
+	o := &object{Object: built, written: built.Node, build: b}
+	if b.request.Overlay != nil {
+		o.written = built.WithUses(b.request.Overlay.AllUses())
+	}
+	o.Node, o.err = b.variables.substitute(o.written)
+	if b.of == nil {
+		return o
+	}
+	for _, field := range []string{"labels", "annotations"} {
+		if common := b.of.Find("spec", "commonMetadata", field); common != nil {
+			for name, value := range common.Fields {
+				o.Node = o.WithField("metadata", withMark(o.Find("metadata"), field, name, value))
+			}
+		}
+	}
+	return o
+}
+
+// withMark sets a label or an annotation, and leaves the metadata its own line.
+func withMark(metadata *values.Node, field, name string, value *values.Node) *values.Node {
+	return metadata.WithField(field, metadata.Find(field).With(values.Path{name}, value))
+}
+
+// inherit takes on what has happened to an object that the build is made from.
+func (b *build) inherit(o *object) {
+	b.inherited.add(o.build.inherited)
+	b.inherited.add(o.build.variables.review(o.written, o.Node))
 }
 
 // apply puts a build's objects into the cluster.
 func (c *cluster) apply(ctx context.Context, b *build) {
-	if b.result.Postponed != nil {
-		b.result.Postponed.DependsOn(b.variables.tree().Plain())
+	if b.result.Postponed != nil && b.of != nil {
+		b.result.Postponed.DependsOn(b.settings().Plain())
 	}
-	objects := make([]*object, len(b.result.Objects))
-	err := workers.Each(ctx, b.result.Objects, func(i int, built kustomize.Object) {
+	followed := b.followedObjects()
+	objects := make([]*object, len(followed))
+	err := workers.Each(ctx, followed, func(i int, built kustomize.Object) {
 		objects[i] = &object{Object: built, written: built.Node, build: b}
 		if objects[i].kind() != kindDeployment {
-			objects[i].Node, objects[i].err = b.variables.substitute(built.Node)
+			objects[i] = b.applied(built)
 		}
 	})
 	if err != nil {
@@ -206,7 +255,7 @@ func (c *cluster) apply(ctx context.Context, b *build) {
 		switch o.kind() {
 		case kindRelease:
 			b.releases = append(b.releases, o)
-		case kindKustomization, kindInstance:
+		case kindKustomization, kindInstance, kindSet:
 			c.follow(o)
 		case kindArtifacts:
 			for _, artifact := range o.ItemsAt("spec", "artifacts") {
@@ -216,13 +265,16 @@ func (c *cluster) apply(ctx context.Context, b *build) {
 	}
 }
 
-// follow queues a Kustomization, once.
+// follow queues a Kustomization or a ResourceSet, once.
 func (c *cluster) follow(o *object) {
 	k := *o
-	if k.Node = asKustomization(o.Node); k.Node == nil {
+	if o.kind() != kindSet {
+		k.Node = asKustomization(o.Node)
+	}
+	if k.Node == nil {
 		return
 	}
-	key := o.build.remote + ":" + nameOf(k.Node)
+	key := o.build.remote + ":" + k.kind() + ":" + nameOf(k.Node)
 	if c.followed[key] || len(c.builds) > maxKustomizations {
 		return
 	}
@@ -230,8 +282,7 @@ func (c *cluster) follow(o *object) {
 	b := &build{of: &k, depth: o.build.depth + 1, err: o.err}
 	b.remote = path.Join(o.build.remote,
 		k.TextAt("spec", "kubeConfig", "secretRef", "name"), k.TextAt("spec", "kubeConfig", "configMapRef", "name"))
-	b.inherited.add(o.build.inherited)
-	b.inherited.add(o.build.variables.review(o.written, o.Node))
+	b.inherit(o)
 	if b.depth > maxDepth || len(c.builds) == maxKustomizations {
 		b.err = diag.Errorf(k.Origin, "the tree is over the limit of %d Kustomizations, or of %d levels",
 			maxKustomizations, maxDepth).

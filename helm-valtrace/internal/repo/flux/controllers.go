@@ -13,6 +13,8 @@ import (
 type controllers struct {
 	// helmVersion is "" if it is not known.
 	helmVersion string
+	// shownBy is the object that tells it.
+	shownBy *object
 	// isStrict says that an undefined variable stops a Kustomization.
 	isStrict bool
 	// patchesHooks says that post-renderers get the hooks by default, and hasHelm3Defaults that this is switched off.
@@ -74,7 +76,7 @@ func (c *controllers) learn(o *object) {
 			minor, _ := strconv.Atoi(match[1]) // digits
 			c.helmVersion = helmOfFlux.At(o.TextAt("spec", "distribution", "version"))
 			c.patchesHooks = hooksOfFlux.At(o.TextAt("spec", "distribution", "version"))
-			c.isStrict = minor >= strictFlux
+			c.isStrict, c.shownBy = minor >= strictFlux, o
 		}
 	case kindDeployment:
 		for _, container := range o.ItemsAt("spec", "template", "spec", "containers") {
@@ -84,7 +86,7 @@ func (c *controllers) learn(o *object) {
 			case match[1] == "helm":
 				c.helmVersion = helmOfController.At(match[2] + "." + match[3] + match[4])
 				c.patchesHooks = hooksOfController.At(match[2] + "." + match[3] + match[4])
-				c.hasHelm3Defaults = asksForHelm3Defaults(container)
+				c.hasHelm3Defaults, c.shownBy = asksForHelm3Defaults(container), o
 			default:
 				c.isStrict = isAtLeast(match[2], match[3], strictController)
 				for _, argument := range container.ItemsAt("args") {

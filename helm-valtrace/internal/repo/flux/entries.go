@@ -219,7 +219,7 @@ func (r *repository) releaseEntries(ctx context.Context, parts []*part) (entries
 
 func (r *repository) holdReleases(ctx context.Context, files []string) bool {
 	for batch := range slices.Chunk(files, 16) {
-		if releases, broken := r.DocumentsIn(ctx, batch, releaseKind()); len(releases)+len(broken) > 0 {
+		if releases, broken := r.DocumentsIn(ctx, batch, releaseKind(), setKind()); len(releases)+len(broken) > 0 {
 			return true
 		}
 	}

@@ -1,5 +1,5 @@
-// Package flux finds the HelmReleases of a repository. It follows each cluster's Kustomizations as
-// kustomize-controller does, and layers each release's values as helm-controller does.
+// Package flux finds the apps of a repository. It follows each cluster's Kustomizations and ResourceSets as their
+// controllers do, and layers each release's values as helm-controller does.
 package flux
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/flux/resourceset"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -47,6 +48,8 @@ const (
 	kindSecret        = "Secret"
 	kindDeployment    = "Deployment"
 	kindInstance      = "FluxInstance"
+	kindSet           = "ResourceSet"
+	kindProvider      = "ResourceSetInputProvider"
 	kindArtifacts     = "ArtifactGenerator"
 	kindGit           = "GitRepository"
 	kindOCI           = "OCIRepository"
@@ -59,7 +62,7 @@ const (
 func startKinds() []provider.Kind {
 	return []provider.Kind{
 		{Group: "kustomize.toolkit.fluxcd.io", Name: kindKustomization},
-		{Group: "fluxcd.controlplane.io", Name: kindInstance},
+		{Group: resourceset.Group, Name: kindInstance},
 	}
 }
 
@@ -67,9 +70,12 @@ func releaseKind() provider.Kind {
 	return provider.Kind{Group: "helm.toolkit.fluxcd.io", Name: kindRelease}
 }
 
+func setKind() provider.Kind { return provider.Kind{Group: resourceset.Group, Name: kindSet} }
+
 // allKinds are the kinds that bear on a release.
 func allKinds() []provider.Kind {
-	kinds := append(startKinds(), releaseKind(),
+	kinds := append(startKinds(), releaseKind(), setKind(),
+		provider.Kind{Group: resourceset.Group, Name: kindProvider},
 		provider.Kind{Name: kindConfigMap},
 		provider.Kind{Name: kindSecret},
 		provider.Kind{Group: "apps", Name: kindDeployment},
@@ -85,6 +91,8 @@ func allKinds() []provider.Kind {
 type repository struct {
 	*provider.Input
 	builder *kustomize.Builder
+	// copies holds an artifact for each ignore of a source.
+	copies workers.Memo[string, *artifact]
 }
 
 func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
@@ -114,7 +122,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		found, others := c.targets(ctx, matched)
 		targets, problems = append(targets, found...), append(problems, others...)
 	}
-	r.leaveResourceSets(ctx)
+	r.leaveUnreachedSets(ctx, reached)
 	if len(clusters) == 0 {
 		return nil, problems
 	}

@@ -3,6 +3,9 @@ package flux
 import (
 	"context"
 	"path"
+	"regexp"
+	"slices"
+	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -13,18 +16,58 @@ import (
 
 // leaveEntry covers the objects that start a cluster and that nothing in it applies.
 func (c *cluster) leaveEntry(b *build) {
+	if c.Gaps == nil {
+		return
+	}
 	app := path.Join(c.entry.name, b.request.Dir)
-	for _, built := range b.result.Objects {
-		gap := provider.ObjectGap(app, built.Node)
-		gap.Reason = built.ID().String() + " itself changes, and no app in the repository deploys it"
-		if fields := shownFields(built.ID().Kind); c.isUsed(built.Node) || built.ID().Kind == kindRelease {
-			gap.Declared, gap.OnlyEdits = provider.Without(gap.Declared, fields...), true
-			c.Leave(gap)
-			c.Leave(encryptedInput(app, built))
-		} else if built.ID().Kind != kindConfigMap && built.ID().Kind != kindSecret && built.ID().Kind != kindDeployment {
-			c.Leave(gap)
+	whole := target.Gap{App: app, Reason: "nothing applies a cluster's entry"}
+	var parts []target.Gap
+	objects := b.result.Objects
+	if b.request.Dir != "" {
+		whole.Paths = []string{provider.Literal(b.request.Dir)}
+		parts = provider.IncompleteGaps(c.Input, app, b.request.Dir, b.result, nil)
+	} else {
+		objects = nil
+		for _, name := range c.unappliedFiles(b) {
+			found, err := c.ObjectsIn([]string{name})
+			paths := []string{provider.Literal(name)}
+			if err != nil {
+				parts = append(parts, target.Gap{App: app, Reason: "it is not YAML, and no app deploys it", Paths: paths})
+			}
+			if err != nil || len(found) > 0 {
+				objects, whole.Paths = append(objects, found...), append(whole.Paths, paths...)
+			}
 		}
 	}
+	for _, built := range objects {
+		gap := provider.ObjectGap(app, built.Node)
+		gap.Reason = built.ID().String() + " itself changes, and no app in the repository deploys it"
+		if kind := built.ID().Kind; c.isUsed(built.Node) || kind == kindRelease {
+			gap.Declared, gap.OnlyEdits = provider.Without(gap.Declared, shownFields(kind)...), true
+			parts = append(parts, encryptedInput(app, built))
+		}
+		parts = append(parts, gap)
+	}
+	if whole.Parts = func(context.Context) []target.Gap { return parts }; len(parts) > 0 {
+		c.Leave(whole)
+	}
+}
+
+// unappliedFiles lists the entry's loose files that no Kustomization builds. Where there is no Kustomization at all,
+// a file is Flux's only if it lies beside one of Flux's objects, or feeds a release.
+func (c *cluster) unappliedFiles(loose *build) []string {
+	dirs, feeds := map[string]bool{}, map[string]bool{}
+	for _, o := range loose.result.Objects {
+		name := o.Origin.Source
+		dirs[path.Dir(name)] = dirs[path.Dir(name)] || strings.Contains(o.TextAt("apiVersion"), "fluxcd.")
+		feeds[name] = feeds[name] || c.isUsed(o.Node)
+	}
+	return slices.DeleteFunc(c.entry.looseFiles(), func(name string) bool {
+		isBuilt := slices.ContainsFunc(c.builds, func(b *build) bool {
+			return b.of != nil && slices.Contains(b.result.Files, name)
+		})
+		return name == "-" || isBuilt || !c.entry.parts[0].isHead() && !dirs[path.Dir(name)] && !feeds[name]
+	})
 }
 
 // encryptedInput keeps only the values that cannot be read, of an object that gives values or variables.
@@ -54,17 +97,36 @@ func (c *cluster) isUsed(node *values.Node) bool {
 	return isUsed
 }
 
-// leaveResourceSets covers the Kustomizations and releases that the Flux operator makes from templates.
-func (r *repository) leaveResourceSets(ctx context.Context) {
+// leaveUnreachedSets covers the ResourceSets that no cluster leads to, and that somebody may apply by hand.
+func (r *repository) leaveUnreachedSets(ctx context.Context, reached map[string]bool) {
 	if r.Gaps == nil {
 		return
 	}
-	sets, _ := r.Documents(ctx, provider.Kind{Group: "fluxcd.controlplane.io", Name: "ResourceSet"}) // builds report them
+	sets, _ := r.Documents(ctx, setKind()) // builds report them
 	for _, set := range sets {
-		gap := target.Gap{App: nameOf(set), HidesApps: true, Reason: "a ResourceSet is not expanded", Declared: set}
-		for _, dir := range provider.TextsUnder(set.Find("spec", "resources"), "path", "chart") {
-			gap.Paths = append(gap.Paths, inSource(provider.GlobOf(dir)))
+		if !reached[set.Origin.Source] {
+			r.Leave(setGap(set, nil))
 		}
-		r.Leave(gap)
 	}
+}
+
+// pathLine matches where a resourcesTemplate names a folder.
+var pathLine = regexp.MustCompile(`(?m)^\s*(?:path|chart): *["']?([^"'\n]+)`)
+
+// setGap stands for all that a ResourceSet makes, with the folders that its templates name.
+func setGap(set *values.Node, providers []*object) target.Gap {
+	gap := target.Gap{App: nameOf(set), HidesApps: true, Reason: "a ResourceSet is not expanded", Declared: set}
+	for _, o := range providers {
+		gap.Declared = gap.Declared.WithField("provider "+o.name(), o.Node)
+	}
+	dirs := provider.TextsUnder(set.Find("spec"), "path", "chart")
+	for _, text := range provider.TextsUnder(set.Find("spec"), "resourcesTemplate") {
+		for _, match := range pathLine.FindAllStringSubmatch(text, -1) {
+			dirs = append(dirs, strings.TrimSpace(match[1]))
+		}
+	}
+	for _, dir := range dirs {
+		gap.Paths = append(gap.Paths, inSource(provider.GlobOf(dir)))
+	}
+	return gap
 }

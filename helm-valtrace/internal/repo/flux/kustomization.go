@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/sourceignore"
-	"github.com/fluxcd/pkg/sourceignore/gitignore"
-
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
@@ -17,6 +15,10 @@ import (
 
 // run builds a Kustomization's folder, with what its spec adds to the folder's kustomization.
 func (c *cluster) run(ctx context.Context, b *build) {
+	if b.isSet() {
+		c.expand(b)
+		return
+	}
 	spec := b.of.Find("spec")
 	origin := originOf(b.of.Node, "spec", "path")
 	if spec.Find("sourceRef") == nil {
@@ -29,18 +31,47 @@ func (c *cluster) run(ctx context.Context, b *build) {
 			b.of.name(), spec.TextAt("sourceRef", "kind"), spec.TextAt("sourceRef", "name"))
 		return
 	}
-	overlay := c.overlay(spec, dir)
-	if info := c.Stat(dir); info != nil && info.IsDir() && c.builder.FileIn(dir) == "" {
-		overlay.Fields["resources"] = values.FromPlain(c.scan(dir, c.source(b.of, spec.Find("sourceRef"))), origin)
-	}
 	c.use(b.of)
-	b.request = kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true, Kinds: allKinds()}
-	b.result, b.err = c.builder.Build(ctx, b.request)
+	a := c.artifactOf(b.of, spec.Find("sourceRef"))
+	overlay := overlayOf(spec, dir, a)
+	b.request = kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true}
+	paths := []string{dir}
+	for _, component := range spec.ItemsAt("components") {
+		paths = append(paths, path.Join(dir, component.Text))
+	}
+	files := slices.Clone(paths)
+	if a.builder.FileIn(dir) == "" && a.IsDir(dir) {
+		found, _ := c.FilesIn(dir) // the build reports a folder that cannot be read
+		found = slices.DeleteFunc(found, func(name string) bool { return !isYAML(name) && !kustomize.IsFile(name) })
+		overlay.Fields["resources"], files = values.FromPlain(a.scan(dir, found), origin), append(files, found...)
+	} else if name := a.builder.FileIn(dir); name != "" {
+		files = append(files, name)
+		// Flux asks for these annotations, lest kustomize take the file for empty.
+		own, _ := a.builder.Declared(name) // the build reports a broken one
+		if overlay.Find("buildMetadata") == nil && !slices.ContainsFunc(own, hasResources) {
+			overlay.Fields["buildMetadata"] = values.FromPlain([]any{"originAnnotations"}, origin)
+		}
+	}
+	if b.leftOut, b.rules = a.sift(files); a.lacks(dir) {
+		b.err = a.missing(dir, origin)
+		return
+	}
+	if b.result, b.err = a.builder.Build(ctx, b.request); b.err != nil || len(b.result.Problems) > 0 {
+		for _, name := range paths {
+			files = append(files, provider.KustomizeInputs(c.Workspace, name)...)
+		}
+		b.leftOut, b.rules = a.sift(files)
+		b.err, b.result.Problems = a.explain(b.err, b.leftOut).Err(), a.explain(b.result.Problems.Err(), b.leftOut)
+	}
 	for _, chart := range b.result.Charts {
 		b.result.Problems.Add(diag.Errorf(chart.Entry.Origin, "Flux builds no helmCharts").
 			Under(ruleCannotDeploy, "").
 			Fix("write a HelmRelease"))
 	}
+}
+
+func hasResources(kustomization *values.Node) bool {
+	return len(kustomization.ItemsAt("resources")) > 0
 }
 
 // originOf is the place of the last key of a path that the node has.
@@ -54,11 +85,11 @@ func originOf(node *values.Node, keys ...string) diag.Origin {
 	return node.Origin
 }
 
-func (c *cluster) overlay(spec *values.Node, dir string) *values.Node {
+func overlayOf(spec *values.Node, dir string, a *artifact) *values.Node {
 	fields := map[string]*values.Node{}
 	for from, to := range map[string]string{
 		"targetNamespace": "namespace", "namePrefix": "namePrefix", "nameSuffix": "nameSuffix",
-		"patches": "patches", "images": "images", "components": "components",
+		"patches": "patches", "images": "images", "components": "components", "buildMetadata": "buildMetadata",
 	} {
 		if field := spec.Find(from); field != nil && field.Kind != values.Null {
 			fields[to] = field
@@ -66,7 +97,8 @@ func (c *cluster) overlay(spec *values.Node, dir string) *values.Node {
 	}
 	if components := fields["components"]; components != nil && isTrue(spec, "ignoreMissingComponents") {
 		fields["components"] = listOf(slices.DeleteFunc(slices.Clone(components.Items), func(item *values.Node) bool {
-			return c.Stat(path.Join(dir, item.Text)) == nil
+			name := path.Join(dir, item.Text)
+			return !a.Exists(name) || a.lacks(name)
 		}))
 	}
 	// Before v1, these two held patches as objects.
@@ -102,17 +134,15 @@ func asText(node *values.Node) *values.Node {
 
 // scan lists what Flux builds from a folder without a kustomization: each YAML file beneath it, or the folder on the
 // way that has a kustomization.
-func (c *cluster) scan(dir string, source *object) []any {
-	files, _ := c.FilesIn(dir) // the build reports a folder that cannot be read
-	ignored := c.ignoreRules(dir, files, source)
+func (a *artifact) scan(dir string, files []string) []any {
 	resources, seen := []any{}, map[string]bool{}
 	for _, name := range files {
-		if !isYAML(name) && !kustomize.IsFile(name) || ignored.Match(strings.Split(name, "/"), false) {
+		if !a.Exists(name) {
 			continue
 		}
 		resource := name
 		for parent := path.Dir(name); parent != dir && parent != "."; parent = path.Dir(parent) {
-			if c.builder.FileIn(parent) != "" {
+			if a.builder.FileIn(parent) != "" {
 				resource = parent
 			}
 		}
@@ -122,30 +152,4 @@ func (c *cluster) scan(dir string, source *object) []any {
 		}
 	}
 	return resources
-}
-
-// ignoreRules knows the files that source-controller leaves out of its copy of the repository.
-func (c *cluster) ignoreRules(dir string, files []string, source *object) gitignore.Matcher {
-	lists := slices.DeleteFunc(slices.Clone(files), func(name string) bool {
-		return path.Base(name) != sourceignore.IgnoreFile
-	})
-	for dir != "." {
-		dir = path.Dir(dir)
-		lists = append(lists, path.Join(dir, sourceignore.IgnoreFile))
-	}
-	slices.SortStableFunc(lists, func(a, b string) int { return len(a) - len(b) })
-	var patterns []gitignore.Pattern
-	add := func(text string, folder []string) {
-		patterns = append(patterns, sourceignore.ReadPatterns(strings.NewReader(text), folder)...)
-	}
-	for _, name := range lists {
-		if file, err := c.Workspace.Read(name); err == nil {
-			domain := strings.Split(name, "/")
-			add(file.Text(), domain[:len(domain)-1])
-		}
-	}
-	if source != nil {
-		add(source.TextAt("spec", "ignore"), nil)
-	}
-	return sourceignore.NewDefaultMatcher(patterns, nil)
 }

@@ -1,10 +1,12 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -24,7 +26,15 @@ func shownFields(kind string) []string {
 	case kindKustomization:
 		return []string{
 			"spec.path", "spec.patches", "spec.images", "spec.components", "spec.postBuild", "spec.targetNamespace",
+			"spec.commonMetadata", "spec.namePrefix", "spec.nameSuffix",
 		}
+	case kindSet:
+		return []string{
+			"spec.inputs", "spec.inputsFrom", "spec.inputStrategy", "spec.resources", "spec.resourcesTemplate",
+			"spec.commonMetadata",
+		}
+	case kindProvider:
+		return []string{"spec.defaultValues"}
 	case kindOCI, kindHelm, kindChart:
 		return []string{"spec.url", "spec.ref", "spec.chart", "spec.version", "spec.valuesFiles"}
 	case kindConfigMap, kindSecret:
@@ -36,35 +46,78 @@ func shownFields(kind string) []string {
 func (c *cluster) declaration(o *object) target.Declaration {
 	return target.Declaration{
 		Object: o.ID().String(), Namespace: o.namespace(), Fields: shownFields(o.kind()),
-		Within: path.Join(c.entry.name, "kustomization"),
+		Within: c.appOf(o.build),
 	}
 }
 
-// manifests makes an app of all that a Kustomization builds. matched knows the patches that meet an object anywhere.
-func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Target {
-	t := target.Target{
-		ID:     path.Join(c.entry.name, b.of.build.remote, "kustomization", nameOf(b.of.Node)),
-		Origin: b.of.Origin, Name: b.of.name(), Namespace: b.of.namespace(),
-		Cluster: path.Join(c.entry.name, b.remote), DeclaredBy: []target.Declaration{c.declaration(b.of)},
-		Notes: b.inherited.notes, Secrets: b.inherited.secrets,
+// appOf is the ID of the app that a build makes. The entry has none, and gets what all of the cluster's start with.
+func (c *cluster) appOf(b *build) string {
+	if b.of == nil {
+		return c.entry.name + "/"
 	}
+	return path.Join(c.entry.name, b.of.build.remote, strings.ToLower(b.of.kind()), nameOf(b.of.Node))
+}
+
+func (c *cluster) app(b *build, m *target.Manifests) target.Target {
+	t := target.Target{
+		ID: c.appOf(b), Origin: b.of.Origin, Name: b.of.name(), Namespace: b.of.namespace(), Manifests: m,
+		Cluster: path.Join(c.entry.name, b.remote), Notes: b.inherited.notes, Secrets: b.inherited.secrets,
+	}
+	for _, o := range slices.Concat(b.providers, []*object{b.of}) {
+		t.DeclaredBy = append(t.DeclaredBy, c.declaration(o))
+	}
+	return t
+}
+
+// manifests makes an app of all that a build gives. matched knows the patches that meet an object anywhere.
+func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Target {
 	dir := b.request.Dir
 	m := &target.Manifests{Source: target.FromKustomization, Path: dir, Reads: []string{provider.Literal(dir)}}
+	m.Build = func(context.Context) target.Built { return c.buildAll(b, matched) }
+	if b.isSet() {
+		m.Source, m.Path, m.Reads = target.FromOther, b.of.Origin.Source, []string{provider.Literal(b.of.Origin.Source)}
+		made := listOf(nil)
+		for _, object := range b.result.Objects {
+			made.Items = append(made.Items, object.Node)
+		}
+		m.Settings = b.of.WithField("objects", made)
+		return c.app(b, m)
+	}
 	for _, component := range b.request.Overlay.ItemsAt("components") {
 		m.Reads = append(m.Reads, provider.Literal(path.Join(dir, component.Text)))
 	}
-	if b.request.Overlay.Find("resources") != nil {
+	if resources := b.request.Overlay.Find("resources"); resources != nil {
 		m.Source = target.FromDirectory
-		for _, name := range b.result.Files {
-			if kustomize.IsFile(name) {
-				m.Reads = append(m.Reads, provider.Literal(path.Dir(name)))
-			}
+		for _, resource := range resources.Items {
+			m.Reads = append(m.Reads, provider.Literal(path.Join(dir, resource.Text)))
 		}
 	}
-	m.Settings = b.of.WithField("variables", b.variables.tree())
-	m.Build = func(ctx context.Context) target.Built { return c.buildAll(ctx, b, t.ID, matched) }
-	t.Manifests = m
-	return t
+	leftOut := values.FromPlain(map[string]any{}, diag.Origin{})
+	for _, name := range b.leftOut {
+		leftOut.Fields[name] = values.FromPlain(true, b.rules[name])
+	}
+	m.Settings, m.Rules = b.of.WithField("variables", b.variables.tree()).WithField("leftOut", leftOut), b.rules
+	return c.app(b, m)
+}
+
+// foreign makes an app of a Kustomization that builds another repository.
+func (c *cluster) foreign(b *build) target.Target {
+	settings := b.settings()
+	if from := c.source(b.of, settings.Find("sourceRef")); from != nil {
+		settings = settings.WithField("source", provider.Only(from.Find("spec"), "url", "ref", "ignore", "include"))
+	}
+	gap := target.Gap{App: c.appOf(b), Reason: "its Kustomization builds another repository", Declared: settings}
+	built := target.Built{Gaps: []target.Gap{gap}, Notes: []string{b.skipped.Message + ", so its objects are not known."}}
+	return c.app(b, &target.Manifests{
+		Source: target.FromOther, Path: b.of.Origin.Source, Settings: settings,
+		Build: func(context.Context) target.Built { return built },
+	})
+}
+
+// settings are all that a Kustomization adds to its files.
+func (b *build) settings() *values.Node {
+	return provider.Only(b.of.Find("spec"), "sourceRef", "path", "patches", "images", "components",
+		"targetNamespace", "namePrefix", "nameSuffix", "commonMetadata").WithField("variables", b.variables.tree())
 }
 
 // tree holds each variable at the line that defines it.
@@ -72,31 +125,38 @@ func (v *variables) tree() *values.Node {
 	tree := &values.Node{Kind: values.Map, Fields: map[string]*values.Node{}}
 	if v != nil {
 		for name, one := range v.byName {
-			tree.Fields[name] = values.FromPlain(one.text, one.origin)
+			tree.Fields[name] = cmp.Or(one.definition, values.FromPlain(one.text, diag.Origin{}))
 		}
 	}
 	return tree
 }
 
-func (c *cluster) buildAll(ctx context.Context, b *build, app string, matched map[diag.Origin]bool) target.Built {
-	request := b.request
-	request.Kinds = nil
-	result, err := c.builder.Build(ctx, request)
-	built := c.BuiltBy(app, request.Dir, result, err)
+// buildAll finishes what was built on the way to the releases.
+func (c *cluster) buildAll(b *build, matched map[diag.Origin]bool) target.Built {
+	app, result := c.appOf(b), b.result
+	result.Objects, result.Patches = slices.Clone(result.Objects), slices.Clone(result.Patches)
+	built := c.BuiltBy(app, b.request.Dir, result, b.err)
+	if len(result.Remote) > 0 {
+		const reason = "its Kustomization has a remote base that is not fetched"
+		built.Gaps = append(built.Gaps, target.Gap{App: app, Reason: reason, Declared: b.settings(), OnlyEdits: true})
+	}
 	var substitution remarks
 	for i, written := range built.Objects {
-		node, err := b.variables.substitute(written.Node)
-		built.Objects[i].Node, built.Err = node, errors.Join(built.Err, err)
-		found := b.variables.review(written.Node, node)
-		// Those of an object that is followed are reported with the app that it makes or feeds.
-		if kind := written.ID().Kind; c.isUsed(node) || kind == kindRelease {
-			found.findings, found.notes = nil, nil
-			built.Gaps = append(built.Gaps, encryptedInput(app, built.Objects[i]))
+		o := b.applied(written)
+		built.Objects[i], built.Err = o.Object, errors.Join(built.Err, o.err)
+		found := b.variables.review(o.written, o.Node)
+		// What is not known of an object that is followed is told with the app that it makes or feeds.
+		if c.isUsed(o.Node) || o.kind() == kindRelease {
+			found.notes = nil
+			built.Gaps = append(built.Gaps, encryptedInput(app, o.Object))
 		}
 		substitution.add(found)
 	}
+	substitution.findings = slices.DeleteFunc(substitution.findings, func(f *diag.Finding) bool {
+		return c.reported[f.Origin]
+	})
 	built.Findings, built.Secrets = substitution.findings.Sorted(), unique(substitution.secrets)
-	built.Notes = unique(append(built.Notes, substitution.notes...))
+	built.Notes = unique(slices.Concat(built.Notes, substitution.notes))
 	built.Patches = slices.DeleteFunc(built.Patches, func(patch kustomize.Patch) bool {
 		return matched[patch.Origin] || patch.Kind == kindRelease
 	})

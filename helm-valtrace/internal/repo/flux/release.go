@@ -14,7 +14,7 @@ import (
 	"kustz-valtrace/shared/workers"
 )
 
-// targets returns the cluster's releases and Kustomizations.
+// targets returns the cluster's releases, Kustomizations and ResourceSets.
 func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (all []target.Target, problems diag.List) {
 	var unplaced diag.List
 	var others []target.Target
@@ -23,7 +23,16 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		found[i] = make([]target.Target, len(b.releases))
 		_ = workers.Each(ctx, b.releases, func(j int, o *object) { found[i][j] = c.target(o) })
 	})
+	c.reported = map[diag.Origin]bool{}
+	for _, t := range slices.Concat(found...) {
+		for _, finding := range t.Findings {
+			c.reported[finding.Origin] = true
+		}
+	}
 	for i, b := range c.builds {
+		if b.isSet() && b.skipped == nil {
+			c.checkProviders(b)
+		}
 		unmatched := b.unmatchedPatches(matched)
 		for _, t := range found[i] {
 			t.Findings = append(t.Findings, unmatched...)
@@ -31,8 +40,11 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		}
 		failure := errors.Join(b.err, b.result.Problems.Err())
 		switch {
-		case b.skipped != nil:
+		case b.skipped != nil && b.isSet():
 			problems = append(problems, b.skipped)
+			c.Leave(setGap(b.of.Node, b.providers))
+		case b.skipped != nil:
+			problems, others = append(problems, b.skipped), append(others, c.foreign(b))
 		case b.of == nil:
 			problems.Add(failure)
 			c.leaveEntry(b)
@@ -120,6 +132,9 @@ func (c *cluster) target(o *object) target.Target {
 	hasUndefined := slices.ContainsFunc(r.findings, func(f *diag.Finding) bool { return f.Rule == ruleUndefined })
 	if hasUndefined && c.controllers.isStrict {
 		r.notes = append(r.notes, "This cluster's Flux stops at an undefined variable, and applies nothing.")
+	}
+	if by := c.controllers.shownBy; by != nil {
+		r.declaredBy = append(r.declaredBy, c.declaration(by))
 	}
 	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), append(r.declaredBy, c.declaration(o))
 	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()

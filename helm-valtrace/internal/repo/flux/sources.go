@@ -22,6 +22,9 @@ func (c *cluster) source(from *object, ref *values.Node) *object {
 }
 
 func (c *cluster) hasSource(b *build) bool {
+	if b.isSet() {
+		return c.hasProviders(b)
+	}
 	ref := b.of.Find("spec", "sourceRef")
 	return slices.Contains(c.ownSources, ref.TextAt("name")) || c.source(b.of, ref) != nil
 }

@@ -72,11 +72,30 @@ func (v *variables) evaluate(text string) (data []byte, err error) {
 	return []byte(text), err
 }
 
-// rebind gives the substituted value the lines on which the variables are used.
+// rebind gives the substituted value the lines on which the variables are used, and those that define them.
 func (v *variables) rebind(value any, written *values.Node) *values.Node {
-	return values.Rebind(value, v.withKeys(written), func(_ values.Path, _, now *values.Node) {
+	written = v.withKeys(written)
+	now := values.Rebind(value, written, func(_ values.Path, _, now *values.Node) {
 		now.Origin.Via = diag.ViaSubstitution
 	})
+	walk(written, now, nil, func(_ values.Path, before, after *values.Node) {
+		for line, at := range v.linesOf(before) {
+			for _, u := range usesIn(line) {
+				if known := v.byName[u.name]; known.definition != nil && after != nil {
+					addUse(after, values.Use{Name: u.name, At: at, Definition: known.definition, Through: known.through})
+				}
+			}
+		}
+	})
+	return now
+}
+
+// addUse reaches all parts of a value, because a variable may hold a list or a map.
+func addUse(node *values.Node, use values.Use) {
+	node.Uses = append(slices.Clip(node.Uses), use)
+	for _, part := range slices.AppendSeq(slices.Clone(node.Items), maps.Values(node.Fields)) {
+		addUse(part, use)
+	}
 }
 
 // withKeys fills in the variables in a tree's keys.

@@ -96,6 +96,7 @@ func (l *layering) assign(ref reference) error {
 	values.Walk(alone, func(path values.Path, _ any) {
 		value, _ := values.Lookup(l.result, path)
 		node := placeAssigned(value, l.placed.Find(path...), origin)
+		node.Uses = ref.data.Uses
 		l.placed = l.placed.With(path, node)
 		l.assigned = append(l.assigned, assignment{item: ref.item, path: path, value: node.Plain()})
 		before, had := values.Lookup(inlineBefore, path)

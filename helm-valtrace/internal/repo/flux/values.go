@@ -127,7 +127,8 @@ func (r *release) readValues(ref *reference, d datum, v *variables) error {
 	ref.text = &text
 	isSubstituted := v != nil && d.written != d.node && strings.Contains(string(written.Data), "$")
 	// Flux reads only the first document, and Helm 4 all of them.
-	if !isSubstituted && !strings.Contains(d.node.Text, "\n---") && !sops.HasCiphertext(text.Data) {
+	isFilled := isSubstituted || len(d.node.Uses) > 0
+	if !isFilled && !strings.Contains(d.node.Text, "\n---") && !sops.HasCiphertext(text.Data) {
 		if file := r.Workspace.Files.Lookup(text.Origin.Source); file != nil && string(file.Data) == d.node.Text {
 			ref.layer.File, ref.layer.Name = file.Name, file.Name
 		} else {
@@ -142,6 +143,7 @@ func (r *release) readValues(ref *reference, d datum, v *variables) error {
 	if isSubstituted {
 		root = r.markSubstitutions(root, written, d, v)
 	}
+	root = root.WithUses(cmp.Or(d.written, d.node).Uses)
 	if sops.IsEncrypted(root) {
 		root = sops.Content(root)
 		ref.layer.Secret = true

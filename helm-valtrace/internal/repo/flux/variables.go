@@ -22,9 +22,11 @@ type variables struct {
 }
 
 type variable struct {
-	text     string
-	origin   diag.Origin
-	isSecret bool
+	text string
+	// definition is nil for one of --var, and through is the item of substituteFrom that leads to it.
+	definition *values.Node
+	through    diag.Origin
+	isSecret   bool
 	// hiddenIn names the object in which it is encrypted.
 	hiddenIn string
 	// remarks come from the substitution of the value itself.
@@ -43,9 +45,8 @@ func (c *cluster) variableSource(b *build, ref *values.Node, in index) *object {
 }
 
 func (c *cluster) hasVariables(b *build) bool {
-	return !slices.ContainsFunc(b.of.ItemsAt("spec", "postBuild", "substituteFrom"), func(ref *values.Node) bool {
-		return c.variableSource(b, ref, c.objects) == nil
-	})
+	isMissing := func(ref *values.Node) bool { return c.variableSource(b, ref, c.objects) == nil }
+	return c.hasOriginals(b) && !slices.ContainsFunc(b.of.ItemsAt("spec", "postBuild", "substituteFrom"), isMissing)
 }
 
 var variableName = regexp.MustCompile(`^[_[:alpha:]][_[:alnum:]]*$`)
@@ -62,7 +63,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 				Under(ruleCannotDeploy, "").
 				Fix("use letters, digits and _ only"))
 		}
-		value.text, value.origin = strings.ReplaceAll(node.Text, "\n", ""), node.Origin
+		value.text, value.definition = strings.ReplaceAll(node.Text, "\n", ""), node
 		v.byName[name] = value
 	}
 	hasUnseenSecret := false
@@ -70,7 +71,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 		label := ref.TextAt("kind") + " " + ref.TextAt("name")
 		// A Kustomization may read a ConfigMap that it has applied itself, on an earlier round.
 		from := c.use(cmp.Or(c.variableSource(b, ref, c.objects), c.variableSource(b, ref, c.unapplied)))
-		if from == nil {
+		if from == nil || from.isUnfilled() {
 			v.unseen = append(v.unseen, label)
 			hasUnseenSecret = hasUnseenSecret || ref.TextAt("kind") == kindSecret
 			continue
@@ -78,7 +79,9 @@ func (c *cluster) variablesOf(b *build) *variables {
 		for _, key := range from.dataKeys() {
 			d, _ := from.datum(key)
 			value := variable{isSecret: d.isSecret || d.isEncrypted || c.isDecrypted(d.node)}
+			value.through = originOf(ref, "name")
 			value.remarks = from.build.variables.review(d.written, d.node)
+			value.remarks.secrets = append(value.remarks.secrets, from.build.inherited.secrets...)
 			if d.isEncrypted {
 				value.hiddenIn = label
 			}

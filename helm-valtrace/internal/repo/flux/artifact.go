@@ -1,0 +1,184 @@
+package flux
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/sourceignore"
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
+)
+
+// artifact is the copy of the repository that source-controller makes. It lacks the files that its rules ignore.
+type artifact struct {
+	*workspace.Workspace
+	whole   *workspace.Workspace
+	builder *kustomize.Builder
+	// rules are in the order of their strength, weakest first.
+	rules []rule
+}
+
+// rule is a line of an ignore list. One of Flux's own has no origin.
+type rule struct {
+	gitignore.Pattern
+	origin diag.Origin
+}
+
+// artifactOf is for a sourceRef that means this repository.
+func (c *cluster) artifactOf(from *object, ref *values.Node) *artifact {
+	found := c.source(from, ref)
+	if found != nil && found.kind() == kindArtifacts && len(found.ItemsAt("spec", "sources")) > 0 {
+		found = c.source(found, found.ItemsAt("spec", "sources")[0])
+	}
+	var ignore source.Span
+	if found != nil && found.TextAt("spec", "ignore") != "" {
+		ignore = found.Find("spec", "ignore").Embedded(c.Workspace.Files)
+	}
+	return c.copies.Get(fmt.Sprint(ignore), func() *artifact { return c.newArtifact(ignore) })
+}
+
+func (r *repository) newArtifact(ignore source.Span) *artifact {
+	files, _ := r.FilesIn(".") // a build reports a folder that it cannot read
+	lists := slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != sourceignore.IgnoreFile })
+	slices.SortStableFunc(lists, func(a, b string) int { return len(a) - len(b) })
+	var written []rule
+	for _, name := range lists {
+		if file, err := r.Workspace.Read(name); err == nil {
+			steps := strings.Split(name, "/")
+			written = append(written, readRules(file.Span(), steps[:len(steps)-1])...)
+		}
+	}
+	written = append(written, readRules(ignore, nil)...)
+
+	own := sourceignore.VCSPatterns(nil)
+	if len(written) == 0 { // any rule, anywhere, switches the defaults off
+		own = append(own, sourceignore.DefaultPatterns(nil)...)
+	}
+	a := &artifact{whole: r.Workspace}
+	for _, pattern := range own {
+		a.rules = append(a.rules, rule{Pattern: pattern})
+	}
+	a.rules = append(a.rules, written...)
+	a.Workspace = r.Workspace.Without(func(name string) bool {
+		isLeftOut, _ := a.decide(name, false)
+		return isLeftOut
+	})
+	a.builder = kustomize.Fetching(a.Workspace, r.Remotes)
+	return a
+}
+
+func readRules(list source.Span, folder []string) (rules []rule) {
+	for i, line := range strings.Split(string(list.Data), "\n") {
+		origin := list.Origin
+		if !list.Fixed {
+			origin = origin.At(origin.Line+i+1, list.Indent+1)
+		}
+		for _, pattern := range sourceignore.ReadPatterns(strings.NewReader(line), folder) {
+			rules = append(rules, rule{pattern, origin})
+		}
+	}
+	return rules
+}
+
+// decide takes the last rule that matches.
+func (a *artifact) decide(name string, isDir bool) (isLeftOut bool, by diag.Origin) {
+	steps := strings.Split(name, "/")
+	for _, r := range slices.Backward(a.rules) {
+		if result := r.Match(steps, isDir); result != gitignore.NoMatch {
+			return result == gitignore.Exclude, r.origin
+		}
+	}
+	return false, diag.Origin{}
+}
+
+// lacks reports whether a file or a folder of the repository is left out whole.
+func (a *artifact) lacks(name string) bool {
+	isDir := a.whole.IsDir(name)
+	if isLeftOut, _ := a.decide(name, isDir); !isLeftOut || name == "." || !a.whole.Exists(name) {
+		return false
+	}
+	return !isDir || len(filesIn(a.Workspace, name)) == 0
+}
+
+func filesIn(w *workspace.Workspace, dir string) []string {
+	files, _ := w.Walk(dir, nil) // whoever reads the folder reports it
+	return files
+}
+
+// sift returns those of some files that are left out, and the user's rules that decide on any of them.
+func (a *artifact) sift(files []string) (leftOut []string, rules map[string]diag.Origin) {
+	rules = map[string]diag.Origin{}
+	for _, name := range files {
+		isLeftOut, by := a.decide(name, a.whole.IsDir(name))
+		if isLeftOut {
+			leftOut = append(leftOut, name)
+		}
+		if by.Source != "" {
+			rules[name] = by
+		}
+	}
+	return leftOut, rules
+}
+
+// missing is the error for a path that is needed and left out.
+func (a *artifact) missing(name string, neededAt diag.Origin) *diag.Finding {
+	finding := diag.Errorf(neededAt, "%s is left out of Flux's copy of the repository", name).Under(ruleCannotDeploy, "")
+	if _, by := a.decide(name, a.whole.IsDir(name)); by.Source != "" {
+		return finding.See(by, "this rule leaves it out").Fix("add a rule that starts with ! and names it")
+	}
+	return finding.Fix("Flux leaves such files out until a .sourceignore holds a rule; add one")
+}
+
+// explain rewords the errors about files that are there, and that a build does not get to see.
+func (a *artifact) explain(err error, leftOut []string) (findings diag.List) {
+	for _, finding := range diag.From(err) {
+		i := slices.IndexFunc(leftOut, func(name string) bool {
+			return strings.HasPrefix(finding.Message, name+": ") ||
+				kustomize.IsFile(name) && strings.Contains(finding.Message, "folder "+path.Dir(name)+" has no")
+		})
+		if i >= 0 {
+			finding = a.missing(leftOut[i], finding.Origin)
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// trim takes from a chart of the repository what Flux does not get to see.
+func (a *artifact) trim(chart *target.Chart) error {
+	files := a.chartFiles(chart.Reference, map[string]bool{})
+	chart.LeftOut, chart.Rules = a.sift(files)
+	for _, name := range []string{chart.Reference, path.Join(chart.Reference, "Chart.yaml")} {
+		if a.lacks(name) {
+			return a.missing(name, chart.Origin)
+		}
+	}
+	return nil
+}
+
+// chartFiles includes those of the dependencies in other folders.
+func (a *artifact) chartFiles(name string, seen map[string]bool) []string {
+	if seen[name] || !a.whole.IsDir(name) {
+		return []string{name}
+	}
+	seen[name] = true
+	files := filesIn(a.whole, name)
+	if file, err := a.whole.ReadRaw(path.Join(name, "Chart.yaml")); err == nil {
+		metadata, _ := provider.ReadYAML(file.Span()) // whoever loads the chart reports it
+		for _, dependency := range metadata.ItemsAt("dependencies") {
+			if dir, isLocal := strings.CutPrefix(dependency.TextAt("repository"), "file://"); isLocal {
+				files = append(files, a.chartFiles(path.Join(name, dir), seen)...)
+			}
+		}
+	}
+	return files
+}
