@@ -95,6 +95,13 @@ func (f *folder) load() (string, error) {
 	if f.parent == nil {
 		f.origin = f.node.Origin
 	}
+	if f.parent == nil && f.request.Edit != nil {
+		edited, err := f.request.Edit(f.node)
+		if err != nil {
+			return "", err
+		}
+		f.node = edited
+	}
 	if isOverlaid {
 		f.node = overlay(f.node, f.request.Overlay)
 	}

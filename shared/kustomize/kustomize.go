@@ -62,6 +62,8 @@ type Request struct {
 	// Overlay holds fields of a kustomization that a tool lays over the folder's own. Its lists are appended, its
 	// images are merged by name, and all else replaces. With an Overlay the folder needs no kustomization file.
 	Overlay *values.Node
+	// Edit, if set, rewrites the folder's own kustomization, as a tool does with kustomize edit.
+	Edit func(*values.Node) (*values.Node, error)
 	// Unrestricted lets a kustomization read files above its folder, as LoadRestrictionsNone does.
 	Unrestricted bool
 	// Kinds are the kinds of object to return. Without any, all are.

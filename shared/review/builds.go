@@ -154,7 +154,7 @@ func (b Builds) editIn(loser, old *values.Node) (line diag.Origin, found bool) {
 	if slices.ContainsFunc(slices.Concat([]*values.Node{old}, old.Replaced), isSame) {
 		return line, false
 	}
-	lines := editedOrigins(loser, b.Sides.IsWritten)
+	lines := EditedOrigins(loser, b.Sides.IsWritten)
 	if len(lines) == 0 {
 		return line, false
 	}

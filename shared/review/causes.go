@@ -47,12 +47,12 @@ func (f causeFinder) ofField(object versions, change manifest.FieldChange) []man
 	if remover := object.to.RemovedBy(change.Path()); change.Change == values.Removed && f.Sides.IsWritten(remover) {
 		written = []diag.Origin{remover}
 	} else if change.Change != values.Removed {
-		written = editedOrigins(now, f.Sides.IsWritten)
+		written = EditedOrigins(now, f.Sides.IsWritten)
 	}
 	if remover := object.from.RemovedBy(change.Path()); change.Change == values.Added && f.Sides.IsDeleted(remover) {
 		deleted = []diag.Origin{remover}
 	} else if change.Change != values.Added {
-		deleted = editedOrigins(old, f.Sides.IsDeleted)
+		deleted = EditedOrigins(old, f.Sides.IsDeleted)
 	}
 	if len(written)+len(deleted) == 0 {
 		written, deleted = EditedDefinitions(f.Sides,
@@ -129,7 +129,10 @@ func (f causeFinder) elsewhere(value string, clues []string) (written, deleted [
 			}
 		}
 	}
-	written, deleted = withText(f.Sides.After, written, ""), withText(f.Sides.Before, deleted, "")
+	// A comment counts only if nothing else was edited. It may hold a tool's marker.
+	if now, old := withText(f.Sides.After, written, ""), withText(f.Sides.Before, deleted, ""); len(now)+len(old) > 0 {
+		written, deleted = now, old
+	}
 	for _, clue := range append([]string{value}, clues...) {
 		now, old := withText(f.Sides.After, written, clue), withText(f.Sides.Before, deleted, clue)
 		if len(clue) > 1 && len(now)+len(old) > 0 {
@@ -137,12 +140,12 @@ func (f causeFinder) elsewhere(value string, clues []string) (written, deleted [
 		}
 	}
 	for _, leaf := range changedLeaves(f.to.Settings, f.from.Settings) {
-		if lines := editedOrigins(leaf, f.Sides.IsWritten); len(lines) > 0 {
+		if lines := EditedOrigins(leaf, f.Sides.IsWritten); len(lines) > 0 {
 			return lines, nil
 		}
 	}
 	for _, leaf := range changedLeaves(f.from.Settings, f.to.Settings) {
-		if lines := editedOrigins(leaf, f.Sides.IsDeleted); len(lines) > 0 {
+		if lines := EditedOrigins(leaf, f.Sides.IsDeleted); len(lines) > 0 {
 			return nil, lines
 		}
 	}
@@ -157,8 +160,8 @@ func withText(side *workspace.Workspace, lines []diag.Origin, text string) []dia
 	})
 }
 
-// editedOrigins returns the edited lines of a value, in order. Text of several lines, or a whole file, has many.
-func editedOrigins(node *values.Node, isEdited func(diag.Origin) bool) (lines []diag.Origin) {
+// EditedOrigins returns the edited lines of a value, in order. Text of several lines, or a whole file, has many.
+func EditedOrigins(node *values.Node, isEdited func(diag.Origin) bool) (lines []diag.Origin) {
 	walkFields(node, nil, func(_ manifest.Field, part *values.Node) {
 		at := part.ValueAt
 		if part.Kind == values.Scalar || part.Kind == values.Null {

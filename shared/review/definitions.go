@@ -39,7 +39,7 @@ func editedUse(use values.Use, isEdited func(diag.Origin) bool) []diag.Origin {
 	if use.Definition == nil {
 		return nil
 	}
-	return append(editedOrigins(use.Definition, isEdited), ifEdited(use.Through, isEdited)...)
+	return append(EditedOrigins(use.Definition, isEdited), ifEdited(use.Through, isEdited)...)
 }
 
 // Rules holds, by a file's name, the line of an ignore list that decides whether the file is read.

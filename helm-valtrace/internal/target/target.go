@@ -38,6 +38,8 @@ type Target struct {
 	Cluster string
 	// DeclaredBy lists the objects from which it is made.
 	DeclaredBy []Declaration
+	// Parameters is what a generator has filled its declaration with. It may be nil.
+	Parameters *values.Node
 
 	// Manifests is set for an app that has no Chart, and so no Layers.
 	Manifests *Manifests

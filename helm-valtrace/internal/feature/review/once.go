@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,29 +15,33 @@ import (
 )
 
 // tellOnce takes out of each app the fields from which another app is made, where that one shows what they do.
-// The lines behind those fields become its causes, where its own were not edited.
+// The lines behind those fields and behind its parameters become its causes, where its own were not edited.
 func tellOnce(c *change.Change, apps []report.App, pairs []change.Pair) {
 	tells := make([]bool, len(apps))
 	for i, app := range apps {
 		tells[i] = !app.Failed && len(app.Objects)+len(app.Ineffective) > 0
 	}
-	inherited := make([][]manifest.Cause, len(apps))
+	declaring := make([][]*objectdiff.Field, len(apps))
 	isTold := map[*objectdiff.Field]bool{}
 	for i, pair := range pairs {
 		if !tells[i] || pair.From == nil || pair.To == nil {
 			continue
 		}
 		for _, field := range declaringFields(apps, i, pair.Declarations()) {
-			isTold[field], inherited[i] = true, append(inherited[i], field.Causes...)
+			isTold[field], declaring[i] = true, append(declaring[i], field)
 		}
 	}
 	for hasMoved := true; hasMoved; { // each round takes a cause one level down
 		hasMoved = false
 		for i, pair := range pairs {
+			above := editedParameters(c, pair)
 			if pair.From == nil || pair.To == nil {
-				inherited[i] = declaringCauses(apps, pair.Target().DeclaredBy)
+				above = append(above, declaringCauses(apps, pair.Target().DeclaredBy)...)
 			}
-			hasMoved = inherit(c, &apps[i], inherited[i]) || hasMoved
+			for _, field := range declaring[i] {
+				above = append(above, field.Causes...)
+			}
+			hasMoved = inherit(c, &apps[i], above) || hasMoved
 		}
 	}
 	for i := range apps {
@@ -110,25 +115,41 @@ func withoutTold(objects []objectdiff.Object, isTold map[*objectdiff.Field]bool)
 	return kept
 }
 
-// inherit moves each cause whose line was not edited to the edited line of the app above.
+// editedParameters returns the edited lines among those from which a generator has made an app.
+func editedParameters(c *change.Change, pair change.Pair) (causes []manifest.Cause) {
+	if pair.To != nil && pair.To.Parameters != nil {
+		for _, line := range report.EditedOrigins(pair.To.Parameters, c.Sides().IsWritten) {
+			causes = append(causes, manifest.Cause{Origin: line})
+		}
+	}
+	if pair.From != nil && pair.From.Parameters != nil {
+		for _, line := range report.EditedOrigins(pair.From.Parameters, c.Sides().IsDeleted) {
+			causes = append(causes, manifest.Cause{Origin: c.InBase(line)})
+		}
+	}
+	return causes
+}
+
+// inherit moves each cause whose line was not edited to an edited line above the app.
 func inherit(c *change.Change, app *report.App, above []manifest.Cause) (hasMoved bool) {
 	isEdited := func(cause manifest.Cause) bool { return c.Sides().IsEdited(cause.Origin) }
-	above = slices.DeleteFunc(slices.Clone(above), func(cause manifest.Cause) bool { return !isEdited(cause) })
+	above = slices.DeleteFunc(above, func(cause manifest.Cause) bool { return !isEdited(cause) })
 	if len(above) == 0 {
 		return false
 	}
 	moved := map[diag.Origin]diag.Origin{}
-	move := func(causes []manifest.Cause) {
+	move := func(causes []manifest.Cause, value any) {
 		for i, cause := range causes {
 			if cause.Origin.IsUser() && !isEdited(cause) {
-				moved[cause.Origin], causes[i].Origin = above[0].Origin, above[0].Origin
+				line := likeliest(c, above, cause.Key, fmt.Sprint(value))
+				moved[cause.Origin], causes[i].Origin = line, line
 			}
 		}
 	}
 	for _, object := range app.Objects {
-		move(object.Causes)
+		move(object.Causes, object.Object)
 		for _, field := range object.Fields {
-			move(field.Causes)
+			move(field.Causes, field.To)
 		}
 	}
 	for _, finding := range app.Findings {
@@ -137,4 +158,23 @@ func inherit(c *change.Change, app *report.App, above []manifest.Cause) (hasMove
 		}
 	}
 	return len(moved) > 0
+}
+
+// likeliest picks among edited lines the one that holds the most of a new value. A line of the same key wins a tie.
+func likeliest(c *change.Change, lines []manifest.Cause, key, value string) diag.Origin {
+	rank := func(cause manifest.Cause) (rank int) {
+		name, text, isPair := strings.Cut(c.After.Workspace.Files.Line(cause.Origin), ":")
+		if !isPair {
+			text = name
+		}
+		text, _, _ = strings.Cut(text, " #")
+		if text = strings.Trim(text, ` -,"'`); strings.Contains(value, text) {
+			rank = 2 * len(text)
+		}
+		if isPair && strings.HasSuffix("."+key, "."+strings.Trim(name, ` -"'`)) {
+			rank++
+		}
+		return rank
+	}
+	return slices.MaxFunc(lines, func(a, b manifest.Cause) int { return rank(a) - rank(b) }).Origin
 }

@@ -27,7 +27,8 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		return outcome{problems: diag.From(err)}
 	}
 	var o outcome
-	var charts, others []appSource
+	var charts []appSource
+	var others []manifestSource
 	for _, node := range nodes {
 		s, err := a.classify(node)
 		a.leaveSource(s)
@@ -36,11 +37,10 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 			o.problems.Add(err)
 		case s.tool == helmTool:
 			charts = append(charts, s)
-		case s.dir == "" || s.tool == pluginTool:
+		case !s.onlyLends():
 			o.problems = append(o.problems, s.findings...)
-		default:
-			others = append(others, s)
-			a.follow(ctx, s, &o)
+			others = append(others, a.manifestSource(ctx, s))
+			others[len(others)-1].follow(ctx, &o)
 		}
 	}
 	for i, id := range a.ids(charts) {
@@ -59,6 +59,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 	}
 	for i := range o.targets {
 		o.targets[i].Cluster, o.targets[i].DeclaredBy = a.cluster(), a.declaredBy()
+		o.targets[i].Parameters = a.parameterNodes()
 	}
 	return o
 }
@@ -145,4 +146,12 @@ func withOrigins(tree *values.Node, change func(diag.Origin) diag.Origin) *value
 		}
 	}
 	return &node
+}
+
+// parameterNodes returns the inputs of a set's generators at their lines in real files.
+func (a *application) parameterNodes() *values.Node {
+	if a.inputs == nil {
+		return nil
+	}
+	return withOrigins(&values.Node{Kind: values.List, Items: a.inputs}, a.places.Resolve)
 }

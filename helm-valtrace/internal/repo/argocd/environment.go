@@ -20,7 +20,7 @@ func (a *application) instanceName() string {
 }
 
 // variable looks a name up in Argo CD's build environment.
-func (r *release) variable(name string) (value string, defined bool) {
+func (r *rendering) variable(name string) (value string, defined bool) {
 	if value, given := r.in.Vars[name]; given && strings.HasPrefix(name, "ARGOCD_APP_") {
 		return value, true
 	}
@@ -50,7 +50,7 @@ func (r *release) variable(name string) (value string, defined bool) {
 
 // expand substitutes the build environment, and warns of any other $. Its name is not quoted: it may be the
 // second half of a password.
-func (r *release) expand(text string, at *values.Node, key string) string {
+func (r *rendering) expand(text string, at *values.Node, key string) string {
 	meant := 0
 	stripped := os.Expand(text, func(name string) string {
 		if _, defined := r.variable(name); defined || name == "$" {

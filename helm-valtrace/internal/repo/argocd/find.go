@@ -62,6 +62,10 @@ type declaration struct {
 	isMade      bool
 	parent, set string
 	notes       []string
+	// inputs are the list elements, files and clusters from which a set has made it.
+	inputs []*values.Node
+	// maker is that set.
+	maker *values.Node
 }
 
 // outcome is what some declarations hold.
@@ -160,6 +164,7 @@ func (f *finder) expand(ctx context.Context, set declaration) outcome {
 		child := set
 		child.isMade, child.set = true, set.object.TextAt("metadata", "name")
 		child.object, child.findings, child.secrets = app.Object, app.Findings, app.Secrets
+		child.inputs, child.maker = app.Inputs, set.object
 		o.children = append(o.children, child)
 	}
 	return o

@@ -2,50 +2,49 @@ package argocd
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
 // follow finds the Applications in a source that is no chart.
-func (a *application) follow(ctx context.Context, s appSource, o *outcome) {
-	switch s.tool {
-	case directoryTool:
-		objects, problems := a.in.DocumentsIn(ctx, a.manifestsOf(s), kinds...)
-		a.adopt(declare(objects, a.prefix), problems, o)
-	case kustomizeTool:
-		b := a.buildDeployed(ctx, s.dir, s.Find(kustomizeTool))
-		prefix := a.prefix
-		if overlayOf(s.Find(kustomizeTool)) != nil {
-			prefix += a.name + "/"
+func (m *manifestSource) follow(ctx context.Context, o *outcome) {
+	s, prefix := m.source, m.prefix
+	// With options, one folder gives each Application its own.
+	if !isZero(s.Find("directory", "jsonnet")) || canRename(s.Find(kustomizeTool)) {
+		prefix += m.name + "/"
+	}
+	switch {
+	case !s.isComputed() || m.findings.Err() != nil:
+	case s.tool == directoryTool:
+		objects, problems := m.in.DocumentsIn(ctx, slices.DeleteFunc(slices.Clone(m.files), isJsonnet), kinds...)
+		m.adopt(declare(objects, m.prefix), problems, o)
+		for _, name := range m.files {
+			objects, problems := m.evaluations[name].applications()
+			m.adopt(declare(objects, prefix), problems, o)
 		}
-		a.adopt(b.declarations(s.dir, prefix), b.problems, o)
+	default:
+		b := m.buildDeployed(ctx, s.dir, s.Find(kustomizeTool))
+		m.built = b.whole
+		m.adopt(b.declarations(s.dir, prefix), b.problems, o)
 	}
 }
 
-// manifestsOf lists the files that a directory source reads.
-func (a *application) manifestsOf(s appSource) []string {
-	names, _ := a.in.FilesIn(s.dir) // what cannot be read holds no Application
-	recurse := isTrue(s.Find("directory", "recurse"))
-	include, exclude := s.TextAt("directory", "include"), s.TextAt("directory", "exclude")
-	return slices.DeleteFunc(names, func(name string) bool {
-		below := strings.TrimPrefix(name, s.dir+"/")
-		return !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(name)) ||
-			!recurse && strings.Contains(below, "/") ||
-			exclude != "" && matches(exclude, below) ||
-			include != "" && !matches(include, below)
-	})
-}
-
-func matches(pattern, name string) bool {
-	compiled, err := glob.Compile(pattern)
-	return err == nil && compiled.Match(name)
+// applications returns those that Jsonnet has made. Its failure counts only if it may hide some.
+func (e evaluation) applications() (objects []*values.Node, problems diag.List) {
+	if slices.ContainsFunc(e.files, func(file *source.File) bool { return strings.Contains(file.Text(), group) }) {
+		problems.Add(e.err)
+	}
+	for _, object := range e.objects {
+		if slices.Contains(kinds, provider.KindOf(object)) {
+			objects = append(objects, object)
+		}
+	}
+	return objects, problems
 }
 
 func declare(objects []*values.Node, prefix string) []declaration {

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
 
@@ -25,15 +27,54 @@ func (f *finder) leave(gap target.Gap) {
 // leaveUndeployed covers what an Application or an ApplicationSet says beside its sources, if no app deploys it.
 func (f *finder) leaveUndeployed(visited []declaration) {
 	for _, d := range visited {
-		if _, isDeployed := f.deployed.Load(d.object); !isDeployed && !d.isMade {
-			sources := []string{"spec.source", "spec.sources", "spec.template", "spec.templatePatch", "spec.generators"}
-			f.leave(target.Gap{
-				App:      d.prefix + d.object.TextAt("metadata", "name"),
-				Reason:   "the " + d.object.TextAt("kind") + " itself changes, and no app in the repository deploys it",
-				Declared: provider.Without(d.object, append(sources, "spec.destination.namespace")...), OnlyEdits: true,
-			})
+		_, isDeployed := f.deployed.Load(cmp.Or(d.maker, d.object))
+		declared := provider.Without(d.object, "spec.source", "spec.sources", "spec.destination.namespace",
+			"spec.template", "spec.templatePatch", "spec.generators")
+		switch isDeployed = isDeployed || d.parent != ""; {
+		case d.maker != nil:
+			declared = withParameters(declared, d, isDeployed)
+		case isDeployed:
+			continue
 		}
+		kind := cmp.Or(d.object.TextAt("kind"), applicationKind.Name) // a set's template names none
+		f.leave(target.Gap{
+			App:      d.prefix + d.object.TextAt("metadata", "name"),
+			Reason:   "the " + kind + " itself changes, and no app in the repository deploys it",
+			Declared: declared, OnlyEdits: true,
+		})
 	}
+}
+
+// withParameters returns the parameters in a set's Application that stand in other files than the set. The rest of it
+// counts too unless the set is deployed, and so is reviewed as an object.
+func withParameters(object *values.Node, d declaration, isDeployed bool) *values.Node {
+	taken := &values.Node{Kind: values.Map, Origin: d.maker.Origin, Fields: map[string]*values.Node{}}
+	if !isDeployed {
+		taken.Fields[""] = object
+	}
+	for _, input := range d.inputs {
+		input.Walk(func(key values.Path, parameter *values.Node) bool {
+			holdsIt := func(n *values.Node) bool { return n.Kind == values.Scalar && n.Text == parameter.Text }
+			if input.Origin.Source != d.maker.Origin.Source && parameter.Text != "" && object.Contains(holdsIt) {
+				taken.Fields[key.String()] = parameter
+			}
+			return true
+		})
+	}
+	return taken
+}
+
+// namespaceGaps covers a move of the objects that take their namespace from the destination. Only the cluster knows
+// which kinds have one.
+func (a *application) namespaceGaps(id string, objects []kustomize.Object) []target.Gap {
+	if !slices.ContainsFunc(objects, func(o kustomize.Object) bool { return o.ID().Namespace == "" }) {
+		return nil
+	}
+	at := cmp.Or(a.object.Find("spec", "destination", "namespace"), a.object)
+	return []target.Gap{{
+		App: id, Reason: "its destination moves to another namespace, and the objects that name none move with it",
+		Declared: values.FromPlain(a.destination(), a.places.Resolve(at.Origin)), OnlyEdits: true,
+	}}
 }
 
 // leaveSource covers what a release does not show of one source.
@@ -52,11 +93,11 @@ func (a *application) leaveSource(s appSource) {
 	case s.tool == helmTool:
 		gap.Reason, gap.Declared, gap.Paths = "only a Helm plugin reads the file", nil, pluginFiles(s)
 	case s.tool == pluginTool:
-		gap.Reason, gap.Paths = "a plugin renders it", append(namedToPlugin(s), provider.Literal(s.dir))
+		gap.Reason, gap.Paths = s.whyNotComputed(), append(namedToPlugin(s), provider.Literal(s.dir))
 	case isHere:
 		return
 	default:
-		gap.Reason = "one of its sources is not in this repository"
+		gap.Reason = s.whyNotComputed()
 	}
 	a.leave(gap)
 }

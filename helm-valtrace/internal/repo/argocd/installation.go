@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -26,6 +27,9 @@ type shipped struct {
 type installation struct {
 	shipped
 	mayLackGlobs, newGlobbing bool
+	// restriction is the line of kustomize's build options, if the repository shows some and none lifts the load
+	// restrictions.
+	restriction *values.Node
 }
 
 func (i installation) hasGlobs() bool { return !i.lacksGlobs }
@@ -35,6 +39,9 @@ var (
 	imageOrManifest = regexp.MustCompile(
 		`(?m)^[^#\n]*argoproj/(?:argocd:|argo-cd/(?:refs/tags/)?|argo-cd\S*[?&]ref=)v(\d+\.\d+)\.\d`)
 	newGlobbing = regexp.MustCompile(`(?m)^[^#\n]*enable\.new\.git\.file\.globbing["']?[:=] *["']?true`)
+	// buildOptions matches the key in argocd-cm, in the chart's values and in the operator's ArgoCD object.
+	buildOptions = regexp.MustCompile(`(?m)^[^#\n]*kustomize(?:\.b|B)uildOptions[\w.]*["']?[:=](.*)`)
+	lifted       = regexp.MustCompile(`(?m)^[^#\n]*(?:LoadRestrictionsNone|load_restrictor[ =]none)`)
 )
 
 // findInstallation reads the files that have argo in their path.
@@ -44,20 +51,40 @@ func findInstallation(ctx context.Context, in *provider.Input) installation {
 		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
 	})
 	versions, globbing := make([][]shipped, len(names)), make([]bool, len(names))
+	restrictions, lifts := make([]*values.Node, len(names)), make([]bool, len(names))
 	_ = workers.Each(ctx, names, func(i int, name string) {
 		if file, err := in.Peek(name); err == nil {
 			text := file.Text()
 			versions[i] = versionsIn(file, text)
 			globbing[i] = strings.Contains(text, "globbing") && newGlobbing.MatchString(text)
+			restrictions[i], lifts[i] = restrictionIn(name, text)
 		}
 	})
+	if slices.Contains(lifts, true) {
+		restrictions = nil
+	}
 	all := slices.Concat(versions...)
 	mayLackGlobs := func(s shipped) bool { return s.lacksGlobs || s.helmVersion == "" }
 	return installation{
 		shipped:      agreed(all),
 		mayLackGlobs: len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
 		newGlobbing:  slices.Contains(globbing, true),
+		restriction:  cmp.Or(restrictions...),
 	}
+}
+
+// restrictionIn finds kustomize's build options in a file. Those that a template fills in may lift the restrictions.
+func restrictionIn(name, text string) (restriction *values.Node, mayLift bool) {
+	if !strings.Contains(text, "uildOptions") {
+		return nil, false
+	}
+	match := buildOptions.FindStringSubmatchIndex(text)
+	if match == nil {
+		return nil, false
+	}
+	at := diag.InFile(name).At(1+strings.Count(text[:match[0]], "\n"), 0)
+	mayLift = lifted.MatchString(text) || strings.ContainsAny(text[match[2]:match[3]], "{$*")
+	return values.FromPlain("LoadRestrictionsRootOnly", at), mayLift
 }
 
 func versionsIn(file *source.File, text string) []shipped {

@@ -18,13 +18,16 @@ type build struct {
 	problems diag.List
 	// inputs names the files that went into it.
 	inputs []string
+	// whole is all that kustomize gave, if it ran, did not fail and has left no chart to render.
+	whole *kustomize.Result
 }
 
-// build runs kustomize on a folder, if any of its resources is an Application. options is a source's kustomize field.
+// build runs kustomize on a folder, if any of its resources is an Application. options is a source's
+// kustomize field.
 func (f *finder) build(ctx context.Context, dir string, options *values.Node) build {
 	f.built.Store(dir, true)
-	if overlay := overlayOf(options); overlay != nil {
-		return f.runKustomize(ctx, dir, overlay)
+	if hasFields(options) {
+		return f.runKustomize(ctx, dir, options)
 	}
 	return f.plainBuild(ctx, dir)
 }
@@ -35,8 +38,8 @@ func (f *finder) buildDeployed(ctx context.Context, dir string, options *values.
 	if b := f.build(ctx, dir, options); b.inputs != nil || len(roots) == 0 || !f.kustomize.NamesRemote(roots[0].Files) {
 		return b
 	}
-	if overlay := overlayOf(options); overlay != nil {
-		return f.buildRoot(ctx, roots[0], overlay)
+	if hasFields(options) {
+		return f.buildRoot(ctx, roots[0], options)
 	}
 	return f.builds.Get(roots[0].Files[0], func() build { return f.buildRoot(ctx, roots[0], nil) })
 }
@@ -45,32 +48,32 @@ func (f *finder) plainBuild(ctx context.Context, dir string) build {
 	return f.builds.Get(dir, func() build { return f.runKustomize(ctx, dir, nil) })
 }
 
-// overlayOf returns those options of a source that can change an Application's values or name, or nil.
-func overlayOf(options *values.Node) *values.Node {
-	var overlay *values.Node
-	for _, name := range []string{"patches", "components", "namespace", "namePrefix", "nameSuffix"} {
-		if field := options.Find(name); field != nil && field.Kind != values.Null {
-			overlay = overlay.With(values.Path{name}, field)
-		}
-	}
-	return overlay
+// canRename reports whether a source has options that can change an Application's values or name.
+func canRename(options *values.Node) bool {
+	return !isZero(options) && !isZero(only(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"))
 }
 
-func (f *finder) runKustomize(ctx context.Context, dir string, overlay *values.Node) build {
+func (f *finder) runKustomize(ctx context.Context, dir string, options *values.Node) build {
 	roots := f.kustomize.Roots([]string{f.kustomize.FileIn(dir)})
 	if len(roots) == 0 {
 		return build{}
 	}
-	if objects, problems := f.in.DocumentsIn(ctx, roots[0].Files, kinds...); len(objects)+len(problems) == 0 {
+	root := roots[0]
+	for _, component := range options.ItemsAt("components") {
+		for _, below := range f.kustomize.Roots([]string{f.kustomize.FileIn(path.Join(dir, component.Text))}) {
+			root.Files = slices.Concat(root.Files, below.Files)
+		}
+	}
+	if objects, problems := f.in.DocumentsIn(ctx, root.Files, kinds...); len(objects)+len(problems) == 0 {
 		return build{}
 	}
-	return f.buildRoot(ctx, roots[0], overlay)
+	return f.buildRoot(ctx, root, options)
 }
 
-func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, overlay *values.Node) build {
-	// Whether Argo CD lifts the load restrictions is a setting of its installation.
+func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *values.Node) build {
+	// The app's own build reports what the installation's load restrictions forbid.
 	result, err := f.kustomize.Build(ctx, kustomize.Request{
-		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Overlay: overlay, Unrestricted: true, Kinds: kinds,
+		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Edit: f.edit(root.Dir, options), Unrestricted: true,
 	})
 	b := build{problems: result.Problems, inputs: slices.Clone(root.Files)}
 	b.problems.Add(err)
@@ -78,7 +81,12 @@ func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, overlay *va
 		b.inputs = append(b.inputs, f.patchFiles(name)...)
 	}
 	for _, object := range result.Objects {
-		b.objects = append(b.objects, object.Node)
+		if slices.Contains(kinds, provider.KindOf(object.Node)) {
+			b.objects = append(b.objects, object.Node)
+		}
+	}
+	if err == nil && len(result.Charts) == 0 {
+		b.whole = &result
 	}
 	return b
 }

@@ -4,76 +4,172 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
 
+// manifestSource is a source that is no chart. Its variables are filled in, and its origins lie in real files.
+type manifestSource struct {
+	*rendering
+	// files are those that a directory source reads, and evaluations what the Jsonnet among them gave.
+	files       []string
+	evaluations map[string]evaluation
+	// built is what kustomize gave, if it has run in the search for Applications.
+	built *kustomize.Result
+}
+
+func (a *application) manifestSource(ctx context.Context, s appSource) manifestSource {
+	m := manifestSource{rendering: &rendering{application: a, source: s}, evaluations: map[string]evaluation{}}
+	if !s.isComputed() {
+		return m
+	}
+	m.findings = sourceShape().check("the source", s.Node)
+	m.noteRevision(s.Node)
+	m.source.Node = withOrigins(s.Node, a.places.Resolve)
+	m.expandOptions()
+	if s.tool == directoryTool {
+		m.files, m.source.err = a.directoryFiles(s)
+	}
+	for _, name := range m.files {
+		if isJsonnet(name) {
+			m.evaluations[name] = a.evaluate(ctx, name, s.dir, m.source.Find("directory", "jsonnet"))
+		}
+	}
+	return m
+}
+
+// expandOptions fills in Argo CD's variables, in a source that is a copy of our own.
+func (m manifestSource) expandOptions() {
+	options, jsonnet := m.source.Find(kustomizeTool), m.source.Find("directory", "jsonnet")
+	texts := slices.Clone(options.ItemsAt("images"))
+	pairs := []*values.Node{options.Find("commonLabels")}
+	if isTrue(options.Find("commonAnnotationsEnvsubst")) {
+		pairs = append(pairs, options.Find("commonAnnotations"))
+	}
+	for _, node := range slices.DeleteFunc(pairs, isZero) {
+		for _, key := range node.Names() {
+			texts = append(texts, node.Fields[key])
+		}
+	}
+	for _, variable := range slices.Concat(jsonnet.ItemsAt("extVars"), jsonnet.ItemsAt("tlas")) {
+		texts = append(texts, variable.Find("value"))
+	}
+	for _, text := range slices.DeleteFunc(texts, isZero) {
+		*text = *withText(text, m.expand(text.Text, text, ""))
+	}
+}
+
+// reads returns globs of what a build reads.
+func (m manifestSource) reads() []string {
+	if !m.source.isComputed() {
+		return nil
+	}
+	globs := append(optionReads(m.source.dir, m.source.Find(kustomizeTool)), provider.Literal(m.source.dir))
+	for _, name := range m.files {
+		globs = append(globs, provider.Literal(name))
+		for _, file := range m.evaluations[name].files {
+			globs = append(globs, provider.Literal(file.Name))
+		}
+	}
+	return globs
+}
+
 // manifests makes one app of the sources that are no charts.
-func (a *application) manifests(id string, sources []appSource) target.Target {
-	m := &target.Manifests{Source: target.FromOther, Path: sources[0].dir, Settings: &values.Node{Kind: values.List}}
-	if len(sources) == 1 {
+func (a *application) manifests(id string, sources []manifestSource) target.Target {
+	first := sources[0].source
+	m := &target.Manifests{
+		Source: target.FromOther, Path: cmp.Or(first.dir, first.TextAt("path")), Settings: &values.Node{Kind: values.List},
+	}
+	if len(sources) == 1 && first.isComputed() {
 		m.Source = map[string]target.Source{
 			kustomizeTool: target.FromKustomization, directoryTool: target.FromDirectory,
-		}[sources[0].tool]
+		}[first.tool]
 	}
+	t := target.Target{
+		ID: id, Origin: a.object.Origin, Name: a.name, Namespace: a.destination(), Templated: true,
+		Manifests: m, Notes: slices.Clone(a.notes), Secrets: a.secrets,
+	}
+	var findings diag.List
 	for _, s := range sources {
-		m.Reads = append(m.Reads, provider.Literal(s.dir))
-		for _, component := range s.ItemsAt(kustomizeTool, "components") {
-			m.Reads = append(m.Reads, provider.Literal(path.Join(s.dir, component.Text)))
+		m.Reads = append(m.Reads, s.reads()...)
+		m.Settings.Items = append(m.Settings.Items, withOrigins(s.source.Node, a.places.Resolve))
+		if s.source.tool == kustomizeTool && a.installation.restriction != nil {
+			m.Settings.Items = append(m.Settings.Items, a.installation.restriction)
 		}
-		m.Settings.Items = append(m.Settings.Items, withOrigins(s.Node, a.places.Resolve))
+		t.Notes, findings = append(t.Notes, s.target.Notes...), append(findings, s.findings...)
 	}
+	t.Findings, t.Err = partErrors(findings)
 	m.Build = func(ctx context.Context) (all target.Built) {
 		for _, s := range sources {
-			addSource(&all, a.buildSource(ctx, id, s))
+			one := s.build(ctx, id)
+			all.Objects, all.Patches = append(all.Objects, one.Objects...), append(all.Patches, one.Patches...)
+			all.Gaps, all.Notes = append(all.Gaps, one.Gaps...), append(all.Notes, one.Notes...)
+			all.Findings, all.Secrets = append(all.Findings, one.Findings...), append(all.Secrets, one.Secrets...)
+			all.Err = errors.Join(all.Err, one.Err)
 		}
+		all.Objects = lastOfEach(all.Objects, a.destination())
+		all.Gaps = append(all.Gaps, a.namespaceGaps(id, all.Objects)...)
 		return all
 	}
-	return target.Target{
-		ID: id, Origin: a.object.Origin, Name: a.name, Namespace: a.destination(), Templated: true,
-		Manifests: m, Notes: a.notes, Secrets: a.secrets,
-	}
+	return t
 }
 
-// addSource lets the later source win, where two have the same object.
-func addSource(all *target.Built, one target.Built) {
-	if len(all.Objects) > 0 {
-		all.Objects = slices.DeleteFunc(all.Objects, func(earlier kustomize.Object) bool {
-			return slices.ContainsFunc(one.Objects, func(later kustomize.Object) bool { return later.ID() == earlier.ID() })
-		})
+// lastOfEach lets the later one win, where an app has an object twice.
+func lastOfEach(objects []kustomize.Object, namespace string) (kept []kustomize.Object) {
+	seen := map[manifest.ID]bool{}
+	for _, object := range slices.Backward(objects) {
+		id := object.ID()
+		id.Namespace = cmp.Or(id.Namespace, namespace)
+		if id.Name == "" || !seen[id] {
+			seen[id], kept = true, append(kept, object)
+		}
 	}
-	all.Objects, all.Patches = append(all.Objects, one.Objects...), append(all.Patches, one.Patches...)
-	all.Gaps, all.Notes = append(all.Gaps, one.Gaps...), append(all.Notes, one.Notes...)
-	all.Err = errors.Join(all.Err, one.Err)
+	slices.Reverse(kept)
+	return kept
 }
 
-func (a *application) buildSource(ctx context.Context, id string, s appSource) (built target.Built) {
-	if s.tool == directoryTool {
-		built.Objects, built.Err = a.in.ObjectsIn(a.manifestsOf(s))
-		built.Gaps = append(provider.EncryptedGaps(id, built.Objects), target.Gap{
-			App: id, Reason: "Jsonnet is not evaluated", Declared: s.Find("directory", "jsonnet"),
-			Paths: []string{path.Join(provider.Literal(s.dir), "**/*sonnet")},
+func (m manifestSource) build(ctx context.Context, id string) (built target.Built) {
+	s := m.source
+	switch {
+	case !s.isComputed():
+		built.Notes = []string{"A source is not computed, because " + s.whyNotComputed() + "."}
+		built.Gaps = []target.Gap{{App: id, Reason: s.whyNotComputed()}}
+	case s.tool == directoryTool:
+		built.Objects, built.Err = m.directoryObjects()
+		built.Gaps = provider.EncryptedGaps(id, built.Objects)
+	case m.built != nil && m.installation.restriction == nil:
+		built = m.in.BuiltBy(id, s.dir, *m.built, nil)
+	default:
+		result, err := m.kustomize.Build(ctx, kustomize.Request{
+			Dir: s.dir, Origin: s.Origin, Edit: m.edit(s.dir, s.Find(kustomizeTool)),
+			Unrestricted: m.installation.restriction == nil,
 		})
-		return built
+		built = m.in.BuiltBy(id, s.dir, result, err)
 	}
-	options := s.Find(kustomizeTool)
-	if options != nil {
-		options = withOrigins(options, a.places.Resolve)
-	}
-	result, err := a.kustomize.Build(ctx, kustomize.Request{
-		Dir: s.dir, Origin: a.places.Resolve(s.Origin), Overlay: overlayOf(options), Unrestricted: true,
-	})
-	built = a.in.BuiltBy(id, s.dir, result, err)
-	built.Gaps = append(built.Gaps, target.Gap{
-		App: id, Reason: "its kustomize options change, and are not applied",
-		Declared: provider.Without(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"),
-	})
 	return built
+}
+
+func (m manifestSource) directoryObjects() (all []kustomize.Object, err error) {
+	var problems diag.List
+	problems.Add(m.source.err)
+	for _, name := range m.files {
+		if !isJsonnet(name) {
+			objects, err := m.objectsInFile(name)
+			all = append(all, objects...)
+			problems.Add(err)
+		}
+		for _, node := range m.evaluations[name].objects {
+			all = append(all, kustomize.Object{Node: node, DeclaredName: node.TextAt("metadata", "name")})
+		}
+		problems.Add(m.evaluations[name].err)
+	}
+	return all, problems.Err()
 }
 
 // declaredBy names the objects from which the Application's apps are made.

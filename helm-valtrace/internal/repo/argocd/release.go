@@ -15,18 +15,23 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// release is one run of helm template, while its arguments are put together.
-type release struct {
+// rendering is one source on its way to the repo server.
+type rendering struct {
 	*application
 	source appSource
-	helm   *values.Node
 	target target.Target
 	// findings holds errors too, which become the target's Err.
 	findings diag.List
 }
 
+// release is one run of helm template, while its arguments are put together.
+type release struct {
+	rendering
+	helm *values.Node
+}
+
 func (a *application) release(s appSource) target.Target {
-	r := &release{application: a, source: s, helm: s.Find("helm")}
+	r := &release{rendering: rendering{application: a, source: s}, helm: s.Find("helm")}
 	r.target = target.Target{
 		Origin:      a.object.Origin,
 		Name:        cmp.Or(r.helm.TextAt("releaseName"), a.name),
@@ -59,16 +64,20 @@ func (a *application) release(s appSource) target.Target {
 		r.inline()
 		r.parameters()
 	}
+	r.target.Findings, r.target.Err = partErrors(r.findings)
+	return r.target
+}
+
+func partErrors(findings diag.List) (others diag.List, err error) {
 	var errs diag.List
-	for _, finding := range r.findings {
+	for _, finding := range findings {
 		if finding.Severity == diag.Error {
 			errs.Add(finding)
 		} else {
-			r.target.Findings.Add(finding)
+			others.Add(finding)
 		}
 	}
-	r.target.Err = errs.Err()
-	return r.target
+	return others, errs.Err()
 }
 
 func isTrue(node *values.Node) bool { return node != nil && node.Value == true }
@@ -77,7 +86,7 @@ func (a *application) destination() string {
 	return a.object.TextAt("spec", "destination", "namespace")
 }
 
-func (r *release) note(format string, args ...any) {
+func (r *rendering) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(r.target.Notes, note) {
 		r.target.Notes = append(r.target.Notes, note)
 	}
@@ -127,7 +136,7 @@ func likelyName(url, dir string) string {
 }
 
 // noteRevision says when Argo CD may read other files than those at hand.
-func (r *release) noteRevision(source *values.Node) {
+func (r *rendering) noteRevision(source *values.Node) {
 	if revision := source.TextAt("targetRevision"); !isTip(revision) {
 		r.note("Argo CD deploys the revision %s of this repository, and its files may differ from these", revision)
 	}

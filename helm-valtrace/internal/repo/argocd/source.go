@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/argocd/appset"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 )
@@ -30,16 +31,58 @@ type appSource struct {
 	err error
 }
 
+// onlyLends reports whether the source is there just for its ref.
+func (s appSource) onlyLends() bool {
+	return s.TextAt("ref") != "" && s.TextAt("path")+s.TextAt("chart") == "" &&
+		!strings.HasPrefix(s.TextAt("repoURL"), "oci://")
+}
+
+// isComputed is for a source that is no chart.
+func (s appSource) isComputed() bool { return s.dir != "" && s.tool != pluginTool }
+
+func (s appSource) whyNotComputed() string {
+	if s.tool == pluginTool {
+		return "a plugin renders it"
+	}
+	return "one of its sources is not in this repository"
+}
+
+// withoutEmptyTools drops what the controller drops, so that the folder's files choose the tool.
+func withoutEmptyTools(source *values.Node) *values.Node {
+	// These switches alone do not keep the field.
+	switches := []string{
+		"forceCommonLabels", "forceCommonAnnotations", "commonAnnotationsEnvsubst", "labelWithoutSelector",
+		"labelIncludeTemplates",
+	}
+	for _, tool := range []string{helmTool, kustomizeTool, directoryTool} {
+		field := source.Find(tool)
+		hasPairs := slices.ContainsFunc([]string{"valuesObject", "commonLabels", "commonAnnotations"},
+			func(name string) bool { return hasFields(field.Find(name)) })
+		if field != nil && !hasPairs && isZero(provider.Without(field, switches...)) {
+			source = source.WithField(tool, nil)
+		}
+	}
+	return source
+}
+
+// isZero reports whether a field says no more than its absence would.
+func isZero(node *values.Node) bool {
+	return node == nil || !node.Contains(func(n *values.Node) bool {
+		return len(n.Items) > 0 || n.Kind == values.Scalar && n.Value != false && n.Value != ""
+	})
+}
+
 // classify finds where a source lies and which tool renders it. A chart's error stays with the chart.
 func (a *application) classify(node *values.Node) (appSource, error) {
 	s := appSource{Node: node}
 	if node.Kind != values.Map {
 		return s, invalid(node, "a source is a map, and this is %s", node.Kind).Fix("check the indentation")
 	}
-	isChart, isOCI := node.TextAt("chart") != "", strings.HasPrefix(node.TextAt("repoURL"), "oci://")
-	if node.TextAt("ref") != "" && node.TextAt("path") == "" && !isChart && !isOCI {
+	if s.onlyLends() {
 		return s, nil
 	}
+	isChart, isOCI := node.TextAt("chart") != "", strings.HasPrefix(node.TextAt("repoURL"), "oci://")
+	s.Node = withoutEmptyTools(node)
 	isLocal := !isChart && !isOCI && a.in.Repository.Is(node.TextAt("repoURL"))
 	if isLocal {
 		s.err = a.open(&s)
@@ -53,7 +96,7 @@ func (a *application) classify(node *values.Node) (appSource, error) {
 			Fix("remove all but one")
 	case len(tools) == 1:
 		s.tool = tools[0]
-	case isChart:
+	case isChart, s.dir == "" && node.Find(helmTool) != nil: // where the folder is not seen, helm: {} is a hint
 		s.tool = helmTool
 	case s.dir != "":
 		s.tool = a.detectTool(s.dir)
@@ -121,3 +164,5 @@ func movedTo(at *values.Node, err error) error {
 	finding.Origin = at.Origin
 	return &finding
 }
+
+func hasFields(node *values.Node) bool { return node != nil && len(node.Fields) > 0 }

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // The rules of this package's findings.
@@ -30,6 +31,8 @@ type Expander struct {
 	// newGlobbing is the controller's setting with which a * in a git generator's file stops at a slash.
 	newGlobbing bool
 	directories func() []string
+	// secrets holds those of the clusters, which every clusters generator needs.
+	secrets workers.Memo[bool, []*values.Node]
 }
 
 // New returns an expander for one repository.
@@ -43,6 +46,8 @@ type Application struct {
 	Findings diag.List
 	// Secrets are the parameters whose names give them away.
 	Secrets []string
+	// Inputs are the list elements, files and clusters that gave its parameters.
+	Inputs []*values.Node
 }
 
 // expansion is the work on one ApplicationSet.
@@ -73,7 +78,8 @@ func (e *Expander) Expand(ctx context.Context, set *values.Node) ([]Application,
 		x.problems.Add(err)
 		template := withDefaults(ownTemplate(generator), set.Find("spec", "template"))
 		for _, p := range sets {
-			app, err := x.application(template, p)
+			app, err := x.application(template, p.parameters)
+			app.Inputs = p.inputs
 			name := app.Object.Find("metadata", "name")
 			switch {
 			case err != nil:

@@ -18,7 +18,7 @@ const (
 )
 
 // clusters gives the clusters whose Secrets lie anywhere in the repository, and the one that Argo CD runs in.
-func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]parameters, error) {
+func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]generated, error) {
 	wanted, err := requirements(generator.Find("selector"))
 	if err != nil {
 		return nil, err
@@ -32,39 +32,39 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]par
 		}
 		x.problems.Add(NotExpanded(generator, "the repository holds no cluster's Secret, so only in-cluster is known"))
 	}
-	var sets []parameters
+	var sets []generated
 	withLocal := len(wanted) == 0
 	for _, secret := range secrets {
 		withLocal = withLocal && secretField(secret, "server") != localServer
 		if meets(textsOf(secret.Find("metadata", "labels")), wanted) {
-			sets = append(sets, x.cluster(secret))
+			sets = append(sets, generated{x.cluster(secret), []*values.Node{secret.Find("metadata")}})
 		}
 	}
 	if withLocal {
-		sets = append(sets, clusterNamed("in-cluster", localServer, ""))
+		sets = append(sets, generated{parameters: clusterNamed("in-cluster", localServer, "")})
 	}
-	for _, p := range sets {
-		if err := x.addValues(p, generator); err != nil {
+	var flat []parameters
+	var inputs []*values.Node
+	for i := range sets {
+		if err := x.addValues(&sets[i], generator); err != nil {
 			return nil, err
 		}
+		flat, inputs = append(flat, sets[i].parameters), append(inputs, sets[i].inputs...)
 	}
 	if isTrue(generator.Find("flatList")) {
-		return []parameters{{"clusters": sets}}, nil
+		return []generated{{parameters{"clusters": flat}, inputs}}, nil
 	}
 	return sets, nil
 }
 
 // clusterSecrets returns one Secret for each cluster's name, in order. An encrypted one is reported and left out.
 func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
-	secrets, _ := x.in.DocumentsIn(ctx, slices.Concat(x.in.From, []string{"."}), provider.Kind{Name: "Secret"})
+	secrets := x.secrets.Get(true, func() []*values.Node { return x.findClusterSecrets(ctx) })
 	byName := map[string]*values.Node{}
 	for _, secret := range secrets {
-		name := secretField(secret, "name")
-		switch {
-		case secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster":
-		case name == "" || sops.IsCiphertext(name):
+		if name := secretField(secret, "name"); name == "" || sops.IsCiphertext(name) {
 			x.problems.Add(NotExpanded(secret, "this cluster's name cannot be read, so its Applications are left out"))
-		default:
+		} else {
 			byName[name] = secret
 		}
 	}
@@ -73,6 +73,13 @@ func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 		sorted = append(sorted, byName[name])
 	}
 	return sorted
+}
+
+func (e *Expander) findClusterSecrets(ctx context.Context) []*values.Node {
+	secrets, _ := e.in.DocumentsIn(ctx, slices.Concat(e.in.From, []string{"."}), provider.Kind{Name: "Secret"})
+	return slices.DeleteFunc(secrets, func(secret *values.Node) bool {
+		return secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster"
+	})
 }
 
 func clusterNamed(name, server, project string) parameters {

@@ -14,7 +14,7 @@ import (
 )
 
 // matrix pairs each set of its first generator with each of its second, which is a template over the first's.
-func (x *expansion) matrix(ctx context.Context, generator *values.Node, depth int) ([]parameters, error) {
+func (x *expansion) matrix(ctx context.Context, generator *values.Node, depth int) ([]generated, error) {
 	inner := generator.ItemsAt("generators")
 	if len(inner) != 2 {
 		return nil, invalid(generator, "a matrix takes two generators, and this has %d", len(inner)).
@@ -24,9 +24,9 @@ func (x *expansion) matrix(ctx context.Context, generator *values.Node, depth in
 	if err != nil {
 		return nil, err
 	}
-	var sets []parameters
+	var sets []generated
 	for _, first := range firsts {
-		f := filling{renderer: x.renderer, parameters: first, inGenerator: true}
+		f := filling{renderer: x.renderer, parameters: first.parameters, inGenerator: true}
 		filled := f.node(inner[1], nil)
 		if f.err != nil {
 			return nil, f.err
@@ -36,11 +36,11 @@ func (x *expansion) matrix(ctx context.Context, generator *values.Node, depth in
 			return nil, err
 		}
 		for _, second := range seconds {
-			both, err := x.pair(first, second)
+			both, err := x.pair(first.parameters, second.parameters)
 			if err != nil {
 				return nil, invalid(generator, "%v", err).Fix("rename one, or give a git generator a pathParamPrefix")
 			}
-			sets = append(sets, both)
+			sets = append(sets, generated{both, slices.Concat(first.inputs, second.inputs)})
 		}
 	}
 	return sets, nil
@@ -74,51 +74,52 @@ func override(weak, strong parameters) error {
 }
 
 // merge lays later generators over the sets of the first that have the same merge keys.
-func (x *expansion) merge(ctx context.Context, generator *values.Node, depth int) ([]parameters, error) {
+func (x *expansion) merge(ctx context.Context, generator *values.Node, depth int) ([]generated, error) {
 	inner, keys := generator.ItemsAt("generators"), generator.ItemsAt("mergeKeys")
 	if len(inner) < 2 || len(keys) == 0 {
 		return nil, invalid(generator, "a merge takes mergeKeys and at least two generators").Fix("add what is missing")
 	}
-	var sets []parameters
-	var base map[string]parameters
+	var sets []generated
+	var base map[string]*generated
 	for i, entry := range inner {
-		generated, err := x.generate(ctx, entry, depth)
+		made, err := x.generate(ctx, entry, depth)
 		if err != nil {
 			return nil, err
 		}
-		keyed, unique := byMergeKey(generated, keys)
+		keyed, unique := byMergeKey(made, keys)
 		if !unique {
 			return nil, invalid(entry, "two of this generator's parameter sets have the same merge keys").
 				Fix("add a key to mergeKeys that tells them apart; with goTemplate, a key cannot be a dotted path")
 		}
 		if i == 0 {
-			sets, base = generated, keyed
+			sets, base = made, keyed
 			continue
 		}
 		for key, strong := range keyed {
-			switch weak := base[key]; {
-			case weak == nil:
-			case !x.renderer.goTemplate:
-				maps.Copy(weak, strong)
-			default:
-				if err := override(weak, strong); err != nil {
-					return nil, invalid(entry, "%v", err).Fix("give a parameter the same type in every generator")
-				}
+			weak := base[key]
+			if weak == nil {
+				continue
+			}
+			weak.inputs = slices.Concat(weak.inputs, strong.inputs)
+			if !x.renderer.goTemplate {
+				maps.Copy(weak.parameters, strong.parameters)
+			} else if err := override(weak.parameters, strong.parameters); err != nil {
+				return nil, invalid(entry, "%v", err).Fix("give a parameter the same type in every generator")
 			}
 		}
 	}
 	return sets, nil
 }
 
-func byMergeKey(sets []parameters, keys []*values.Node) (keyed map[string]parameters, unique bool) {
-	keyed = make(map[string]parameters, len(sets))
-	for _, p := range sets {
+func byMergeKey(sets []generated, keys []*values.Node) (keyed map[string]*generated, unique bool) {
+	keyed = make(map[string]*generated, len(sets))
+	for i, g := range sets {
 		var key []any
 		for _, name := range keys {
-			key = append(key, p[name.Text])
+			key = append(key, g.parameters[name.Text])
 		}
 		text, _ := json.Marshal(key) // parameters come from JSON
-		keyed[string(text)] = p
+		keyed[string(text)] = &sets[i]
 	}
 	return keyed, len(keyed) == len(sets)
 }

@@ -11,6 +11,12 @@ import (
 // parameters is one set that a generator gives. It is flat unless the ApplicationSet uses Go templates.
 type parameters = map[string]any
 
+// generated is a parameter set, and the list elements, files and clusters that gave it.
+type generated struct {
+	parameters parameters
+	inputs     []*values.Node
+}
+
 // filling is one pass over a template. Argo CD fills in each key and each string after parsing, so lines survive.
 type filling struct {
 	*renderer

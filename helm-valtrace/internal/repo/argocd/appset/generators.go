@@ -14,7 +14,7 @@ import (
 )
 
 // generate runs one entry of a list of generators. depth counts the matrix and merge generators around it.
-func (x *expansion) generate(ctx context.Context, entry *values.Node, depth int) ([]parameters, error) {
+func (x *expansion) generate(ctx context.Context, entry *values.Node, depth int) ([]generated, error) {
 	kinds := slices.DeleteFunc(entry.Names(), func(name string) bool {
 		return name == "selector" || entry.Fields[name].Kind == values.Null
 	})
@@ -22,7 +22,7 @@ func (x *expansion) generate(ctx context.Context, entry *values.Node, depth int)
 		return nil, invalid(entry, "this should hold one generator, and holds %d", len(kinds)).
 			Fix("check the indentation; a generator without settings is written as clusters: {}")
 	}
-	var all []parameters
+	var all []generated
 	for _, kind := range kinds {
 		sets, err := x.run(ctx, kind, entry.Fields[kind], depth)
 		if err == nil {
@@ -37,7 +37,7 @@ func (x *expansion) generate(ctx context.Context, entry *values.Node, depth int)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(all, func(p parameters) bool { return !selects(p) }), ctx.Err()
+	return slices.DeleteFunc(all, func(g generated) bool { return !selects(g.parameters) }), ctx.Err()
 }
 
 func (x *expansion) count(at *values.Node, more int) error {
@@ -53,7 +53,7 @@ func tooMany(at *values.Node) error {
 		Fix("split the ApplicationSet")
 }
 
-func (x *expansion) run(ctx context.Context, kind string, generator *values.Node, depth int) ([]parameters, error) {
+func (x *expansion) run(ctx context.Context, kind string, generator *values.Node, depth int) ([]generated, error) {
 	if (kind == "matrix" || kind == "merge") && depth > 1 {
 		return nil, invalid(generator, "Argo CD nests matrix and merge generators only once").Fix("flatten them")
 	}
@@ -74,8 +74,8 @@ func (x *expansion) run(ctx context.Context, kind string, generator *values.Node
 	return nil, invalid(generator, "Argo CD has no generator %s", kind).Fix("check its name and its indentation")
 }
 
-func (x *expansion) list(generator *values.Node) ([]parameters, error) {
-	var sets []parameters
+func (x *expansion) list(generator *values.Node) ([]generated, error) {
+	var sets []generated
 	for _, element := range generator.ItemsAt("elements") {
 		if element.Kind != values.Map {
 			return nil, invalid(element, "an element is a map, and this is %s", element.Kind).Fix("write - name: value")
@@ -87,7 +87,7 @@ func (x *expansion) list(generator *values.Node) ([]parameters, error) {
 				return nil, err
 			}
 		}
-		sets = append(sets, p)
+		sets = append(sets, generated{p, []*values.Node{element}})
 	}
 	if text := generator.Find("elementsYaml"); text.TextAt() != "" {
 		more, err := readSets(x.places.Embedded(text))
@@ -117,7 +117,7 @@ func flatElement(element *values.Node) (parameters, error) {
 }
 
 // readSets reads YAML that holds one parameter set or a list of them.
-func readSets(text source.Span) ([]parameters, error) {
+func readSets(text source.Span) ([]generated, error) {
 	documents, _, err := values.Parse(text)
 	if err != nil || len(documents) == 0 {
 		return nil, err
@@ -127,17 +127,21 @@ func readSets(text source.Span) ([]parameters, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []parameters{root.Tree()}, nil
+		return []generated{{root.Tree(), []*values.Node{root}}}, nil
 	}
 	sets, err := fromYAML[[]parameters](string(text.Data))
-	if err != nil {
+	if err != nil || len(sets) != len(documents[0].Items) {
 		return nil, invalid(documents[0], "each item of this list should be a map").Fix("write - name: value")
 	}
-	return sets, nil
+	all := make([]generated, len(sets))
+	for i, p := range sets {
+		all[i] = generated{p, []*values.Node{documents[0].Items[i]}}
+	}
+	return all, nil
 }
 
 // addValues adds a generator's values field, whose templates see the generator's own parameters.
-func (x *expansion) addValues(p parameters, generator *values.Node) error {
+func (x *expansion) addValues(g *generated, generator *values.Node) error {
 	field := generator.Find("values")
 	if field == nil || field.IsLeaf() {
 		return nil
@@ -145,11 +149,12 @@ func (x *expansion) addValues(p parameters, generator *values.Node) error {
 	filled := map[string]string{}
 	for _, name := range field.Names() {
 		var err error
-		if filled[name], err = x.renderer.render(field.TextAt(name), p, x.renderer.option); err != nil {
+		if filled[name], err = x.renderer.render(field.TextAt(name), g.parameters, x.renderer.option); err != nil {
 			return templateError(field.Fields[name], err)
 		}
 	}
-	x.put(p, "values", filled)
+	x.put(g.parameters, "values", filled)
+	g.inputs = append(g.inputs, field)
 	return nil
 }
 

@@ -35,15 +35,15 @@ func directoriesOf(w *workspace.Workspace) func() []string {
 	})
 }
 
-func (x *expansion) git(generator *values.Node) ([]parameters, error) {
+func (x *expansion) git(generator *values.Node) ([]generated, error) {
 	if !x.in.Repository.Is(generator.TextAt("repoURL")) {
 		return nil, NotExpanded(generator, "this generator reads another repository, so its Applications are left out")
 	}
-	var sets []parameters
+	var sets []generated
 	switch directories, files := generator.ItemsAt("directories"), generator.ItemsAt("files"); {
 	case len(directories) > 0:
 		for _, name := range chosen(x.directories(), directories, directoryPattern) {
-			sets = append(sets, x.withPath(parameters{}, generator, name, ""))
+			sets = append(sets, generated{parameters: x.withPath(parameters{}, generator, name, "")})
 		}
 	case len(files) > 0:
 		var err error
@@ -53,15 +53,15 @@ func (x *expansion) git(generator *values.Node) ([]parameters, error) {
 	default:
 		return nil, invalid(generator, "a git generator takes directories or files").Fix("add one of them")
 	}
-	for _, p := range sets {
-		if err := x.addValues(p, generator); err != nil {
+	for i := range sets {
+		if err := x.addValues(&sets[i], generator); err != nil {
 			return nil, err
 		}
 	}
 	return sets, nil
 }
 
-func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([]parameters, error) {
+func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([]generated, error) {
 	names, err := x.in.FilesIn(".")
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([
 	if x.newGlobbing {
 		compile = filePattern
 	}
-	var sets []parameters
+	var sets []generated
 	for _, name := range chosen(names, patterns, compile) {
 		file, err := x.in.Workspace.Read(name)
 		if err != nil {
@@ -81,10 +81,11 @@ func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([
 			return nil, err
 		}
 		if found == nil {
-			found = []parameters{nil} // an empty file still gives its path
+			found = []generated{{}} // an empty file still gives its path
 		}
-		for _, p := range found {
-			sets = append(sets, x.withPath(x.fromFile(p), generator, path.Dir(name), path.Base(name)))
+		for _, g := range found {
+			g.parameters = x.withPath(x.fromFile(g.parameters), generator, path.Dir(name), path.Base(name))
+			sets = append(sets, g)
 		}
 		if len(sets) > MaxParameterSets {
 			return nil, tooMany(generator)
