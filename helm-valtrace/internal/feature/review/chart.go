@@ -21,6 +21,8 @@ const maxFileEdits = 12
 // chartChange is how two charts differ, apart from their defaults.
 type chartChange struct {
 	differs bool
+	// inLogic says that more differs than files of plain data, so that other keys may be read.
+	inLogic bool
 	// edits undo one file each, for the files that were edited in the repository.
 	edits []*edit
 	// templates are the edited ones, however many there are.
@@ -58,6 +60,7 @@ func subchartLike(parent, sub *engine.Chart) *engine.Chart {
 func (c *comparison) compareCharts() chartChange {
 	change := chartChange{isCovered: true}
 	c.comparePart(&change, c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
+	change.inLogic = change.inLogic || !change.isCovered
 	if len(change.edits) > maxFileEdits {
 		change.edits, change.isCovered = nil, false
 	}
@@ -79,10 +82,11 @@ func (c *comparison) comparePart(change *chartChange, old, now *engine.Chart) {
 			if strings.HasPrefix(name, "templates/") && !engine.IsNotes(name) && c.isVersioned(old) {
 				change.templates = append(change.templates, editedTemplate{old, now, name, edits[len(edits)-1]})
 			}
+			change.inLogic = change.inLogic || isLogic(a) || isLogic(b)
 		}
 	}
 	if !reflect.DeepEqual(old.Metadata, now.Metadata) {
-		edits = append(edits, c.metadataEdit(old, now))
+		edits, change.inLogic = append(edits, c.metadataEdit(old, now)), true
 	}
 	if c.isVersioned(old) {
 		change.edits = append(change.edits, edits...)
@@ -103,6 +107,11 @@ func (c *comparison) comparePart(change *chartChange, old, now *engine.Chart) {
 			change.isCovered = false
 		}
 	}
+}
+
+// isLogic is true for a template, and for a file that tpl could run.
+func isLogic(file *engine.File) bool {
+	return file != nil && (strings.HasPrefix(file.Name, "templates/") || bytes.Contains(file.Data, []byte("{{")))
 }
 
 // isVersioned reports whether a chart of the old side is a folder in the repository, whose lines a change can edit.

@@ -34,7 +34,7 @@ type droppedKey struct {
 
 // droppedKeys reports the keys that the new chart has stopped reading, with their new names.
 func (c *comparison) droppedKeys(ctx context.Context) diag.List {
-	if !c.hasBothSides() || !c.files.differs {
+	if !c.hasBothSides() || !c.files.inLogic {
 		return nil
 	}
 	// A chart may refuse a key that it has dropped, and that is when its new name is needed most.
