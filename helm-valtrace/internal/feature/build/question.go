@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
@@ -13,6 +16,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/sops"
+	"kustz-valtrace/shared/workspace"
 )
 
 // ruleNotBuilt is for what is deployed, and is missing from the output or has a stand-in there.
@@ -40,7 +44,11 @@ func All(ctx context.Context, s *session.Session, found repository.Apps) (Report
 		return Report{}, err
 	}
 	r, targets := Report{Apps: []App{}}, slices.Concat(releases, others)
-	findings := slices.Concat(found.Problems, session.Mask(s, targets, notBuilt(ctx, found.Gaps)))
+	// Finding the apps also leaves gaps for what some edit might bring about.
+	gaps := slices.DeleteFunc(slices.Clone(found.Gaps), func(gap target.Gap) bool {
+		return gap.BesideReleases || gap.Declared == nil && gap.Parts == nil && len(gap.Paths) == 0
+	})
+	findings := slices.Concat(found.Problems, session.Mask(s, targets, notBuilt(ctx, s.Workspace, gaps)))
 	var notes session.AppNotes
 	for i, answer := range slices.Concat(first, second) {
 		app := answer.Report.Report()
@@ -90,7 +98,7 @@ func (b *builder) other(ctx context.Context, job *session.Job) (app App, err err
 	if app.Notes = job.Notes(); isPartial {
 		app.Findings.Add(lacksValues(job.Target))
 	}
-	app.Findings = append(app.Findings, notBuilt(ctx, built.Gaps)...)
+	app.Findings = append(app.Findings, notBuilt(ctx, job.Workspace, built.Gaps)...)
 	return app, built.Err
 }
 
@@ -101,7 +109,11 @@ func lacksValues(t target.Target) error {
 }
 
 // notBuilt reports the gaps that leave objects out. The others only keep an edit from being judged.
-func notBuilt(ctx context.Context, gaps []target.Gap) (findings diag.List) {
+func notBuilt(ctx context.Context, w *workspace.Workspace, gaps []target.Gap) (findings diag.List) {
+	exists := func(glob string) bool {
+		matches, _ := doublestar.Glob(w.FS(), glob, doublestar.WithNoFollow()) // a bad glob matches nothing
+		return len(matches) > 0
+	}
 	for _, gap := range gaps {
 		var at diag.Origin
 		if gap.Declared != nil {
@@ -109,8 +121,10 @@ func notBuilt(ctx context.Context, gaps []target.Gap) (findings diag.List) {
 		}
 		switch {
 		case gap.Parts != nil:
-			findings = append(findings, notBuilt(ctx, gap.Parts(ctx))...)
-		case gap.OnlyEdits:
+			findings = append(findings, notBuilt(ctx, w, gap.Parts(ctx))...)
+		case gap.OnlyEdits, gap.Declared == nil && len(gap.Paths) > 0 && !slices.ContainsFunc(gap.Paths, exists):
+		case gap.IsObject() && strings.HasPrefix(gap.Declared.TextAt("apiVersion"), "argoproj.io/"):
+			// The first Application is applied by hand, and by no controller.
 		case gap.IsObject():
 			name := gap.Declared.TextAt("kind") + "/" + gap.Declared.TextAt("metadata", "name")
 			findings.Add(diag.Errorf(at, "%s is not built, because no app deploys it", name).

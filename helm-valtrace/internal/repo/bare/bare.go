@@ -30,7 +30,7 @@ func complete(_ context.Context, in *provider.Input, apps []target.Target) []tar
 			}
 		}
 		in.Close(func(gap target.Gap) bool {
-			return gap.Parts != nil && gap.App == root.Dir ||
+			return gap.Parts != nil && slices.Equal(gap.Paths, []string{provider.Literal(root.Dir)}) ||
 				gap.IsObject() && slices.Contains(root.Files, gap.Declared.Origin.Source)
 		})
 		apps = append(apps, appOf(in, builder, root))
