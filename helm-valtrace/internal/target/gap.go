@@ -23,6 +23,8 @@ type Gap struct {
 	Paths []string
 	// BesideReleases takes a file for reviewed if a release reads it too.
 	BesideReleases bool
+	// BesideTool, if set, takes a file for reviewed if an app of any other tool deploys its objects.
+	BesideTool string
 
 	// Parts, if set, lists what it is made of. A change that reaches it then counts only where it reaches a part.
 	Parts func(context.Context) []Gap

@@ -30,6 +30,7 @@ func (c *cluster) leaveEntry(b *build) {
 		objects = nil
 		for _, name := range c.unappliedFiles(b) {
 			found, err := c.ObjectsIn([]string{name})
+			found = slices.DeleteFunc(found, isAnotherTools)
 			paths := []string{provider.Literal(name)}
 			if err != nil {
 				parts = append(parts, target.Gap{App: app, Reason: "it is not YAML, and no app deploys it", Paths: paths})
@@ -48,9 +49,18 @@ func (c *cluster) leaveEntry(b *build) {
 		}
 		parts = append(parts, gap)
 	}
+	for i := range parts {
+		parts[i].BesideTool = "flux"
+	}
 	if whole.Parts = func(context.Context) []target.Gap { return parts }; len(parts) > 0 {
 		c.Leave(whole)
 	}
+}
+
+// isAnotherTools spots the declaration of an app that another provider finds.
+func isAnotherTools(o kustomize.Object) bool {
+	kind := provider.KindOf(o.Node)
+	return kind.Group == "argoproj.io" && strings.HasPrefix(kind.Name, "Application") || kind.Group == "kustz"
 }
 
 // unappliedFiles lists the entry's loose files that no Kustomization builds. Where there is no Kustomization at all,

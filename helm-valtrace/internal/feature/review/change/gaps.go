@@ -62,10 +62,19 @@ func (l *ledger) weighTwins(ctx context.Context, t twins, around []string) ([]re
 		unchecked, more := l.weighGaps(ctx, partsOf(ctx, t.before), partsOf(ctx, t.after), files)
 		return unchecked, append(read, more...)
 	}
+	if first.BesideTool != "" {
+		files = slices.DeleteFunc(files, func(name string) bool { return l.isDeployedBeside(first.BesideTool, name) })
+	}
 	for _, name := range files {
 		unchecked = append(unchecked, review.Unchecked{File: name, App: first.App, Reason: first.Reason})
 	}
 	return unchecked, read
+}
+
+func (c *Change) isDeployedBeside(tool, file string) bool {
+	return slices.ContainsFunc(slices.Concat(c.Pairs, c.others), func(p Pair) bool {
+		return p.Target().Tool != tool && !p.Target().IsRelease() && slices.Contains(p.Files, file)
+	})
 }
 
 func partsOf(ctx context.Context, gaps []target.Gap) (parts []target.Gap) {
