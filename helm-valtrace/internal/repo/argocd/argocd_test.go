@@ -168,7 +168,7 @@ func TestTheHelmVersionFollowsTheInstallation(t *testing.T) {
 		"Application\nmetadata: {name: a}\nspec: {source: {repoURL: r.example, chart: a}}\n"
 	dependency := "dependencies: [{name: argo-cd, repository: 'https://argoproj.github.io/argo-helm', version: %s}]\n"
 	for text, want := range map[string]string{
-		"a: argoproj/argocd:v3.0.0\nb: argoproj/argocd:v3.3.1\n":                             "3",
+		"a: argoproj/argocd:v3.0.0\nb: argoproj/argocd:v3.3.1\n":                             "3.19.4",
 		"image: quay.io/argoproj/argocd:v3.4.7\n":                                            "3.19.4",
 		"image: quay.io/argoproj/argocd:v3.10.0\n":                                           "4",
 		"# image: quay.io/argoproj/argocd:v2.1.0\n":                                          "",

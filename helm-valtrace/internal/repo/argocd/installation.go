@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -137,14 +139,22 @@ func agreed(all []shipped) shipped {
 			common = one
 		}
 		common.lacksGlobs = common.lacksGlobs && one.lacksGlobs
-		if one.helmVersion != common.helmVersion {
-			common.helmVersion, _, _ = strings.Cut(common.helmVersion, ".")
-		}
-		if !strings.HasPrefix(one.helmVersion, common.helmVersion) {
-			common.helmVersion = ""
-		}
+		common.helmVersion = newerOfOneMajor(common.helmVersion, one.helmVersion)
 	}
 	return common
+}
+
+// newerOfOneMajor returns "" for two major versions. A major alone stands for its newest release.
+func newerOfOneMajor(a, b string) string {
+	first, errA := semver.NewVersion(a)
+	second, errB := semver.NewVersion(b)
+	switch {
+	case errA != nil || errB != nil || first.Major() != second.Major():
+		return ""
+	case !strings.Contains(a, ".") || strings.Contains(b, ".") && first.GreaterThan(second):
+		return a
+	}
+	return b
 }
 
 // chartVersions finds the argo-cd chart as an Application's source, a dependency or an item of helmCharts.
