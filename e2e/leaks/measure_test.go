@@ -29,6 +29,7 @@ func TestMeasure(t *testing.T) {
 }
 
 func (set sampleSet) measure(t *testing.T) {
+	t.Parallel()
 	secrets, edits := readSamples(t, set.name, "secrets"), readSamples(t, set.name, "harmless")
 	f := newFiller(1)
 	for _, s := range secrets {
@@ -149,8 +150,8 @@ func changedRows(node any, name string) (rows []row) {
 func (s *sample) isHiddenIn(rows []row) bool {
 	sides := map[bool]row{}
 	for _, r := range rows {
-		isData := strings.Contains(r.name, "Secret/"+s.id) && !strings.Contains(r.name, "metadata")
-		if !strings.Contains(r.name, s.id) || isData && !strings.Contains(r.name, "ExternalSecret/") {
+		isData := strings.Contains(r.name, " Secret/"+s.id) && !strings.Contains(r.name, "metadata")
+		if !strings.Contains(r.name, s.id) || isData {
 			continue
 		}
 		isField := strings.Contains(r.name, "/"+s.id) || strings.Contains(r.name, "Deployment/")

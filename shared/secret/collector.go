@@ -229,8 +229,7 @@ func fromGlobal(path values.Path) string { return path[max(0, slices.Index(path,
 func (c *Collector) HideNames(names ...string) {
 	c.change(func() {
 		for _, name := range names {
-			c.facts.names[name] = true
-			c.facts.texts[name] = true
+			c.facts.names[name], c.facts.texts[name] = true, true
 		}
 	})
 }

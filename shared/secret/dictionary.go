@@ -54,7 +54,7 @@ func newDictionary(secrets map[string]bool, public *publicText, names verdicts) 
 		if len(text) < minLength || isSwitch(text) {
 			continue
 		}
-		if slices.Contains(public.names, text) {
+		if slices.Contains(public.names, text) || oneOf(text, "password secret token") {
 			d.publicWords[text] = true
 		}
 		if isPlainWord(text) {
@@ -83,7 +83,7 @@ func (d *dictionary) add(text string) {
 		d.spellings.add(strings.ToUpper(text))
 		d.spellings.add(strings.ToLower(text))
 	}
-	switch bare := skeleton(unescaped(viewOf(text))).text; {
+	switch bare := skeleton(unescaped(text)).text; {
 	case bare == text:
 	case len(bare) >= wordLength:
 		d.skeletons.add(bare)
@@ -110,7 +110,7 @@ func (d dictionary) findNested(text string, depth int) []span {
 	if !strings.ContainsAny(text, escapeSigns+droppedSigns) {
 		return spans
 	}
-	plain := unescaped(viewOf(text))
+	plain := unescaped(text)
 	if plain.text != text {
 		spans = append(spans, plain.original(d.findSpelled(plain.text))...)
 		spans = append(spans, plain.original(d.findEncoded(plain.text, depth))...)

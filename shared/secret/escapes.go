@@ -46,8 +46,6 @@ type view struct {
 	from []span
 }
 
-func viewOf(text string) view { return view{text: text} }
-
 func (v view) source(s span) span {
 	if v.from == nil {
 		return s
@@ -63,7 +61,8 @@ func (v view) original(spans []span) []span {
 	return spans
 }
 
-func unescaped(v view) view {
+func unescaped(text string) view {
+	v := view{text: text}
 	for range maxEscapings {
 		escapes := findEscapes(v.text)
 		if escapes == nil {

@@ -39,23 +39,16 @@ func (e evidence) covers(text string) bool {
 	return e >= total || !isSwitch(text) && !reference().MatchString(text)
 }
 
-var (
-	reference = lazily(`^(?:` + strings.Join([]string{
-		`\$\([A-Z_][A-Z0-9_]*\)|\$\{(?:env:)?[A-Za-z_]\w*\}`,  // a variable
-		`\$?\{\{-? *[\w.]*\.[\w.-]+(?: \| [a-z]\w*)* *-?\}\}`, // a template with no literal in it
-		`/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?`,    // a mounted file
-		`[a-z_-]+\.(?:pem|crt|ini|json|txt|ya?ml)`,            // a file's name
-	}, "|") + `)$`)
-	setting = lazily(`^(?:` + strings.Join([]string{
-		`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?`,       // a small number or a size
-		`(?:\d{1,5}(?:\.\d+)?(?:ms|[smhdwy]))+`,                   // a duration
-		`v?\d{1,4}(?:\.\d{1,4}){2,3}(?:[/:]\d{1,5})?`,             // a version or an IP address
-		`[a-z]{2}-(?:gov-)?[a-z]{4,9}-\d[a-z]?`,                   // a region
-		`[\d*][\d*/,-]*(?: [\w*/,?-]{1,9}){3} [\d*?A-Z][\w*/,-]*`, // a schedule
-		`[a-z][a-z\d-]*(?:\.[a-z\d-]+)+\.[a-z]{2,7}(?::\d{2,5})?`, // a host
-		`\.?(?:/[a-z.][a-z._-]*\d?)+/?`,                           // a path
-	}, "|") + `)$`)
-)
+var setting = lazily(`^(?:` + strings.Join([]string{
+	`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?,?`,     // a small number or a size
+	`(?:\d{1,5}(?:\.\d+)?(?:ms|[smhdwy]))+`,                   // a duration
+	`v?\d{1,4}(?:\.\d{1,4}){2,3}(?:[/:]\d{1,5})?`,             // a version or an IP address
+	`[a-z]{2}-(?:gov-)?[a-z]{4,9}-\d[a-z]?`,                   // a region
+	`[\d*][\d*/,-]*(?: [\w*/,?-]{1,9}){3} [\d*?A-Z][\w*/,-]*`, // a schedule
+	`[a-z][a-z\d-]*(?:\.[a-z\d-]+)+\.[a-z]{2,7}(?::\d{2,5})?`, // a host
+	`X(?:-[A-Z][A-Za-z]+)+`,                                   // a header's name
+	`\.?(?:/[a-z.][a-z._-]*\d?)+/?`,                           // a path
+}, "|") + `)$`)
 
 func isSwitch(text string) bool {
 	return oneOf(strings.ToLower(text), "true false yes no on off none enabled disabled")

@@ -148,8 +148,10 @@ func evidenceOn(lines []string, i int) evidence {
 	return verdicts{}.placeOf(path).evidence
 }
 
+// isSecretKind leaves out the kinds that only say where a secret is fetched from.
 func isSecretKind(line string) bool {
-	return strings.Contains(line, "kind:") && strings.Contains(line, "Secret")
+	return strings.Contains(line, "kind:") &&
+		strings.Count(line, "Secret") > strings.Count(line, "ExternalSecret")+strings.Count(line, "SecretStore")
 }
 
 // namesCredential reports whether a line beside line i is "name: DB_PASSWORD" or its like.

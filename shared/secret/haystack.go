@@ -24,7 +24,7 @@ func newHaystack(texts []string) haystack {
 		}
 	}
 	plain = strings.Join(texts, "\n")
-	return haystack{plain, skeleton(unescaped(viewOf(plain))).text}
+	return haystack{plain, skeleton(unescaped(plain)).text}
 }
 
 // holds looks for a value as whole words. Of several lines, which a template may indent and fill in, it takes the
@@ -37,17 +37,14 @@ func (h haystack) holds(text string) bool {
 		}
 	}
 	text = cmp.Or(longest, text)
-	for from := 0; text != ""; {
+	for from := 0; text != "" && strings.Contains(h.plain[from:], text); {
 		at := strings.Index(h.plain[from:], text)
-		if at < 0 {
-			break
-		}
 		found := span{from + at, from + at + len(text)}
 		if len(text) >= wordLength || wholeWord(h.plain, found) == found {
 			return true
 		}
 		from = found.end
 	}
-	bare := skeleton(unescaped(viewOf(text))).text
+	bare := skeleton(unescaped(text)).text
 	return len(bare) >= wordLength && strings.Contains(h.bare, bare)
 }

@@ -56,10 +56,12 @@ func judge(name string) verdict {
 	case oneOf(last, "annotations labels metadata ref refs selector image resources") ||
 		oneOf(words[0], "existing checksum") || at >= 0 && namesAnObject(words, at):
 		return verdict{evidence: nameOnly, closes: true}
-	case oneOf(last, "name names namespace namespaces kind") || strings.HasSuffix(phrase, "remote key"):
+	case oneOf(last, "name names namespace namespaces kind receiver") || strings.HasSuffix(phrase, "remote key"):
 		return verdict{evidence: nameOnly}
 	case strings.HasSuffix(phrase, " secret key") && oneOf(words[len(words)-3], entryWords):
 		return verdict{evidence: possible}
+	case strings.HasSuffix(phrase, "auth users"):
+		return verdict{evidence: likely, opens: true}
 	case at < 0:
 		return verdict{evidence: judgeHints(words)}
 	case last == "secret" && strings.Contains(name, "/"): // an annotation that names one
@@ -73,7 +75,7 @@ func judge(name string) verdict {
 	case oneOf(last, settingWords) || oneOf(last, pointingWords):
 		return verdict{evidence: aboutSecret}
 	}
-	return verdict{evidence: likely}
+	return verdict{evidence: likely, isAddress: oneOf(words[at], "dsn string strings")}
 }
 
 // judgeCredential takes a name that ends in a word for a secret. It may still ask for a count or a switch.
@@ -94,9 +96,10 @@ func judgeHints(words []string) evidence {
 		return likely // as text; as a map it also holds user names and switches
 	case last == "auth" && !slices.Contains(words, "client") || len(words) == 1 && strings.HasSuffix(last, "auth"):
 		return likely
-	case oneOf(last, settingWords) || oneOf(last, "files mountpath subpath defaultmode apiversion") || isID(words):
+	case oneOf(last, settingWords) || oneOf(last, "files mountpath subpath defaultmode apiversion") ||
+		namesAnID(strings.Join(words, " ")):
 		return aboutSecret
-	case oneOf(last, "key keys login seed code signature") || oneOf(last, usesOfKey):
+	case oneOf(last, "key keys login users seed code signature") || oneOf(last, usesOfKey):
 		return possible
 	}
 	return none
@@ -109,13 +112,8 @@ func namesAnAccount(name string) bool {
 // namesAnID reports whether a name says that its value may look random and is no secret.
 func namesAnID(name string) bool {
 	words := splitWords(name)
-	return len(words) > 0 && isID(words)
-}
-
-func isID(words []string) bool {
-	last := words[len(words)-1]
-	return oneOf(strings.TrimSuffix(last, "s"), idWords) || oneOf(words[0], "checksum encrypted sealed sops") ||
-		slices.Contains(words, "public")
+	return len(words) > 0 && (oneOf(strings.TrimSuffix(words[len(words)-1], "s"), idWords) ||
+		oneOf(words[0], "checksum encrypted sealed sops") || slices.Contains(words, "public"))
 }
 
 const (
@@ -123,7 +121,7 @@ const (
 	settingWords = "type path dir file filename mount volume mode policy length ttl lifetime lifespan duration timeout " +
 		"expiration expiry seconds minutes hours days interval schedule rotation enabled provider class backend " +
 		"engine prefix suffix method version driver strategy region zone host hostname domain port algorithm issuer " +
-		"audience scope scopes profile format level size count limit threshold channel store property encoding"
+		"audience scope scopes profile format level size count limit threshold channel store property encoding reload"
 	// pointingWords do so only after a word for a secret, as in tokenUrl. Alone, a URL or a key may well be one.
 	pointingWords = "key url uri endpoint header field manager operator source encryption hint"
 	idWords       = "id uid uuid guid fsid sha sha1 sha256 sha512 md5 sum digest checksum hash etag commit rev revision " +
@@ -198,23 +196,27 @@ func singularOf(word string) string {
 
 // namesAnObject spots existingSecret, imagePullSecrets and their like, which hold a Secret's name.
 func namesAnObject(words []string, at int) bool {
-	if slices.Contains(words, "existing") {
-		return true
-	}
-	return at > 0 && strings.TrimSuffix(words[at], "s") == "secret" &&
+	return slices.Contains(words, "existing") || at > 0 && strings.TrimSuffix(words[at], "s") == "secret" &&
 		oneOf(words[at-1], "pull from tls ca cert certs certificate external sealed inject target")
 }
 
-// namesAnEntry spots secretKey: db-password. There, key means an entry of a Secret, and the value says what is in it.
-func namesAnEntry(label, text string) bool {
-	if !oneOf(label, "key secretKey") && !strings.HasSuffix(label, "SecretKey") {
-		return false
+// isName spots the name of a Secret or of its entry, where the key alone would allow the secret itself. The words
+// must say what is kept there: my-secret-key is as likely to be a password.
+func isName(label, text string) bool {
+	if oneOf(label, "key secretKey") || strings.HasSuffix(label, "SecretKey") {
+		return (entryName().MatchString(text) || label == "key" && text == "password") && !isGibberish(text)
 	}
-	return entryName().MatchString(text) && !isGibberish(text)
+	return hasSuffixOf(label, "secret Secret SECRET") && objectName().MatchString(text) &&
+		objectWords().MatchString(strings.Join(splitWords(label), " ")+" -"+text+"-") &&
+		!slices.ContainsFunc(strings.Split(text, "-"), isGibberish)
 }
 
-var entryName = lazily(`^(?:[a-z]+[._-])+(?:password|token|user|url|id)$|` +
-	`^(?:[A-Z]+_)+(?:PASSWORD|TOKEN|USER|URL|ID)$|^[\w/-]+\.(?:key|pem)$`)
+var (
+	entryName = lazily(`^(?:[a-z]+[._-])+(?:password|token|user|url|id)$|^(?:token|username|host|port|database)$|` +
+		`^(?:[A-Z]+_)+(?:PASSWORD|TOKEN|USER|URL|ID)$|^[\w/-]+\.(?:key|pem)$`)
+	objectName  = lazily(`^(?:(?:[a-z][a-z\d]{0,11}|\$\{\w+\})-)+[a-z][a-z\d]{0,11}$`)
+	objectWords = lazily(`\b(?:config|ssh|certificates|credentials|password|env) secret |-(?:tls|ssh|certs?|creds)-`)
+)
 
 // splitWords cuts camelCase, snake_case, kebab-case and dotted names into lower-case words.
 func splitWords(name string) []string {

@@ -49,7 +49,7 @@ func (v verdicts) nestedValues(text string) (spans []span) {
 			continue
 		}
 		bare := strings.Trim(value, `"'`)
-		if here.inside && strings.Trim(bare, "|>+-") != "" && here.covers(bare) && !placeholder.MatchString(bare) {
+		if here.inside && strings.Trim(bare, "|>+-") != "" && here.covers(bare) && !placeholder().MatchString(bare) {
 			from := start + len(head[0]) + strings.Index(value, bare)
 			spans = append(spans, span{from, from + len(bare)})
 		}

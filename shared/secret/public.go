@@ -1,7 +1,7 @@
 package secret
 
 import (
-	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -83,15 +83,11 @@ func (p *publicText) wordsWith(part string, names verdicts) []string {
 		}
 	}
 	var words []string
+	pattern := regexp.MustCompile(regexp.QuoteMeta(part))
 	for _, text := range texts {
-		for from := 0; ; {
-			at := bytes.Index(text[from:], []byte(part))
-			if at < 0 {
-				break
-			}
-			word := wholeWord(text, span{from + at, from + at + len(part)})
+		for _, at := range pattern.FindAllIndex(text, -1) {
+			word := wholeWord(text, span{at[0], at[1]})
 			words = append(words, string(text[word.start:word.end]))
-			from = word.end
 		}
 	}
 	return words

@@ -12,18 +12,21 @@ const (
 	shortestRandom  = 12
 	shortestOneCase = 16
 	// Shorter hex is the id of a container, a volume or a commit.
-	shortestHex  = 24
-	commitDigits = 40
-	sha256Digits = 64
+	shortestHex     = 24
+	commitDigits    = 40
+	sha256Digits    = 64
+	gibberishMargin = 7
 )
 
 var (
 	uuid = lazily(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	// publicData is random by nature and made to be shown: certificates, public keys, ciphertext, pictures, ARNs.
+	// publicData is random by nature and made to be shown: certificates, public keys, ciphertext, pictures, ARNs, hosts.
 	publicData = lazily(`(?s)-----BEGIN [A-Z0-9 ]*(?:CERTIFICATE|PUBLIC KEY|CRL|PARAMETERS|MESSAGE|ENCRYPTED FILE)` +
 		`[A-Z ]*-----.*?(?:-----END|\z)|\bAAAA(?:B3Nza|C3Nza|E2Vj)\S+|\bage1[a-z\d]{58}|\bENC\[[^\]]*\]|` +
 		`\bvault:v\d+:\S+|\bdata:[\w/+.-]+;base64,\S+|\barn:aws\S+|\bsha\d+[:-]\S+|` +
-		`(?:/subscriptions|microsoftonline\.com)/[\w-]+`)
+		`(?:/subscriptions|microsoftonline\.com)/[\w-]+|(?:[a-z\d-]+\.){2,}(?:com|net|org|io|cloud)\b`)
+	// ownedID is a UUID that stands for a template or an account. Under other names it may well be a token.
+	ownedID = lazily(`(?i)(?:^template\w*|(?:user|role|member)s?)=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$`)
 	// nameBefore is the name to which a value is given, in a setting, a flag or an address.
 	nameBefore = lazily(`([A-Za-z][\w./-]*)(?:\\?["']?[ \t]*[:=>][ \t]*|[ \t]+)\\?["']?(?:[\w.-]*[-/])?$`)
 )
@@ -42,11 +45,14 @@ func randomValues(label, text string, shapes []span) (secrets, ids []span) {
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	public, isID := publicData().FindAllStringIndex(text, -1), namesAnID(label)
+	public := publicData().FindAllStringIndex(text, -1)
+	isID := namesAnID(label) || ownedID().MatchString(label+"="+text)
 	for _, part := range parts {
 		isPublic := slices.ContainsFunc(public, func(at []int) bool { return at[0] < part.end && part.start < at[1] })
 		name := nameBefore().FindStringSubmatch(text[max(0, part.start-longestName):part.start])
-		if isID || isPublic || name != nil && namesAnID(name[1]) || isCertificate(text[part.start:part.end]) {
+		word := text[part.start:part.end]
+		if isID || isPublic || isCertificate(word) ||
+			name != nil && (namesAnID(name[1]) || ownedID().MatchString(name[1]+"="+word)) {
 			ids = append(ids, part)
 		} else {
 			secrets = append(secrets, part)
@@ -149,10 +155,7 @@ func isRandomPiece(piece string) bool {
 func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF") == "" }
 
 // isGibberish weighs the pairs of neighbours. Three in four are odd in random text, and one in ten in names.
-func isGibberish(text string) bool {
-	const margin = 7
-	return oddness(text) >= margin
-}
+func isGibberish(text string) bool { return oddness(text) >= gibberishMargin }
 
 func oddness(text string) int {
 	odd, usual := countPairs(text)
@@ -202,5 +205,5 @@ func isTypedPassword(text string) bool {
 	isMixed := isMixedCase(text) && strings.ContainsAny(text, signs) ||
 		strings.ContainsFunc(text, unicode.IsDigit) && strings.ContainsAny(text, "!#$^")
 	return byRule().MatchString(text) ||
-		isMixed && oddness(text) > minLength && withSigns().MatchString(text) && !placeholder.MatchString(text)
+		isMixed && oddness(text) > minLength && withSigns().MatchString(text) && !placeholder().MatchString(text)
 }

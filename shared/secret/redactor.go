@@ -145,9 +145,6 @@ func (r *Redactor) name(name string) string {
 }
 
 func (r *Redactor) path(path values.Path) values.Path {
-	if len(r.facts.names) == 0 {
-		return path
-	}
 	path = slices.Clone(path)
 	for i, name := range path {
 		path[i] = r.name(name)

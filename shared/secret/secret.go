@@ -6,6 +6,7 @@ package secret
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -23,11 +24,7 @@ type Masked string
 func Hidden(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
-		for _, field := range value {
-			if Hidden(field) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), Hidden)
 	case []any:
 		return slices.ContainsFunc(value, Hidden)
 	case Masked:

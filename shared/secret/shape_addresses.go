@@ -18,7 +18,8 @@ var (
 	telegramBot    = lazily(`\b(?:bot\d{6,}:([\w-]{20,})|\d{8,12}:(AA[\w-]{33}))`)
 	webhookPath    = lazily(`(?:hooks\.slack(?:-gov)?\.com|discord(?:app)?\.com/api/webhooks|webhook\.office\.com` +
 		`|outlook\.office\.com/webhook|hooks\.zapier\.com|hc-ping\.com|nosnch\.in|pagerduty\.com/integration` +
-		`|/api/v1/heartbeat|maker\.ifttt\.com/trigger)/([\w/@.%-]{10,})|/(?:hooks|api/push|ping)/([\w-]{26,}[\w/-]*)`)
+		`|/api/v1/heartbeat|maker\.ifttt\.com/trigger|gotifys?://[\w.:-]+)/([\w/@.%-]{10,})` +
+		`|/(?:hooks|api/push|ping)/([\w-]{26,}[\w/-]*)|(\w+)\.[mx]\.pipedream\.net`)
 )
 
 // addresses finds the credentials in URLs and connection strings.
@@ -29,7 +30,7 @@ func (s *scanner) addresses() {
 		s.addMatches(oraclePassword, "/")
 	}
 	if holdsAny(s.text, "://", ".com/") {
-		s.addLineMatches(webhookPath, "hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt")
+		s.addLineMatches(webhookPath, "hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt", "gotify", "pipedream")
 	}
 	s.addMatches(telegramBot, "bot", ":AA")
 	if holdsAny(s.text, "?", "sig=") {
@@ -43,7 +44,8 @@ func (s *scanner) userInfo() {
 	}
 	for _, at := range urlPassword().FindAllStringSubmatchIndex(s.text, -1) {
 		password := s.text[at[2]:at[3]]
-		if !isPortAndPath(password) && password != "x-oauth-basic" {
+		port, _, hasPath := strings.Cut(password, "/") // host:8080/a@b holds no password
+		if (!hasPath || !isDigits(port)) && password != "x-oauth-basic" {
 			s.add(at[2], at[3])
 		}
 	}
@@ -54,12 +56,6 @@ func (s *scanner) userInfo() {
 			s.add(at[2], at[3])
 		}
 	}
-}
-
-// isPortAndPath tells host:8080/a@b, which holds no password, from user:pass@host.
-func isPortAndPath(text string) bool {
-	port, _, hasPath := strings.Cut(text, "/")
-	return hasPath && isDigits(port)
 }
 
 func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }

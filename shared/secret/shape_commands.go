@@ -32,8 +32,8 @@ func passwordFlagsOf(program string) string {
 	return ""
 }
 
-func isMySQL(program string) bool {
-	return strings.HasPrefix(program, "mysql") || strings.HasPrefix(program, "mariadb")
+func isMySQL(name string) bool {
+	return strings.HasPrefix(name, "mysql") || strings.HasPrefix(name, "mariadb")
 }
 
 // next takes one word. If it holds a secret, it returns where in the word that starts.
@@ -103,10 +103,7 @@ func (s *scanner) commandLines() {
 func holdsFlag(text string) bool {
 	for at := range len(text) {
 		startsWord := text[at] == '-' && (at == 0 || strings.IndexByte(" \t\n\"'[,", text[at-1]) >= 0)
-		if !startsWord {
-			continue
-		}
-		if name := strings.TrimLeft(text[at:], "-"); name != "" && isAlnum(name[0]) {
+		if startsWord && runEnd(strings.TrimLeft(text[at:], "-"), 0, "") > 0 {
 			return true
 		}
 	}

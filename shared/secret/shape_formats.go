@@ -28,7 +28,7 @@ var (
 	userListLine = lazily(`(?m)^[ \t]*"[\w.@-]+"[ \t]+"([^"\n]+)"[ \t\r]*$`)
 	redisSetting = lazily(`(?m)^[ \t]*(?:requirepass|masterauth|sentinel auth-pass[ \t]+\S+)[ \t]+(\S.*)`)
 	userSetting  = lazily(`(?m)^[ \t]*(?:user[ \t]+\S+[ \t](?:.*[ \t])?(?:>|(?:insecure-)?password[ \t]+)` +
-		`|stats auth[ \t]+[^\s:]+:)(\S+)`)
+		`|stats auth[ \t]+[^\s:]+:|.*\brabbitmqctl (?:add_user|change_password) \S+ )(\S+)`)
 )
 
 // formats finds the secrets in the formats of keys, SQL, XML and well-known config files.
@@ -44,7 +44,7 @@ func (s *scanner) formats() {
 	s.addMatches(netrcLogin, "machine ")
 	s.addMatches(userListLine, `" "`)
 	s.addMatches(redisSetting, "requirepass", "auth-pass", "masterauth")
-	s.addMatches(userSetting, "user ", "stats auth")
+	s.addMatches(userSetting, "user ", "stats auth", "rabbitmqctl")
 	if s.mayHoldSQL() {
 		s.addMatches(sqlPassword, "")
 	}

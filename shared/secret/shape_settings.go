@@ -126,7 +126,7 @@ func valueAfter(text string, key, start int, toLineEnd bool) (from, to int) {
 		from = min(len(text), start+len(line)+1)
 		to = from
 		for next := range strings.Lines(rest) {
-			if strings.TrimSpace(next) != "" && indentOf(next) <= key-lineStart(text, key) {
+			if strings.TrimSpace(next) != "" && indentOf(next) < key-strings.LastIndexByte(text[:key], '\n') {
 				break
 			}
 			to += len(next)

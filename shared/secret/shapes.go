@@ -40,12 +40,8 @@ func (v verdicts) shapes(text string, in context) []span {
 	return s.spans
 }
 
-// What a template or a shell will fill in later is not the secret itself.
-var placeholder = regexp.MustCompile(`^(?:\{\{.*|\$\{.*\}|\$\(.*\)|\$__\w+\{.*|\$[A-Z_]+|true|false|null|` +
-	`\$(?:dex|oidc)\.[\w.]+|\{\}?|\[\]?|` + Mask + `.*|\*masked)$`)
-
 func (s *scanner) add(start, end int) {
-	if start < end && !placeholder.MatchString(s.text[start:end]) {
+	if start < end && !placeholder().MatchString(s.text[start:end]) {
 		s.spans = append(s.spans, span{start, end})
 	}
 }
@@ -92,7 +88,5 @@ func firstGroup(match []int) (start, end int) {
 	}
 	return match[0], match[1]
 }
-
-func lineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

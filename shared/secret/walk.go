@@ -2,6 +2,7 @@ package secret
 
 import (
 	"slices"
+	"strings"
 
 	"kustz-valtrace/shared/values"
 )
@@ -41,7 +42,7 @@ func labelBelow(label, name string) string {
 
 // hides reports whether all of a scalar is secret at its place.
 func (v verdicts) hides(at place, text string) bool {
-	if !at.covers(text) || at.evidence < total && namesAnEntry(at.label, text) {
+	if !at.covers(text) || at.evidence < total && isName(at.label, text) {
 		return false
 	}
 	return at.evidence > certain || !v.of(at.label).isAddress || len(v.shapes(text, inData)) == 0
@@ -77,13 +78,18 @@ func mayHoldPassword(fields map[string]any, name string) bool {
 		!oneOf(name, "db dbname schema server address url cluster")
 }
 
-// picksEntry spots a key that names an entry of a Secret. In password: {name: db, key: password} it only repeats the
-// name of the field, so showing it gives nothing away.
+// picksEntry spots a key that names an entry of a Secret. Below a secret's key, as in apiKeys: [{name: ci, key: …}],
+// that takes more: the value repeats that key, or the key calls it a Secret and the value names a credential.
 func picksEntry(at place, selector map[string]any, name string) bool {
+	text, _ := selector[name].(string)
 	if name == "secretKey" {
-		return selector["remoteRef"] != nil
+		return selector["remoteRef"] != nil || selector["remoteKey"] != nil ||
+			selector["secretName"] != nil && text == "password"
 	}
-	return name == "key" && selector["name"] != nil && (!at.inside || selector["key"] == at.label)
+	return name == "key" && (at.label == "items" && selector["path"] != nil || selector["name"] != nil &&
+		(!at.inside || slices.Equal(splitWords(text), splitWords(at.label)) ||
+			hasSuffixOf(at.label, "secret Secret Secrets") && len(splitWords(text)) > 1 && isCredential(text) &&
+				!strings.ContainsAny(text, "0123456789")))
 }
 
 // items returns the place of each item of a list, which may be a command line.
@@ -109,13 +115,7 @@ func (v verdicts) items(at place, list []any) []place {
 
 // mayBeSecret passes over nulls, booleans and empty text. They give nothing away, and are what one needs to see
 // when a password is missing.
-func mayBeSecret(scalar any) bool {
-	switch scalar {
-	case nil, true, false, "":
-		return false
-	}
-	return true
-}
+func mayBeSecret(scalar any) bool { return !slices.Contains([]any{nil, true, false, ""}, scalar) }
 
 // visit calls found for each scalar in a value that could be a secret.
 func (v verdicts) visit(at place, value any, found func(place, any)) {
