@@ -37,8 +37,11 @@ func (h haystack) holds(text string) bool {
 		}
 	}
 	text = cmp.Or(longest, text)
-	for from := 0; text != "" && strings.Contains(h.plain[from:], text); {
+	for from := 0; text != ""; {
 		at := strings.Index(h.plain[from:], text)
+		if at < 0 {
+			break
+		}
 		found := span{from + at, from + at + len(text)}
 		if len(text) >= wordLength || wholeWord(h.plain, found) == found {
 			return true

@@ -1,7 +1,5 @@
 package secret
 
-import "strings"
-
 // These patterns spot what a template, a shell or a program fills in later. None may let a literal through,
 // as in default "pine", nor a password that only starts with a dollar sign.
 const (
@@ -22,8 +20,7 @@ var (
 	reference = lazily(`^(?:(?:\[\w+\]\s+|Bearer |Basic )?(?:(?:[a-z_]+ ?= ?)?(?:` + variable + `|` + template +
 		`)[:\s]*)+|/(?:etc|run|var|opt|mnt)/[a-z\d./_-]*(?:\{\{.*)?|[a-z_-]+\.(?:pem|crt|ini|json|txt|ya?ml))$`)
 	// placeholder takes a part of a text, which may be code, and may run on to the end of its line.
-	placeholder = lazily(`^(?:` + strings.Join([]string{
-		variable, expression, `\{\{.*|\$\{.*\}|\$\(.*\)|\$\([a-z]+ .*\\|\$__\w+\{.*|\$[A-Z_]+|\$\{?[A-Z_]+\}?" .*`,
-		`(?:f"|\x60)Bearer \$?\{\w+\}["\x60]|%s|true|false|null|\{\}?|\[\]?|` + Mask + `.*|\*masked`,
-	}, "|") + `)[,;]?$`)
+	placeholder = lazily(`^(?:` + variable + `|` + expression + `|\{\{.*|\$\{.*\}|\$\(.*\)|\$\([a-z]+ .*\\|` +
+		`\$__\w+\{.*|\$[A-Z_]+|\$\{?[A-Z_]+\}?" .*|(?:f"|\x60)Bearer \$?\{\w+\}["\x60]|` +
+		`%s|true|false|null|\{\}?|\[\]?|` + Mask + `.*|\*masked)[,;]?$`)
 )

@@ -133,8 +133,7 @@ var argument = lazily(`"((?:[^"\s]|[ \t][^"\s-])+)"|'((?:[^'\s]|[ \t][^'\s-])+)'
 // splitArguments finds the words of a text, without the quotes and commas around them.
 func splitArguments(text string) (words []span) {
 	for _, match := range argument().FindAllStringSubmatchIndex(text, -1) {
-		start, end := firstGroup(match)
-		words = append(words, span{start, end})
+		words = append(words, firstGroup(match))
 	}
 	return words
 }

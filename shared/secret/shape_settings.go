@@ -126,7 +126,8 @@ func valueAfter(text string, key, start int, toLineEnd bool) (from, to int) {
 		from = min(len(text), start+len(line)+1)
 		to = from
 		for next := range strings.Lines(rest) {
-			if strings.TrimSpace(next) != "" && indentOf(next) < key-strings.LastIndexByte(text[:key], '\n') {
+			indent := len(next) - len(strings.TrimLeft(next, " \t"))
+			if strings.TrimSpace(next) != "" && indent < key-strings.LastIndexByte(text[:key], '\n') {
 				break
 			}
 			to += len(next)
@@ -139,11 +140,11 @@ func valueAfter(text string, key, start int, toLineEnd bool) (from, to int) {
 	if match == nil {
 		return start, start
 	}
-	from, to = firstGroup(match)
-	if isBare := from == 0; isBare && toLineEnd {
-		to = len(strings.TrimSpace(line))
+	value := firstGroup(match)
+	if isBare := value.start == 0; isBare && toLineEnd {
+		value.end = len(strings.TrimSpace(line))
 	}
-	return start + from, start + to
+	return start + value.start, start + value.end
 }
 
 // headers finds credentials that need no name before them.

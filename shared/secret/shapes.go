@@ -70,8 +70,8 @@ func (s *scanner) addLineMatches(pattern func() *regexp.Regexp, signs ...string)
 func (s *scanner) addMatchesIn(part span, pattern func() *regexp.Regexp, signs []string) {
 	if text := s.text[part.start:part.end]; holdsAny(text, signs...) {
 		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
-			start, end := firstGroup(at)
-			s.add(part.start+start, part.start+end)
+			found := firstGroup(at)
+			s.add(part.start+found.start, part.start+found.end)
 		}
 	}
 }
@@ -80,13 +80,11 @@ func holdsAny(text string, signs ...string) bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
-func firstGroup(match []int) (start, end int) {
+func firstGroup(match []int) span {
 	for i := 2; i < len(match); i += 2 {
 		if match[i] >= 0 {
-			return match[i], match[i+1]
+			return span{match[i], match[i+1]}
 		}
 	}
-	return match[0], match[1]
+	return span{match[0], match[1]}
 }
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
