@@ -17,10 +17,17 @@ type After struct {
 	Options *values.Node
 }
 
-// Step is one run of kustomize. Helm's objects are the only resources of its Overlay, unless it Inflates.
-type Step struct {
+// Kustomization is one build.
+type Kustomization struct {
 	Builder *kustomize.Builder
 	Request kustomize.Request
+	// Options is what its tool says beside the files, and what the Request is made from. It may be nil.
+	Options *values.Node
+}
+
+// Step is one run of kustomize. Helm's objects are the only resources of its Overlay, unless it Inflates.
+type Step struct {
+	Kustomization
 	// Inflates says that the folder's own kustomization is built, and that Chart is the release's index among its charts.
 	Inflates bool
 	Chart    int

@@ -35,6 +35,8 @@ type Manifests struct {
 	// Rules are as in a Chart.
 	Rules map[string]diag.Origin
 	Build func(context.Context) Built
+	// Kustomizations are the builds whose helmCharts its tool renders. Those are releases of their own.
+	Kustomizations []Kustomization
 }
 
 // Built is what the controller would apply.

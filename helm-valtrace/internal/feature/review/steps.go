@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -25,8 +26,7 @@ import (
 func (c *comparison) alignSteps() {
 	for _, sides := range [][2]*Side{{&c.From, &c.To}, {&c.To, &c.From}} {
 		if own, other := &sides[0].After, sides[1].After; len(own.Steps) == 0 && len(other.Steps) > 0 {
-			request := kustomize.Request{Dir: ".", Overlay: values.FromPlain(map[string]any{}, sides[0].Origin)}
-			own.Steps = []target.Step{{Builder: other.Steps[0].Builder, Request: request}}
+			own.Steps = []target.Step{provider.NewStep(other.Steps[0].Builder, ".", sides[0].Origin, nil)}
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (c *comparison) placeInSteps(o *objectChange, field manifest.FieldChange) m
 		}
 	}
 	found := c.Steps.Causes(c.before.traced(o.from), c.after.traced(o.to), field)[0]
-	if found.Origin.Line == 0 || found.Origin.Kind == diag.Chart && strings.Contains(found.Origin.Source, o.either().file) {
+	if found.Origin.Line == 0 || strings.HasSuffix(found.Origin.Source, postrender.OutputOf(o.either().file).Source) {
 		return cause // no line that the steps read is edited
 	}
 	return found
@@ -200,7 +200,7 @@ func stepsOf(c *change.Change, pair change.Pair) *report.Builds {
 	side := func(t *target.Target) *report.Build {
 		settings := &values.Node{Kind: values.Map, Fields: map[string]*values.Node{}}
 		for i, step := range t.After.Steps {
-			settings = settings.WithField(strconv.Itoa(i), step.Request.Overlay)
+			settings = settings.WithField(strconv.Itoa(i), step.Options)
 			isOther := func(name string) bool { return !slices.Contains(step.Files, name) }
 			builds.Files = append(builds.Files, slices.DeleteFunc(slices.Clone(pair.Files), isOther)...)
 		}

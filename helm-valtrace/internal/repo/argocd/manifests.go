@@ -102,6 +102,9 @@ func (a *application) manifests(id string, sources []manifestSource) target.Targ
 		if s.source.tool == kustomizeTool && a.installation.restriction != nil {
 			m.Settings.Items = append(m.Settings.Items, a.installation.restriction)
 		}
+		if s.source.tool == kustomizeTool && s.source.isComputed() {
+			m.Kustomizations = append(m.Kustomizations, s.kustomization())
+		}
 		t.Notes, findings = append(t.Notes, s.target.Notes...), append(findings, s.findings...)
 	}
 	t.Findings, t.Err = partErrors(findings)
@@ -146,13 +149,17 @@ func (m manifestSource) build(ctx context.Context, id string) (built target.Buil
 	case m.built != nil && m.installation.restriction == nil:
 		built = m.in.BuiltBy(id, s.dir, *m.built, nil)
 	default:
-		result, err := m.kustomize.Build(ctx, kustomize.Request{
-			Dir: s.dir, Origin: s.Origin, Edit: m.edit(s.dir, s.Find(kustomizeTool)),
-			Unrestricted: m.installation.restriction == nil,
-		})
+		result, err := m.kustomize.Build(ctx, m.kustomization().Request)
 		built = m.in.BuiltBy(id, s.dir, result, err)
 	}
 	return built
+}
+
+func (m manifestSource) kustomization() target.Kustomization {
+	s, options := m.source, m.source.Find(kustomizeTool)
+	return target.Kustomization{Builder: m.kustomize, Options: options, Request: kustomize.Request{
+		Dir: s.dir, Origin: s.Origin, Edit: m.edit(s.dir, options), Unrestricted: m.installation.restriction == nil,
+	}}
 }
 
 func (m manifestSource) directoryObjects() (all []kustomize.Object, err error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/helmcharts"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -47,7 +48,7 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 		problems[i].Add(fault)
 		label(found[i], p)
 	})
-	targets := slices.Concat(found...)
+	targets := helmcharts.AsDeployed(ctx, in, slices.Concat(found...))
 	for i, p := range providers {
 		if p.Complete != nil && err == nil {
 			problems[i].Add(workers.Recover(func() error {

@@ -1,6 +1,7 @@
 package helmcharts
 
 import (
+	"path"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
@@ -34,8 +35,16 @@ func writes(part *values.Node) bool {
 }
 
 // stepFiles lists all that a build may read, but for the values of its charts.
-func (f finder) stepFiles(dir string, releases []target.Target) []string {
-	return slices.DeleteFunc(provider.KustomizeInputs(f.workspace, dir), func(name string) bool {
+func (f finder) stepFiles(u use, releases []target.Target) []string {
+	files := provider.KustomizeInputs(f.workspace, u.Request.Dir)
+	for _, entry := range provider.TextsUnder(u.Options, "components", "path") {
+		if name := path.Join(u.Request.Dir, entry); f.workspace.IsFile(name) {
+			files = append(files, name)
+		} else {
+			files = append(files, provider.KustomizeInputs(f.workspace, name)...)
+		}
+	}
+	return slices.DeleteFunc(files, func(name string) bool {
 		return slices.ContainsFunc(releases, func(t target.Target) bool {
 			return slices.ContainsFunc(t.Layers, func(layer target.Layer) bool { return layer.File == name })
 		})

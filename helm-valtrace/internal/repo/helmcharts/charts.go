@@ -46,16 +46,17 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 			}
 			return gaps
 		}})
-		targets = append(targets, f.releases(request, result, err == nil && len(result.Problems) == 0)...)
+		alone := use{root.Dir, target.Kustomization{Builder: f.Builder, Request: request}}
+		targets = append(targets, f.releases(alone, result, err == nil && len(result.Problems) == 0)...)
 	}
 	return targets, problems
 }
 
 // releases returns those of one build. Their objects pass through it, unless it fails without them.
-func (f finder) releases(request kustomize.Request, result kustomize.Result, builds bool) (targets []target.Target) {
+func (f finder) releases(u use, result kustomize.Result, builds bool) (targets []target.Target) {
 	for _, chart := range result.Charts {
 		t := f.release(chart)
-		t.ID = path.Join(request.Dir, t.ID)
+		t.ID = path.Join(u.app, t.ID)
 		t.Notes = append(t.Notes, result.Notes...)
 		if !builds {
 			t.Notes = append(t.Notes, "Its kustomization cannot be built, so its objects are as Helm renders them.")
@@ -63,9 +64,9 @@ func (f finder) releases(request kustomize.Request, result kustomize.Result, bui
 		targets = append(targets, t)
 	}
 	if builds && slices.ContainsFunc(result.Steps, writes) {
-		files := f.stepFiles(request.Dir, targets)
+		files := f.stepFiles(u, targets)
 		for i := range targets {
-			step := target.Step{Builder: f.Builder, Request: request, Inflates: true, Chart: i, Files: files}
+			step := target.Step{Kustomization: u.Kustomization, Inflates: true, Chart: i, Files: files}
 			targets[i].After.Steps = []target.Step{step}
 		}
 	}
@@ -81,8 +82,8 @@ func (f finder) mentionsCharts(name string) bool {
 		return err == nil && bytes.Contains(file.Data, []byte(word))
 	}
 	isGenerator := func(name string) bool { return contains(name, "HelmChartInflationGenerator") }
-	return contains(name, "helmChart") ||
-		contains(name, "generators") && slices.ContainsFunc(provider.KustomizeInputs(f.workspace, path.Dir(name)), isGenerator)
+	return contains(name, "helmChart") || contains(name, "generators") &&
+		slices.ContainsFunc(provider.KustomizeInputs(f.workspace, path.Dir(name)), isGenerator)
 }
 
 func (f finder) release(chart kustomize.Chart) target.Target {

@@ -14,7 +14,8 @@ import (
 // isFolderOfManifests reports whether the release's chart is a folder of which helmfile makes a chart.
 func (r *release) isFolderOfManifests() bool {
 	chart := r.target.Chart
-	return chart.Local && r.Workspace.IsDir(chart.Reference) && !r.Workspace.Exists(path.Join(chart.Reference, "Chart.yaml"))
+	isFolder := chart.Local && r.Workspace.IsDir(chart.Reference)
+	return isFolder && !r.Workspace.Exists(path.Join(chart.Reference, "Chart.yaml"))
 }
 
 // becomeManifests turns a release whose layers and patches are known into an app without a chart.
@@ -31,7 +32,7 @@ func (r *release) becomeManifests() {
 		r.leaveOptions()
 	}
 	for _, step := range steps {
-		m.Settings.Items = append(m.Settings.Items, step.Request.Overlay)
+		m.Settings.Items = append(m.Settings.Items, step.Options)
 		for _, name := range step.Files {
 			m.Reads = append(m.Reads, provider.Literal(name))
 		}

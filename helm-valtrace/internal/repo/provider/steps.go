@@ -17,7 +17,8 @@ func NewStep(b *kustomize.Builder, dir string, origin diag.Origin, lists map[str
 			overlay.Fields[name] = &values.Node{Kind: values.List, Items: items, Origin: origin, ValueAt: origin}
 		}
 	}
-	return target.Step{Builder: b, Request: kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay}}
+	request := kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay}
+	return target.Step{Kustomization: target.Kustomization{Builder: b, Request: request, Options: overlay}}
 }
 
 // Only returns a map with just some fields of another. It is nil for nil.

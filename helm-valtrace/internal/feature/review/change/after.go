@@ -31,7 +31,7 @@ func sameAfter(old, now target.After, before, after [][]byte) bool {
 }
 
 func sameStep(old, now target.Step) bool {
-	a, b := old.Request.Overlay, now.Request.Overlay
+	a, b := old.Options, now.Options
 	return old.Request.Dir == now.Request.Dir && (a == nil) == (b == nil) &&
 		(a == nil || values.Equal(a.Plain(), b.Plain()))
 }
