@@ -1,5 +1,5 @@
-// Package workspace is where files come from. A Snapshot is one immutable view of them: the work tree, or a revision
-// that is read from git's objects, with any unsaved text laid over it. An origin names its file within one snapshot.
+// Package workspace is where files come from. A Workspace is one immutable view of them: the work tree, or a revision
+// that is read from git's objects, with any unsaved text laid over it. An origin names its file within one view.
 package workspace
 
 import (

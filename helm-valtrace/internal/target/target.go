@@ -1,4 +1,4 @@
-// Package target describes one release as plain data: its name, its chart and its layers of values.
+// Package target describes one app as plain data: a chart with its layers of values, or a way to build its objects.
 // Each kind of input, from the command line to a GitOps repository, is a provider of targets.
 package target
 

@@ -1,4 +1,4 @@
-// Package review compares two sides of one release, and finds what each edit between them does to the manifests.
+// Package review compares two sides of one app, and finds what each edit between them does to the manifests.
 //
 // Both sides are rendered with chance and time pinned, so that neither ever shows as a change. Causes come from probes:
 // a probe is a render of the new side with some edits undone.

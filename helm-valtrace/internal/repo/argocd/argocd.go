@@ -1,4 +1,4 @@
-// Package argocd finds the Helm releases of Argo CD's Applications, and lays out their values as its repo server does.
+// Package argocd finds the apps of Argo CD's Applications, and builds their sources as its repo server does.
 package argocd
 
 import (

@@ -27,7 +27,7 @@ const (
 	ruleCannotDeploy = "flux"
 )
 
-// Provider finds the releases of Flux.
+// Provider finds the apps of Flux.
 func Provider() provider.Provider {
 	return provider.Provider{Name: "flux", Find: find, Rules: []diag.Rule{
 		{Name: ruleMissingFile, Finds: "A values file that a release names and that does not exist"},

@@ -15,7 +15,7 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
-// Provider finds the releases that one tool would deploy.
+// Provider finds the apps that one tool would deploy.
 type Provider struct {
 	// Name is the Tool of its targets.
 	Name string

@@ -27,7 +27,7 @@ type Repository struct {
 // OfRepository returns the change to the chosen apps of a repository.
 func OfRepository(ctx context.Context, base Base, run *session.Session, repo Repository) (*Change, error) {
 	if run.Progress != nil {
-		defer run.Progress(func() string { return "Looking for releases" })()
+		defer run.Progress(func() string { return "Looking for apps" })()
 	}
 	c := newChange(base, run)
 	err := c.openBase(ctx, repo.Options)

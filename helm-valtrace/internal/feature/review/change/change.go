@@ -1,4 +1,4 @@
-// Package change finds the two sides of each release that a change may touch: today's, and that of a base.
+// Package change finds the two sides of each app that a change may touch: today's, and that of a base.
 // The base is a git revision, another chart, or both.
 package change
 
