@@ -84,7 +84,9 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 	for i, answer := range answers {
 		app, pair := answer.Report.Report(), pairs[i]
 		if answer.Err != nil {
-			app = failedApp(pair, lint.Failures(answer.Err))
+			if app = failedApp(pair, lint.Failures(answer.Err)); pair.To == nil {
+				app.Change = values.Changed // today's error may be all that hides it
+			}
 		}
 		unchecked = append(unchecked, uncheckedIn(c, app, pair)...)
 		if q.excuseMissingChart(c, app, pair); answer.Err != nil {
@@ -117,12 +119,36 @@ func failedApp(pair change.Pair, findings diag.List) report.App {
 func (q Question) ask(
 	ctx context.Context, job *session.Job, c *change.Change, pair change.Pair, gaps *change.BuiltGaps,
 ) (report.App, error) {
-	if pair.To == nil && c.Problems.Err() != nil {
-		app := failedApp(pair, nil)
-		app.Change = values.Changed
-		app.Notes = []string{"It is no longer found, perhaps only because a part of the repository cannot be read."}
-		return app, nil //nolint:nilerr // the repository's problems are reported once, for all apps
+	before, after := c.FailedAbove(pair)
+	switch {
+	case after != nil && !c.IsChosen(after):
+		return report.App{}, c.After.Masked([]target.Target{*after}, after.Err)
+	case after != nil:
+		return notCompared("It depends on " + after.ID + ", which cannot be rendered."), nil
+	case pair.To == nil && c.Problems.Err() != nil:
+		const note = "It is no longer found, perhaps only because a part of the repository cannot be read."
+		return notCompared(note), nil //nolint:nilerr // the repository's problems are reported once, for all apps
 	}
+	if before == nil {
+		return q.compare(ctx, job, c, pair, gaps)
+	}
+	asNew, err := q.compare(ctx, job, c, change.Pair{To: pair.To, IsTouched: true, Files: pair.Files}, gaps)
+	app := withoutBase(asNew, pair, nil)
+	app.Change = values.Changed
+	app.Notes = []string{"It depends on " + before.ID + ", which cannot be rendered in the base."}
+	return app, err
+}
+
+// notCompared is an app whose error is reported elsewhere.
+func notCompared(note string) report.App {
+	app := report.NewApp(true, true)
+	app.Failed, app.Notes = true, []string{note}
+	return app
+}
+
+func (q Question) compare(
+	ctx context.Context, job *session.Job, c *change.Change, pair change.Pair, gaps *change.BuiltGaps,
+) (report.App, error) {
 	if !job.Target.IsRelease() {
 		return q.askManifests(ctx, job, c, pair, gaps)
 	}
