@@ -160,7 +160,8 @@ func withText(side *workspace.Workspace, lines []diag.Origin, text string) []dia
 	})
 }
 
-// EditedOrigins returns the edited lines of a value, in order. Text of several lines, or a whole file, has many.
+// EditedOrigins returns the edited lines of a value, in order, with those of the aliases that bring it in.
+// Text of several lines, or a whole file, has many.
 func EditedOrigins(node *values.Node, isEdited func(diag.Origin) bool) (lines []diag.Origin) {
 	walkFields(node, nil, func(_ manifest.Field, part *values.Node) {
 		at := part.ValueAt
@@ -175,6 +176,11 @@ func EditedOrigins(node *values.Node, isEdited func(diag.Origin) bool) (lines []
 		}
 		if part.Origin.Line > 0 && isEdited(part.Origin) {
 			lines = append(lines, part.Origin)
+		}
+		for alias := part.Alias; alias != nil; alias = alias.Outer {
+			if alias.At.Line != part.Origin.Line {
+				lines = append(lines, ifEdited(alias.At, isEdited)...)
+			}
 		}
 	})
 	slices.SortStableFunc(lines, byPlace)

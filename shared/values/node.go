@@ -55,6 +55,15 @@ type Node struct {
 	Replaced []*Node
 	// Uses are the variables and the inputs that were filled into it.
 	Uses []Use
+	// Alias is the innermost of the YAML aliases that have brought it here, or nil.
+	Alias *Alias
+}
+
+// Alias is the place of a *name, as a value or after a <<.
+type Alias struct {
+	At diag.Origin
+	// Outer has brought in the map or the list in which this one stands. It may be nil.
+	Outer *Alias
 }
 
 // FromPlain copies a plain value, and gives all its parts one origin.

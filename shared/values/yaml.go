@@ -61,11 +61,16 @@ type reader struct {
 	span     source.Span
 	ranges   *source.Ranges
 	findings diag.List
+	// alias is the one whose anchor is being read.
+	alias *Alias
 }
 
 func (r *reader) node(key, value *yaml.Node, path Path, via diag.Via) *Node {
-	node := &Node{Origin: r.ranges.Of(key, value)}
+	node := &Node{Origin: r.ranges.Of(key, value), Alias: r.alias}
 	if value.Kind == yaml.AliasNode {
+		node.Alias = &Alias{At: r.span.At(value), Outer: r.alias}
+		r.alias = node.Alias
+		defer func() { r.alias = r.alias.Outer }()
 		value, via = value.Alias, diag.ViaAnchor
 		node.ValueAt = r.ranges.Of(value, value)
 	} else {

@@ -132,6 +132,9 @@ func (c *comparison) defaultEdits() []*edit {
 		default:
 			e.cause.Origin = c.InBase(c.From.Trace.Cause(path))
 		}
+		if !c.From.Deployed {
+			e.cause = c.behind(e.cause, c.From.Trace.Find(path), now.Find(path))
+		}
 		e.undo = func(in inputs) inputs {
 			if change.Change.Change == values.Added && hasScalarAbove(in.user, path) {
 				return in // another edit has put the old value back, which was no map
