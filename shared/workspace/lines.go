@@ -105,3 +105,18 @@ func (s *Sides) EditedLines(name string) (written, deleted []diag.Origin) {
 	e := s.editOf(name)
 	return origins(e.written), origins(e.deleted)
 }
+
+// DiffLines returns the numbers of the lines that a new text has written, and of those that it has deleted from an
+// old one. The ends of lines do not count.
+func DiffLines(old, now []byte) (written, deleted []int) {
+	text := func(data []byte) string {
+		if len(data) == 0 {
+			return ""
+		}
+		return strings.TrimSuffix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n") + "\n"
+	}
+	e := compareLines(text(old), text(now))
+	delete(e.written, 0)
+	delete(e.deleted, 0)
+	return slices.Sorted(maps.Keys(e.written)), slices.Sorted(maps.Keys(e.deleted))
+}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
@@ -151,25 +152,18 @@ func (c *comparison) metadataEdit(old, now *engine.Chart) *edit {
 }
 
 func (c *comparison) chartEdit(old, now *engine.Chart, name string, undo func(part *engine.Chart)) *edit {
-	at := now.Origin(name).At(firstChangedLine(old.File(name), now.File(name)), 0)
+	cause := manifest.Cause{Kind: manifest.ByChart, Origin: now.Origin(name).At(0, 0)}
 	if now.File(name) == nil {
-		at = c.InBase(old.Origin(name).At(1, 0))
+		cause.Origin = c.InBase(old.Origin(name).At(0, 0))
 	}
-	return &edit{cause: manifest.Cause{Kind: manifest.ByChart, Origin: at}, undo: func(in inputs) inputs {
+	lines := sync.OnceValue(func() []editedLine { return editedLines(old, now, name) })
+	return &edit{cause: cause, lines: lines, undo: func(in inputs) inputs {
 		return in.withChart(in.chart.Map(func(_, part *engine.Chart) {
 			if part.Prefix == now.Prefix {
 				undo(part)
 			}
 		}))
 	}}
-}
-
-func firstChangedLine(old, now []byte) int {
-	same := 0
-	for same < min(len(old), len(now)-1) && old[same] == now[same] {
-		same++
-	}
-	return 1 + bytes.Count(now[:same], []byte("\n"))
 }
 
 // notes tell of the effects that no manifest shows.

@@ -21,6 +21,8 @@ type edit struct {
 	// path is the key of a value, and from and to are its nodes in the user's values. Each may be nil.
 	path     values.Path
 	from, to *values.Node
+	// lines is set for a chart's file, and lists its edited lines.
+	lines func() []editedLine
 	// isDefault tells a changed default from the user's own edit.
 	isDefault bool
 	// matters says that a probe has shown an effect, or could not rule one out.

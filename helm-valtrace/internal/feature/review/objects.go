@@ -182,9 +182,12 @@ func (c *comparison) causes(o *objectChange, e *effect) []manifest.Cause {
 	}
 	var causes []manifest.Cause
 	for _, one := range edits {
-		if one == c.stepEdit {
+		switch {
+		case one == c.stepEdit:
 			causes = append(causes, c.placeInSteps(o, e.field))
-		} else {
+		case one.lines != nil:
+			causes = append(causes, c.placeInFile(one, e.field))
+		default:
 			causes = append(causes, c.placeInList(one, e.field))
 		}
 	}

@@ -163,6 +163,22 @@ func TestCompare(t *testing.T) {
 			want: []string{"data.mode quiet → calm by app/templates/settings.yaml:7", "data.size 1 → 4 by size app/values.yaml:1"},
 		},
 		{
+			name: "a line that is deleted from a template is named in the base",
+			from: files{"app/templates/settings.yaml": strings.Replace(settingsTemplate, "  id:", "  # Old.\n  old: x\n  id:", 1)},
+			want: []string{"data.old x → <nil> by main:app/templates/settings.yaml:9"},
+		},
+		{
+			name: "each edit of one template has its own line",
+			from: files{"app/templates/settings.yaml": strings.Replace(settingsTemplate, "  id:", "  old: x\n  id:", 1)},
+			to: files{"app/templates/settings.yaml": "# New.\n" +
+				strings.NewReplacer("quiet", "calm", "  size:", "  fresh: z\n  size:").Replace(settingsTemplate)},
+			want: []string{
+				"data.fresh <nil> → z by app/templates/settings.yaml:6",
+				"data.mode quiet → calm by app/templates/settings.yaml:9",
+				"data.old x → <nil> by main:app/templates/settings.yaml:8",
+			},
+		},
+		{
 			name: "a key that the new chart has renamed",
 			from: files{"base.yaml": "size: 3\n"},
 			to: files{
