@@ -16,7 +16,7 @@ type check struct {
 	beforeValues bool
 }
 
-// checks lists every rule, by the method that applies it. A new rule needs an entry here, and nothing else.
+// checks lists every rule, by the method that applies it. A new rule needs no other code.
 func checks() []check {
 	return []check{
 		{run: (*linter).schemas, rules: []diag.Rule{
