@@ -227,21 +227,24 @@ func TestTheGitLabJobKeepsOneNote(t *testing.T) {
 }
 
 func TestThePreCommitHooksFindASlip(t *testing.T) {
-	s := newPullRequest(t)
-	s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
-	s.CopyIn(testenv.Path("examples", "kustz", "hello"), "hello")
 	type hook struct {
 		Entry string
 		Args  []string
 	}
-	for wanted := range 2 {
-		for _, h := range read[[]hook](t, ".pre-commit-hooks.yaml") {
-			words := append(strings.Fields(h.Entry), h.Args...)
-			if result := s.Try(words[0], words[1:]...); result.Code != wanted {
-				t.Errorf("%v should exit %d: %+v", words, wanted, result)
-			}
+	slips := map[string]struct{ file, text string }{
+		"helm-valtrace": {"values/prod.yaml", "replica: 9\n"},
+		"kubectl-kustz": {"hello/kustz.prod.yml", "service: {replica: 9}\n"},
+	}
+	for _, h := range read[[]hook](t, ".pre-commit-hooks.yaml") {
+		s := newPullRequest(t)
+		s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
+		s.CopyIn(testenv.Path("examples", "kustz", "hello"), "hello")
+		words := append(strings.Fields(h.Entry), h.Args...)
+		s.Run(words[0], words[1:]...)
+		slip := slips[words[0]]
+		s.Write(slip.file, slip.text)
+		if result := s.Try(words[0], words[1:]...); result.Code != 1 {
+			t.Errorf("%v should exit 1: %+v", words, result)
 		}
-		s.Write("values/prod.yaml", "replica: 9\n")
-		s.Write("hello/kustz.prod.yml", "service: {replica: 9}\n")
 	}
 }
