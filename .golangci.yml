@@ -24,8 +24,9 @@ linters:
       exclude-functions:
         - (*os.File).Close # where a write depends on it, the code checks it
         - (*os.Root).Close # it holds no data
-        - (*kustz-valtrace/shared/diag.Finding).Fix # these two return their receiver
+        - (*kustz-valtrace/shared/diag.Finding).Fix # these three return their receiver
         - (*kustz-valtrace/shared/diag.Finding).See
+        - (*kustz-valtrace/shared/diag.Finding).Suggest
     forbidigo:
       analyze-types: true
       forbid:
@@ -50,7 +51,7 @@ linters:
       ignore-rules: [mosquitto] # the MQTT broker
   exclusions:
     rules:
-      - path: /main\.go$
+      - path: /main\.go$|^internal/ballast/
         linters: [forbidigo]
       - path: ^internal/cli/|_test\.go$
         linters: [forbidigo]
@@ -62,8 +63,8 @@ linters:
       - path: ^(shared/workspace|internal/atomicfile)/|/(bundle|scaffold)/|/tidy/(write|proof)\.go$|/(links|complete)\.go$
         linters: [forbidigo]
         text: read through shared/workspace
-      # Helm's own settings and caches, and the tests of what Helm's code or binary will find on the disk.
-      - path: /helm/(fetch|host)/|/layer/args\.go$|/session/find\.go$
+      # Caches, Helm's own settings, and the tests of what Helm's code or binary will find on the disk.
+      - path: ^shared/remote/|/helm/(fetch|host)/|/layer/args\.go$|/session/find\.go$
         linters: [forbidigo]
         text: read through shared/workspace
       - path: _test\.go$

@@ -86,8 +86,8 @@ func (f *folder) sourceOf(source *types.SourceSelector) *values.Node {
 		return nil
 	}
 	for _, o := range f.having(func(id resid.ResId) bool { return id.IsSelectedBy(source.ResId) }) {
-		for _, field := range o.existing(cmp.Or(source.FieldPath, types.DefaultReplacementFieldPath)) {
-			value := o.get(field)
+		if fields := o.existing(cmp.Or(source.FieldPath, types.DefaultReplacementFieldPath)); len(fields) > 0 {
+			value := o.get(fields[0])
 			if options := source.Options; options != nil && options.Delimiter != "" {
 				parts := strings.Split(value.Text, options.Delimiter)
 				return textAt(parts[max(0, min(options.Index, len(parts)-1))], value)

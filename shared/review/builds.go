@@ -76,7 +76,7 @@ func (b Builds) Compare() App {
 	objectdiff.ExplainNewHashes(app.Objects)
 	app.Ineffective = b.overridden(kept, app.Objects)
 	risks := risk.Find(risk.Change{Pairs: pairs, Objects: app.Objects, Tool: b.Tool, KubeVersion: b.KubeVersion})
-	app.Findings = append(risks, NewFindings(from.Findings, to.Findings)...)
+	app.Findings = append(app.Findings, slices.Concat(risks, NewFindings(from.Findings, to.Findings))...)
 	return app
 }
 

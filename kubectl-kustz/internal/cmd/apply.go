@@ -116,16 +116,16 @@ func (o *applyOptions) run(ctx context.Context) error {
 			report.Objects, err = plan.PruneNow(ctx)
 			return err
 		},
-		print:         func() error { return cli.Print(o.app, o.format, report) },
-		stoppedMidway: func() string { return report.StoppedMidway() },
+		show:          func() error { return cli.Print(o.app, o.format, report) },
+		stoppedMidway: func() string { return report.StoppedMidway() }, //nolint:gocritic // the report changes first
 	})
 }
 
 // stages are the parts of an apply, of one app or of many. They share a report.
 type stages struct {
-	overwrites                []string
-	apply, wait, prune, print func() error
-	stoppedMidway             func() string
+	overwrites               []string
+	apply, wait, prune, show func() error
+	stoppedMidway            func() string
 }
 
 // carryOut prints the report as soon as it is complete, which is before the wait unless a prune follows that.
@@ -142,7 +142,7 @@ func (o *applyOptions) carryOut(client *cluster.Client, s stages) error {
 		}
 	}
 	o.app.Warn(client.Warnings()...)
-	printErr := s.print()
+	printErr := s.show()
 	switch {
 	case stopped != nil:
 		return o.fail(stopped, s.stoppedMidway())

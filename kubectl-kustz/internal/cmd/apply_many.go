@@ -49,8 +49,8 @@ func (o *applyOptions) runMany(ctx context.Context) error {
 		},
 		wait:          func() error { return plans.Wait(ctx, o.plan.Timeout, say) },
 		prune:         func() error { return plans.PruneNow(ctx, report.Apps) },
-		print:         func() error { return cli.Print(o.app, o.format, report) },
-		stoppedMidway: func() string { return report.StoppedMidway() },
+		show:          func() error { return cli.Print(o.app, o.format, report) },
+		stoppedMidway: func() string { return report.StoppedMidway() }, //nolint:gocritic // the report changes first
 	})
 }
 

@@ -47,11 +47,12 @@ func (f *finder) removal(pair manifest.Pair) {
 	}
 	found := risk{rule: lost.rule, severity: diag.Warning, fix: lost.fix}
 	isKept := f.isKept(old) || f.Left[old.ID()]
-	if f.Left[old.ID()] {
+	switch {
+	case f.Left[old.ID()]:
 		lost.cost = "it leaves the app and stays in the cluster, because no CRD of a crds/ folder is deleted"
-	} else if isKept {
+	case isKept:
 		lost.cost = "it stays in the cluster, because it is marked to be kept"
-	} else if hasAnyKeepMark(old) {
+	case hasAnyKeepMark(old):
 		found.fix = "its mark is not enough: deploy it with " + f.keepMark() + " first"
 	}
 	causes := f.causes(old)

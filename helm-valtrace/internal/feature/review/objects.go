@@ -107,7 +107,8 @@ func (c *comparison) showObjects() diag.List {
 			change.WasRandom[o.to.ID()] = randomFields(o.from, before)
 		}
 		if len(o.effects) > 0 {
-			c.app.Objects = append(c.app.Objects, c.withCauses(o, objectdiff.Compare([]manifest.Pair{shown}, objectdiff.NoCauses))...)
+			compared := objectdiff.Compare([]manifest.Pair{shown}, objectdiff.NoCauses)
+			c.app.Objects = append(c.app.Objects, c.withCauses(o, compared)...)
 		}
 	}
 	change.Objects = c.app.Objects

@@ -81,7 +81,7 @@ func TestObjectsThatAreNotFound(t *testing.T) {
 		{pair{deployed: web, err: errors.New("forbidden")}, nil, "0 read, 1 unread, []"},
 	} {
 		drift := Search{}.compare([]pair{test.pair})
-		drift.Predict(Upgrade{Objects: test.next})
+		_ = drift.Predict(Upgrade{Objects: test.next})
 		var fates []Fate
 		for _, change := range drift.Changes {
 			fates = append(fates, change.Upgrade)

@@ -69,7 +69,7 @@ func run(ctx context.Context, in *provider.Input, providers []provider.Provider)
 		taken[release.Name] = true // or the name would choose the other app
 	}
 	makeUnique(others, taken)
-	targets = append(releases, others...)
+	targets = slices.Concat(releases, others)
 	slices.SortFunc(targets, func(a, b target.Target) int { return cmp.Compare(a.ID, b.ID) })
 	return targets, slices.Concat(problems...).Sorted(), nil
 }

@@ -136,7 +136,8 @@ func (c *cluster) target(o *object) target.Target {
 	if by := c.controllers.shownBy; by != nil {
 		r.declaredBy = append(r.declaredBy, c.declaration(by))
 	}
-	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), append(r.declaredBy, c.declaration(o))
+	r.declaredBy = append(r.declaredBy, c.declaration(o))
+	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), r.declaredBy
 	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()
 	return t
 }

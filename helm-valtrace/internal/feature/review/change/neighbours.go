@@ -6,7 +6,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 )
 
-// Neighbours lists the other touched apps without a chart that the same tool deploys to the same cluster, chosen or not.
+// Neighbours lists the other touched apps without a chart that its tool deploys to its cluster, chosen or not.
 func (c *Change) Neighbours(p Pair) []Pair {
 	own := p.Target()
 	return slices.DeleteFunc(slices.Concat(c.Pairs, c.others), func(other Pair) bool {
