@@ -128,7 +128,7 @@ func TestDocsLinks(t *testing.T) {
 
 func anchors(page string) (names []string) {
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
-		names = append(names, strings.ToLower(strings.NewReplacer(" ", "-", "?", "", ",", "", "`", "").Replace(heading[1])))
+		names = append(names, strings.ToLower(strings.NewReplacer(" ", "-", "?", "", ",", "", ".", "", "`", "").Replace(heading[1])))
 	}
 	return names
 }
