@@ -105,7 +105,16 @@ func (f *folder) load() (string, error) {
 	if isOverlaid {
 		f.node = overlay(f.node, f.request.Overlay)
 	}
-	return name, f.decode(isOverlaid) // the tool rewrites the file, and drops what it does not know
+	// A tool with an overlay rewrites the file, and drops what it does not know.
+	if err := f.decode(isOverlaid); err != nil {
+		return "", err
+	}
+	if !isOverlaid && f.spec.CheckEmpty() != nil {
+		return "", diag.Errorf(diag.InFile(name), "the kustomization is empty, which kustomize refuses").
+			Under(Rule, "").
+			Fix("give it a field, such as resources: []")
+	}
+	return name, nil
 }
 
 func (f *folder) decode(isLenient bool) error {

@@ -259,3 +259,18 @@ func TestBadInputIsReportedAtItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyKustomizationIsRefused(t *testing.T) {
+	for text, isEmpty := range map[string]bool{
+		"":                                  true,
+		"kind: Kustomization\nresources:\n": true,
+		"resources: []\n":                   false,
+		"namespace: shop\n":                 false,
+	} {
+		w := write(t, "-- app/kustomization.yaml --\nresources: [../base]\n-- base/kustomization.yaml --\n"+text)
+		_, err := kustomize.New(w).Build(t.Context(), kustomize.Request{Dir: "app"})
+		if strings.Contains(fmt.Sprint(err), "is empty") != isEmpty || (err != nil) != isEmpty {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
