@@ -170,6 +170,13 @@ func areSources(a, b target.Target) bool {
 		return a.ID == b.ID
 	}
 	areSiblings := path.Dir(a.ID) == path.Dir(b.ID) && path.Dir(a.ID) != "." && (a.IsRelease() || b.IsRelease())
+	// A chart that is listed, and also makes an Application of itself, gives each of its apps twice.
+	first, second := ownID(a), ownID(b)
 	return strings.HasPrefix(declared, "Application/") || areSiblings ||
-		a.ID == b.ID || b.ID == a.ID+"/manifests" || a.ID == b.ID+"/manifests"
+		first == second || second == first+"/manifests" || first == second+"/manifests"
+}
+
+// ownID is an app's ID without that of the release that declares it.
+func ownID(app target.Target) string {
+	return strings.TrimPrefix(app.ID, declarationOf(app).Within+"/")
 }
