@@ -236,15 +236,17 @@ func TestThePreCommitHooksFindASlip(t *testing.T) {
 		"kubectl-kustz": {"hello/kustz.prod.yml", "service: {replica: 9}\n"},
 	}
 	for _, h := range read[[]hook](t, ".pre-commit-hooks.yaml") {
-		s := newPullRequest(t)
-		s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
-		s.CopyIn(testenv.Path("examples", "kustz", "hello"), "hello")
-		words := append(strings.Fields(h.Entry), h.Args...)
-		s.Run(words[0], words[1:]...)
-		slip := slips[words[0]]
-		s.Write(slip.file, slip.text)
-		if result := s.Try(words[0], words[1:]...); result.Code != 1 {
-			t.Errorf("%v should exit 1: %+v", words, result)
-		}
+		t.Run(h.Entry, func(t *testing.T) {
+			s := newPullRequest(t)
+			s.Link("kubectl-kustz", testenv.Plugin(t, "kubectl-kustz"))
+			s.CopyIn(testenv.Path("examples", "kustz", "hello"), "hello")
+			words := append(strings.Fields(h.Entry), h.Args...)
+			s.Run(words[0], words[1:]...)
+			slip := slips[words[0]]
+			s.Write(slip.file, slip.text)
+			if result := s.Try(words[0], words[1:]...); result.Code != 1 {
+				t.Errorf("%v should exit 1: %+v", words, result)
+			}
+		})
 	}
 }
