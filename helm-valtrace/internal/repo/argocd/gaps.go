@@ -172,7 +172,7 @@ func (f *finder) leaveUnexpanded(set declaration, made int, problems diag.List) 
 	switch {
 	case len(problems) > 0:
 		gap.Reason = "the ApplicationSet is not expanded: " + problems[0].Message
-		gap.BesideReleases = made > 0 && problems[0].Rule == appset.RuleNotExpanded
+		gap.BesideReleases = made > 0 && problems[0].Rule == appset.RuleNotExpanded && !f.expander.HasProposedCluster()
 	case made == 0 && strings.Contains(fmt.Sprint(spec.Find("generators").Plain()), "clusters:"):
 		gap.Reason = "the ApplicationSet matches no cluster in the repository, and Argo CD may know others"
 	default:

@@ -48,7 +48,7 @@ var (
 
 // findInstallation reads the files that have argo in their path.
 func findInstallation(ctx context.Context, in *provider.Input) installation {
-	names, _ := in.FilesIn(".") // what cannot be read shows nothing
+	names, _ := in.Search(".") // what cannot be read shows nothing
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
 	})

@@ -81,7 +81,7 @@ func (f *finder) atTemplate(object *values.Node) *values.Node {
 // indexCharts lists the folders of the repository's charts under their names.
 func indexCharts(in *provider.Input) map[string][]string {
 	dirs := map[string][]string{}
-	names, _ := in.FilesIn(".") // what cannot be read is no candidate
+	names, _ := in.Search(".") // what cannot be read is no candidate
 	for _, name := range names {
 		if path.Base(name) != "Chart.yaml" {
 			continue

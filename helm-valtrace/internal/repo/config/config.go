@@ -27,6 +27,8 @@ type Config struct {
 	Vars               map[string]string
 	// RepoURLs are the repository's URLs, beside those of its git remotes.
 	RepoURLs []string
+	Clusters []Cluster
+	Exclude  Exclusions
 
 	// HelmMajor is 3, 4, or 0 for each tool's own.
 	HelmMajor   int
@@ -115,6 +117,8 @@ func (d *decoder) config(root *values.Node, c *Config) {
 		"offline":     func(n *values.Node) { c.Offline = d.boolean(n) },
 		"vars":        func(n *values.Node) { c.Vars = d.texts(n) },
 		"repoURLs":    func(n *values.Node) { c.RepoURLs = each(n, d.text) },
+		"clusters":    func(n *values.Node) { c.Clusters = d.clusters(n) },
+		"exclude":     func(n *values.Node) { c.Exclude = each(n, d.exclusion) },
 		"helmMajor":   func(n *values.Node) { c.HelmMajor = d.helmMajor(n) },
 		"kubeVersion": func(n *values.Node) { c.KubeVersion = d.kubeVersion(n) },
 		"apiVersions": func(n *values.Node) { c.APIVersions = each(n, d.text) },

@@ -98,6 +98,13 @@ func TestMistakesAreReportedAtTheirLine(t *testing.T) {
 		release + "values: ../a.yaml":             ":4:3: this path leads out",
 		release + "values: secrets://a.yaml":      ":4:3: this should be a URL",
 		release + "repo: s3://bucket":             ":4:3: this should be a URL",
+		"clusters: [{server: 'https://a'}]":       ":1:12: this cluster has no name",
+		"clusters: [{name: a}, {name: a}]":        ":1:23: two clusters have this name",
+		"clusters: [a]":                           ":1:12: this should be a map",
+		"exclude: ['{a']":                         ":1:11: this is not a valid glob",
+		"exclude: /tests":                         ":1:1: this path leads out",
+		"exclude: ./":                             ":1:1: this would exclude the whole",
+		"exclude: '**'":                           ":1:1: this would exclude the whole",
 		"helmfile: true":                          ":1:1: helmfile can run commands",
 		"from: deploy/helmfile.yaml":              ":1:1: helmfile can run commands",
 	} {
@@ -131,8 +138,9 @@ func TestTheSchemaHasTheReadersFields(t *testing.T) {
 	schema, err := jsonschema.NewCompiler().Compile("../../../../schemas/valtrace.json")
 	check(t, err)
 	for text, object := range map[string]*jsonschema.Schema{
-		"qqqqqqqq: 1":         schema,
-		"lint: {qqqqqqqq: 1}": schema.Properties["lint"],
+		"qqqqqqqq: 1":                                schema,
+		"lint: {qqqqqqqq: 1}":                        schema.Properties["lint"],
+		"clusters: {name: a, qqqqqqqq: 1}":           schema.Properties["clusters"].AnyOf[1].Ref,
 		"releases: {name: a, chart: a, qqqqqqqq: 1}": schema.Properties["releases"].AnyOf[1].Ref,
 	} {
 		_, err := load(t, text)

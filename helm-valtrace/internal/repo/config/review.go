@@ -29,6 +29,12 @@ func ForReview(base, change *Config) (settings *Config, refused []string) {
 	if len(change.Apps) > 0 {
 		refuse("leaves out the apps", without(orAll(base.Apps, "*"), change.Apps))
 	}
+	excluded := without(change.Exclude, base.Exclude)
+	merged.Exclude = without(change.Exclude, excluded)
+	refuse("excludes", excluded)
+	clusters, lost := clustersForReview(base.Clusters, change.Clusters)
+	merged.Clusters = clusters
+	refuse("alters or removes the clusters", lost)
 	merged.Lint.DenySources = union(base.Lint.DenySources, change.Lint.DenySources)
 	refuse("no longer denies", without(base.Lint.DenySources, change.Lint.DenySources))
 

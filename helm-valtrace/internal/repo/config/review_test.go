@@ -23,6 +23,14 @@ func TestAChangeOnlyAddsToItsReview(t *testing.T) {
 		"enables a rule":  {settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, settings{}, ""},
 		"disables a rule": {settings{}, settings{Lint: config.Lint{Disable: list{"a"}}}, settings{}, "disables a"},
 		"fails sooner":    {settings{Lint: config.Lint{FailOn: "never"}}, settings{}, settings{}, ""},
+		"excludes more":   {settings{Exclude: list{"a"}}, settings{Exclude: list{"a", "b"}}, settings{Exclude: list{"a"}}, "excludes b"},
+		"excludes less":   {settings{Exclude: list{"a"}}, settings{}, settings{}, ""},
+		"swaps a cluster": {
+			settings{Clusters: []config.Cluster{{Name: "a"}, {Name: "b"}}},
+			settings{Clusters: []config.Cluster{{Name: "b", Labels: map[string]string{"env": "dev"}}, {Name: "c"}}},
+			settings{Clusters: []config.Cluster{{Name: "a"}, {Name: "b"}, {Name: "c", IsProposed: true}}},
+			"alters or removes the clusters a, b",
+		},
 		"renders otherwise": {
 			settings{KubeVersion: "1.34", Charts: list{"a"}},
 			settings{

@@ -43,7 +43,7 @@ func (r *repository) parts(ctx context.Context) ([]*part, diag.List) {
 		parts = append(parts, p)
 		for _, name := range root.Files {
 			owners[name] = append(owners[name], p)
-			if !r.Covers(name) {
+			if !r.Covers(name) || r.Exclude.Covers(name) {
 				outside = append(outside, name)
 			}
 		}
@@ -57,7 +57,7 @@ func (r *repository) parts(ctx context.Context) ([]*part, diag.List) {
 	for _, p := range parts {
 		p.isNamed = r.isNamed(p.files[0]) || r.isNamed(p.dir)
 	}
-	starts, problems := r.DocumentsIn(ctx, slices.Concat(r.From, outside), startKinds()...)
+	starts, problems := r.SearchDocuments(ctx, slices.Concat(r.From, outside), startKinds()...)
 	for _, start := range starts {
 		if k := asKustomization(start); k != nil {
 			for _, p := range owners[start.Origin.Source] {

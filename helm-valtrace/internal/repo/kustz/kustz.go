@@ -67,7 +67,7 @@ func complete(ctx context.Context, in *provider.Input, apps []target.Target) []t
 // named lists the apps that have a file of their own in From.
 func (f *finder) named() (configs []app.Config) {
 	for _, from := range f.From {
-		files, _ := f.FilesIn(from) // package discover reports a path that cannot be read
+		files, _ := f.Search(from) // package discover reports a path that cannot be read
 		if !slices.ContainsFunc(files, func(name string) bool { return path.Base(name) == app.File }) {
 			continue
 		}

@@ -28,12 +28,22 @@ func KindOf(object *values.Node) Kind {
 // its Origin.Source. Values are typed as kubectl types them, by YAML 1.1. The objects are shared: never change one.
 // The list holds the documents of those kinds that cannot be parsed. Paths that cannot be read are left to Files.
 func (in *Input) Documents(ctx context.Context, kinds ...Kind) ([]*values.Node, diag.List) {
-	return in.DocumentsIn(ctx, in.From, kinds...)
+	return in.SearchDocuments(ctx, in.From, kinds...)
 }
 
-// DocumentsIn is Documents for other paths than From.
+// SearchDocuments is Documents for other paths than From.
+func (in *Input) SearchDocuments(ctx context.Context, paths []string, kinds ...Kind) ([]*values.Node, diag.List) {
+	names, _ := in.Search(paths...)
+	return in.documents(ctx, paths, names, kinds)
+}
+
+// DocumentsIn is SearchDocuments for paths that a tool reads, as FilesIn is.
 func (in *Input) DocumentsIn(ctx context.Context, paths []string, kinds ...Kind) ([]*values.Node, diag.List) {
 	names, _ := in.FilesIn(paths...)
+	return in.documents(ctx, paths, names, kinds)
+}
+
+func (in *Input) documents(ctx context.Context, paths, names []string, kinds []Kind) ([]*values.Node, diag.List) {
 	named := map[string]bool{Stdin: true}
 	for _, name := range paths {
 		named[name] = true

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
 	"kustz-valtrace/shared/diag"
 )
 
@@ -13,16 +14,24 @@ import (
 const Stdin = "<stdin>"
 
 // Files lists the files beneath From, in order. A file that From names is listed whatever its name. From a folder,
-// what git ignores, node_modules, the templates of charts and links to folders are left out. The error is for a path
-// that cannot be read, and the other paths are still listed.
-func (in *Input) Files() ([]string, error) { return in.FilesIn(in.From...) }
+// what git ignores, what Exclude covers, node_modules, the templates of charts and links to folders are left out.
+// The error is for a path that cannot be read, and the other paths are still listed.
+func (in *Input) Files() ([]string, error) { return in.Search(in.From...) }
 
-// FilesIn is Files for other paths than From.
-func (in *Input) FilesIn(paths ...string) ([]string, error) {
+// Search is Files for other paths than From. A path that is excluded itself is listed whole, since it is asked for.
+func (in *Input) Search(paths ...string) ([]string, error) { return in.filesIn(paths, in.Exclude) }
+
+// FilesIn is Search for paths that a tool reads, and that tool knows nothing of Exclude.
+func (in *Input) FilesIn(paths ...string) ([]string, error) { return in.filesIn(paths, nil) }
+
+func (in *Input) filesIn(paths []string, excluded config.Exclusions) ([]string, error) {
 	var names []string
 	var problems diag.List
 	for _, name := range paths {
 		found, err := in.listings.Get(name, func() ([]string, error) { return in.list(name) })
+		if len(excluded) > 0 && name != "-" && !excluded.Covers(name) {
+			found = slices.DeleteFunc(slices.Clone(found), excluded.Covers)
+		}
 		names = append(names, found...)
 		problems.Add(err)
 	}

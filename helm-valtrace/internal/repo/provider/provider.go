@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
@@ -35,6 +36,10 @@ type Input struct {
 	// From holds folders and files as Workspace.Name returns them, and "-" for Stdin.
 	From  []string
 	Stdin io.Reader
+	// Exclude holds the paths that a search for apps passes over.
+	Exclude config.Exclusions
+	// Clusters are those of Argo CD that the settings list.
+	Clusters []config.Cluster
 	// Vars are the substitutions that the repository does not hold.
 	Vars map[string]string
 	// Offline forbids any connection.

@@ -281,5 +281,6 @@ func (r *Repository) input(
 	return &provider.Input{
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
 		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render, Remotes: r.Remotes,
+		Exclude: r.Config.Exclude, Clusters: r.Config.Clusters,
 	}
 }

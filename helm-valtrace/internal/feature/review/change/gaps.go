@@ -194,6 +194,9 @@ func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
 // changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
 func (c *Change) changedConfiguration() (names []string) {
 	for _, change := range c.Files() {
+		if c.repository != nil && c.repository.Config.Exclude.Covers(change.Name) {
+			continue
+		}
 		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.Contains("/"+change.Name, "/.") {
 			names = append(names, change.Name)
 		}

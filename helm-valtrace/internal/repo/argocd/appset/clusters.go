@@ -14,10 +14,12 @@ import (
 
 const (
 	secretTypeLabel = "argocd.argoproj.io/secret-type"
+	localName       = "in-cluster"
 	localServer     = "https://kubernetes.default.svc"
 )
 
-// clusters gives the clusters whose Secrets lie anywhere in the repository, and the one that Argo CD runs in.
+// clusters gives those whose Secrets lie anywhere in the repository, those that the settings list, and the one that
+// Argo CD runs in.
 func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]generated, error) {
 	wanted, err := requirements(generator.Find("selector"))
 	if err != nil {
@@ -27,10 +29,14 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]gen
 	if len(secrets) == 0 {
 		// The local cluster has labels and annotations only if a Secret gives it some.
 		if len(wanted) > 0 || usesMetadata(x.set.Find("spec")) {
-			return nil, NotExpanded(generator,
+			return nil, lacksClusters(generator,
 				"the repository holds no cluster's Secret, so these Applications are left out")
 		}
-		x.problems.Add(NotExpanded(generator, "the repository holds no cluster's Secret, so only in-cluster is known"))
+		x.problems.Add(lacksClusters(generator, "the repository holds no cluster's Secret, so only in-cluster is known"))
+	}
+	if x.HasProposedCluster() {
+		x.problems.Add(NotExpanded(generator, "only the change lists some of the clusters, so they may not be Argo CD's").
+			Fix("merge the list of clusters by itself"))
 	}
 	var sets []generated
 	withLocal := len(wanted) == 0
@@ -41,7 +47,7 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]gen
 		}
 	}
 	if withLocal {
-		sets = append(sets, generated{parameters: clusterNamed("in-cluster", localServer, "")})
+		sets = append(sets, generated{parameters: clusterNamed(localName, localServer, "")})
 	}
 	var flat []parameters
 	var inputs []*values.Node
@@ -57,15 +63,19 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]gen
 	return sets, nil
 }
 
-// clusterSecrets returns one Secret for each cluster's name, in order. An encrypted one is reported and left out.
+// clusterSecrets returns one Secret for each cluster's name, in order. A real one wins over the settings, and an
+// encrypted one is reported and left out.
 func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 	secrets := x.secrets.Get(true, func() []*values.Node { return x.findClusterSecrets(ctx) })
 	byName := map[string]*values.Node{}
+	for _, listed := range x.in.Clusters {
+		byName[listed.Name] = secretOf(listed)
+	}
 	for _, secret := range secrets {
-		if name := secretField(secret, "name"); name == "" || sops.IsCiphertext(name) {
-			x.problems.Add(NotExpanded(secret, "this cluster's name cannot be read, so its Applications are left out"))
-		} else {
+		if name := secretField(secret, "name"); name != "" && !sops.IsCiphertext(name) {
 			byName[name] = secret
+		} else if !x.isListed(secret) {
+			x.problems.Add(lacksClusters(secret, "this cluster's name cannot be read, so its Applications are left out"))
 		}
 	}
 	var sorted []*values.Node
@@ -76,7 +86,7 @@ func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 }
 
 func (e *Expander) findClusterSecrets(ctx context.Context) []*values.Node {
-	secrets, _ := e.in.DocumentsIn(ctx, slices.Concat(e.in.From, []string{"."}), provider.Kind{Name: "Secret"})
+	secrets, _ := e.in.SearchDocuments(ctx, slices.Concat(e.in.From, []string{"."}), provider.Kind{Name: "Secret"})
 	return slices.DeleteFunc(secrets, func(secret *values.Node) bool {
 		return secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster"
 	})
