@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Severity says how much a finding matters.
@@ -62,6 +64,11 @@ func Warnf(at Origin, format string, args ...any) *Finding {
 	return &Finding{Severity: Warning, Origin: at, Message: fmt.Sprintf(format, args...)}
 }
 
+// Infof makes a note at a place.
+func Infof(at Origin, format string, args ...any) *Finding {
+	return &Finding{Severity: Info, Origin: at, Message: fmt.Sprintf(format, args...)}
+}
+
 // Fix says what the user should do.
 func (f *Finding) Fix(format string, args ...any) *Finding {
 	f.Hint = fmt.Sprintf(format, args...)
@@ -111,18 +118,25 @@ func From(err error) List {
 	return List{Errorf(Origin{}, "%v", err)}
 }
 
+// NamedAt moves the errors about a whole file, such as a missing one, to the line that names the file.
+// It returns copies, since others may name the same file.
+func NamedAt(declared Origin, err error) error {
+	findings := lists.Map(From(err), func(f *Finding) *Finding {
+		moved := *f
+		if declared.Source != "" && f.Origin.Line == 0 {
+			moved.Message, moved.Origin = f.Error(), declared
+		}
+		return &moved
+	})
+	return List(findings).Err()
+}
+
 // Add appends the findings in err, which may be nil.
 func (l *List) Add(err error) { *l = append(*l, From(err)...) }
 
 // Count is the number of findings of one severity.
 func (l List) Count(severity Severity) int {
-	n := 0
-	for _, f := range l {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
+	return lists.Count(l, func(f *Finding) bool { return f.Severity == severity })
 }
 
 // Err returns the whole list if it holds an error, and otherwise nil.
@@ -150,10 +164,4 @@ func (l List) Sorted() List {
 	return slices.CompactFunc(sorted, func(a, b *Finding) bool { return order(a, b) == 0 })
 }
 
-func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, f := range l {
-		lines[i] = f.Error()
-	}
-	return strings.Join(lines, "\n")
-}
+func (l List) Error() string { return strings.Join(lists.Map(l, (*Finding).Error), "\n") }

@@ -90,7 +90,7 @@ func (f *folder) takeChartPlugin(config *values.Node) {
 	}
 	data, err := json.Marshal(config.Plain())
 	if err != nil || yaml.Unmarshal(data, &spec) != nil { // its error may quote a value
-		f.problems.Add(diag.Errorf(config.Origin, "kustomize cannot read this %s", chartPlugin).Under(Rule, ""))
+		f.problems.Add(refusal(config.Origin, "kustomize cannot read this %s", chartPlugin))
 		return
 	}
 	f.inflate(f.addChart(Chart{spec.HelmChart, f.dir, spec.ChartHome, config, config.Find("valuesInline")}))
@@ -125,8 +125,7 @@ func (f *folder) supply(documents []*Rendered, isInflated bool) {
 			text, err = markedAsHelms(text)
 		}
 		if err != nil {
-			f.problems.Add(diag.Errorf(document.Origin, "kustomize cannot read this").
-				Under(Rule, "").
+			f.problems.Add(refusal(document.Origin, "kustomize cannot read this").
 				Fix("it needs valid YAML, in which each object has a kind and a metadata.name"))
 			continue
 		}
@@ -145,7 +144,7 @@ func (r *Rendered) objects() (objects []*object, err error) {
 		return []*object{o}, nil
 	}
 	roots, _, err := values.Parse(source.Span{Data: []byte(r.Text), Origin: r.Origin})
-	for _, node := range withListsOpened(roots) {
+	for _, node := range objectsAmong(roots) {
 		objects = append(objects, newObject(node))
 	}
 	return objects, err

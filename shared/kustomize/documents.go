@@ -2,11 +2,11 @@ package kustomize
 
 import (
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -88,7 +88,7 @@ func (b *Builder) parse(span source.Span) ([]*values.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents := withListsOpened(roots)
+	documents := objectsAmong(roots)
 	isSecret := func(document *values.Node) bool { return document.TextAt("kind") == "Secret" }
 	if file := b.sources.Lookup(span.Origin.Source); file != nil && slices.ContainsFunc(documents, isSecret) {
 		file.MarkSecret()
@@ -96,17 +96,11 @@ func (b *Builder) parse(span source.Span) ([]*values.Node, error) {
 	return documents, findings.Err()
 }
 
-func withListsOpened(roots []*values.Node) (documents []*values.Node) {
-	for _, root := range roots {
-		switch {
-		case root.Kind == values.Null, root.Kind == values.Map && root.IsLeaf():
-		case root.Find("items") != nil && strings.HasSuffix(root.TextAt("kind"), "List"):
-			documents = append(documents, withListsOpened(root.ItemsAt("items"))...)
-		default:
-			documents = append(documents, root)
-		}
-	}
-	return documents
+// objectsAmong opens the Lists among some documents, and leaves out what is empty.
+func objectsAmong(roots []*values.Node) []*values.Node {
+	return slices.DeleteFunc(manifest.OpenListNodes(roots...), func(root *values.Node) bool {
+		return root.Kind == values.Null || root.Kind == values.Map && root.IsLeaf()
+	})
 }
 
 // objectsIn is Declared for a file in which kustomize takes nothing but objects.
@@ -117,8 +111,7 @@ func (b *Builder) objectsIn(name string) ([]*values.Node, error) {
 	}
 	for _, document := range documents {
 		if document.TextAt("kind") == "" || document.TextAt("metadata", "name") == "" {
-			return nil, diag.Errorf(document.Origin, "this is no Kubernetes object: it needs a kind and a metadata.name").
-				Under(Rule, "").
+			return nil, refusal(document.Origin, "this is no Kubernetes object: it needs a kind and a metadata.name").
 				Fix("keep other YAML out of the resources")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -70,22 +71,19 @@ func (f *folder) readEntry(e *entry, text string, origin diag.Origin) (err error
 		}
 		return f.builder.kustomizationFile(name).err
 	case e.repository != "":
-		isFile := diag.Errorf(origin, "%s is a file, and a remote base must be a folder", e.Name).Under(Rule, "")
-		return cmp.Or[error](NamedAt(origin, e.Err), isFile)
+		isFile := refusal(origin, "%s is a file, and a remote base must be a folder", e.Name)
+		return cmp.Or[error](diag.NamedAt(origin, e.Err), isFile)
 	}
 	if _, err := f.file(text, origin); err != nil {
 		return err
 	}
-	if !slices.Contains(f.result.Files, e.Name) {
-		f.result.Files = append(f.result.Files, e.Name)
-	}
+	f.result.Files = lists.AppendNew(f.result.Files, e.Name)
 	e.objects, err = f.builder.objectsIn(e.Name)
 	return err
 }
 
 func noKustomization(origin diag.Origin, dir string) error {
-	return diag.Errorf(origin, "the folder %s has no kustomization.yaml", dir).
-		Under(Rule, "").
+	return refusal(origin, "the folder %s has no kustomization.yaml", dir).
 		Fix("add one, or name the folder's files")
 }
 
@@ -102,8 +100,7 @@ func (f *folder) file(entry string, origin diag.Origin) (string, error) {
 	f.inputs = append(f.inputs, name)
 	// No option lifts the restriction in a remote base.
 	if err == nil && (!f.request.Unrestricted || f.repositories != nil) && !workspace.Contains(f.dir, name) {
-		return "", diag.Errorf(origin, "kustomize reads no file outside the kustomization's folder").
-			Under(Rule, "").
+		return "", refusal(origin, "kustomize reads no file outside the kustomization's folder").
 			Fix("move %s into %s", name, f.dir)
 	}
 	return name, err
@@ -114,7 +111,7 @@ func (f *folder) staysInRepository(origin diag.Origin, entries ...string) bool {
 	for _, entry := range entries {
 		leaves := filepath.IsAbs(entry) || workspace.MountOf(path.Join(f.dir, entry)) != workspace.MountOf(f.dir)
 		if f.repositories != nil && leaves {
-			f.problems.Add(NamedAt(origin, workspace.LeavesMount(entry)))
+			f.problems.Add(diag.NamedAt(origin, workspace.LeavesMount(entry)))
 			return false
 		}
 	}
@@ -127,7 +124,7 @@ func (f *folder) read(entry string, origin diag.Origin) (name string, file *sour
 	if err == nil {
 		file, err = f.builder.files.Read(name)
 	}
-	f.problems.Add(NamedAt(origin, err))
+	f.problems.Add(diag.NamedAt(origin, err))
 	return name, file
 }
 

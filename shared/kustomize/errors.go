@@ -13,22 +13,14 @@ import (
 // Rule marks what kustomize refuses.
 const Rule = "kustomize"
 
-// NamedAt moves an error about a whole file to the line that names the file.
-func NamedAt(origin diag.Origin, err error) error {
-	finding, ok := errors.AsType[*diag.Finding](err)
-	if !ok || finding.Origin.Line > 0 || origin.Source == "" {
-		return err
-	}
-	moved := *finding
-	moved.Origin, moved.Message = origin, finding.Origin.Source+": "+finding.Message
-	return &moved
+func refusal(at diag.Origin, format string, args ...any) *diag.Finding {
+	return diag.Errorf(at, format, args...).Under(Rule, "")
 }
 
 var errNotHere = errors.New("this field takes only local ones")
 
 func notFetched(origin diag.Origin, reason error) error {
-	return diag.Errorf(origin, "this file is remote, and is not fetched: %v", reason).
-		Under(Rule, "").
+	return refusal(origin, "this file is remote, and is not fetched: %v", reason).
 		Fix("download it into the repository")
 }
 
@@ -37,16 +29,15 @@ var unknownField = regexp.MustCompile(`unknown field "([\w.-]+)"`)
 func (f *folder) explainDecoding(err error) error {
 	match := unknownField.FindStringSubmatch(err.Error())
 	if match == nil {
-		return diag.Errorf(f.node.Origin, "kustomize cannot read this file: %s", withoutValues(err.Error())).
-			Under(Rule, "")
+		return refusal(f.node.Origin, "kustomize cannot read this file: %s", withoutValues(err.Error()))
 	}
 	origin := f.node.Origin
-	values.Rewrite(f.node, func(n *values.Node) {
+	f.node.Each(func(n *values.Node) {
 		if field := n.Fields[match[1]]; field != nil && (origin == f.node.Origin || field.Origin.Line < origin.Line) {
 			origin = field.Origin
 		}
 	})
-	return diag.Errorf(origin, "kustomize knows no field %s", match[1]).Under(Rule, "").Fix("check its spelling")
+	return refusal(origin, "kustomize knows no field %s", match[1]).Fix("check its spelling")
 }
 
 // kustomize's errors are text, which quotes whole patches and literals. These find what is safe to repeat.
@@ -68,8 +59,7 @@ func withoutValues(message string) string {
 // explain finds the line behind an error of kustomize's.
 func (t *Trace) explain(err error) error {
 	message := err.Error()
-	finding := diag.Errorf(t.origin, "kustomize cannot build %s: %s", t.dir, withoutValues(message)).
-		Under(Rule, "").
+	finding := refusal(t.origin, "kustomize cannot build %s: %s", t.dir, withoutValues(message)).
 		Fix("run kustomize build on it for the whole message")
 	if match := missingPatch.FindStringSubmatch(message); match != nil {
 		finding.Message = "this patch is for " + match[1] + " " + match[2] + ", and there is no such object"

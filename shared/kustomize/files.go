@@ -96,9 +96,9 @@ func (b *Builder) File(dir, entry string, origin diag.Origin) (string, error) {
 	}
 	found := b.Resolve(dir, entry)
 	if found.IsDir {
-		return "", diag.Errorf(origin, "%s is a folder, where a file is needed", found.Name).Under(Rule, "")
+		return "", refusal(origin, "%s is a folder, where a file is needed", found.Name)
 	}
-	return found.Name, NamedAt(origin, found.Err)
+	return found.Name, diag.NamedAt(origin, found.Err)
 }
 
 // FileIn returns the name of a folder's kustomization file, or "".

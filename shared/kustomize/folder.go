@@ -110,8 +110,7 @@ func (f *folder) load() (string, error) {
 		return "", err
 	}
 	if !isOverlaid && f.spec.CheckEmpty() != nil {
-		return "", diag.Errorf(diag.InFile(name), "the kustomization is empty, which kustomize refuses").
-			Under(Rule, "").
+		return "", refusal(diag.InFile(name), "the kustomization is empty, which kustomize refuses").
 			Fix("give it a field, such as resources: []")
 	}
 	return name, nil
@@ -143,8 +142,7 @@ func (f *folder) gather(ctx context.Context, entries []entry) error {
 		}
 		for above := f; above != nil; above = above.parent {
 			if workspace.Contains(e.Name, above.dir) && workspace.MountOf(e.Name) == workspace.MountOf(above.dir) {
-				return diag.Errorf(f.node.Origin, "the kustomizations of %s name each other in a circle", f.Trace.dir).
-					Under(Rule, "").
+				return refusal(f.node.Origin, "the kustomizations of %s name each other in a circle", f.Trace.dir).
 					Fix("a kustomization cannot name itself, or a folder above one that leads to it")
 			}
 		}

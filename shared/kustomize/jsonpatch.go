@@ -48,7 +48,7 @@ func (o *object) pointer(text string) (field manifest.Field) {
 		if err != nil || i < 0 || i > len(parent.Items) {
 			i = len(parent.Items)
 		}
-		field = itemIn(field, i, child(parent, manifest.Step{Index: i}))
+		field = itemIn(field, i, manifest.Step{Index: i}.In(parent))
 	}
 	return field
 }

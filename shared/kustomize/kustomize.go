@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
@@ -66,8 +65,6 @@ type Request struct {
 	Edit func(*values.Node) (*values.Node, error)
 	// Unrestricted lets a kustomization read files above its folder, as LoadRestrictionsNone does.
 	Unrestricted bool
-	// Kinds are the kinds of object to return. Without any, all are.
-	Kinds []Kind
 	// Charts holds the output of charts, by their index in Result.Charts. Any other chart is left out.
 	Charts map[int][]*Rendered
 	// Input, if set, are the resources of the Overlay, and the folder's own kustomization is not read.
@@ -134,11 +131,7 @@ func (b *Builder) Build(ctx context.Context, request Request) (Result, error) {
 		return t.result, cmp.Or(ctx.Err(), t.explain(err))
 	}
 	for _, output := range built {
-		group, _ := resid.ParseGroupVersion(output.GetApiVersion())
-		kind := Kind{Group: group, Name: output.GetKind()}
-		if len(request.Kinds) == 0 || slices.Contains(request.Kinds, kind) {
-			t.result.Problems.Add(t.addOutput(output))
-		}
+		t.result.Problems.Add(t.addOutput(output))
 	}
 	t.result.Patches = t.Patches
 	return t.result, nil
@@ -152,8 +145,7 @@ func (t *Trace) addOutput(output *resource.Resource) error {
 		err = json.Unmarshal(data, &tree)
 	}
 	if err != nil {
-		finding := diag.Errorf(t.request.Origin, "kustomize cannot write %s %s as JSON", output.GetKind(), output.GetName()).
-			Under(Rule, "").
+		finding := refusal(t.request.Origin, "kustomize cannot write %s %s as JSON", output.GetKind(), output.GetName()).
 			Fix("quote any key that is a number or a boolean")
 		blame(finding, t.declared, isNamed(output.GetKind(), output.GetName()))
 		return finding

@@ -38,10 +38,10 @@ func (o Object) Manifest() manifest.Object { return sops.Content(o.Node).Tree() 
 func (o Object) At(field manifest.Field) (node *values.Node, exists bool) {
 	node = o.Node
 	for _, step := range field {
-		if step.IsItem() && step.Name != "" && itemName(child(node, step)) != step.Name {
+		if step.IsItem() && step.Name != "" && itemName(step.In(node)) != step.Name {
 			step.Index = slices.IndexFunc(node.Items, func(item *values.Node) bool { return itemName(item) == step.Name })
 		}
-		below := child(node, step)
+		below := step.In(node)
 		if below == nil {
 			return node, false
 		}
@@ -114,13 +114,7 @@ func (o *object) become(node *values.Node) {
 	}
 }
 
-func (o *object) get(field manifest.Field) *values.Node {
-	node := o.Node
-	for _, step := range field {
-		node = child(node, step)
-	}
-	return node
-}
+func (o *object) get(field manifest.Field) *values.Node { return field.NodeIn(o.Node) }
 
 // write sets a field, which then remembers what it held.
 func (o *object) write(field manifest.Field, value *values.Node) {

@@ -8,7 +8,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/kio"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -107,7 +106,7 @@ func (f *folder) apply(patch *values.Node, targets []*object, options *types.Pat
 
 func (f *folder) readPatch(patch types.Patch, origin diag.Origin, inline *values.Node) ([]byte, []*values.Node) {
 	if (patch.Path == "") == (strings.TrimSpace(patch.Patch) == "") {
-		f.problems.Add(diag.Errorf(origin, "a patch needs either a path or a patch").Under(Rule, ""))
+		f.problems.Add(refusal(origin, "a patch needs either a path or a patch"))
 		return nil, nil
 	}
 	if patch.Path == "" {
@@ -130,13 +129,7 @@ func withoutDocuments(text []byte, dropped []int, expected int) []byte {
 	if err != nil || len(documents) != expected {
 		return text
 	}
-	var kept []*kyaml.RNode
-	for i, document := range documents {
-		if !slices.Contains(dropped, i) {
-			kept = append(kept, document)
-		}
-	}
-	rest, err := kio.StringAll(kept)
+	rest, err := kio.StringAll(withoutIndices(documents, dropped))
 	if err != nil {
 		return text
 	}

@@ -51,15 +51,14 @@ func (f *folder) pluginsIn(dir, entry string, origin diag.Origin, seen map[strin
 	f.inputs = append(f.inputs, found.Name)
 	switch {
 	case found.Err != nil:
-		return nil, NamedAt(origin, found.Err)
+		return nil, diag.NamedAt(origin, found.Err)
 	case !found.IsDir:
 		return b.objectsIn(found.Name)
 	}
 	list := b.kustomizationFile(b.FileIn(found.Name))
 	isOtherField := func(name string) bool { return name != "apiVersion" && name != "kind" && name != "resources" }
 	if list.err != nil || seen[found.Name] || slices.ContainsFunc(list.root.Names(), isOtherField) {
-		return nil, diag.Errorf(origin, "a folder of plugins is read only if its kustomization just lists resources").
-			Under(Rule, "").
+		return nil, refusal(origin, "a folder of plugins is read only if its kustomization just lists resources").
 			Fix("name the plugins' files here")
 	}
 	seen[found.Name] = true
@@ -77,8 +76,7 @@ func (f *folder) pluginsIn(dir, entry string, origin diag.Origin, seen map[strin
 // plugin refuses a plugin that is a program or would fetch a file, and traces any other as the fields that do the same.
 func (f *folder) plugin(config *values.Node) error {
 	if config.TextAt("apiVersion") != "builtin" {
-		return diag.Errorf(config.Origin, "this plugin is a program, and none is ever run").
-			Under(Rule, "").
+		return refusal(config.Origin, "this plugin is a program, and none is ever run").
 			Fix("build the folder with kustomize, and look at its output")
 	}
 	for _, loaded := range loadedBy("", config) {

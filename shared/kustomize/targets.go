@@ -8,17 +8,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
 // having returns the objects of which one id, present or past, passes a test.
-func (f *folder) having(test func(resid.ResId) bool) (objects []*object) {
-	for _, o := range f.objects {
-		if slices.ContainsFunc(o.ids, test) {
-			objects = append(objects, o)
-		}
-	}
-	return objects
+func (f *folder) having(test func(resid.ResId) bool) []*object {
+	return lists.Filter(f.objects, func(o *object) bool { return slices.ContainsFunc(o.ids, test) })
 }
 
 // named returns the object that a merge patch or a generator names.
@@ -57,14 +53,8 @@ func matchesAll(selector string, texts *values.Node) bool {
 	if selector == "" {
 		return true
 	}
-	set := labels.Set{}
-	if texts != nil {
-		for key, text := range texts.Fields {
-			set[key] = text.Text
-		}
-	}
 	parsed, err := labels.Parse(selector)
-	return err == nil && parsed.Matches(set)
+	return err == nil && parsed.Matches(labels.Set(texts.PairsAt()))
 }
 
 // targetHint names the one change to a target that would make it match. It is "" if there is none.

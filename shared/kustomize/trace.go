@@ -58,10 +58,10 @@ func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 	t.standIns = standIns{b, map[string][][]byte{}, map[string][]byte{}, ctx.Err, request.Input != nil}
 	root := b.locate(request.Dir)
 	if root.Err != nil {
-		return t, NamedAt(request.Origin, root.Err)
+		return t, diag.NamedAt(request.Origin, root.Err)
 	}
 	if !root.IsDir {
-		return t, diag.Errorf(request.Origin, "%s is not a folder", root.Name).Under(Rule, "")
+		return t, refusal(request.Origin, "%s is not a folder", root.Name)
 	}
 	t.dir = root.Name
 	top := &folder{Trace: t, dir: root.Name}

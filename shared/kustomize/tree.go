@@ -39,23 +39,13 @@ func itemName(item *values.Node) string {
 	return manifest.ItemName(map[string]any{"name": item.TextAt("name"), "mountPath": item.TextAt("mountPath")})
 }
 
-func child(node *values.Node, step manifest.Step) *values.Node {
-	if !step.IsItem() {
-		return node.Find(step.Name)
-	}
-	if items := node.ItemsAt(); step.Index < len(items) {
-		return items[step.Index]
-	}
-	return nil
-}
-
 // put returns a tree that has a value at a field. It makes the maps and lists on the way, and changes no node.
 func put(node *values.Node, field manifest.Field, value *values.Node) *values.Node {
 	if len(field) == 0 {
 		return value
 	}
 	step := field[0]
-	below := put(child(node, step), field[1:], value)
+	below := put(step.In(node), field[1:], value)
 	if node == nil || node.Kind == values.Null || node.Kind == values.Scalar {
 		node = mapAt(value.Origin)
 	}

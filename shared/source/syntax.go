@@ -61,7 +61,7 @@ func (s Span) syntaxError(err error) error {
 	}
 	at := s.Origin.At(0, 0)
 	if mark.Line > 0 {
-		at = s.place(mark.Line, mark.Column)
+		at = s.Place(mark.Line, mark.Column)
 	}
 	return diag.Errorf(at, "invalid YAML: %s", message).Under(diag.RuleSyntax, "").Fix("%s", hint)
 }

@@ -25,9 +25,10 @@ type Span struct {
 func (f *File) Span() Span { return Span{Data: f.Data, Origin: diag.InFile(f.Name)} }
 
 // At is the place of a node that was parsed from the span.
-func (s Span) At(node *yaml.Node) diag.Origin { return s.place(node.Line, node.Column) }
+func (s Span) At(node *yaml.Node) diag.Origin { return s.Place(node.Line, node.Column) }
 
-func (s Span) place(line, column int) diag.Origin {
+// Place is where a line and a column of the span stand in its file.
+func (s Span) Place(line, column int) diag.Origin {
 	if s.Fixed {
 		return s.Origin
 	}

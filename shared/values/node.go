@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Kind is the shape of a value.
@@ -164,6 +165,22 @@ func (n *Node) TextAt(path ...string) string {
 		return ""
 	}
 	return n.Text
+}
+
+// TextsAt is TextAt for each item of the list at path.
+func (n *Node) TextsAt(path ...string) []string {
+	return lists.Map(n.ItemsAt(path...), func(item *Node) string { return item.Text })
+}
+
+// PairsAt is TextAt for each field of the map at path, such as an object's labels.
+func (n *Node) PairsAt(path ...string) map[string]string {
+	pairs := map[string]string{}
+	if n = n.Find(path...); n != nil {
+		for name, field := range n.Fields {
+			pairs[name] = field.Text
+		}
+	}
+	return pairs
 }
 
 // ItemsAt returns the items of the list at path, or nil. It may be called on nil.

@@ -3,6 +3,9 @@ package values
 import (
 	"slices"
 	"strconv"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Rebind gives a value that a tool has made from a tree the origins of that tree. The value decides.
@@ -83,4 +86,12 @@ func Rewrite(node *Node, change func(*Node)) *Node {
 	}
 	change(&copied)
 	return &copied
+}
+
+// WithOrigins copies a tree and the values that lost in it, with each origin changed.
+func WithOrigins(tree *Node, change func(diag.Origin) diag.Origin) *Node {
+	return Rewrite(tree, func(n *Node) {
+		n.Origin, n.ValueAt = change(n.Origin), change(n.ValueAt)
+		n.Replaced = lists.Map(n.Replaced, func(loser *Node) *Node { return WithOrigins(loser, change) })
+	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -33,7 +32,7 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 		wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
 	loaded, err := j.charts.Get(key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
 	if err != nil {
-		return nil, at(wanted.Origin, err)
+		return nil, diag.NamedAt(wanted.Origin, err)
 	}
 	j.Secrets.Include(loaded.secrets)
 	j.Note(loaded.notes...)
@@ -42,19 +41,6 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 		return loaded.Chart, nil
 	}
 	return j.withDefaults(loaded.Chart, wanted.Defaults)
-}
-
-// at moves an error that has no line to the one that names the chart.
-func at(declared diag.Origin, err error) error {
-	var findings diag.List
-	for _, finding := range diag.From(err) {
-		moved := *finding
-		if declared.Source != "" && finding.Origin.Line == 0 {
-			moved.Message, moved.Origin = finding.Error(), declared
-		}
-		findings.Add(&moved)
-	}
-	return findings
 }
 
 func (s *Session) loadChart(ctx context.Context, e engine.Engine, t target.Target) (*loadedChart, error) {
@@ -101,21 +87,13 @@ func (j *Job) withDefaults(chart *provenance.Chart, files []target.Layer) (*prov
 	if len(stack.Layers) == 0 {
 		return chart, nil
 	}
-	chart = chart.WithDefaults(asDefaults(stack.Root))
+	chart = chart.WithDefaults(values.WithOrigins(stack.Root, func(at diag.Origin) diag.Origin {
+		at.Kind = diag.Chart
+		return at
+	}))
 	merged, err := yaml.Marshal(chart.Values)
 	chart.Raw = append([]*engine.File{{Name: "values.yaml", Data: merged}}, chart.Raw...)
 	return chart, err
-}
-
-// asDefaults copies a tree with the origins of a chart's own values.
-func asDefaults(node *values.Node) *values.Node {
-	return values.Rewrite(node, func(copied *values.Node) {
-		copied.Origin.Kind, copied.ValueAt.Kind = diag.Chart, diag.Chart
-		copied.Replaced = slices.Clone(copied.Replaced)
-		for i, replaced := range copied.Replaced {
-			copied.Replaced[i] = asDefaults(replaced)
-		}
-	})
 }
 
 // baseName is a chart's own name, as a copy of it would be called.

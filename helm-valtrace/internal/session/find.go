@@ -166,9 +166,9 @@ func (f *chartFinder) withDependencies(chart *engine.Chart, depth int) (*engine.
 		}
 		sub, err := f.find(dependencyOf(chart, dependency), depth+1)
 		if err != nil && depth > 0 {
-			return nil, at(declared, err)
+			return nil, diag.NamedAt(declared, err)
 		} else if err != nil {
-			problems.Add(at(declared, err))
+			problems.Add(diag.NamedAt(declared, err))
 			continue
 		}
 		built.Subcharts = append(slices.Clip(built.Subcharts), asVersionOf(dependency, sub))

@@ -33,16 +33,12 @@ func (t Target) Footprint() Footprint {
 }
 
 func (f Footprint) addNode(node *values.Node) {
-	f.add(node.Origin)
-	for _, use := range node.Uses {
-		f.addNode(use.Definition)
-	}
-	for _, field := range node.Fields {
-		f.addNode(field)
-	}
-	for _, item := range node.Items {
-		f.addNode(item)
-	}
+	node.Each(func(part *values.Node) {
+		f.add(part.Origin)
+		for _, use := range part.Uses {
+			f.addNode(use.Definition)
+		}
+	})
 }
 
 func (f Footprint) add(at diag.Origin) {

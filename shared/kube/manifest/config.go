@@ -2,23 +2,22 @@ package manifest
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // ChangedKeys lists the keys whose values differ between two versions of a ConfigMap or a Secret, as they are stored.
 func ChangedKeys(from, to Object) (keys []string) {
 	for _, section := range []string{"data", "binaryData"} {
 		before, after := from.Map(section), to.Map(section)
-		for _, key := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after))) {
+		for _, key := range lists.Keys(before, after) {
 			if (before[key] == nil) != (after[key] == nil) || before.Text(key) != after.Text(key) {
 				keys = append(keys, key)
 			}
 		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return lists.Unique(keys)
 }
 
 // ReadAtStart returns the keys of each ConfigMap and Secret that a workload's pods read only when they start: as

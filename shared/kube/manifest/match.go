@@ -3,6 +3,7 @@ package manifest
 import (
 	"slices"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -49,7 +50,7 @@ type Pair struct{ From, To Object }
 // The pairs are in the order of to, followed by the objects that are gone.
 func PairObjects(from, to []Object, tests ...func(a, b ID) bool) []Pair {
 	sameID := func(a, b ID) bool { return a == b }
-	matches := Match(ids(from), ids(to), append([]func(a, b ID) bool{sameID}, tests...)...)
+	matches := Match(lists.Map(from, Object.ID), lists.Map(to, Object.ID), slices.Insert(tests, 0, sameID)...)
 	pairs := make([]Pair, len(to))
 	for j, object := range to {
 		pairs[j].To = object
@@ -62,14 +63,6 @@ func PairObjects(from, to []Object, tests ...func(a, b ID) bool) []Pair {
 		}
 	}
 	return pairs
-}
-
-func ids(objects []Object) []ID {
-	all := make([]ID, len(objects))
-	for i, object := range objects {
-		all[i] = object.ID()
-	}
-	return all
 }
 
 // matchKeys matches the entries of two maps, which are sorted by key.

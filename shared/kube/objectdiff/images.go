@@ -1,10 +1,8 @@
 package objectdiff
 
 import (
-	"maps"
-	"slices"
-
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Image is a container's image that changes. From is "" for a container that comes, and To for one that goes.
@@ -15,9 +13,7 @@ type Image struct {
 
 func changedImages(pair manifest.Pair) (images []Image) {
 	from, to := imagesIn(pair.From), imagesIn(pair.To)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.Keys(from, to) {
 		if from[name] != to[name] {
 			images = append(images, Image{from[name], to[name]})
 		}

@@ -10,6 +10,7 @@ import (
 	"text/template/parse"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 )
 
 // side holds the templates of one release.
@@ -118,8 +119,8 @@ func (in *scope) block(list *parse.ListNode, way, own string, open Open) *block 
 	}
 	var text strings.Builder
 	for _, node := range b.nodes {
-		if keyword, arms := branchOf(node); arms != nil {
-			b.branches[node] = in.branch(keyword, arms, way, open)
+		if arms := replay.BranchOf(node); arms != nil {
+			b.branches[node] = in.branch(arms, way, open)
 			b.calls = append(b.calls, callsIn(arms.Pipe)...)
 			continue
 		}
@@ -135,8 +136,10 @@ func (in *scope) block(list *parse.ListNode, way, own string, open Open) *block 
 	return b
 }
 
-func (in *scope) branch(keyword string, node *parse.BranchNode, way string, around Open) *branch {
-	b := &branch{keyword: keyword, pipe: node.Pipe, open: in.declare(node.Pipe, ""), scope: in}
+var keywords = map[parse.NodeType]string{parse.NodeIf: "if", parse.NodeWith: "with", parse.NodeRange: "range"}
+
+func (in *scope) branch(node *parse.BranchNode, way string, around Open) *branch {
+	b := &branch{keyword: keywords[node.NodeType], pipe: node.Pipe, open: in.declare(node.Pipe, ""), scope: in}
 	arm := func(list *parse.ListNode, name string) *block {
 		own := name + " " + node.Pipe.String()
 		if b.open != "" {
@@ -144,7 +147,7 @@ func (in *scope) branch(keyword string, node *parse.BranchNode, way string, arou
 		}
 		return in.block(list, way, own, around)
 	}
-	b.then = arm(node.List, keyword)
+	b.then = arm(node.List, b.keyword)
 	// Under an open condition, that nothing happens is an outcome too.
 	if node.ElseList != nil || b.open != "" {
 		b.otherwise = arm(node.ElseList, "else")
@@ -245,23 +248,11 @@ func callsIn(node parse.Node) (names []string) {
 	return names
 }
 
-func branchOf(node parse.Node) (keyword string, arms *parse.BranchNode) {
-	switch node := node.(type) {
-	case *parse.IfNode:
-		return "if", &node.BranchNode
-	case *parse.WithNode:
-		return "with", &node.BranchNode
-	case *parse.RangeNode:
-		return "range", &node.BranchNode
-	}
-	return "", nil
-}
-
 // walk visits a node and all that it holds, apart from the variables that it declares.
 func walk(node parse.Node, visit func(parse.Node)) {
 	visit(node)
 	var below []parse.Node
-	if _, arms := branchOf(node); arms != nil {
+	if arms := replay.BranchOf(node); arms != nil {
 		if below = append(below, arms.Pipe, arms.List); arms.ElseList != nil {
 			below = append(below, arms.ElseList)
 		}

@@ -89,7 +89,7 @@ func (m *Manifest) lineOf(field manifest.Field) int {
 	if len(field) == 0 {
 		field = field.Key("kind")
 	}
-	node := follow(m.root, field)
+	node := field.NodeIn(m.root)
 	if node == nil {
 		return 0
 	}

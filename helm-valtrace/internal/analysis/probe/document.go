@@ -51,18 +51,3 @@ func matchDocuments(from, to []*document) []int {
 		func(a, b *document) bool { return a.id.Kind == b.id.Kind },
 		func(a, b *document) bool { return a.id.Name == b.id.Name })
 }
-
-// follow returns the node of a field, or nil.
-func follow(node *values.Node, field manifest.Field) *values.Node {
-	for _, step := range field {
-		switch {
-		case node == nil || step.Index >= len(node.Items):
-			return nil
-		case step.IsItem():
-			node = node.Items[step.Index]
-		default:
-			node = node.Fields[step.Name]
-		}
-	}
-	return node
-}

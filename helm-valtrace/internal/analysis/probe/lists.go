@@ -14,14 +14,13 @@ func PlaceInLists(marks []Mark, t *provenance.Trace) {
 		if mark.In == nil {
 			continue
 		}
-		shown := follow(mark.In.root, mark.field)
+		shown := mark.field.NodeIn(mark.In.root)
 		for i, key := range mark.Keys {
 			if _, isList := key.Value.([]any); !isList || shown == nil || shown.Text == "" {
 				continue
 			}
 			if lists[key.Key] == nil {
-				lists[key.Key] = map[string][]diag.Origin{}
-				addScalars(lists[key.Key], t.Find(key.Path))
+				lists[key.Key] = placesByText(t.Find(key.Path))
 			}
 			if found := lists[key.Key][shown.Text]; len(found) == 1 && found[0].Line > 0 {
 				mark.Keys[i].Origin = found[0]
@@ -31,17 +30,10 @@ func PlaceInLists(marks []Mark, t *provenance.Trace) {
 	}
 }
 
-func addScalars(byText map[string][]diag.Origin, node *values.Node) {
-	if node == nil {
-		return
+func placesByText(list *values.Node) map[string][]diag.Origin {
+	places := map[string][]diag.Origin{}
+	if list != nil {
+		list.Each(func(n *values.Node) { places[n.Text] = append(places[n.Text], n.Origin) })
 	}
-	if node.Text != "" {
-		byText[node.Text] = append(byText[node.Text], node.Origin)
-	}
-	for _, item := range node.Items {
-		addScalars(byText, item)
-	}
-	for _, field := range node.Fields {
-		addScalars(byText, field)
-	}
+	return places
 }

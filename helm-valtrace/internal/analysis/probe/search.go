@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -72,43 +73,27 @@ func (a *Analysis) without(group ...*candidate) map[string]any {
 	return a.trace.User.Without(a.trace.User.Values, keys...)
 }
 
-func partition(candidates []*candidate, test func(*candidate) bool) (pass, fail []*candidate) {
-	for _, c := range candidates {
-		if test(c) {
-			pass = append(pass, c)
-		} else {
-			fail = append(fail, c)
-		}
-	}
-	return pass, fail
-}
-
-// inParallel stops early once ctx is cancelled, which Judge then reports.
-func inParallel[T any](ctx context.Context, items []T, work func(context.Context, T)) {
-	_ = workers.Each(ctx, items, func(_ int, item T) { work(ctx, item) })
-}
-
-// search gathers the evidence, in as few renders as it can.
+// search gathers the evidence, in as few renders as it can. Judge reports a cancellation.
 func (a *Analysis) search(ctx context.Context, candidates []*candidate) {
 	candidates = a.dismissUnread(candidates)
-	withScalars, withoutScalars := partition(candidates, mutation(changeScalars).appliesTo)
-	onlyStrings, _ := partition(withoutScalars, mutation(markStrings).appliesTo)
-	mixed, _ := partition(withScalars, mutation(markStrings).appliesTo)
-	_ = workers.All(ctx, // Judge reports a cancellation
+	withScalars, withoutScalars := lists.Partition(candidates, mutation(changeScalars).appliesTo)
+	onlyStrings := lists.Filter(withoutScalars, mutation(markStrings).appliesTo)
+	mixed := lists.Filter(withScalars, mutation(markStrings).appliesTo)
+	_ = workers.All(ctx,
 		func() { a.probeStrings(ctx, onlyStrings) },
 		func() {
 			// A list may hold both strings and numbers. Its two probes take turns, as both add to its evidence.
 			a.probeStrings(ctx, mixed)
-			inParallel(ctx, scalarGroups(withScalars), a.probeScalars)
+			_ = workers.Each(ctx, scalarGroups(withScalars), func(_ int, group []*candidate) { a.probeScalars(ctx, group) })
 		})
-	unsettled, _ := partition(candidates, func(c *candidate) bool { return !c.changed() && (c.thorough || c.failed) })
-	inParallel(ctx, unsettled, a.probeAlone)
+	unsettled := lists.Filter(candidates, func(c *candidate) bool { return !c.changed() && (c.thorough || c.failed) })
+	_ = workers.Each(ctx, unsettled, func(_ int, c *candidate) { a.probeAlone(ctx, c) })
 }
 
 // dismissUnread drops the keys that the text of the templates cannot reach, once a render with all of them changed
 // agrees.
 func (a *Analysis) dismissUnread(candidates []*candidate) []*candidate {
-	unread, others := partition(candidates, func(c *candidate) bool { return c.read == references.Unread })
+	unread, others := lists.Partition(candidates, func(c *candidate) bool { return c.read == references.Unread })
 	if len(unread) == 0 {
 		return candidates
 	}
@@ -117,7 +102,7 @@ func (a *Analysis) dismissUnread(candidates []*candidate) []*candidate {
 		return candidates
 	}
 	// A template that only counts a map's keys, or asks whether it has any, reads none of their values.
-	if own, _ := partition(unread, func(c *candidate) bool { return c.thorough }); len(own) > 0 {
+	if own := lists.Filter(unread, func(c *candidate) bool { return c.thorough }); len(own) > 0 {
 		if result = a.probe(a.without(own...)); result.failed || result.changed() {
 			return append(others, own...)
 		}
@@ -160,9 +145,9 @@ func bisect(ctx context.Context, candidates []*candidate, settles func([]*candid
 
 // scalarGroups keeps true and false apart, because in "if and a b" flipping both can hide either.
 func scalarGroups(candidates []*candidate) [][]*candidate {
-	thorough, rest := partition(candidates, func(c *candidate) bool { return c.thorough })
-	on, rest := partition(rest, func(c *candidate) bool { return c.value == true })
-	off, rest := partition(rest, func(c *candidate) bool { return c.value == false })
+	thorough, rest := lists.Partition(candidates, func(c *candidate) bool { return c.thorough })
+	on, rest := lists.Partition(rest, func(c *candidate) bool { return c.value == true })
+	off, rest := lists.Partition(rest, func(c *candidate) bool { return c.value == false })
 	groups := slices.Collect(slices.Chunk(thorough, 1))
 	for _, alike := range [][]*candidate{on, off, rest} {
 		groups = slices.AppendSeq(groups, slices.Chunk(alike, groupSize))

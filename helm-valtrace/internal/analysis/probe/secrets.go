@@ -17,7 +17,7 @@ func (a *Analysis) LearnSecrets(secrets *secret.Collector, verdicts []Verdict) {
 			continue
 		}
 		for _, effect := range verdict.Effects {
-			field := follow(effect.object.root, effect.field)
+			field := effect.field.NodeIn(effect.object.root)
 			if !effect.rewritten || field == nil || known.Finds(verdict.Value, field.Text) {
 				continue
 			}

@@ -47,7 +47,7 @@ func newPatched(object postrender.Object) patched {
 func (p patched) marks(own []Mark) (marks []Mark) {
 	byPlace := map[string]Mark{}
 	for _, mark := range own {
-		if node := follow(mark.In.root, mark.field); !mark.Absent && node != nil && node.Kind <= values.Scalar {
+		if node := mark.field.NodeIn(mark.In.root); !mark.Absent && node != nil && node.Kind <= values.Scalar {
 			byPlace[placeOf(node)] = mark
 		} else if field, isKept := p.find(mark); isKept {
 			marks = append(marks, p.mark(mark, field))

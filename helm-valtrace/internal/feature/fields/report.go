@@ -33,22 +33,12 @@ func newDocument(object manifest.Object) Document {
 	fields := map[int]string{}
 	roots, _, _ := values.Parse(source.Span{Data: data})
 	for _, root := range roots {
-		addLines(fields, root, nil)
+		manifest.WalkNodes(root, func(field manifest.Field, node *values.Node) { fields[node.Origin.Line] = field.String() })
 	}
 	// The fields go in as notes, which follow their lines if the text must be quoted anew.
 	d := Document{Text: output.NewDocument(strings.TrimSuffix(string(data), "\n"), fields)}
 	d.Fields, d.Text.Notes = d.Text.Notes, nil
 	return d
-}
-
-func addLines(fields map[int]string, node *values.Node, field manifest.Field) {
-	fields[node.Origin.Line] = field.String()
-	for name, below := range node.Fields {
-		addLines(fields, below, field.Key(name))
-	}
-	for i, item := range node.Items {
-		addLines(fields, item, field.Item(i))
-	}
 }
 
 // Formats has those of all three commands.

@@ -2,14 +2,13 @@ package plan
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/live"
+	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/risk"
@@ -27,20 +26,9 @@ func objectsOf(rendered *engine.Pinned) []manifest.Object {
 }
 
 // definitions returns what is in the crds folders. Helm installs that before it renders, and never upgrades it.
-func (p *Plan) definitions() []manifest.Object {
-	files := p.Trace.Chart.Files
-	for _, sub := range p.Trace.Subcharts {
-		if sub.Enabled {
-			files = slices.Concat(files, sub.Chart.Files)
-		}
-	}
-	var definitions []manifest.Object
-	for _, file := range files {
-		isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(file.Name)))
-		if strings.HasPrefix(file.Name, "crds/") && isManifest {
-			parsed, _ := manifest.Parse(file.Data) // a broken file defines nothing
-			definitions = append(definitions, parsed...)
-		}
+func (p *Plan) definitions() (definitions []manifest.Object) {
+	for _, document := range postrender.CRDs(p.Trace.Chart.Chart, p.Trace.Computed.Mounts) {
+		definitions = append(definitions, manifest.ObjectsIn(document.Text)...) // a broken one defines nothing
 	}
 	return definitions
 }

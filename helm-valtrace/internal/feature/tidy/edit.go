@@ -131,14 +131,7 @@ func (e *Edit) end(node *values.Node) int {
 
 // holdsText tells a line of a block of text from a comment.
 func holdsText(node *values.Node, line string) bool {
-	found := strings.Contains(node.Text, line)
-	for _, item := range node.Items {
-		found = found || holdsText(item, line)
-	}
-	for _, field := range node.Fields {
-		found = found || holdsText(field, line)
-	}
-	return found
+	return node.Contains(func(n *values.Node) bool { return strings.Contains(n.Text, line) })
 }
 
 // runs calls visit for each stretch of free lines that pass a test.

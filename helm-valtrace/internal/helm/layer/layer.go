@@ -112,7 +112,7 @@ func (r *Reader) Read(e engine.Engine, layers []target.Layer) (*Stack, error) {
 		if reason, ok := errors.AsType[unreadable](err); ok {
 			stack.Unread = append(stack.Unread, LeftOut(layer, string(reason)))
 		} else {
-			problems.Add(placed(err, layer.Origin))
+			problems.Add(diag.NamedAt(layer.Origin, err))
 		}
 	}
 	stack.Root = verified(stack.Values, stack.Root)
@@ -140,21 +140,6 @@ func (u unreadable) Error() string { return string(u) }
 
 const errEncrypted unreadable = "it is encrypted with SOPS, " +
 	"and Helm reads it only through a plugin or a wrapper that decrypts it"
-
-// placed moves an error about a whole file, such as a missing one, to the line that names the file.
-func placed(err error, declared diag.Origin) error {
-	var findings diag.List
-	for _, finding := range diag.From(err) {
-		if declared.Line > 0 && finding.Origin.Line == 0 {
-			moved := *finding
-			moved.Message = finding.Error()
-			moved.Origin = declared
-			finding = &moved
-		}
-		findings.Add(finding)
-	}
-	return findings.Err()
-}
 
 // verified makes sure of the origins, which came from single assignments, against Helm's reading of whole flags.
 func verified(tree map[string]any, root *values.Node) *values.Node {

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -120,12 +119,7 @@ func overlaps(a, b difference) bool {
 	} else if a.ToField != nil || b.ToField != nil {
 		return false
 	}
-	return within(first, second) || within(second, first)
-}
-
-func within(field, outer string) bool {
-	rest, ok := strings.CutPrefix(field, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	return manifest.Within(first, second) || manifest.Within(second, first)
 }
 
 // upToList ends a field at its first list, which a JSON merge patch replaces whole.

@@ -14,23 +14,11 @@ func IsWritten(node *values.Node) bool { return node != nil && node.Origin.Kind 
 
 // Leaves visits each single value and each empty map or list at or below a node, in order. The node may be nil.
 func Leaves(node *values.Node, visit func(field manifest.Field, leaf *values.Node)) {
-	leaves(nil, node, visit)
-}
-
-func leaves(field manifest.Field, node *values.Node, visit func(manifest.Field, *values.Node)) {
-	switch {
-	case node == nil:
-	case node.Kind == values.List && len(node.Items) > 0:
-		for i, item := range node.Items {
-			leaves(field.Item(i), item, visit)
+	manifest.WalkNodes(node, func(field manifest.Field, part *values.Node) {
+		if len(part.Fields)+len(part.Items) == 0 {
+			visit(field, part)
 		}
-	case node.IsLeaf():
-		visit(field, node)
-	default:
-		for _, name := range node.Names() {
-			leaves(field.Key(name), node.Fields[name], visit)
-		}
-	}
+	})
 }
 
 // Writer returns the line of the step that has set or removed a field, or anything in it. It is zero if none has.

@@ -53,10 +53,8 @@ func (s *Set) CheckChart(
 		}
 	}
 	if compiled.skipped {
-		note := diag.Warnf(chart.Origin(fileName),
-			"the schema refers to another that was not read, so it is not fully checked")
-		note.Severity = diag.Info
-		c.findings.Add(note)
+		c.findings.Add(diag.Infof(chart.Origin(fileName),
+			"the schema refers to another that was not read, so it is not fully checked"))
 	}
 	for _, finding := range c.findings {
 		finding.Rule = Rule

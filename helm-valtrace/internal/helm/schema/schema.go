@@ -7,6 +7,7 @@ package schema
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -149,9 +150,7 @@ func (s *Set) TakesEitherShape(chart *engine.Chart, path values.Path) bool {
 func (s *Set) Names(chart *engine.Chart, path values.Path) []string {
 	var names []string
 	for _, part := range s.at(chart, path) {
-		for name := range part.Properties {
-			names = append(names, name)
-		}
+		names = slices.AppendSeq(names, maps.Keys(part.Properties))
 	}
 	slices.Sort(names)
 	return names

@@ -7,19 +7,14 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
 // parameters adds the three --set flags that Argo CD passes, in the order in which Helm applies them.
 func (r *release) parameters() {
-	var typed, forced []*values.Node
-	for _, parameter := range r.helm.ItemsAt("parameters") {
-		if isTrue(parameter.Find("forceString")) {
-			forced = append(forced, parameter)
-		} else {
-			typed = append(typed, parameter)
-		}
-	}
+	isForced := func(parameter *values.Node) bool { return isTrue(parameter.Find("forceString")) }
+	forced, typed := lists.Partition(r.helm.ItemsAt("parameters"), isForced)
 	for _, parameter := range r.distinct(typed) {
 		r.parameter(diag.Set, parameter)
 	}

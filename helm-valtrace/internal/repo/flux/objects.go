@@ -3,10 +3,10 @@ package flux
 import (
 	"encoding/base64"
 	"path"
-	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
@@ -86,15 +86,7 @@ func (o *object) datum(key string) (datum, bool) {
 	return d, true
 }
 
-func (o *object) dataKeys() (keys []string) {
-	for _, field := range []string{"data", "stringData"} {
-		if data := o.Find(field); data != nil {
-			keys = append(keys, data.Names()...)
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
+func (o *object) dataKeys() []string { return lists.Keys(o.PairsAt("data"), o.PairsAt("stringData")) }
 
 func decoded(node *values.Node) *values.Node {
 	text, _ := base64.StdEncoding.DecodeString(node.Text) // the API server refuses a Secret that is not base64

@@ -45,7 +45,8 @@ func (c *cluster) providersOf(set *object) (providers []*object, err error) {
 			if named[0].kind() != kindProvider || failure != nil {
 				continue
 			}
-			if o := c.objects.find(set, kindProvider, set.namespace(), named[0].name()); o != nil && o.matches(selector) {
+			o := c.objects.find(set, kindProvider, set.namespace(), named[0].name())
+			if o != nil && selector.Matches(labels.Set(o.PairsAt("metadata", "labels"))) {
 				names[o.name()] = true
 			}
 		}
@@ -71,16 +72,6 @@ func selectorOf(node *values.Node) (labels.Selector, error) {
 		}
 	}
 	return nil, errors.New("an item of its inputsFrom has no name, and no valid selector")
-}
-
-func (o *object) matches(selector labels.Selector) bool {
-	set := labels.Set{}
-	if all := o.Find("metadata", "labels"); all != nil {
-		for name, label := range all.Fields {
-			set[name] = label.Text
-		}
-	}
-	return selector.Matches(set)
 }
 
 // expand is run for a ResourceSet.

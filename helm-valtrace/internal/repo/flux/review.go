@@ -3,10 +3,10 @@ package flux
 import (
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -16,7 +16,7 @@ func (v *variables) review(written, now *values.Node) (r remarks) {
 	if v == nil || written == nil || written == now {
 		return r
 	}
-	values.Rewrite(written, func(n *values.Node) {
+	written.Each(func(n *values.Node) {
 		for name, field := range n.Fields {
 			v.reviewUses(&r, name, values.FromPlain(v.key(name), field.Origin), field.Origin, "")
 		}
@@ -48,8 +48,8 @@ func (v *variables) linesOf(scalar *values.Node) iter.Seq2[string, diag.Origin] 
 			return
 		}
 		for i, line := range strings.Split(scalar.Text, "\n") {
-			column := span.Indent + len(line) - len(strings.TrimLeft(line, " ")) + 1
-			if !yield(line, span.Origin.At(span.Origin.Line+i+1, column)) {
+			column := len(line) - len(strings.TrimLeft(line, " ")) + 1
+			if !yield(line, span.Place(i+1, column)) {
 				return
 			}
 		}
@@ -100,12 +100,7 @@ func (v *variables) undefined(name string, origin diag.Origin, key string) error
 		Under(ruleUndefined, key).
 		See(v.origin, "the variables are given here").
 		Fix("define it, give it a default with ${%[1]s:=…}, or write $${%[1]s} to keep the text", name)
-	var names []string
-	for defined := range v.byName {
-		names = append(names, defined)
-	}
-	slices.Sort(names)
-	if near, ok := diag.Nearest(name, names); ok {
+	if near, ok := diag.Nearest(name, lists.Keys(v.byName)); ok {
 		finding.Fix("did you mean ${%s}?", near)
 	}
 	return finding

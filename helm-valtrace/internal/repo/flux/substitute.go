@@ -82,20 +82,14 @@ func (v *variables) rebind(value any, written *values.Node) *values.Node {
 		for line, at := range v.linesOf(before) {
 			for _, u := range usesIn(line) {
 				if known := v.byName[u.name]; known.definition != nil && after != nil {
-					addUse(after, values.Use{Name: u.name, At: at, Definition: known.definition, Through: known.through})
+					use := values.Use{Name: u.name, At: at, Definition: known.definition, Through: known.through}
+					// A variable may hold a list or a map.
+					after.Each(func(part *values.Node) { part.Uses = append(slices.Clip(part.Uses), use) })
 				}
 			}
 		}
 	})
 	return now
-}
-
-// addUse reaches all parts of a value, because a variable may hold a list or a map.
-func addUse(node *values.Node, use values.Use) {
-	node.Uses = append(slices.Clip(node.Uses), use)
-	for _, part := range slices.AppendSeq(slices.Clone(node.Items), maps.Values(node.Fields)) {
-		addUse(part, use)
-	}
 }
 
 // withKeys fills in the variables in a tree's keys.

@@ -40,7 +40,7 @@ func (f finder) firstLayers(chart kustomize.Chart, from target.Chart) ([]target.
 		merged, isPlain, err := f.mergeValues(name, file.Kind, inline, fileWins)
 		if err != nil || !isPlain {
 			own.Name, own.Values = file.Name+" with valuesInline", merged
-			return []target.Layer{own}, kustomize.NamedAt(file.Origin, err)
+			return []target.Layer{own}, diag.NamedAt(file.Origin, err)
 		}
 	} else {
 		own.Values = withoutNulls(inline)

@@ -61,7 +61,7 @@ func (r *release) patchDocuments(field string, entry *values.Node) []*values.Nod
 		return nil
 	}
 	documents, err := r.builder.Declared(name)
-	r.target.Err = cmp.Or(r.target.Err, kustomize.NamedAt(written.Origin, err))
+	r.target.Err = cmp.Or(r.target.Err, diag.NamedAt(written.Origin, err))
 	return r.readable(field, written, entry, documents...)
 }
 

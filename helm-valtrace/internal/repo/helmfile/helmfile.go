@@ -66,11 +66,9 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 	for _, name := range others {
 		if !seen[name] {
 			leaveUnread(in, name, "is not run without --helmfile")
-			note := diag.Warnf(diag.InFile(name), "this helmfile is not read, because it can run commands").
+			problems.Add(diag.Infof(diag.InFile(name), "this helmfile is not read, because it can run commands").
 				Under(ruleNotFollowed, "").
-				Fix("if you trust it, name it with --from, or pass --helmfile")
-			note.Severity = diag.Info
-			problems = append(problems, note)
+				Fix("if you trust it, name it with --from, or pass --helmfile"))
 		}
 	}
 	return targets, problems

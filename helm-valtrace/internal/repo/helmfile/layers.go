@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
@@ -184,11 +185,7 @@ func (r *release) addAssignments() {
 			case item.TextAt("file") != "" && field == "set":
 				layer.Kind, value = diag.SetFile, r.state.resolve(item.TextAt("file"))
 			case len(item.ItemsAt("values")) > 0:
-				var items []string
-				for _, one := range item.ItemsAt("values") {
-					items = append(items, escape(one.Text))
-				}
-				value = "{" + strings.Join(items, ",") + "}"
+				value = "{" + strings.Join(lists.Map(item.TextsAt("values"), escape), ",") + "}"
 			default:
 				continue // helmfile drops an empty one
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -35,12 +36,10 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 			Namespace:   namespace,
 			Chart:       r.chart(),
 			KubeVersion: cmp.Or(spec.TextAt("kubeVersion"), s.TextAt("kubeVersion")),
+			APIVersions: spec.TextsAt("apiVersions"),
 			Secrets:     p.secrets,
 			SkipSchema: spec.TextAt("skipSchemaValidation") == "true" ||
 				s.TextAt("helmDefaults", "skipSchemaValidation") == "true",
-		}
-		for _, version := range spec.ItemsAt("apiVersions") {
-			r.target.APIVersions = append(r.target.APIVersions, version.Text)
 		}
 		r.addValues(ctx)
 		r.addSecrets()
@@ -50,8 +49,7 @@ func (p *project) targets(ctx context.Context, s *state) (targets []target.Targe
 		if r.isFolderOfManifests() {
 			r.becomeManifests()
 		}
-		slices.Sort(r.target.Notes)
-		r.target.Notes = slices.Compact(r.target.Notes)
+		r.target.Notes = lists.Unique(r.target.Notes)
 		targets = append(targets, r.target)
 	}
 	return targets

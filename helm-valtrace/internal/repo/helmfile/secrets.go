@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -67,18 +68,17 @@ func (p *project) environmentSecrets(s *state) (secrets []string) {
 			}
 		}
 	}
-	slices.Sort(secrets)
-	return slices.Compact(secrets)
+	return lists.Unique(secrets)
 }
 
 func hasReference(node *values.Node) bool {
-	return slices.ContainsFunc(texts(node), func(text string) bool {
-		return strings.Contains(text, "ref+") && backendCall.MatchString(text)
+	return node.Contains(func(n *values.Node) bool {
+		return strings.Contains(n.Text, "ref+") && backendCall.MatchString(n.Text)
 	})
 }
 
 func texts(node *values.Node) (all []string) {
-	values.Rewrite(node, func(n *values.Node) {
+	node.Each(func(n *values.Node) {
 		if n.Kind == values.Scalar && n.Text != "" {
 			all = append(all, n.Text)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
@@ -100,11 +101,7 @@ func (s scan) all() (objects []kustomize.Object, err error) {
 	for _, document := range s.documents {
 		root, err := document.parse()
 		problems.Add(err)
-		nodes := []*values.Node{root}
-		if strings.HasSuffix(root.TextAt("kind"), "List") && root.Find("items") != nil {
-			nodes = root.ItemsAt("items")
-		}
-		for _, node := range nodes {
+		for _, node := range manifest.OpenListNodes(root) {
 			if node.TextAt("kind") != "" {
 				objects = append(objects, kustomize.Object{Node: node, DeclaredName: node.TextAt("metadata", "name")})
 			}
@@ -143,19 +140,11 @@ func Literal(name string) string {
 
 // TextsUnder returns the single values that stand under some keys, at any depth.
 func TextsUnder(node *values.Node, keys ...string) (texts []string) {
-	if node == nil {
-		return nil
-	}
-	for name, field := range node.Fields {
-		for _, item := range append([]*values.Node{field}, field.Items...) {
-			if slices.Contains(keys, name) && item.Kind == values.Scalar {
-				texts = append(texts, item.Text)
-			}
+	manifest.WalkNodes(node, func(field manifest.Field, part *values.Node) {
+		path := field.Keys()
+		if part.Kind == values.Scalar && len(path) > 0 && slices.Contains(keys, path[len(path)-1]) {
+			texts = append(texts, part.Text)
 		}
-		texts = append(texts, TextsUnder(field, keys...)...)
-	}
-	for _, item := range node.Items {
-		texts = append(texts, TextsUnder(item, keys...)...)
-	}
+	})
 	return texts
 }

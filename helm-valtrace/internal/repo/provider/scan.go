@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -92,11 +93,7 @@ func (s scan) objects(kinds []Kind) (objects []*values.Node, problems diag.List)
 			}
 			continue
 		}
-		candidates := []*values.Node{root}
-		if strings.HasSuffix(root.TextAt("kind"), "List") {
-			candidates = root.ItemsAt("items")
-		}
-		for _, object := range candidates {
+		for _, object := range manifest.OpenListNodes(root) {
 			if slices.Contains(kinds, KindOf(object)) {
 				objects = append(objects, object)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
@@ -70,13 +71,8 @@ func (r *reader) resourceFile(entry spec.Text, file *source.File) {
 // A file that holds a Secret, or is broken and may, is never quoted from then on.
 func ReadObjects(file *source.File) (objects []*values.Node, holdsSecret bool, findings diag.List) {
 	documents, findings := spec.ReadDocuments(file.Span())
-	for len(documents) > 0 {
-		object := documents[0]
-		kind := documents[0].TextAt("kind")
-		documents = documents[1:]
-		if items := object.Find("items"); items != nil && strings.HasSuffix(kind, "List") {
-			documents = slices.Concat(items.Items, documents)
-		} else if kind == "" || object.TextAt("apiVersion") == "" || object.TextAt("metadata", "name") == "" {
+	for _, object := range manifest.OpenListNodes(documents...) {
+		if object.TextAt("kind") == "" || object.TextAt("apiVersion") == "" || object.TextAt("metadata", "name") == "" {
 			findings.Add(diag.Errorf(object.Origin, "this is not a Kubernetes object").Under("resource", "").
 				Fix("give it an apiVersion, a kind and a metadata.name"))
 		} else {

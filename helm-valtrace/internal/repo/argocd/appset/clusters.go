@@ -3,11 +3,11 @@ package appset
 import (
 	"context"
 	"encoding/base64"
-	"maps"
 	"regexp"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
@@ -42,7 +42,7 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]gen
 	withLocal := len(wanted) == 0
 	for _, secret := range secrets {
 		withLocal = withLocal && secretField(secret, "server") != localServer
-		if meets(textsOf(secret.Find("metadata", "labels")), wanted) {
+		if meets(secret.PairsAt("metadata", "labels"), wanted) {
 			sets = append(sets, generated{x.cluster(secret), []*values.Node{secret.Find("metadata")}})
 		}
 	}
@@ -78,11 +78,7 @@ func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 			x.problems.Add(lacksClusters(secret, "this cluster's name cannot be read, so its Applications are left out"))
 		}
 	}
-	var sorted []*values.Node
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		sorted = append(sorted, byName[name])
-	}
-	return sorted
+	return lists.Map(lists.Keys(byName), func(name string) *values.Node { return byName[name] })
 }
 
 func (e *Expander) findClusterSecrets(ctx context.Context) []*values.Node {
@@ -104,7 +100,7 @@ func (x *expansion) cluster(secret *values.Node) parameters {
 		p["metadata"] = metadata
 	}
 	for _, name := range []string{"labels", "annotations"} {
-		if texts := textsOf(secret.Find("metadata", name)); len(texts) > 0 {
+		if texts := secret.PairsAt("metadata", name); len(texts) > 0 {
 			x.put(metadata, prefix+name, texts)
 		}
 	}
@@ -122,20 +118,8 @@ func secretField(secret *values.Node, name string) string {
 	return string(decoded)
 }
 
-func textsOf(node *values.Node) map[string]string {
-	texts := map[string]string{}
-	if node != nil {
-		for name, field := range node.Fields {
-			texts[name] = field.Text
-		}
-	}
-	return texts
-}
-
 var metadataTag = regexp.MustCompile(`\{\{[^}]*\bmetadata\b`)
 
 func usesMetadata(node *values.Node) bool {
-	return metadataTag.MatchString(node.Text) ||
-		slices.ContainsFunc(node.Items, usesMetadata) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(node.Fields)), usesMetadata)
+	return node.Contains(func(n *values.Node) bool { return metadataTag.MatchString(n.Text) })
 }

@@ -16,17 +16,13 @@ type requirement struct {
 
 func requirements(selector *values.Node) ([]requirement, error) {
 	var all []requirement
-	if labels := selector.Find("matchLabels"); labels != nil {
-		for key, value := range labels.Fields {
-			all = append(all, requirement{key: key, allowed: []string{value.Text}})
-		}
+	for key, text := range selector.PairsAt("matchLabels") {
+		all = append(all, requirement{key: key, allowed: []string{text}})
 	}
 	for _, expression := range selector.ItemsAt("matchExpressions") {
 		operator := expression.TextAt("operator")
 		r := requirement{key: expression.TextAt("key"), negated: operator == "NotIn" || operator == "DoesNotExist"}
-		for _, value := range expression.ItemsAt("values") {
-			r.allowed = append(r.allowed, value.Text)
-		}
+		r.allowed = expression.TextsAt("values")
 		operators := []string{"In", "NotIn"}
 		if r.allowed == nil {
 			operators = []string{"Exists", "DoesNotExist"}

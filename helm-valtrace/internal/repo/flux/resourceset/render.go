@@ -71,17 +71,10 @@ func (r *renderer) failure(written *values.Node, err error) error {
 	}
 	if match := errorLine.FindStringSubmatch(err.Error()); match != nil && written.Kind == values.Scalar {
 		line, _ := strconv.Atoi(match[1]) // digits
-		at = lineIn(written.Embedded(r.files), line, 1)
+		at = written.Embedded(r.files).Place(line, 1)
 	}
 	return invalid(at, "the Flux operator cannot run this template: %s", cause).
 		Fix(`each input needs every key that is read with a dot; get inputs "KEY" reads one that may be missing`)
-}
-
-func lineIn(text source.Span, line, column int) diag.Origin {
-	if text.Fixed {
-		return text.Origin
-	}
-	return text.Origin.At(text.Origin.Line+line, text.Indent+column)
 }
 
 // uses reports whether a line has read a part of the input that holds some text.
@@ -132,7 +125,7 @@ func (p placer) lineAt(number int) part { return p.lines[min(max(number, 1), len
 
 func (p placer) moved(printed *values.Node, template source.Span) *values.Node {
 	move := func(at diag.Origin) diag.Origin {
-		moved := lineIn(template, max(p.lineAt(at.Line).line, 1), at.Column)
+		moved := template.Place(max(p.lineAt(at.Line).line, 1), at.Column)
 		if last := p.lineAt(lastLine(at)).line; !template.Fixed && last > p.lineAt(at.Line).line {
 			moved.EndLine, moved.EndColumn = int32(template.Origin.Line+last+1), 1
 		}

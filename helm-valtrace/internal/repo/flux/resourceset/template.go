@@ -12,6 +12,8 @@ import (
 	"github.com/gosimple/slug"
 	"sigs.k8s.io/yaml"
 
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -77,7 +79,7 @@ func (p *program) mark(list *parse.ListNode, around []values.Path) {
 	nodes := []parse.Node{p.newMark(list, around)}
 	for _, node := range list.Nodes {
 		inputs := append(p.mentions(node), around...)
-		if branch := branchOf(node); branch != nil {
+		if branch := replay.BranchOf(node); branch != nil {
 			p.mark(branch.List, inputs)
 			p.mark(branch.ElseList, inputs)
 		}
@@ -92,21 +94,9 @@ func (p *program) newMark(node parse.Node, inputs []values.Path) parse.Node {
 	return &parse.TextNode{NodeType: parse.NodeText, Text: []byte(markPrefix + strconv.Itoa(len(p.parts)-1))}
 }
 
-func branchOf(node parse.Node) *parse.BranchNode {
-	switch node := node.(type) {
-	case *parse.IfNode:
-		return &node.BranchNode
-	case *parse.RangeNode:
-		return &node.BranchNode
-	case *parse.WithNode:
-		return &node.BranchNode
-	}
-	return nil
-}
-
 // mentions returns the paths of the inputs that a node reads.
 func (p *program) mentions(node parse.Node) (paths []values.Path) {
-	if branch := branchOf(node); branch != nil {
+	if branch := replay.BranchOf(node); branch != nil {
 		return p.mentions(branch.Pipe)
 	}
 	switch node := node.(type) {
@@ -147,11 +137,8 @@ func (p *program) mentionsIn(arguments []parse.Node) (paths []values.Path) {
 	return paths
 }
 
-func below(paths []values.Path, names ...string) (longer []values.Path) {
-	for _, path := range paths {
-		longer = append(longer, path.Child(names...))
-	}
-	return longer
+func below(paths []values.Path, names ...string) []values.Path {
+	return lists.Map(paths, func(path values.Path) values.Path { return path.Child(names...) })
 }
 
 // output is the text of one run, and what gave each of its lines.
