@@ -3,11 +3,12 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"kustz-valtrace/shared/lists"
 )
 
 const groupAnnotation = "group"
@@ -50,9 +51,7 @@ func flagSections(cmd *cobra.Command, width int) string {
 		if sections[title] == nil {
 			sections[title] = &pflag.FlagSet{}
 		}
-		if !slices.Contains(titles, title) {
-			titles = append(titles, title)
-		}
+		titles = lists.AppendNew(titles, title)
 		sections[title].AddFlag(flag)
 	})
 	var text strings.Builder

@@ -1,6 +1,10 @@
 package diag
 
-import "slices"
+import (
+	"slices"
+
+	"kustz-valtrace/shared/lists"
+)
 
 // Never is the value of --fail-on that no finding reaches.
 const Never Severity = "never"
@@ -21,9 +25,5 @@ func (f *Finding) AcceptRisk(rules []string) {
 
 // RuleNames lists the names of some rules.
 func RuleNames(rules ...[]Rule) []string {
-	var names []string
-	for _, rule := range slices.Concat(rules...) {
-		names = append(names, rule.Name)
-	}
-	return names
+	return lists.Map(slices.Concat(rules...), func(rule Rule) string { return rule.Name })
 }

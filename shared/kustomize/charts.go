@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -144,9 +145,7 @@ func (r *Rendered) objects() (objects []*object, err error) {
 		return []*object{o}, nil
 	}
 	roots, _, err := values.Parse(source.Span{Data: []byte(r.Text), Origin: r.Origin})
-	for _, node := range objectsAmong(roots) {
-		objects = append(objects, newObject(node))
-	}
+	objects = lists.Map(objectsAmong(roots), newObject)
 	return objects, err
 }
 

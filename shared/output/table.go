@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-runewidth"
+
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -154,10 +156,7 @@ func (p *Page) stack(out *strings.Builder, columns []Column, rows [][]Cell) {
 	}
 	room := max(minElastic, p.width-gap-label)
 	for _, row := range rows[1:] {
-		var names []string
-		for _, cell := range row[:head] {
-			names = append(names, p.paint(cell.Style, cell.Text))
-		}
+		names := lists.Map(row[:head], func(cell Cell) string { return p.paint(cell.Style, cell.Text) })
 		out.WriteString(strings.TrimSpace(strings.Join(names, " ")) + "\n")
 		for i := head; i < len(row); i++ {
 			text := row[i].Text

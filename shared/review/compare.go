@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -37,10 +38,7 @@ func PairApps[T any](before, after []*T, keys ...Key[T]) []Pair[T] {
 		}
 		before, left = slices.DeleteFunc(before, isPaired), slices.DeleteFunc(left, isPaired)
 	}
-	var pairs []Pair[T]
-	for _, app := range after {
-		pairs = append(pairs, Pair[T]{From: counterpart[app], To: app})
-	}
+	pairs := lists.Map(after, func(app *T) Pair[T] { return Pair[T]{From: counterpart[app], To: app} })
 	for _, app := range before {
 		pairs = append(pairs, Pair[T]{From: app})
 	}

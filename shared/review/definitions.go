@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -29,10 +30,7 @@ func EditedDefinitions(sides *workspace.Sides, from, to *values.Node) (written, 
 }
 
 func useOf(uses []values.Use, name string) values.Use {
-	if i := slices.IndexFunc(uses, func(use values.Use) bool { return use.Name == name }); i >= 0 {
-		return uses[i]
-	}
-	return values.Use{}
+	return lists.Find(uses, func(use values.Use) bool { return use.Name == name })
 }
 
 func editedUse(use values.Use, isEdited func(diag.Origin) bool) []diag.Origin {

@@ -3,6 +3,8 @@ package secret
 import (
 	"path"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // commandLine reads the words of a command, in a list of arguments or in a script, and spots its passwords.
@@ -132,8 +134,5 @@ var argument = lazily(`"((?:[^"\s]|[ \t][^"\s-])+)"|'((?:[^'\s]|[ \t][^'\s-])+)'
 
 // splitArguments finds the words of a text, without the quotes and commas around them.
 func splitArguments(text string) (words []span) {
-	for _, match := range argument().FindAllStringSubmatchIndex(text, -1) {
-		words = append(words, firstGroup(match))
-	}
-	return words
+	return lists.Map(argument().FindAllStringSubmatchIndex(text, -1), firstGroup)
 }

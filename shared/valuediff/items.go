@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -130,10 +131,7 @@ func orderPart(key string, versions []Version) Part {
 	part := leaf(key+" (order)", versions)
 	for i, version := range versions {
 		if items := version.items(); len(items) > 0 && items[0].nameField != "" {
-			names := make([]any, len(items))
-			for j, one := range items {
-				names[j] = one.name()
-			}
+			names := lists.Map(items, item.name)
 			part.Sides[i].Value = names
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -89,10 +90,7 @@ func fieldParts(key string, versions []Version) []Part {
 	}
 	var parts []Part
 	for _, name := range slices.Sorted(maps.Keys(spellings)) {
-		fields := make([]Version, len(versions))
-		for i, version := range versions {
-			fields[i] = version.field(name)
-		}
+		fields := lists.Map(versions, func(version Version) Version { return version.field(name) })
 		parts = append(parts, partsOf(key+"."+spellings[name], fields)...)
 	}
 	return parts

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Stat tells the type of a file or a folder.
@@ -62,11 +63,7 @@ func (w *Workspace) ReadDir(dir string) ([]fs.DirEntry, error) {
 // List returns the names in a folder, in order. A folder that cannot be read has none.
 func (w *Workspace) List(dir string) []string {
 	entries, _ := w.ReadDir(dir)
-	var names []string
-	for _, entry := range entries {
-		names = append(names, entry.Name())
-	}
-	return names
+	return lists.Map(entries, fs.DirEntry.Name)
 }
 
 // Walk returns the files beneath a folder that a clone would have, in order: none that git ignores, unless it ignores

@@ -14,6 +14,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -64,11 +65,7 @@ func (j *Job) Warn(findings ...*diag.Finding) { j.log.warnings = append(j.log.wa
 
 // Note records what could not be known, for the report's notes.
 func (j *Job) Note(notes ...string) {
-	for _, note := range notes {
-		if !slices.Contains(j.log.notes, note) {
-			j.log.notes = append(j.log.notes, note)
-		}
-	}
+	j.log.notes = lists.AppendNew(j.log.notes, notes...)
 }
 
 // Notes is never nil.

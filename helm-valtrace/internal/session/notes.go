@@ -2,9 +2,9 @@ package session
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -23,9 +23,7 @@ func (n *AppNotes) Add(app string, notes []string) {
 		if n.apps[note] == nil {
 			n.notes = append(n.notes, note)
 		}
-		if !slices.Contains(n.apps[note], app) {
-			n.apps[note] = append(n.apps[note], app)
-		}
+		n.apps[note] = lists.AppendNew(n.apps[note], app)
 	}
 }
 

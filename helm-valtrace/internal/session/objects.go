@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -42,10 +43,7 @@ func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
 func (j *Job) learnRender(
 	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis, manifests []*probe.Manifest,
 ) (err error) {
-	texts := make([]string, len(manifests))
-	for i, one := range manifests {
-		texts[i] = one.Text + "\n"
-	}
+	texts := lists.Map(manifests, func(one *probe.Manifest) string { return one.Text + "\n" })
 	j.Secrets.LearnManifests(texts, t.User.Values)
 	known := j.Secrets.Freeze()
 	keys := slices.DeleteFunc(t.User.Root.Keys(), func(key values.Key) bool {

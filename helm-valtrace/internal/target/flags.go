@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Flags are -f and the five --set flags.
@@ -13,10 +14,7 @@ type Flags struct {
 
 // Layers lists the flags in the order in which Helm applies them: by kind, and not by their place on the command line.
 func (f Flags) Layers() []Layer {
-	var layers []Layer
-	for _, path := range f.Files {
-		layers = append(layers, Layer{Kind: diag.File, File: path})
-	}
+	layers := lists.Map(f.Files, func(path string) Layer { return Layer{Kind: diag.File, File: path} })
 	assign := func(kind diag.Kind, arguments []string) {
 		for _, argument := range arguments {
 			layers = append(layers, Layer{Kind: kind, Assignment: argument})

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 func workloads(kindName string) *client.Kind {
@@ -36,9 +37,7 @@ func (c *Client) Fetch(
 			return nil, nil, err
 		}
 	}
-	for _, e := range recorded {
-		applied = append(applied, e.id())
-	}
+	applied = lists.Map(recorded, entry.id)
 	if objects, err = c.fetchAround(ctx, workload, recorded); err == nil {
 		objects, err = c.withConfig(ctx, objects, recorded, withSecrets)
 	}
@@ -179,9 +178,5 @@ func (c *Client) noWorkload(ctx context.Context, kindName, name string) error {
 // Workloads names those of one kind in the namespace, for suggestions. It is empty if they cannot be listed.
 func (c *Client) Workloads(ctx context.Context, kindName string) []string {
 	found, _ := c.listEvery(ctx, workloads(kindName), c.Namespace)
-	names := make([]string, len(found))
-	for i, workload := range found {
-		names[i] = workload.ID().Name
-	}
-	return names
+	return lists.Map(found, func(workload manifest.Object) string { return workload.ID().Name })
 }

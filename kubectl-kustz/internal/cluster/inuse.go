@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // referrers are the built-in kinds that use config. A ReplicaSet without pods counts, as a ControllerRevision
@@ -176,10 +177,7 @@ func nameSeenFrom(id manifest.ID, namespace string) string {
 
 // usersAfterApply has the app's own objects as the apply leaves them, and none of those that it prunes.
 func (p *Plan) usersAfterApply(listings []*listing) []manifest.Object {
-	var users []manifest.Object
-	for _, s := range p.Steps {
-		users = append(users, s.Result)
-	}
+	users := lists.Map(p.Steps, func(s *Step) manifest.Object { return s.Result })
 	for _, s := range p.Stale {
 		if s.Keep != "" && s.Live != nil && !s.ID.IsConfig() && !reference.Finished(s.Live) {
 			users = append(users, s.Live)

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/kubectl-kustz/internal/feature/trace"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 )
 
 func startingWith(prefix string, words []string) []string {
@@ -53,10 +54,7 @@ func (c *config) completeSet(cmd *cobra.Command, _ []string, typed string) ([]st
 }
 
 func (c *config) completeKey(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	var keys []string
-	for _, key := range c.tracedKeys(cmd.Context()) {
-		keys = append(keys, key.Key.Key)
-	}
+	keys := lists.Map(c.tracedKeys(cmd.Context()), func(key trace.Key) string { return key.Key.Key })
 	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp
 }
 

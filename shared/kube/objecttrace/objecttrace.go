@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/sops"
@@ -143,10 +144,7 @@ func (o *Object) Prepare(r *secret.Redactor) {
 	if o.versions == nil { // an object that has been redacted before has only its masked values
 		return
 	}
-	masked := make([]map[string]any, len(o.versions))
-	for i, version := range o.versions {
-		masked[i] = r.Tree(version)
-	}
+	masked := lists.Map(o.versions, r.Tree)
 	o.Fields = slices.Clone(o.Fields)
 	for i := range o.Fields {
 		f := &o.Fields[i]

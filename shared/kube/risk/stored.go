@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -105,9 +106,5 @@ func below(changes []manifest.FieldChange, fields ...string) []manifest.FieldCha
 }
 
 func fieldsOf(changes []manifest.FieldChange) []string {
-	fields := make([]string, len(changes))
-	for i, change := range changes {
-		fields[i] = change.Field
-	}
-	return fields
+	return lists.Map(changes, func(change manifest.FieldChange) string { return change.Field })
 }

@@ -6,6 +6,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Manifest is one document of the real render.
@@ -52,10 +53,7 @@ func (a *Analysis) renderManifests() ([]*Manifest, error) {
 }
 
 func linkToBaseline(manifests []*Manifest, pinned []*document) {
-	documents := make([]*document, len(manifests))
-	for i, one := range manifests {
-		documents[i] = one.document
-	}
+	documents := lists.Map(manifests, func(one *Manifest) *document { return one.document })
 	for i, j := range matchDocuments(documents, pinned) {
 		if j != manifest.NoMatch {
 			manifests[i].pinned = pinned[j]

@@ -66,10 +66,7 @@ func (a *Analysis) mutate(group []*candidate, change mutation) map[string]any {
 
 // without returns the user's values with the lines of some keys removed.
 func (a *Analysis) without(group ...*candidate) map[string]any {
-	keys := make([]values.Path, len(group))
-	for i, c := range group {
-		keys[i] = c.path
-	}
+	keys := lists.Map(group, func(c *candidate) values.Path { return c.path })
 	return a.trace.User.Without(a.trace.User.Values, keys...)
 }
 

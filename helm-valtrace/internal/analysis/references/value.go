@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // value is all that an expression may stand for. nil is a value that has nothing to do with .Values.
@@ -60,11 +62,7 @@ func union(choices []*value, depth int) *value {
 	for _, choice := range distinct {
 		encoded = append(encoded, choice.encoded)
 		joined.isContext = joined.isContext || choice.isContext
-		for _, key := range choice.keys {
-			if !slices.Contains(joined.keys, key) {
-				joined.keys = append(joined.keys, key)
-			}
-		}
+		joined.keys = lists.AppendNew(joined.keys, choice.keys...)
 		for name, field := range choice.fields {
 			fields[name] = append(fields[name], field)
 		}

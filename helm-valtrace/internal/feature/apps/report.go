@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -86,10 +87,7 @@ func (a App) layersCell() output.Cell {
 	if a.Error != "" {
 		return output.Cell{Text: "(cannot be computed)", Style: output.Red}
 	}
-	names := make([]string, len(a.Layers))
-	for i, layer := range a.Layers {
-		names[i] = layer.Name
-	}
+	names := lists.Map(a.Layers, func(layer Layer) string { return layer.Name })
 	return output.Cell{Text: strings.Join(names, ", ")}
 }
 

@@ -3,13 +3,13 @@ package blame
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -55,9 +55,7 @@ func Credit(keys ...Key) string {
 	var parts []string
 	for _, key := range keys {
 		part := cmp.Or(key.Key, "after Helm") + "  " + strings.TrimSuffix(key.Origin.String(), " "+key.Key)
-		if !slices.Contains(parts, part) {
-			parts = append(parts, part)
-		}
+		parts = lists.AppendNew(parts, part)
 	}
 	if more := len(parts) - keysOnLine; more > 0 {
 		parts = append(parts[:keysOnLine], fmt.Sprintf("%d more", more))

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
@@ -48,10 +49,7 @@ func (Report) Formats() []output.Format[Report] {
 
 func (r Report) text(p *output.Page) {
 	if len(r.Merged) > 0 {
-		places := make([]string, len(r.Merged))
-		for i, origin := range r.Merged {
-			places[i] = output.Place(origin)
-		}
+		places := lists.Map(r.Merged, output.Place)
 		p.Linef(output.Bold, "%s is a map of %s", r.Key, output.Count(len(r.Keys), "key"))
 		printSection(p, "merged from", places...)
 		p.Blank()

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -28,10 +29,7 @@ func (q Question) askManifests(ctx context.Context, job *session.Job, r Report) 
 		findings.Add(finding)
 	}
 	if hasCluster(job.Target) {
-		objects := make([]*values.Node, len(built.Objects))
-		for i, object := range built.Objects {
-			objects[i] = object.Node
-		}
+		objects := lists.Map(built.Objects, func(object kustomize.Object) *values.Node { return object.Node })
 		r.Claims = claimsOf(job.Target, objects)
 	}
 	r.Matched, r.Failures = matchedPatches(built), Failures(built.Err)

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -48,9 +49,7 @@ func Merge(apps []AppResult) diag.List {
 			if finding.Severity != diag.Info && known.Severity == diag.Info {
 				known.Severity = finding.Severity
 			}
-			if !slices.Contains(known.Apps, app.ID) {
-				known.Apps = append(known.Apps, app.ID)
-			}
+			known.Apps = lists.AppendNew(known.Apps, app.ID)
 		}
 	}
 	return withAllReaders(merged, apps)

@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -44,10 +45,7 @@ func (l *linter) tryRemovals(removals []*removal) {
 }
 
 func (l *linter) tryTogether(group []*removal, halvings int) (isSettled bool) {
-	keys := make([]values.Path, len(group))
-	for i, one := range group {
-		keys[i] = one.key
-	}
+	keys := lists.Map(group, func(one *removal) values.Path { return one.key })
 	r, found := l.rendered, changesOutput
 	switch without, err := r.prober.Render(l.User.Without(r.user, keys...), engine.FirstSeed); {
 	case err != nil || without.Excused != r.Excused:

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/kube/strict"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -87,12 +88,7 @@ func UsualFields() []string { return slices.Sorted(maps.Keys(parseKnownSamples()
 // samplesFor returns values that the field may take. Where its type is not known, they are of every sort.
 func (f *finder) samplesFor(p place) []any {
 	fits := func(sample any) bool { return p.shape == nil || len(p.shape.Check(sample)) == 0 }
-	var samples []any
-	for _, sample := range f.known[p.name()] {
-		if fits(sample) {
-			samples = append(samples, sample)
-		}
-	}
+	samples := lists.Filter(f.known[p.name()], fits)
 	switch {
 	case len(samples) > 0:
 		return samples

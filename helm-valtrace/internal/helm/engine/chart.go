@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -89,10 +90,7 @@ func (c *Chart) Satisfies(dependency *Dependency) bool {
 
 // Resolve returns the subchart that Helm takes for a dependency, or nil.
 func (c *Chart) Resolve(dependency *Dependency) *Chart {
-	if i := slices.IndexFunc(c.Subcharts, func(sub *Chart) bool { return sub.Satisfies(dependency) }); i >= 0 {
-		return c.Subcharts[i]
-	}
-	return nil
+	return lists.Find(c.Subcharts, func(sub *Chart) bool { return sub.Satisfies(dependency) })
 }
 
 // KeyOf is the key under which a dependency's values go.

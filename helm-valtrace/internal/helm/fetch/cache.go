@@ -12,7 +12,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -20,6 +19,8 @@ import (
 	"helm.sh/helm/v4/pkg/helmpath"
 	repo "helm.sh/helm/v4/pkg/repo/v1"
 	"sigs.k8s.io/yaml"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Archive is a packed chart in a cache.
@@ -75,10 +76,7 @@ func (c *Client) resolve(reference, repoURL string) (string, string) {
 // Repository returns what helm repo add has stored for a URL, or nil.
 func (c *Client) Repository(repoURL string) *repo.Entry {
 	all := c.repositories().Repositories
-	if i := slices.IndexFunc(all, func(e *repo.Entry) bool { return plainURL(e.URL) == plainURL(repoURL) }); i >= 0 {
-		return all[i]
-	}
-	return nil
+	return lists.Find(all, func(e *repo.Entry) bool { return plainURL(e.URL) == plainURL(repoURL) })
 }
 
 func (c *Client) repositories() *repo.File {

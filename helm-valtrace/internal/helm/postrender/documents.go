@@ -12,6 +12,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/lists"
 )
 
 // Split cuts a template's output where Helm does, which is not always where YAML would.
@@ -19,10 +20,7 @@ func Split(text string) (documents []string) {
 	byName := releaseutil.SplitManifests(text)
 	names := slices.Collect(maps.Keys(byName))
 	sort.Sort(releaseutil.BySplitManifestsOrder(names))
-	for _, name := range names {
-		documents = append(documents, strings.TrimSpace(byName[name]))
-	}
-	return documents
+	return lists.Map(names, func(name string) string { return strings.TrimSpace(byName[name]) })
 }
 
 // Documents cuts the files of a render, in the order of their names.

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // where ends every message about the cluster: the wrong context is the likeliest cause.
@@ -56,10 +57,7 @@ func (h *History) unknownRevision(revision int) error {
 	where := h.store.where(first.Namespace)
 	finding := diag.Errorf(diag.Origin{}, "release %s has no revision %d %s", first.Name, revision, where)
 	if len(h.Refs) <= 10 {
-		var stored []int
-		for _, ref := range h.Refs {
-			stored = append(stored, ref.Revision)
-		}
+		stored := lists.Map(h.Refs, func(ref Ref) int { return ref.Revision })
 		return finding.Fix("the stored revisions are %v", stored)
 	}
 	return finding.Fix("the stored revisions run from %d to %d", first.Revision, last.Revision)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -66,11 +67,7 @@ func items(node *values.Node) []*values.Node {
 }
 
 func each[T any](node *values.Node, read func(*values.Node) T) []T {
-	var all []T
-	for _, item := range items(node) {
-		all = append(all, read(item))
-	}
-	return all
+	return lists.Map(items(node), read)
 }
 
 // text takes a value as it was typed, so that the version 1.30 does not become 1.3.

@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -75,9 +76,7 @@ func readTemplate(w *workspace.Workspace, name string) *template {
 		t.documents = append(t.documents, documents...)
 		for _, document := range documents {
 			for _, base := range document.ItemsAt("bases") {
-				if base := path.Join(path.Dir(name), base.Text); !slices.Contains(t.files, base) {
-					t.files = append(t.files, base)
-				}
+				t.files = lists.AppendNew(t.files, path.Join(path.Dir(name), base.Text))
 			}
 		}
 	}

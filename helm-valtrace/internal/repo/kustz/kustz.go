@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/app"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
 )
@@ -84,10 +85,7 @@ func (f *finder) named() (configs []app.Config) {
 }
 
 func (s *source) reads() (globs []string) {
-	for _, name := range s.Files {
-		globs = append(globs, provider.Literal(name))
-	}
-	return globs
+	return lists.Map(s.Files, provider.Literal)
 }
 
 func (s *source) target() target.Target {

@@ -20,6 +20,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/workspace"
 )
@@ -186,10 +187,7 @@ func (r *Repository) At(run *session.Session, oldName func(string) (string, bool
 // configure gives a session the settings of .valtrace.yaml for which it has no flag.
 func (r *Repository) configure(run *session.Session) {
 	settings := r.Config
-	dirs := make([]string, len(run.ChartDirs))
-	for i, dir := range run.ChartDirs {
-		dirs[i] = r.Workspace.Name(dir)
-	}
+	dirs := lists.Map(run.ChartDirs, r.Workspace.Name)
 	run.ChartDirs = slices.Concat(dirs, settings.Charts)
 	run.Offline = run.Offline || settings.Offline
 	run.HelmMajor = cmp.Or(run.HelmMajor, settings.HelmMajor)

@@ -2,10 +2,10 @@ package inputs
 
 import (
 	"context"
-	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 )
@@ -24,9 +24,7 @@ func (in *Inputs) Decrypt(ctx context.Context) (*Inputs, diag.List) {
 func (r *reader) reveal(entry spec.Text, encrypted *sops.File, standIn string) *source.File {
 	r.findings = append(r.findings, encrypted.Check()...)
 	if r.decrypt == nil {
-		if !slices.Contains(r.Encrypted, encrypted.Name) {
-			r.Encrypted = append(r.Encrypted, encrypted.Name)
-		}
+		r.Encrypted = lists.AppendNew(r.Encrypted, encrypted.Name)
 		return &source.File{Name: encrypted.Name, Data: []byte(standIn)}
 	}
 	plain, err := r.decrypt(encrypted)

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objecttrace"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
@@ -89,10 +90,7 @@ func (o Overlay) Trace(ctx context.Context, globs []string) ([]objecttrace.Objec
 	if err != nil {
 		return nil, nil, err
 	}
-	nodes := make([]*values.Node, len(result.Objects))
-	for i, object := range result.Objects {
-		nodes[i] = object.Node
-	}
+	nodes := lists.Map(result.Objects, func(object kustomize.Object) *values.Node { return object.Node })
 	return objecttrace.List(nodes, globs, o.Secrets), leftOut(result), nil
 }
 

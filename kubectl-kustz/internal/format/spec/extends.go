@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -95,10 +96,7 @@ func (l *loader) extendedPath(entry Place) (string, error) {
 }
 
 func cycle(entry Place, files []layerFile) error {
-	var names []string
-	for _, file := range files {
-		names = append(names, file.name)
-	}
+	names := lists.Map(files, func(file layerFile) string { return file.name })
 	return entry.Errorf("extends", "this makes a cycle: %s extends %s", strings.Join(names, " extends "), names[0]).
 		Fix("move what they share into a file that extends neither")
 }

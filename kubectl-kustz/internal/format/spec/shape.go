@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // shape is how a Go type is written in YAML.
@@ -70,11 +72,7 @@ func (all fields) find(key string) (field, bool) {
 }
 
 func (all fields) keys() []string {
-	keys := make([]string, len(all))
-	for i, f := range all {
-		keys[i] = f.key
-	}
-	return keys
+	return lists.Map(all, func(f field) string { return f.key })
 }
 
 // owner is the type that declares a field of t: t itself, or one that it embeds.

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workers"
 )
@@ -124,10 +125,7 @@ func (c *Change) revisionIn(repo Repository, run *session.Session) revision {
 
 // choose keeps the pairs that --app matches. It may name an app that is gone.
 func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error {
-	targets := make([]target.Target, len(pairs))
-	for i, pair := range pairs {
-		targets[i] = pair.Target()
-	}
+	targets := lists.Map(pairs, Pair.Target)
 	apps, err := repo.Choose(targets, problems)
 	if err == nil && problems.Err() == nil && len(c.before.Gaps)+len(c.after.Gaps) == 0 {
 		_, err = apps.Some()

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workspace"
 )
@@ -126,9 +126,7 @@ func (c *Change) isNew(path string) bool {
 }
 
 func (c *Change) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(c.Notes, note) {
-		c.Notes = append(c.Notes, note)
-	}
+	c.Notes = lists.AppendNew(c.Notes, fmt.Sprintf(format, args...))
 }
 
 // repeatable gives any number of readers of a stream, which is not read until one of them is.

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -63,10 +64,7 @@ func moveToRoot(ctx context.Context, run *session.Session, chart string) (err er
 	if run.Workspace, err = workspace.Rooted(root); err != nil {
 		return err
 	}
-	dirs := make([]string, len(run.ChartDirs))
-	for i, dir := range run.ChartDirs {
-		dirs[i] = run.Workspace.Name(dir)
-	}
+	dirs := lists.Map(run.ChartDirs, run.Workspace.Name)
 	run.ChartDirs = dirs
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"dario.cat/mergo"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -114,10 +115,7 @@ func (x *expansion) merge(ctx context.Context, generator *values.Node, depth int
 func byMergeKey(sets []generated, keys []*values.Node) (keyed map[string]*generated, unique bool) {
 	keyed = make(map[string]*generated, len(sets))
 	for i, g := range sets {
-		var key []any
-		for _, name := range keys {
-			key = append(key, g.parameters[name.Text])
-		}
+		key := lists.Map(keys, func(name *values.Node) any { return g.parameters[name.Text] })
 		text, _ := json.Marshal(key) // parameters come from JSON
 		keyed[string(text)] = &sets[i]
 	}
