@@ -82,6 +82,8 @@ type Ineffective struct {
 	Origin diag.Origin `json:"origin"`
 	// Reason completes a sentence that starts with the key, as in "is overridden at prod.yaml:7".
 	Reason string `json:"reason"`
+	// IsUnread says that the app has not read the file, so its secrets are not known and no line is quoted.
+	IsUnread bool `json:"-"`
 }
 
 // Renamed is a key of the user's that the new chart knows under another name.

@@ -49,7 +49,9 @@ func (a *App) origins() []diag.Origin {
 		}
 	}
 	for _, edit := range a.Ineffective {
-		origins = append(origins, edit.Origin)
+		if !edit.IsUnread {
+			origins = append(origins, edit.Origin)
+		}
 	}
 	for _, finding := range a.Findings {
 		origins = append(origins, finding.Origin)

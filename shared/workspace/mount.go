@@ -30,10 +30,16 @@ type Commit struct {
 // OpenCommit reads a ref of a bare repository. It needs no closing.
 func OpenCommit(ctx context.Context, dir, ref string) (*Commit, error) {
 	dir, err := filepath.Abs(dir)
-	env := []string{"GIT_DIR=" + dir}
+	if err != nil {
+		return nil, err
+	}
+	return openCommit(ctx, dir, []string{"GIT_DIR=" + dir}, ref)
+}
+
+func openCommit(ctx context.Context, dir string, env []string, ref string) (*Commit, error) {
 	id, idErr := git(ctx, dir, env, "rev-parse", "--verify", ref+"^{tree}")
 	listing, listErr := git(ctx, dir, env, "ls-tree", "-r", "-z", ref)
-	if err := cmp.Or(err, idErr, listErr); err != nil {
+	if err := cmp.Or(idErr, listErr); err != nil {
 		return nil, err
 	}
 	c := &Commit{
@@ -135,12 +141,11 @@ func (w *Workspace) locateMounted(name string) (at place, isMounted bool, err er
 			Under("unreadable", "").
 			Fix("name the submodule's own repository as a remote base")
 	}
-	return place{store: files, name: path.Join(dir, below), isInside: true}, true, nil
-}
-
-func (p place) isMounted() bool {
-	_, isMounted := p.store.(mounted)
-	return isMounted
+	at = place{store: files, name: path.Join(dir, below), isInside: true, isMounted: true}
+	if w.isLeftOut != nil && PinOf(dir) != "" {
+		at.store = filter{files, w.isLeftOut}
+	}
+	return at, true, nil
 }
 
 // LeavesMount is the error for a name that leads from one repository into another, or out of all.

@@ -16,8 +16,8 @@ const maxLinks = 40
 // place is where a name leads, once its links are followed.
 type place struct {
 	store
-	name     string
-	isInside bool
+	name                string
+	isInside, isMounted bool
 }
 
 // Name returns the name of a path that is relative to the working folder. It is absolute for a path outside Dir.

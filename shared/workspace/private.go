@@ -15,7 +15,7 @@ func (w *Workspace) IsPrivate(name string) bool {
 		return false
 	}
 	at, err := w.locate(name)
-	return err == nil && at.isInside && !at.isMounted() && w.isPrivate(at.name)
+	return err == nil && at.isInside && !at.isMounted && w.isPrivate(at.name)
 }
 
 // AsCloned returns a rooted view as a clone has it: the private files are absent, whichever name or link leads to

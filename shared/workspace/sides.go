@@ -49,10 +49,7 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	if err != nil {
 		return nil, err
 	}
-	var env []string
-	if offline {
-		env = []string{"GIT_ALLOW_PROTOCOL=none"}
-	}
+	env := offlineEnv(offline)
 	base, err := openRevision(ctx, today.checkout, commit, env)
 	if err != nil {
 		return nil, cmp.Or[error](ctx.Err(), diag.Errorf(diag.Origin{}, "cannot read the commit %.12s: %v", commit, err).
@@ -60,6 +57,7 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	}
 	before, after := *today, *today
 	before.inside, before.Files = base, &source.Set{}
+	before.base, after.base = commit, commit
 	s := &Sides{Ref: ref, Before: &before, After: &after, Changes: base.changes, base: base}
 	s.renames = sync.OnceValue(func() map[string]string { return renames(ctx, today.Dir, commit, env) })
 	slices.SortFunc(s.Changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })

@@ -36,6 +36,11 @@ type Workspace struct {
 	reads    *ReadSet
 	// mounts holds the commits of other repositories, by their folders.
 	mounts *sync.Map
+	// history is nil in a view that reads no other revision. base is the commit that a side is compared with.
+	history *history
+	base    string
+	// isLeftOut, if set, hides files of those revisions.
+	isLeftOut func(name string) bool
 }
 
 // Current is the working folder, in which any path may be read.
@@ -53,7 +58,7 @@ func Rooted(dir string) (*Workspace, error) {
 	}
 	w := Current()
 	w.Dir, w.Confined, w.checkout = root, true, newCheckout(root)
-	w.inside = w.checkout
+	w.inside, w.history = w.checkout, newHistory(root)
 	return w, nil
 }
 
@@ -91,7 +96,7 @@ func (w *Workspace) With(content map[string][]byte) *Workspace {
 // Without returns a view that lacks some files beneath Dir. Their folders stay.
 func (w *Workspace) Without(isHidden func(name string) bool) *Workspace {
 	changed := *w
-	changed.inside = filter{w.inside, isHidden}
+	changed.inside, changed.isLeftOut = filter{w.inside, isHidden}, isHidden
 	return &changed
 }
 

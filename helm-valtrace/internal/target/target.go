@@ -41,6 +41,9 @@ type Target struct {
 	// Parameters is what a generator has filled its declaration with. It may be nil.
 	Parameters *values.Node
 
+	// Pins are those of its sources, and of the apps above it.
+	Pins []Pin
+
 	// Manifests is set for an app that has no Chart, and so no Layers.
 	Manifests *Manifests
 	Chart     Chart

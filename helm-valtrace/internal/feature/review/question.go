@@ -69,7 +69,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 			i := slices.IndexFunc(touched, func(t target.Target) bool {
 				return t.ID == job.Target.ID && t.IsRelease() == job.Target.IsRelease()
 			})
-			return q.ask(ctx, job, c, pairs[i], &gaps[i])
+			return q.askPinned(ctx, job, c, pairs[i], &gaps[i])
 		})
 	if err != nil {
 		return report.Report{}, nil, err

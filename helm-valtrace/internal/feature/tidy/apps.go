@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workspace"
 )
 
 // repositoryInput takes as a use every app of the whole repository that reads one of the chosen apps' files.
@@ -21,7 +22,7 @@ func (q Question) repositoryInput(ctx context.Context, job *session.Job) (Input,
 			return in, app.Err
 		}
 		for file := range app.Footprint() {
-			editable[file] = true
+			editable[file] = workspace.MountOf(file) == ""
 		}
 	}
 	all, problems, err := q.Repository.FindEverywhere(ctx, job.Session, job.Workspace)
@@ -33,6 +34,12 @@ func (q Question) repositoryInput(ctx context.Context, job *session.Job) (Input,
 	}
 	held := map[string]bool{}
 	for _, app := range all {
+		for _, pinned := range app.Footprint().Files() {
+			if file := workspace.Unpinned(pinned); file != pinned && editable[file] {
+				held[file] = true
+				job.Note(fmt.Sprintf("%s is left as it is: %s will read it once its pin moves.", file, app.ID))
+			}
+		}
 		files := slices.DeleteFunc(app.Footprint().Files(), func(file string) bool { return !editable[file] })
 		if len(files) == 0 {
 			continue

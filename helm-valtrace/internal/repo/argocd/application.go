@@ -59,7 +59,10 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 	}
 	for i := range o.targets {
 		o.targets[i].Cluster, o.targets[i].DeclaredBy = a.cluster(), a.declaredBy()
-		o.targets[i].Parameters = a.parameterNodes()
+		o.targets[i].Parameters, o.targets[i].Pins = a.parameterNodes(), a.pins
+		for _, pin := range a.pins {
+			o.targets[i].Notes = append(o.targets[i].Notes, pin.Notes()...)
+		}
 	}
 	return o
 }

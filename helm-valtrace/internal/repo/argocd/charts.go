@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 const pipeHint = "pipe them in: helm template ... | helm valtrace apps --from -"
@@ -32,8 +33,8 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 	if !t.Chart.Local || f.in.Render == nil || !f.makesApplications(dir) {
 		return nil, problems
 	}
-	if _, isKnown := f.rendered.Swap(dir, true); !isKnown {
-		f.leaveUnusedCharts(dir)
+	if _, isKnown := f.rendered.Swap(workspace.Unpinned(dir), true); !isKnown {
+		f.leaveUnusedCharts(workspace.Unpinned(dir))
 	}
 	if t.Err != nil {
 		f.leaveHiddenApps(t.ID, dir)

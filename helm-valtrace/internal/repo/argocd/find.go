@@ -1,8 +1,8 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,6 +46,7 @@ type finder struct {
 	visited []declaration
 	// deployed holds those of them that an app deploys.
 	deployed sync.Map
+	pinned   pinnedFolders
 }
 
 // declaration is an Application or an ApplicationSet, and the way that led to it.
@@ -66,6 +67,9 @@ type declaration struct {
 	inputs []*values.Node
 	// maker is that set.
 	maker *values.Node
+	// root is the object that stands alone at the start of the way, and pins are those on the way.
+	root *values.Node
+	pins []target.Pin
 }
 
 // outcome is what some declarations hold.
@@ -73,6 +77,8 @@ type outcome struct {
 	targets  []target.Target
 	children []declaration
 	problems diag.List
+	// roots holds that of each target, in the outcome of a whole run.
+	roots []*values.Node
 }
 
 func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) {
@@ -95,8 +101,14 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 			f.descend(ctx, b.declarations(dir, ""), &all)
 		}
 	}
-	f.leaveUndeployed(f.visited)
-	return all.targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
+	f.leaveUndeployed(slices.DeleteFunc(f.visited, func(d declaration) bool { return f.isBehindPin(d.root) }))
+	var targets []target.Target
+	for i, t := range all.targets {
+		if !f.isBehindPin(all.roots[i]) {
+			targets = append(targets, t)
+		}
+	}
+	return targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
 }
 
 // descend visits one generation after another, each in parallel.
@@ -118,12 +130,17 @@ func (f *finder) descend(ctx context.Context, generation []declaration, all *out
 				Fix("choose a part of the repository with --from"))
 			return
 		}
+		for i, d := range generation {
+			generation[i].root = cmp.Or(d.root, d.object)
+		}
 		f.visited = append(f.visited, generation...)
 		outcomes := make([]outcome, len(generation))
 		// Package discover reports a cancelled context.
 		_ = workers.Each(ctx, generation, func(i int, d declaration) { outcomes[i] = f.visit(ctx, d) })
+		visited := generation
 		generation = nil
-		for _, o := range outcomes {
+		for i, o := range outcomes {
+			all.roots = append(all.roots, slices.Repeat([]*values.Node{visited[i].root}, len(o.targets))...)
 			all.targets = append(all.targets, o.targets...)
 			all.problems = append(all.problems, o.problems...)
 			generation = append(generation, o.children...)
@@ -150,12 +167,6 @@ func (f *finder) visit(ctx context.Context, d declaration) (o outcome) {
 func (f *finder) expand(ctx context.Context, set declaration) outcome {
 	apps, problems := f.expander.Expand(ctx, set.object)
 	f.leaveUnexpanded(set, len(apps), problems)
-	for _, revision := range provider.TextsUnder(set.object.Find("spec", "generators"), "revision") {
-		if !isTip(revision) {
-			const note = "The ApplicationSet's generator reads the revision %s, whose files may differ from these"
-			set.notes = append(slices.Clip(set.notes), fmt.Sprintf(note, revision))
-		}
-	}
 	o := outcome{problems: problems}
 	for _, app := range apps {
 		if f.generated.Add(1) > maxApplications+1 {
@@ -164,7 +175,7 @@ func (f *finder) expand(ctx context.Context, set declaration) outcome {
 		child := set
 		child.isMade, child.set = true, set.object.TextAt("metadata", "name")
 		child.object, child.findings, child.secrets = app.Object, app.Findings, app.Secrets
-		child.inputs, child.maker = app.Inputs, set.object
+		child.inputs, child.maker, child.pins = app.Inputs, set.object, slices.Concat(set.pins, app.Pins)
 		o.children = append(o.children, child)
 	}
 	return o

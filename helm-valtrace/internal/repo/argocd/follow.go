@@ -18,6 +18,7 @@ func (m *manifestSource) follow(ctx context.Context, o *outcome) {
 	if !isZero(s.Find("directory", "jsonnet")) || canRename(s.Find(kustomizeTool)) {
 		prefix += m.name + "/"
 	}
+	m.notePinned(ctx)
 	switch {
 	case !s.isComputed() || m.findings.Err() != nil:
 	case s.tool == directoryTool:
@@ -69,7 +70,7 @@ func (a *application) adopt(children []declaration, problems diag.List, o *outco
 		// One that deploys itself has been found already.
 		isAncestor := slices.Contains(ancestors, child.object.TextAt("metadata", "name"))
 		if !isAncestor || provider.KindOf(child.object) == setKind {
-			child.ancestors = ancestors
+			child.ancestors, child.root, child.pins = ancestors, a.root, a.pins
 			o.children = append(o.children, child)
 		}
 	}

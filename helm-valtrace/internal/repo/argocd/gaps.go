@@ -81,12 +81,7 @@ func (a *application) namespaceGaps(id string, objects []kustomize.Object) []tar
 func (a *application) leaveSource(s appSource) {
 	gap := target.Gap{App: a.prefix + a.name, Declared: s.Node}
 	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.Repository.Is(s.TextAt("repoURL"))
-	if revision := s.Find("targetRevision"); isHere {
-		if revision == nil || isTip(revision.Text) {
-			revision = values.FromPlain("HEAD", s.Origin)
-		}
-		const reason = "it moves to another revision of this repository, and only these files are read"
-		a.leave(target.Gap{App: gap.App, Reason: reason, Declared: revision, OnlyEdits: true})
+	if isHere {
 		a.leaveAddresses(target.Gap{App: gap.App}, s.Node, s.TextAt("repoURL"))
 	}
 	switch {
@@ -162,9 +157,12 @@ func (f *finder) leaveUnexpanded(set declaration, made int, problems diag.List) 
 	urls := provider.TextsUnder(spec.Find("generators"), "repoURL")
 	f.leaveAddresses(target.Gap{App: set.prefix + name, HidesApps: true}, spec, urls...)
 	if revisions := provider.TextsUnder(spec.Find("generators"), "revision"); len(revisions) > 0 {
-		revisions = slices.Sorted(slices.Values(slices.DeleteFunc(revisions, isTip)))
+		revisions = slices.Sorted(slices.Values(slices.DeleteFunc(revisions, func(revision string) bool {
+			pin, _ := f.in.Pin(name, values.FromPlain(revision, spec.Origin), provider.AnyRef)
+			return !pin.IsUnread
+		})))
 		f.leave(target.Gap{
-			App: set.prefix + name, Reason: "its generator moves to another revision, and only these files are read",
+			App: set.prefix + name, Reason: "its generator moves to a revision that this clone does not show",
 			Declared: values.FromPlain(strings.Join(revisions, " "), spec.Origin), OnlyEdits: true, HidesApps: true,
 		})
 	}

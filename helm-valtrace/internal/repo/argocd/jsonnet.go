@@ -57,7 +57,8 @@ func (f *finder) evaluate(ctx context.Context, name, dir string, settings *value
 func runJsonnet(w *workspace.Workspace, name, dir string, settings *values.Node) evaluation {
 	files := &importer{w: w, libraries: []string{dir}, contents: map[string]jsonnet.Contents{}}
 	for _, library := range settings.ItemsAt("libs") {
-		files.libraries = slices.Insert(files.libraries, 0, path.Join(".", library.Text)) // the last one wins
+		name := workspace.InRevisionOf(dir, path.Join(".", library.Text))
+		files.libraries = slices.Insert(files.libraries, 0, name) // the last one wins
 	}
 	vm := jsonnet.MakeVM()
 	vm.Importer(files)

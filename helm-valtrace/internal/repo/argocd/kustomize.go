@@ -112,7 +112,7 @@ func (b build) declarations(dir, prefix string) []declaration {
 	all := declare(b.objects, prefix)
 	for i, object := range b.objects {
 		if !workspace.Contains(dir, object.Origin.Source) {
-			all[i].prefix += dir + "/"
+			all[i].prefix += workspace.Unpinned(dir) + "/"
 		}
 	}
 	return all

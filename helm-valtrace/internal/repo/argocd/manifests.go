@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // manifestSource is a source that is no chart. Its variables are filled in, and its origins lie in real files.
@@ -30,7 +31,6 @@ func (a *application) manifestSource(ctx context.Context, s appSource) manifestS
 		return m
 	}
 	m.findings = sourceShape().check("the source", s.Node)
-	m.noteRevision(s.Node)
 	m.source.Node = withOrigins(s.Node, a.places.Resolve)
 	m.expandOptions()
 	if s.tool == directoryTool {
@@ -84,7 +84,8 @@ func (m manifestSource) reads() []string {
 func (a *application) manifests(id string, sources []manifestSource) target.Target {
 	first := sources[0].source
 	m := &target.Manifests{
-		Source: target.FromOther, Path: cmp.Or(first.dir, first.TextAt("path")), Settings: &values.Node{Kind: values.List},
+		Source: target.FromOther, Path: cmp.Or(workspace.Unpinned(first.dir), first.TextAt("path")),
+		Settings: &values.Node{Kind: values.List},
 	}
 	if len(sources) == 1 && first.isComputed() {
 		m.Source = map[string]target.Source{

@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // location is where a path in an Application leads. One of its first four fields is set.
@@ -44,10 +45,11 @@ func (r *release) locate(at *values.Node) (location, error) {
 	if r.source.dir == "" {
 		return r.locateInChart(written, at)
 	}
+	from := workspace.Unpinned(r.source.dir)
 	if path.IsAbs(written) {
-		return r.locateHere(path.Join(".", written), at)
+		from = "."
 	}
-	return r.locateHere(path.Join(r.source.dir, written), at)
+	return r.locateHere(workspace.InRevisionOf(r.source.dir, path.Join(from, written)), at)
 }
 
 func (r *release) locateInRef(ref *values.Node, name string, at *values.Node) (location, error) {
@@ -59,8 +61,7 @@ func (r *release) locateInRef(ref *values.Node, name string, at *values.Node) (l
 	case !r.in.Repository.Is(ref.TextAt("repoURL")):
 		return location{unreadable: "it lies in another repository", shown: at.Text}, nil
 	}
-	r.noteRevision(ref)
-	return r.locateHere(path.Join(".", name), at)
+	return r.locateHere(workspace.InRevisionOf(r.revisionOf(ref), path.Join(".", name)), at)
 }
 
 // locateInChart is for a chart that is not in this repository.

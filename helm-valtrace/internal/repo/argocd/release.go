@@ -102,8 +102,7 @@ func (r *release) chart() {
 	scheme, _, hasScheme := strings.Cut(url, "://")
 	switch {
 	case s.dir != "" || s.err != nil:
-		chart = target.Chart{Reference: path.Clean(s.TextAt("path")), Local: true, Origin: at.Origin}
-		r.noteRevision(s.Node)
+		chart = target.Chart{Reference: cmp.Or(s.dir, path.Clean(s.TextAt("path"))), Local: true, Origin: at.Origin}
 	case url == "":
 		r.findings.Add(invalid(s.Node, "this source has no repoURL").Fix("add it"))
 	case scheme == "oci":
@@ -112,7 +111,7 @@ func (r *release) chart() {
 		chart.Reference = likelyName(url, s.TextAt("path"))
 		chart.Unreachable = "it lies in the git repository " + provider.RepositoryName(url) +
 			", which is neither a remote of this one nor in repoURLs"
-		if isTip(chart.Version) {
+		if provider.IsTip(chart.Version) {
 			chart.Version = ""
 		}
 	case !filepath.IsLocal(name):
@@ -133,17 +132,6 @@ func likelyName(url, dir string) string {
 		return name
 	}
 	return strings.TrimSuffix(path.Base(url), ".git")
-}
-
-// noteRevision says when Argo CD may read other files than those at hand.
-func (r *rendering) noteRevision(source *values.Node) {
-	if revision := source.TextAt("targetRevision"); !isTip(revision) {
-		r.note("Argo CD deploys the revision %s of this repository, and its files may differ from these", revision)
-	}
-}
-
-func isTip(revision string) bool {
-	return slices.Contains([]string{"", "HEAD", "main", "master"}, revision)
 }
 
 // inline adds the one block that stands in the Application.

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // The tools that can render a source, each named as its field.
@@ -130,6 +131,7 @@ func (a *application) open(s *appSource) error {
 	if path.IsAbs(dir) {
 		return invalid(at, "Argo CD refuses a path that starts with a slash").Fix("remove the slash")
 	}
+	dir = workspace.InRevisionOf(a.revisionOf(s.Node), dir)
 	if err := a.in.Workspace.Check(dir); err != nil {
 		return movedTo(at, err)
 	}

@@ -21,8 +21,10 @@ import (
 // artifact is the copy of the repository that source-controller makes. It lacks the files that its rules ignore.
 type artifact struct {
 	*workspace.Workspace
-	whole   *workspace.Workspace
-	builder *kustomize.Builder
+	whole *workspace.Workspace
+	// revision is the folder of the pinned one that it is made from, or "".
+	revision string
+	builder  *kustomize.Builder
 	// rules are in the order of their strength, weakest first.
 	rules []rule
 }
@@ -43,17 +45,18 @@ func (c *cluster) artifactOf(from *object, ref *values.Node) *artifact {
 	if found != nil && found.TextAt("spec", "ignore") != "" {
 		ignore = found.Find("spec", "ignore").Embedded(c.Workspace.Files)
 	}
-	return c.copies.Get(fmt.Sprint(ignore), func() *artifact { return c.newArtifact(ignore) })
+	root := c.atPin(from, ref, ".")
+	return c.copies.Get(fmt.Sprint(root, ignore), func() *artifact { return c.newArtifact(root, ignore) })
 }
 
-func (r *repository) newArtifact(ignore source.Span) *artifact {
-	files, _ := r.FilesIn(".") // a build reports a folder that it cannot read
+func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
+	files, _ := r.FilesIn(root) // a build reports a folder that it cannot read
 	lists := slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != sourceignore.IgnoreFile })
 	slices.SortStableFunc(lists, func(a, b string) int { return len(a) - len(b) })
 	var written []rule
 	for _, name := range lists {
 		if file, err := r.Workspace.Read(name); err == nil {
-			steps := strings.Split(name, "/")
+			steps := strings.Split(workspace.Unpinned(name), "/")
 			written = append(written, readRules(file.Span(), steps[:len(steps)-1])...)
 		}
 	}
@@ -63,7 +66,7 @@ func (r *repository) newArtifact(ignore source.Span) *artifact {
 	if len(written) == 0 { // any rule, anywhere, switches the defaults off
 		own = append(own, sourceignore.DefaultPatterns(nil)...)
 	}
-	a := &artifact{whole: r.Workspace}
+	a := &artifact{whole: r.Workspace, revision: workspace.PinOf(root)}
 	for _, pattern := range own {
 		a.rules = append(a.rules, rule{Pattern: pattern})
 	}
@@ -91,7 +94,10 @@ func readRules(list source.Span, folder []string) (rules []rule) {
 
 // decide takes the last rule that matches.
 func (a *artifact) decide(name string, isDir bool) (isLeftOut bool, by diag.Origin) {
-	steps := strings.Split(name, "/")
+	if workspace.PinOf(name) != a.revision {
+		return false, diag.Origin{}
+	}
+	steps := strings.Split(workspace.Unpinned(name), "/")
 	for _, r := range slices.Backward(a.rules) {
 		if result := r.Match(steps, isDir); result != gitignore.NoMatch {
 			return result == gitignore.Exclude, r.origin
@@ -103,7 +109,7 @@ func (a *artifact) decide(name string, isDir bool) (isLeftOut bool, by diag.Orig
 // lacks reports whether a file or a folder of the repository is left out whole.
 func (a *artifact) lacks(name string) bool {
 	isDir := a.whole.IsDir(name)
-	if isLeftOut, _ := a.decide(name, isDir); !isLeftOut || name == "." || !a.whole.Exists(name) {
+	if isLeftOut, _ := a.decide(name, isDir); !isLeftOut || workspace.Unpinned(name) == "." || !a.whole.Exists(name) {
 		return false
 	}
 	return !isDir || len(filesIn(a.Workspace, name)) == 0

@@ -39,6 +39,7 @@ func (r *release) chart() (target.Chart, error) {
 	}
 	if name, isOwn := r.locate(r.object, ref, "."); isOwn {
 		chart := target.Chart{Reference: name, Local: true, Origin: ref.Origin}
+		r.pins = r.pinsOf(r.object, ref)
 		err := r.artifactOf(r.object, ref).trim(&chart)
 		return chart, err
 	}
@@ -60,6 +61,12 @@ func (r *release) unknownChart(ref *values.Node, source *object, name string) ta
 		}
 		pin := source.Find("spec", "ref")
 		chart.Version = cmp.Or(pin.TextAt("commit"), pin.TextAt("digest"), pin.TextAt("semver"), pin.TextAt("tag"))
+		if name := cmp.Or(pin.Find("name"), pin.Find("branch")); name != nil && chart.Version == "" {
+			// No version tells this move from the same chart.
+			gap := target.Gap{App: nameOf(r.object.Node), Declared: name, OnlyEdits: true}
+			gap.Reason = "its chart comes from another revision of " + from
+			r.Leave(gap)
+		}
 	}
 	chart.Unreachable = "it comes from " + why
 	r.notes = append(r.notes, fmt.Sprintf("The chart comes from %s; give it with --charts.", why))
@@ -88,7 +95,7 @@ func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, err
 	var chart target.Chart
 	switch located, isOwn := r.locate(owner, ref, name); {
 	case ref.TextAt("kind") != kindHelm && isOwn:
-		chart = target.Chart{Reference: located, Local: true}
+		chart, r.pins = target.Chart{Reference: located, Local: true}, r.pinsOf(owner, ref)
 	case ref.TextAt("kind") != kindHelm || source == nil:
 		chart = r.unknownChart(ref, source, name)
 	case strings.HasPrefix(source.TextAt("spec", "url"), "oci://"):

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
@@ -62,6 +63,8 @@ type build struct {
 	providers []*object
 	// inherited come from the substitutions in the Kustomizations above.
 	inherited remarks
+	// pins are those of its source, and of the builds above.
+	pins []target.Pin
 	// skipped says why it is not followed.
 	skipped *diag.Finding
 }
@@ -279,7 +282,7 @@ func (c *cluster) follow(o *object) {
 		return
 	}
 	c.followed[key] = true
-	b := &build{of: &k, depth: o.build.depth + 1, err: o.err}
+	b := &build{of: &k, depth: o.build.depth + 1, err: o.err, pins: o.build.pins}
 	b.remote = path.Join(o.build.remote,
 		k.TextAt("spec", "kubeConfig", "secretRef", "name"), k.TextAt("spec", "kubeConfig", "configMapRef", "name"))
 	b.inherit(o)
@@ -298,6 +301,6 @@ func (c *cluster) follow(o *object) {
 // reaches reports whether one of the cluster's Kustomizations builds another entry.
 func (c *cluster) reaches(other *entry) bool {
 	return slices.ContainsFunc(c.builds, func(b *build) bool {
-		return b.of != nil && slices.Contains(b.result.Files, other.parts[0].files[0])
+		return b.of != nil && b.reads(other.parts[0].files[0])
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 const (
@@ -114,7 +115,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		for _, b := range c.builds {
 			b.notePatches(matched)
 			for _, name := range b.result.Files {
-				reached[name] = true
+				reached[name], reached[workspace.Unpinned(name)] = true, true
 			}
 		}
 	}

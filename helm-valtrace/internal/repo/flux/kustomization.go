@@ -32,6 +32,8 @@ func (c *cluster) run(ctx context.Context, b *build) {
 		return
 	}
 	c.use(b.of)
+	c.use(c.source(b.of, spec.Find("sourceRef")))
+	b.pins = slices.Concat(b.pins, c.pinsOf(b.of, spec.Find("sourceRef")))
 	a := c.artifactOf(b.of, spec.Find("sourceRef"))
 	overlay := overlayOf(spec, dir, a)
 	b.request = kustomize.Request{Dir: dir, Origin: origin, Overlay: overlay, Unrestricted: true}

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // shownFields are those of a followed object whose effect shows in the app that it makes or feeds.
@@ -33,6 +34,8 @@ func shownFields(kind string) []string {
 			"spec.inputs", "spec.inputsFrom", "spec.inputStrategy", "spec.resources", "spec.resourcesTemplate",
 			"spec.commonMetadata",
 		}
+	case kindGit:
+		return []string{"spec.ref"}
 	case kindProvider:
 		return []string{"spec.defaultValues"}
 	case kindOCI, kindHelm, kindChart:
@@ -66,13 +69,14 @@ func (c *cluster) app(b *build, m *target.Manifests) target.Target {
 	for _, o := range slices.Concat(b.providers, []*object{b.of}) {
 		t.DeclaredBy = append(t.DeclaredBy, c.declaration(o))
 	}
-	return t
+	return pinned(t, b.pins)
 }
 
 // manifests makes an app of all that a build gives. matched knows the patches that meet an object anywhere.
 func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Target {
 	dir := b.request.Dir
-	m := &target.Manifests{Source: target.FromKustomization, Path: dir, Reads: []string{provider.Literal(dir)}}
+	m := &target.Manifests{Source: target.FromKustomization, Path: workspace.Unpinned(dir)}
+	m.Reads = []string{provider.Literal(dir)}
 	m.Build = func(context.Context) target.Built { return c.buildAll(b, matched) }
 	if b.isSet() {
 		m.Source, m.Path, m.Reads = target.FromOther, b.of.Origin.Source, []string{provider.Literal(b.of.Origin.Source)}
@@ -94,7 +98,7 @@ func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Targe
 	}
 	leftOut := values.FromPlain(map[string]any{}, diag.Origin{})
 	for _, name := range b.leftOut {
-		leftOut.Fields[name] = values.FromPlain(true, b.rules[name])
+		leftOut.Fields[workspace.Unpinned(name)] = values.FromPlain(true, b.rules[name])
 	}
 	m.Settings, m.Rules = b.of.WithField("variables", b.variables.tree()).WithField("leftOut", leftOut), b.rules
 	return c.app(b, m)

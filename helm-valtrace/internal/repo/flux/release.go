@@ -95,6 +95,8 @@ type release struct {
 	object *object
 	remarks
 	declaredBy []target.Declaration
+	// pins are those of its chart.
+	pins []target.Pin
 }
 
 // use records that the release is made from an object, which may be nil.
@@ -139,7 +141,7 @@ func (c *cluster) target(o *object) target.Target {
 	r.declaredBy = append(r.declaredBy, c.declaration(o))
 	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), r.declaredBy
 	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()
-	return t
+	return pinned(t, slices.Concat(o.build.pins, r.pins))
 }
 
 func unique(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -37,13 +37,17 @@ func (c *cluster) locate(from *object, ref *values.Node, within string) (string,
 	case kind == kindExternal && source != nil:
 		return c.locateInArtifact(source, ref.TextAt("name"), name)
 	case slices.Contains(c.ownSources, ref.TextAt("name")):
-		return name, true
+		return c.atPin(from, ref, name), true
 	case kind != kindGit:
 		// An image or a bucket may be a copy of this repository. Only a path that is found here says so.
 		return name, name != "." && c.Stat(name) != nil
 	case source != nil && len(c.own.URLs) > 0:
-		return name, c.own.Is(source.TextAt("spec", "url"))
+		if !c.own.Is(source.TextAt("spec", "url")) {
+			return name, false
+		}
+		return c.atPin(from, ref, name), true
 	}
+	name = c.atPin(from, ref, name)
 	return name, c.Stat(name) != nil
 }
 

@@ -46,7 +46,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 			}
 			return gaps
 		}})
-		alone := use{root.Dir, target.Kustomization{Builder: f.Builder, Request: request}}
+		alone := use{app: root.Dir, Kustomization: target.Kustomization{Builder: f.Builder, Request: request}}
 		targets = append(targets, f.releases(alone, result, err == nil && len(result.Problems) == 0)...)
 	}
 	return targets, problems

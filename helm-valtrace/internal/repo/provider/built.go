@@ -6,16 +6,18 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/workspace"
 )
 
 // KustomizedBy lists the folders of all kustomizations that an app builds, without building any.
+// They are those of the work tree, also where the app is pinned.
 func (in *Input) KustomizedBy(builder *kustomize.Builder, t target.Target) (dirs []string) {
 	if t.IsRelease() {
 		return nil
 	}
 	var files []string
 	for _, dir := range t.Manifests.Reads {
-		if in.Workspace.IsDir(dir) {
+		if dir = workspace.Unpinned(dir); in.Workspace.IsDir(dir) {
 			files = append(files, builder.FileIn(dir))
 		}
 	}

@@ -26,11 +26,13 @@ func (c *Change) Files() []workspace.Change {
 func (c *Change) weigh(ctx context.Context) error {
 	for i := range c.others {
 		c.weighPair(&c.others[i])
+		c.weighPins(&c.others[i])
 	}
 	lent := make([][]string, len(c.Pairs))
 	err := workers.Each(ctx, c.Pairs, func(i int, _ Pair) {
 		p := &c.Pairs[i]
 		c.weighPair(p)
+		c.weighPins(p)
 		if c.sides != nil && p.IsTouched && p.From != nil && p.From.Chart.Local {
 			lent[i] = c.dependenciesToLend(p.From.Chart.Reference, nil)
 		}

@@ -36,6 +36,9 @@ func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []re
 		for _, name := range p.Files {
 			used[name], l.byRelease[name] = true, l.byRelease[name] || p.Target().IsRelease()
 		}
+		for _, behind := range c.Withheld(p) {
+			used[behind.File] = true
+		}
 		for _, input := range p.Target().Parameters.ItemsAt() {
 			used[input.Origin.Source] = true
 		}

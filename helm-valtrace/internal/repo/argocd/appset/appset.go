@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/argocd/sourcemap"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -30,14 +31,15 @@ type Expander struct {
 	places *sourcemap.Map
 	// newGlobbing is the controller's setting with which a * in a git generator's file stops at a slash.
 	newGlobbing bool
-	directories func() []string
+	// directories holds those of each revision.
+	directories workers.Memo[string, []string]
 	// secrets holds those of the clusters, which every clusters generator needs.
 	secrets workers.Memo[bool, []*values.Node]
 }
 
 // New returns an expander for one repository.
 func New(in *provider.Input, places *sourcemap.Map, newGlobbing bool) *Expander {
-	return &Expander{in: in, places: places, newGlobbing: newGlobbing, directories: directoriesOf(in.Workspace)}
+	return &Expander{in: in, places: places, newGlobbing: newGlobbing}
 }
 
 // Application is one that was generated, with the traps that its template fell into.
@@ -48,6 +50,8 @@ type Application struct {
 	Secrets []string
 	// Inputs are the list elements, files and clusters that gave its parameters.
 	Inputs []*values.Node
+	// Pins are those of the git generators.
+	Pins []target.Pin
 }
 
 // expansion is the work on one ApplicationSet.
@@ -57,6 +61,7 @@ type expansion struct {
 	renderer *renderer
 	made     int
 	problems diag.List
+	pins     []target.Pin
 }
 
 // Expand returns the Applications of every generator that works, and the problems of the others.
@@ -79,7 +84,7 @@ func (e *Expander) Expand(ctx context.Context, set *values.Node) ([]Application,
 		template := withDefaults(ownTemplate(generator), set.Find("spec", "template"))
 		for _, p := range sets {
 			app, err := x.application(template, p.parameters)
-			app.Inputs = p.inputs
+			app.Inputs, app.Pins = p.inputs, x.pins
 			name := app.Object.Find("metadata", "name")
 			switch {
 			case err != nil:

@@ -1,38 +1,46 @@
 package appset
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
 
 // directoriesOf lists the folders that a git generator sees in a clone: neither hidden ones nor links.
-func directoriesOf(w *workspace.Workspace) func() []string {
-	return sync.OnceValue(func() []string {
-		var names []string
-		_ = fs.WalkDir(w.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return fs.SkipDir
-			case !entry.IsDir() || name == ".":
-			case strings.HasPrefix(entry.Name(), ".") || w.Ignores(name):
-				return fs.SkipDir
-			default:
-				names = append(names, name)
-			}
-			return nil
-		})
-		return names
+func directoriesOf(w *workspace.Workspace, root string) (names []string) {
+	_ = fs.WalkDir(w.FS(), root, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fs.SkipDir
+		case !entry.IsDir() || name == root:
+		case strings.HasPrefix(entry.Name(), ".") || w.Ignores(name):
+			return fs.SkipDir
+		default:
+			names = append(names, workspace.Unpinned(name))
+		}
+		return nil
 	})
+	return names
+}
+
+// rootOf returns the folder that holds the revision which a git generator reads.
+func (x *expansion) rootOf(generator *values.Node) string {
+	name := "ApplicationSet " + x.set.TextAt("metadata", "name")
+	pin, isPinned := x.in.Pin(name, generator.Find("revision"), provider.AnyRef)
+	if pin.Origin = x.places.Resolve(pin.Origin); isPinned && !slices.Contains(x.pins, pin) {
+		x.pins = append(slices.Clip(x.pins), pin)
+	}
+	return cmp.Or(pin.Dir, ".")
 }
 
 func (x *expansion) git(generator *values.Node) ([]generated, error) {
@@ -40,14 +48,16 @@ func (x *expansion) git(generator *values.Node) ([]generated, error) {
 		return nil, NotExpanded(generator, "this generator reads another repository, so its Applications are left out")
 	}
 	var sets []generated
+	root := x.rootOf(generator)
 	switch directories, files := generator.ItemsAt("directories"), generator.ItemsAt("files"); {
 	case len(directories) > 0:
-		for _, name := range chosen(x.directories(), directories, directoryPattern) {
+		all := x.directories.Get(root, func() []string { return directoriesOf(x.in.Workspace, root) })
+		for _, name := range chosen(all, directories, directoryPattern) {
 			sets = append(sets, generated{parameters: x.withPath(parameters{}, generator, name, "")})
 		}
 	case len(files) > 0:
 		var err error
-		if sets, err = x.gitFiles(generator, files); err != nil {
+		if sets, err = x.gitFiles(generator, root, files); err != nil {
 			return nil, err
 		}
 	default:
@@ -61,10 +71,13 @@ func (x *expansion) git(generator *values.Node) ([]generated, error) {
 	return sets, nil
 }
 
-func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([]generated, error) {
-	names, err := x.in.FilesIn(".")
+func (x *expansion) gitFiles(generator *values.Node, root string, patterns []*values.Node) ([]generated, error) {
+	names, err := x.in.FilesIn(root)
 	if err != nil {
 		return nil, err
+	}
+	for i, name := range names {
+		names[i] = workspace.Unpinned(name)
 	}
 	compile := pathspec
 	if x.newGlobbing {
@@ -72,7 +85,7 @@ func (x *expansion) gitFiles(generator *values.Node, patterns []*values.Node) ([
 	}
 	var sets []generated
 	for _, name := range chosen(names, patterns, compile) {
-		file, err := x.in.Workspace.Read(name)
+		file, err := x.in.Workspace.Read(workspace.InRevisionOf(root, name))
 		if err != nil {
 			return nil, err
 		}
