@@ -29,7 +29,7 @@ func Check(objects []Object, patches []Patch) (findings diag.List) {
 	manifests := make([]manifest.Object, len(objects))
 	for i, object := range objects {
 		manifests[i] = object.Manifest()
-		findings = append(findings, object.discardedItems()...)
+		findings = append(findings, object.Discarded(nil)...)
 	}
 	checker := strict.New(manifests...)
 	for i, object := range manifests {

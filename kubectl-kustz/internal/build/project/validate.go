@@ -35,7 +35,21 @@ func (p *Project) Check(ctx context.Context) ([]manifest.Object, diag.List) {
 		return nil, diag.From(err)
 	}
 	app := check.App{Objects: objects, Cause: p.Cause, Stem: manifest.ID.Stem}
-	return objects, slices.Concat(p.Findings, p.idlePatches(), app.Findings()).Sorted()
+	return objects, slices.Concat(p.Findings, p.idlePatches(), p.replacedLists(objects), app.Findings()).Sorted()
+}
+
+// replacedLists finds the merge patches that discard a part of a list, because kustomize cannot merge it.
+func (p *Project) replacedLists(objects []manifest.Object) (findings diag.List) {
+	if len(p.Inputs.AllPatches()) == 0 {
+		return nil
+	}
+	for _, object := range objects {
+		id := object.ID()
+		findings = append(findings, p.trace().Object(id).Discarded(func(field manifest.Field) diag.Origin {
+			return manifest.FirstOrigin(p.App.Causes(id.Kind, id.Stem(), field))
+		})...)
+	}
+	return findings
 }
 
 // idlePatches finds the patches whose target matches no object, which kustomize passes over without a word.

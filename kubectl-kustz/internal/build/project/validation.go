@@ -65,6 +65,8 @@ func Rules(findings diag.List) []diag.Rule {
 		"no-volume":          "A mount of a volume that the pod does not have",
 		"selector":           "A workload whose selector does not match its pods",
 		"idle-patch":         "A patch whose target matches no object",
+		"list-replaced":      "A patch that discards a part of a list",
+		"needs":              "An app that needs an unknown app, or itself",
 		"probe-port":         "A probe that calls the Service's port, and not the pod's",
 		"blocked-drain":      "A disruption budget that lets no pod be evicted",
 		"unhashed-reference": "A reference that does not follow its generator's hash",
