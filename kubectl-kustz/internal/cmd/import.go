@@ -50,7 +50,7 @@ into secrets/, which git ignores. No file is overwritten.`,
 	}
 	o := &importOptions{app: app, connection: addConnection(app, cmd)}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read objects from this `file`, or - for stdin")
+	flags.StringArrayVarP(&o.files, "filename", "f", nil, "read objects from this `file` or folder, or - for stdin")
 	flags.StringVar(&o.dir, "output-dir", ".", "write into this `folder`")
 	flags.BoolVar(&o.WithSecrets, "with-secrets", false, "also write the Secrets' data, into secrets/")
 	cli.Complete(cmd, "output-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -75,6 +75,7 @@ func (o *importOptions) run(ctx context.Context) error {
 	if err := findings.Err(); err != nil {
 		return err
 	}
+	o.AppName = scaffold.FolderName(o.dir)
 	result, err := importer.Import(ctx, objects, o.Options, &o.app.Secrets)
 	if err != nil {
 		return err
@@ -92,7 +93,7 @@ func (o *importOptions) run(ctx context.Context) error {
 func (o *importOptions) read(ctx context.Context) ([]manifest.Object, diag.List) {
 	if o.files != nil {
 		o.Namespace = *o.connection.flags.Namespace
-		return importer.ReadFiles(workspaceOf(o.app), o.files, o.app.Stdin())
+		return importer.ReadFiles(ctx, workspaceOf(o.app), o.files, o.app.Stdin())
 	}
 	client, err := o.connection.connect()
 	if err != nil {

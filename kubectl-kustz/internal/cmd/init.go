@@ -24,7 +24,7 @@ else beside the file.`,
 	}
 	image := cmd.Flags().String("image", "nginx:1.27", "the container's `image`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		name := scaffold.FolderName()
+		name := scaffold.FolderName(".")
 		if len(args) > 0 {
 			name = args[0]
 		}

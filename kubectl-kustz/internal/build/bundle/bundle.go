@@ -149,6 +149,9 @@ func encode[T any](documents ...T) ([]byte, error) {
 
 func (b *Bundle) addGenerator(g *inputs.Generator) {
 	args := types.GeneratorArgs{Name: g.Name.Value}
+	if labels, annotations := spec.Pairs(g.Labels), spec.Pairs(g.Annotations); len(labels)+len(annotations) > 0 {
+		args.Options = &types.GeneratorOptions{Labels: labels, Annotations: annotations}
+	}
 	for _, source := range g.Sources {
 		name := b.addSource(path.Join(strings.ToLower(g.Kind)+"s", g.Name.Value), source,
 			secretFrom(g.Kind == inputs.Secret, g.Place))

@@ -18,7 +18,9 @@ func (g *generator) companion(kind string, own spec.Companion, templateKeys ...s
 	w.pod = own.Pod
 	w.loginsAt = own.Below("imagePullSecrets")
 	if !own.Inherit.Given() || own.Inherit.Value {
-		g.inheritProcess(w)
+		if g.spec.HasService() {
+			g.inheritProcess(w)
+		}
 		g.inheritPod(w)
 	}
 	for _, name := range own.Sidecars {
@@ -119,7 +121,8 @@ func (g *generator) checkCompanions(companions []*workload) {
 			g.findings.Add(name.Errorf("name", "the %s's name %s is over the limit of %d characters", w.kind, w.name,
 				content.LabelValueMaxLength).Fix("shorten it"))
 		}
-		if labels.SelectorFromValidatedSet(g.selector).Matches(labels.Merge(w.template.Labels, g.Labels)) {
+		isSelected := labels.SelectorFromValidatedSet(g.selector).Matches(labels.Merge(w.template.Labels, g.Labels))
+		if isSelected && g.spec.HasService() {
 			g.findings.Add(name.Errorf("label", "the pods of %s have all the labels that select the service's", w.name).
 				Fix("change one of its labels, or the Service would send it traffic"))
 		}

@@ -24,12 +24,16 @@ func (c Corrections) Needed() bool { return len(c.Images)+len(c.Transformers) > 
 
 // patch adds a strategic merge patch or a JSON patch for one object.
 func (c *Corrections) patch(purpose string, id manifest.ID, patch any) {
+	c.Transformers = append(c.Transformers, patchTransformer(fmt.Sprint(purpose, "-", len(c.Transformers)), id, patch))
+}
+
+func patchTransformer(name string, id manifest.ID, patch any) string {
 	text, _ := json.Marshal(patch) // maps, lists and texts
-	c.Transformers = append(c.Transformers, fmt.Sprintf(`apiVersion: builtin
+	return fmt.Sprintf(`apiVersion: builtin
 kind: PatchTransformer
-metadata: {name: %s-%d}
+metadata: {name: %s}
 target: {kind: %s, name: '%s', namespace: '%s'}
 patch: |
   %s
-`, purpose, len(c.Transformers), id.Kind, regexp.QuoteMeta(id.Name), id.Namespace, text))
+`, name, id.Kind, regexp.QuoteMeta(id.Name), id.Namespace, text)
 }

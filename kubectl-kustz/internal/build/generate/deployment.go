@@ -68,6 +68,14 @@ func (g *generator) keepRunning(w *workload, scaling spec.Scaling, selector map[
 	w.templateOrigins.noteEach(selector, "metadata", "labels")
 	g.labelPods(w, w.selector)
 
+	w.meta.Labels = g.relabelled(w.meta.Labels, scaling.WorkloadLabels)
+	w.meta.Annotations = g.annotations(scaling.WorkloadAnnotations)
+	origins := g.originsOf(w.kind, w.name)
+	origins.noteEach(scaling.WorkloadLabels, "metadata", "labels")
+	origins.noteEach(scaling.WorkloadAnnotations, "metadata", "annotations")
+	w.specOrigins.note(scaling.MinReadySeconds.Place, "minReadySeconds")
+	w.specOrigins.note(scaling.RevisionHistoryLimit.Place, "revisionHistoryLimit")
+
 	w.template.Spec.TopologySpreadConstraints = scaling.Spread.Value
 	w.templateOrigins.in("spec", "topologySpreadConstraints").noteTree(scaling.Spread.Node)
 	for _, spread := range scaling.Spread.Value {
@@ -85,8 +93,25 @@ func (g *generator) deployment(w *workload) {
 		Replicas: g.replicas(w),
 		Selector: &metav1.LabelSelector{MatchLabels: w.selector},
 		Strategy: g.strategy(w.scaling.Strategy),
+
+		MinReadySeconds:         w.scaling.MinReadySeconds.Value,
+		RevisionHistoryLimit:    optional(w.scaling.RevisionHistoryLimit),
+		ProgressDeadlineSeconds: g.progressDeadline(w),
 	}}
 	w.object, w.templateField = object, &object.Spec.Template
+}
+
+// usualProgressDeadline is the API server's default, in seconds.
+const usualProgressDeadline = 600
+
+func (g *generator) progressDeadline(w *workload) *int32 {
+	deadline, least := w.scaling.ProgressDeadlineSeconds, w.scaling.MinReadySeconds
+	w.specOrigins.note(deadline.Place, "progressDeadlineSeconds")
+	if either(deadline, spec.Int{Value: usualProgressDeadline}).Value <= least.Value {
+		g.findings.Add(either(deadline, least).Errorf("value", "progressDeadlineSeconds must be above minReadySeconds").
+			Fix("raise it; Kubernetes' default is %d", usualProgressDeadline))
+	}
+	return optional(deadline)
 }
 
 func (g *generator) replicas(w *workload) *int32 {

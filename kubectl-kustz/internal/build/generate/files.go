@@ -36,6 +36,7 @@ func (g *generator) files() []File {
 		{"RoleBinding", "rbac.authorization.k8s.io/v1", "rolebinding.yml"},
 		{"NetworkPolicy", "networking.k8s.io/v1", "networkpolicy.yml"},
 		{"ServiceMonitor", "monitoring.coreos.com/v1", "servicemonitor.yml"},
+		{"Namespace", "v1", "namespace.yml"},
 	} {
 		objects := g.objects[file.kind]
 		for _, object := range objects {

@@ -5,6 +5,7 @@ package generate
 import (
 	"cmp"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,8 +46,10 @@ type generator struct {
 
 	name     string
 	selector map[string]string
-	ports    []servicePort
-	claims   map[string]mount
+	// objectLabels are those that a generated object starts with.
+	objectLabels map[string]string
+	ports        []servicePort
+	claims       map[string]mount
 	// podClaims holds the claims that a StatefulSet makes for each of its pods.
 	podClaims map[string]mount
 	// claimWaves holds the wave of the first job that mounts a claim before the rollout.
@@ -66,6 +69,9 @@ func Generate(s *spec.Spec, in *inputs.Inputs) (*App, diag.List) {
 	g.podClaims = map[string]mount{}
 	g.claimWaves = map[string]int{}
 	g.identity()
+	g.checkNeeds()
+	g.checkWithoutService()
+	g.namespace()
 	for _, w := range g.workloads() {
 		g.addWorkload(w)
 	}
@@ -103,7 +109,20 @@ func (g *generator) identity() {
 	if g.selector == nil {
 		g.selector = map[string]string{"app": g.name}
 	}
+	g.objectLabels = g.relabelled(g.selector, s.ObjectLabels)
 	g.Labels, g.Annotations = g.extraLabels(s.Labels, g.selector), g.annotations(s.Annotations)
+}
+
+// checkNeeds checks what one app can tell. Only a run with -R knows the other apps.
+func (g *generator) checkNeeds() {
+	for _, need := range g.spec.Needs {
+		namespace, name, hasNamespace := strings.Cut(need.Value, "/")
+		if !hasNamespace {
+			g.ok(need.Place, "needs", grammar.ObjectName(need.Value))
+			continue
+		}
+		g.ok(need.Place, "needs", cmp.Or(grammar.ShortName(namespace), grammar.ObjectName(name)))
+	}
 }
 
 // meta starts an object, and the record of its origins.
@@ -111,7 +130,8 @@ func (g *generator) meta(kind, name string, cause spec.Place) (metav1.ObjectMeta
 	origins := g.originsOf(kind, name)
 	origins.set(cause.Origin)
 	origins.noteEach(g.spec.Selector, "metadata", "labels")
-	return metav1.ObjectMeta{Name: name, Labels: maps.Clone(g.selector)}, origins
+	origins.noteEach(g.spec.ObjectLabels, "metadata", "labels")
+	return metav1.ObjectMeta{Name: name, Labels: maps.Clone(g.objectLabels)}, origins
 }
 
 // ok reports a parser's error at a place, and whether there was none.

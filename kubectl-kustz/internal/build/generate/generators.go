@@ -29,6 +29,10 @@ func (g *generator) generators() {
 		}
 		origins := g.originsOf(generated.Kind, name.Value).note(generated.Place)
 		origins.note(generated.Type.Place, "type")
+		origins.noteEach(generated.Labels, "metadata", "labels")
+		origins.noteEach(generated.Annotations, "metadata", "annotations")
+		g.labels(generated.Labels)
+		g.annotations(generated.Annotations)
 		for key, node := range generated.Entries {
 			origins.in("data", key).set(node.Origin)
 			origins.in("binaryData", key).set(node.Origin)

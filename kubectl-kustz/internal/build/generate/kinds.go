@@ -32,6 +32,8 @@ func (g *generator) checkFieldsOfKind() {
 		{service.Replicas.Place, []string{deployment, statefulSet}},
 		{service.Autoscale.Place, []string{deployment, statefulSet}},
 		{service.Strategy.Place, []string{deployment}},
+		{service.ProgressDeadlineSeconds.Place, []string{deployment}},
+		{service.ServiceName.Place, []string{statefulSet}},
 		{service.UpdateStrategy.Place, []string{statefulSet, daemonSet}},
 		{service.PodManagementPolicy.Place, []string{statefulSet}},
 		{rolling.Partition.Place, []string{statefulSet}},
@@ -64,6 +66,9 @@ func (g *generator) daemonSet(w *workload) {
 	object := &appsv1.DaemonSet{ObjectMeta: w.meta, Spec: appsv1.DaemonSetSpec{
 		Selector:       &metav1.LabelSelector{MatchLabels: w.selector},
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.DaemonSetUpdateStrategyType(strategy.Type.Value)},
+
+		MinReadySeconds:      w.scaling.MinReadySeconds.Value,
+		RevisionHistoryLimit: optional(w.scaling.RevisionHistoryLimit),
 	}}
 	if rolling := strategy.RollingUpdate; rolling.Given() {
 		object.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateDaemonSet{
@@ -87,13 +92,19 @@ func (g *generator) statefulSet(w *workload) {
 	}
 	strategy := g.updateStrategy(w)
 	w.specOrigins.note(service.PodManagementPolicy.Place, "podManagementPolicy")
-	w.specOrigins.note(service.Kind.Place, "serviceName").note(service.Headless.Place)
+	w.specOrigins.note(service.Kind.Place, "serviceName").note(service.Headless.Place).note(service.ServiceName.Place)
+	if name := service.ServiceName; name.Value != "" {
+		g.ok(name.Place, "name", grammar.ServiceName(name.Value))
+	}
 	object := &appsv1.StatefulSet{ObjectMeta: w.meta, Spec: appsv1.StatefulSetSpec{
 		Replicas:             g.replicas(w),
 		Selector:             &metav1.LabelSelector{MatchLabels: w.selector},
 		ServiceName:          g.headlessName(),
 		PodManagementPolicy:  appsv1.PodManagementPolicyType(service.PodManagementPolicy.Value),
 		VolumeClaimTemplates: g.claimTemplates(w),
+
+		MinReadySeconds:      w.scaling.MinReadySeconds.Value,
+		RevisionHistoryLimit: optional(w.scaling.RevisionHistoryLimit),
 	}}
 	object.Spec.UpdateStrategy.Type = appsv1.StatefulSetUpdateStrategyType(strategy.Type.Value)
 	if rolling := strategy.RollingUpdate; rolling.Given() {

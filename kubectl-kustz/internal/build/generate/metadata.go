@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validate/content"
@@ -21,6 +22,16 @@ func (g *generator) labels(texts map[string]spec.Text) map[string]string {
 				Fix("use up to 63 letters, digits, dashes, underscores and dots; an annotation takes any text"))
 		}
 	}
+	return labels
+}
+
+// relabelled lays some labels over a copy of others. One that is null is left out.
+func (g *generator) relabelled(beneath map[string]string, texts map[string]spec.Text) map[string]string {
+	labels := maps.Clone(beneath)
+	for key := range texts {
+		delete(labels, key)
+	}
+	maps.Copy(labels, g.labels(texts))
 	return labels
 }
 

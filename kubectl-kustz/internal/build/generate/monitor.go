@@ -3,6 +3,7 @@ package generate
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,6 +41,16 @@ func (g *generator) serviceMonitor() {
 	origins.noteEach(s.Labels, "metadata", "labels")
 	origins.in("spec", "endpoints", manifest.Position(0)).noteTree(s.Node)
 	monitor.Spec.Selector.MatchLabels = g.selector
+	for _, key := range slices.Sorted(maps.Keys(g.selector)) {
+		label, isSet := g.spec.Service.ServiceLabels[key]
+		if !isSet {
+			label, isSet = g.spec.ObjectLabels[key]
+		}
+		if isSet && (!label.Given() || label.Value != g.selector[key]) {
+			g.findings.Add(label.Errorf("label", "the ServiceMonitor finds the Service by the label %s", key).
+				Fix("keep it on the Service, with %s: %s under service.serviceLabels", key, g.selector[key]))
+		}
+	}
 	if g.hasSecondService() {
 		monitor.Spec.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{
 			{Key: headlessLabel, Operator: metav1.LabelSelectorOpDoesNotExist},

@@ -44,8 +44,9 @@ func (p *pod) addMounts(container *corev1.Container, layers []spec.Process, orig
 		p.origins.note(layer.Below("mounts"), "volumes")
 	}
 	for _, m := range mounts {
+		volume := p.volume(m)
 		container.VolumeMounts = append(container.VolumeMounts, corev1.VolumeMount{
-			Name:      p.volume(m),
+			Name:      volume,
 			MountPath: m.Path,
 			SubPath:   m.Key,
 			ReadOnly:  m.ReadOnly,
@@ -53,12 +54,29 @@ func (p *pod) addMounts(container *corev1.Container, layers []spec.Process, orig
 		origins.note(m.at, "volumeMounts", m.Path)
 		switch m.Scheme {
 		case grammar.ConfigMap:
-			p.g.checkReference(reference{m.at, inputs.ConfigMap, m.Name, m.Key, m.Optional})
+			p.checkMountedKeys(inputs.ConfigMap, m, volume)
 		case grammar.Secret:
-			p.g.checkReference(reference{m.at, inputs.Secret, m.Name, m.Key, m.Optional})
+			p.checkMountedKeys(inputs.Secret, m, volume)
 		case grammar.Claim:
 			p.useClaim(m)
 		}
+	}
+}
+
+// checkMountedKeys takes the mount's own key for a path if the volume has items, whose paths need not be keys.
+func (p *pod) checkMountedKeys(kind string, m mount, volume string) {
+	items := p.volumes[volume].Items
+	if items == nil {
+		p.g.checkReference(reference{m.at, kind, m.Name, m.Key, m.Optional})
+		return
+	}
+	for _, item := range m.Items {
+		p.g.checkReference(reference{m.at, kind, m.Name, item.Key, m.Optional})
+	}
+	isMounted := func(item corev1.KeyToPath) bool { return strings.HasPrefix(item.Path+"/", path.Clean(m.Key)+"/") }
+	if m.Key != "" && !slices.ContainsFunc(items, isMounted) {
+		p.g.findings.Add(m.at.Errorf("missing-key", "none of the volume's items has the path %s", m.Key).
+			Fix("name the path of one of them"))
 	}
 }
 

@@ -21,7 +21,7 @@ type servicePort struct {
 
 // addPorts lists a container's ports on it, and keeps for the Service those that it exposes.
 func (p *pod) addPorts(container *corev1.Container, c spec.Container, origins *Origins) {
-	origins = origins.note(c.Below("containerPorts"), "ports").note(c.Below("ports"))
+	origins = origins.note(c.Below("containerPorts"), "ports").note(c.Below("ports")).note(c.ListPorts.Place)
 	var toNames []servicePort
 	for i, text := range slices.Concat(c.Ports, c.ContainerPorts) {
 		port, err := grammar.ParsePort(text.Value)
@@ -40,6 +40,9 @@ func (p *pod) addPorts(container *corev1.Container, c spec.Container, origins *O
 		}
 		if port.Target.Type == intstr.String {
 			toNames = append(toNames, servicePort{port, text.Place})
+			continue
+		}
+		if exposed && c.ListPorts.Given() && !c.ListPorts.Value {
 			continue
 		}
 		same := slices.IndexFunc(container.Ports, func(old corev1.ContainerPort) bool {

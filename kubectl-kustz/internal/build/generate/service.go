@@ -23,14 +23,17 @@ func (g *generator) warnOfLeadingDigit(at spec.Place, service string) {
 
 // headlessName names the Service that gives a StatefulSet's pods their host names.
 func (g *generator) headlessName() string {
-	if g.spec.Service.Headless.Value {
+	switch s := g.spec.Service; {
+	case s.ServiceName.Given():
+		return s.ServiceName.Value
+	case s.Headless.Value:
 		return g.name
 	}
 	return g.name + "-headless"
 }
 
 func (g *generator) hasSecondService() bool {
-	return g.serviceKind() == statefulSet && g.headlessName() != g.name
+	return g.serviceKind() == statefulSet && g.headlessName() != g.name && !g.spec.Service.ServiceName.Given()
 }
 
 func (g *generator) service() {
@@ -77,7 +80,9 @@ func (g *generator) mainService() {
 		cause = g.ports[0].at // a sidecar's
 	}
 	service, origins := g.newService(g.name, cause)
+	service.Labels = g.relabelled(service.Labels, s.ServiceLabels)
 	service.Annotations = g.annotations(s.ServiceAnnotations)
+	origins.noteEach(s.ServiceLabels, "metadata", "labels")
 	origins.noteEach(s.ServiceAnnotations, "metadata", "annotations")
 	for i, port := range g.ports {
 		if !port.OnNodes {

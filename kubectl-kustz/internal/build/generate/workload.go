@@ -52,16 +52,36 @@ func (w *workload) allContainers() []spec.Container {
 
 // workloads lists all that the app runs.
 func (g *generator) workloads() []*workload {
-	all := []*workload{g.serviceWorkload()}
+	var service, companions []*workload
+	if g.spec.HasService() {
+		service = append(service, g.serviceWorkload())
+	}
 	for _, worker := range g.spec.Workers {
-		all = append(all, g.worker(worker))
+		companions = append(companions, g.worker(worker))
 	}
-	all = append(all, g.jobs()...)
+	companions = append(companions, g.jobs()...)
 	for _, job := range g.spec.CronJobs {
-		all = append(all, g.cronJob(job))
+		companions = append(companions, g.cronJob(job))
 	}
-	g.checkCompanions(all[1:])
-	return all
+	g.checkCompanions(companions)
+	return append(service, companions...)
+}
+
+// checkWithoutService refuses what only the service's pods would have.
+func (g *generator) checkWithoutService() {
+	if g.spec.HasService() {
+		return
+	}
+	keys := []string{"networkPolicy", "serviceMonitor"}
+	if len(g.spec.Workers)+len(g.spec.Jobs)+len(g.spec.CronJobs) == 0 { // those may borrow them
+		keys = append(keys, "sidecars", "initContainers")
+	}
+	for _, key := range keys {
+		if field := g.spec.Below(key); field.Given() {
+			g.findings.Add(field.Errorf("required", "%s is for the service, and the app has none", key).
+				Fix("add service, or remove this; if it is inherited, set it to null"))
+		}
+	}
 }
 
 // newWorkload takes the keys that lead from the object's spec to its pod template.

@@ -19,14 +19,20 @@ import (
 // describeApp drafts the workloads, the config, and the objects that have the name which the format would give them.
 func (d *draft) describeApp() {
 	workload := d.wanted[0]
+	if !d.hasService {
+		d.describeConfigOnly()
+		return
+	}
 	own := d.namesakes(workload)
 	service := d.describePod(withClaims(workload), own["Service"])
 	d.tree["service"] = service
 	d.describeLabels(service)
+	d.describeObjectLabels(service, own)
 	if kind := workload.ID().Kind; kind != "Deployment" {
 		service["kind"] = kind
 	}
 	maps.Copy(service, pick(workload.Map("spec"), "updateStrategy", "podManagementPolicy"))
+	d.describeServiceName(service, own["Service"])
 	d.describeScaling(service, workload, values.Path{"service"})
 	put(service, "type", own["Service"].Text("spec", "type"))
 	put(service, "serviceAnnotations", ownAnnotations(own["Service"]))
@@ -47,6 +53,27 @@ func (d *draft) describeApp() {
 	}
 }
 
+// describeConfigOnly drafts an app without a service. All but its config becomes resources.
+func (d *draft) describeConfigOnly() {
+	for _, object := range d.wanted {
+		if object.ID().IsConfig() && object.ID().Namespace == d.wanted[0].ID().Namespace {
+			d.describeConfig(object)
+		}
+	}
+}
+
+// describeServiceName keeps a StatefulSet from getting a headless Service that it does not have.
+func (d *draft) describeServiceName(service section, own manifest.Object) {
+	name := d.wanted[0].Text("spec", "serviceName")
+	isUsual := name == d.name && own.Text("spec", "clusterIP") == corev1.ClusterIPNone
+	isGenerated := name == d.name+"-headless" && slices.ContainsFunc(d.wanted, func(object manifest.Object) bool {
+		return object.ID().Kind == "Service" && object.ID().Name == name
+	})
+	if service["kind"] == "StatefulSet" && !isUsual && !isGenerated {
+		service["serviceName"] = name
+	}
+}
+
 // namesakes returns, by kind, the objects that belong to a workload and have its name.
 func (d *draft) namesakes(workload manifest.Object) map[string]manifest.Object {
 	own := map[string]manifest.Object{}
@@ -61,7 +88,10 @@ func (d *draft) namesakes(workload manifest.Object) map[string]manifest.Object {
 // describeScaling fills in the section at key, which is the service's or a worker's.
 func (d *draft) describeScaling(s section, workload manifest.Object, key values.Path) {
 	own := d.namesakes(workload)
-	maps.Copy(s, pick(workload.Map("spec"), "replicas", "strategy"))
+	maps.Copy(s, pick(workload.Map("spec"), "replicas", "strategy", "minReadySeconds", "progressDeadlineSeconds",
+		"revisionHistoryLimit"))
+	put(s, "workloadLabels", mergePatch(d.objectLabels, d.ownLabels(workload)))
+	put(s, "workloadAnnotations", ownAnnotations(workload))
 	maps.Copy(s, pick(workload.Map("spec", "template", "spec"), "topologySpreadConstraints"))
 	put(s, "autoscale", autoscale(own["HorizontalPodAutoscaler"].Map("spec")))
 	put(s, "disruption", pick(own["PodDisruptionBudget"].Map("spec"), "minAvailable", "maxUnavailable"))
@@ -106,39 +136,6 @@ func pick(from manifest.Object, names ...string) section {
 		put(picked, name, from[name])
 	}
 	return values.Clone(picked)
-}
-
-func (d *draft) describeLabels(service section) {
-	spec := d.wanted[0].Map("spec")
-	selector := values.Clone(spec.Map("selector", "matchLabels"))
-	labels := values.Clone(spec.Map("template", "metadata", "labels"))
-	maps.DeleteFunc(labels, func(key string, _ any) bool { return selector[key] != nil })
-	if !values.Equal(selector, section{"app": d.name}) {
-		put(d.tree, "selector", selector)
-	}
-	if d.shared {
-		common := commonLabels(labels, d.wanted)
-		put(d.tree, "labels", common)
-		maps.DeleteFunc(labels, func(key string, _ any) bool { return common[key] != nil })
-	}
-	put(service, "podLabels", labels)
-	put(service, "podAnnotations", values.Clone(spec.Map("template", "metadata", "annotations")))
-}
-
-// commonLabels keeps the candidates that stand in every place where kustomize would put them.
-func commonLabels(candidates section, objects []manifest.Object) section {
-	common := maps.Clone(candidates)
-	for _, object := range objects {
-		spec := object.Map("spec")
-		holders := append(spec.Items("volumeClaimTemplates"), object, spec.Map("template"), spec.Map("jobTemplate"),
-			spec.Map("jobTemplate", "spec", "template"))
-		for _, holder := range holders {
-			maps.DeleteFunc(common, func(key string, value any) bool {
-				return holder != nil && !values.Equal(holder.Map("metadata", "labels")[key], value)
-			})
-		}
-	}
-	return common
 }
 
 func autoscale(spec manifest.Object) section {

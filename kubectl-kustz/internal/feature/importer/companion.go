@@ -14,7 +14,7 @@ import (
 
 // companionKey names the list in which the format has an object, or is "" if it has none for it.
 func (d *draft) companionKey(id manifest.ID) string {
-	if !strings.HasPrefix(id.Name, d.name+"-") || id.Namespace != d.wanted[0].ID().Namespace {
+	if !d.hasService || !strings.HasPrefix(id.Name, d.name+"-") || id.Namespace != d.wanted[0].ID().Namespace {
 		return ""
 	}
 	lists := map[string]string{"apps/Deployment": "workers", "batch/Job": "jobs", "batch/CronJob": "cronjobs"}

@@ -41,6 +41,8 @@ func (d *draft) describeConfig(object manifest.Object) {
 	}
 	mode, generator := "literals", section{"name": id.Name}
 	put(generator, "type", object["type"])
+	put(generator, "labels", d.ownLabels(object))
+	put(generator, "annotations", ownAnnotations(object))
 	if encoded == nil &&
 		!slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(data[key], "\n") }) {
 		pairs := values.Clone(object.Map("data"))

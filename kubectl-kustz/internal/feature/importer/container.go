@@ -131,6 +131,9 @@ func mount(volumeMount, volume manifest.Object) (grammar.Mount, bool) {
 	if source["defaultMode"] != nil {
 		m.Mode = new(int32(source.Int("defaultMode")))
 	}
+	for _, item := range source.Items("items") {
+		m.Items = append(m.Items, corev1.KeyToPath{Key: item.Text("key"), Path: item.Text("path")})
+	}
 	if source["sizeLimit"] != nil {
 		m.Size, _ = grammar.ParseQuantity(fmt.Sprint(source["sizeLimit"])) // or else a patch says it
 	}
@@ -144,6 +147,5 @@ func mount(volumeMount, volume manifest.Object) (grammar.Mount, bool) {
 	if name != strings.ReplaceAll(m.Name, ".", "-") {
 		m.Volume = name
 	}
-	// With items, a key of the mount is no key of its source.
-	return m, name == volumeMount.Text("name") && source != nil && (source["items"] == nil || m.Key == "")
+	return m, name == volumeMount.Text("name") && source != nil
 }

@@ -106,7 +106,10 @@ func dropDefaults(parent string, value any, usual map[string]section) {
 	case usual == nil:
 	case parent == "ports" && values.Equal(fields["targetPort"], fields["port"]):
 		delete(fields, "targetPort")
-	case parent == "spec" && values.Equal(fields["serviceAccount"], fields["serviceAccountName"]):
+	case parent == "spec" && fields["serviceAccount"] != nil: // the older name, which loses to the newer
+		if manifest.Object(fields).Text("serviceAccountName") == "" {
+			put(fields, "serviceAccountName", fields["serviceAccount"])
+		}
 		delete(fields, "serviceAccount")
 	}
 }

@@ -60,8 +60,11 @@ type style struct {
 type draft struct {
 	style
 	name, namespace string
-	tree            section
-	files           map[string][]byte
+	hasService      bool
+	// objectLabels are those that each generated object starts with.
+	objectLabels section
+	tree         section
+	files        map[string][]byte
 	// taken holds the names of the files as a file system without letter case sees them.
 	taken map[string]bool
 	// final is what the app must build to. wanted is the same before names get their hashes. The service is first.
@@ -73,15 +76,19 @@ type draft struct {
 	secrets    *secret.Collector
 }
 
-func newDraft(objects []manifest.Object, namespace string, style style, secrets *secret.Collector) *draft {
-	own := objects[0].ID()
+func newDraft(objects []manifest.Object, options Options, style style, secrets *secret.Collector) *draft {
+	own, hasService := objects[0].ID(), mayBeService(objects[0].ID())
+	if !hasService {
+		own.Name = options.AppName
+	}
 	d := &draft{
-		style: style, name: own.Name, secrets: secrets, files: map[string][]byte{}, taken: map[string]bool{},
+		style: style, name: own.Name, hasService: hasService, secrets: secrets,
+		files: map[string][]byte{}, taken: map[string]bool{},
 		madeBy: map[manifest.ID]values.Path{}, sources: map[manifest.ID][]string{},
 		tree: section{"apiVersion": spec.Version, "name": own.Name},
 	}
 	if style.shared {
-		d.namespace = cmp.Or(own.Namespace, namespace)
+		d.namespace = cmp.Or(own.Namespace, options.Namespace)
 	}
 	put(d.tree, "namespace", d.namespace)
 	for _, object := range objects {

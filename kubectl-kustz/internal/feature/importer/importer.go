@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// Kind and Name choose the workload that becomes the service. They may be "" where the objects make it clear.
 	Kind, Name string
+	// AppName names an app that has no workload to take its name from.
+	AppName string
 	// Namespace is for objects that name none. Without it, the choice is left to diff and apply.
 	Namespace   string
 	WithSecrets bool
@@ -87,7 +89,7 @@ func Import(
 	if err := workloadFirst(kept, options); err != nil {
 		return nil, err
 	}
-	d, err := shortestDraft(ctx, kept, options.Namespace, secrets)
+	d, err := shortestDraft(ctx, kept, options, secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -127,13 +129,13 @@ func leftOut(applied []manifest.ID, objects []manifest.Object) (names []any) {
 
 // shortestDraft returns the shortest description that builds to the objects.
 func shortestDraft(
-	ctx context.Context, objects []manifest.Object, namespace string, secrets *secret.Collector,
+	ctx context.Context, objects []manifest.Object, options Options, secrets *secret.Collector,
 ) (d *draft, err error) {
 	for _, style := range []style{{shared: true, hashed: true}, {shared: true}, {}} {
 		if style.hashed && len(stems(objects)) == 0 {
 			continue
 		}
-		d = newDraft(objects, namespace, style, secrets)
+		d = newDraft(objects, options, style, secrets)
 		if err = d.finish(ctx); err == nil {
 			return d, nil
 		}

@@ -29,7 +29,7 @@ func TestImport(t *testing.T) {
 		{"", fmt.Sprintf(deployment, "", ""), "Deployment/app is given twice"},
 	} {
 		stdin := strings.NewReader(fmt.Sprintf(deployment, test.podField, test.other))
-		objects, findings := importer.ReadFiles(workspace.Current(), []string{"-"}, stdin)
+		objects, findings := importer.ReadFiles(t.Context(), workspace.Current(), []string{"-"}, stdin)
 		apptest.Check(t, findings.Err())
 		result, err := importer.Import(t.Context(), objects, importer.Options{}, &secret.Collector{})
 		if err != nil {
@@ -67,7 +67,7 @@ func TestOnlyPasswordsGoToTheIgnoredFolder(t *testing.T) {
 			"spec: {data: [{secretKey: password, remoteRef: {key: prod/db}}]}}": "resources/externalsecret-a.yml",
 	} {
 		stdin := strings.NewReader(fmt.Sprintf(deployment, "", other))
-		objects, findings := importer.ReadFiles(workspace.Current(), []string{"-"}, stdin)
+		objects, findings := importer.ReadFiles(t.Context(), workspace.Current(), []string{"-"}, stdin)
 		apptest.Check(t, findings.Err())
 		result, err := importer.Import(t.Context(), objects, importer.Options{}, &secret.Collector{})
 		apptest.Check(t, err)

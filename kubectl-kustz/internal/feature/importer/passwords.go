@@ -61,7 +61,7 @@ func (d *draft) takeVariables() {
 			}
 		}
 	}
-	take(d.tree["service"].(section), d.name, d.name)
+	take(manifest.Object(d.tree).Map("service"), d.name, d.name)
 	for _, list := range []string{"sidecars", "initContainers", "workers", "jobs", "cronjobs"} {
 		for _, container := range manifest.Object(d.tree).Items(list) {
 			name := d.name + "-" + container.Text("name")

@@ -116,6 +116,9 @@ func describePorts(s section, i int, containers []manifest.Object, service manif
 		if max(0, owner) != i {
 			continue
 		}
+		if owner < 0 && port.Target.StrVal == "" {
+			s["listPorts"] = false
+		}
 		_, err := grammar.ParsePort(port.String())
 		if err != nil || strings.HasPrefix(port.Name, fmt.Sprintf("%d-%s", port.Port, port.Target.String())) {
 			port.Name = ""
@@ -136,7 +139,7 @@ func describePorts(s section, i int, containers []manifest.Object, service manif
 			Port:     number,
 			Target:   intstr.FromInt32(number),
 		})
-		if !implied[port] {
+		if !implied[port] || s["listPorts"] == false {
 			add(s, "containerPorts", port.String())
 		}
 	}

@@ -1,37 +1,72 @@
 package importer
 
 import (
+	"cmp"
+	"context"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workspace"
 )
 
-// ReadFiles returns the objects of some files. The name - stands for stdin.
-func ReadFiles(files *workspace.Workspace, names []string, stdin io.Reader) ([]manifest.Object, diag.List) {
-	open := func(name string) (*source.File, error) {
-		if name == "-" {
-			return files.Files.ReadStream("<stdin>", stdin)
+// ReadFiles returns the objects of some files and folders. The name - stands for stdin.
+func ReadFiles(
+	ctx context.Context, files *workspace.Workspace, names []string, stdin io.Reader,
+) (objects []manifest.Object, findings diag.List) {
+	add := func(file *source.File, err error) {
+		if findings.Add(err); err == nil {
+			found, problems := read(file)
+			objects, findings = append(objects, found...), append(findings, problems...)
 		}
-		return files.Read(name)
 	}
-	var objects []manifest.Object
-	var findings diag.List
 	for _, name := range names {
-		file, err := open(name)
-		if err != nil {
+		switch {
+		case name == "-":
+			add(files.Files.ReadStream("<stdin>", stdin))
+		case !files.IsDir(name):
+			add(files.Read(name))
+		case slices.ContainsFunc(files.List(name), kustomize.IsFile):
+			built, err := build(ctx, name, files.Files)
+			objects = append(objects, built...)
 			findings.Add(err)
-			continue
+		default: // as kubectl apply -f reads a folder
+			for _, entry := range files.List(name) {
+				path := filepath.Join(name, entry)
+				if slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(path)) && !files.IsDir(path) {
+					add(files.Read(path))
+				}
+			}
 		}
-		found, problems := read(file)
-		objects = append(objects, found...)
-		findings = append(findings, problems...)
 	}
 	return objects, findings
+}
+
+// build returns the objects of a kustomization. It fetches nothing, and a part that it lacks is an error.
+func build(ctx context.Context, dir string, sources *source.Set) (objects []manifest.Object, err error) {
+	w, err := workspace.Rooted(".")
+	if err != nil {
+		return nil, err
+	}
+	w.Files = sources
+	result, err := kustomize.New(w.Unconfined()).Build(ctx, kustomize.Request{Dir: w.Name(dir), Origin: diag.InFile(dir)})
+	if err := cmp.Or(result.Problems.Err(), err); err != nil {
+		return nil, err
+	}
+	if len(result.Remote)+len(result.Charts)+len(result.Notes) > 0 {
+		return nil, diag.Errorf(diag.InFile(dir), "this kustomization has a remote base, a chart or a plugin").
+			Under("import", "").Fix("pipe the output of kustomize build into import -f -")
+	}
+	for _, object := range result.Objects {
+		objects = append(objects, object.Manifest())
+	}
+	return objects, nil
 }
 
 // read returns the objects of a file as kubectl would send them.

@@ -8,7 +8,11 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 )
 
-// workloadFirst moves the workload that becomes the service to the front.
+func mayBeService(id manifest.ID) bool {
+	return id.Group == "apps" && slices.Contains(cluster.ServiceKinds(), id.Kind)
+}
+
+// workloadFirst moves the workload that becomes the service to the front, if there is one.
 func workloadFirst(objects []manifest.Object, options Options) error {
 	var candidates []manifest.Object
 	var names []string
@@ -19,7 +23,7 @@ func workloadFirst(objects []manifest.Object, options Options) error {
 			return failure("%s is given twice", id).Fix("keep one of them")
 		}
 		seen[id] = true
-		if id.Group != "apps" || !slices.Contains(cluster.ServiceKinds(), id.Kind) {
+		if !mayBeService(id) {
 			continue
 		}
 		names = append(names, strings.ToLower(id.String()))
@@ -29,9 +33,13 @@ func workloadFirst(objects []manifest.Object, options Options) error {
 	}
 	choices := strings.Join(names, ", ")
 	switch candidates = likeliest(candidates, objects); {
+	case len(objects) == 0:
+		return failure("there is no object to import").Fix("check the files; Secrets need --with-secrets")
+	case names == nil && options.Name == "":
+		return checkNamespace(objects[0].ID(), options)
 	case names == nil:
 		return failure("there is no Deployment, StatefulSet or DaemonSet among the objects").
-			Fix("an app has one of them as its service; list other workloads under the resources of an app")
+			Fix("name none, to get an app without a service")
 	case candidates == nil:
 		return failure("there is no %s %s among the objects", options.Kind, options.Name).Fix("choose one of %s", choices)
 	case len(candidates) > 1:
@@ -40,13 +48,17 @@ func workloadFirst(objects []manifest.Object, options Options) error {
 	}
 	workload := candidates[0]
 	own := workload.ID()
+	at := slices.IndexFunc(objects, func(object manifest.Object) bool { return object.ID() == own })
+	copy(objects[1:], objects[:at])
+	objects[0] = workload
+	return checkNamespace(own, options)
+}
+
+func checkNamespace(own manifest.ID, options Options) error {
 	if own.Namespace != "" && options.Namespace != "" && own.Namespace != options.Namespace {
 		return failure("%s is in the namespace %s, and -n says %s", own, own.Namespace, options.Namespace).
 			Fix("leave out -n")
 	}
-	at := slices.IndexFunc(objects, func(object manifest.Object) bool { return object.ID() == own })
-	copy(objects[1:], objects[:at])
-	objects[0] = workload
 	return nil
 }
 

@@ -1,11 +1,14 @@
-# Every field of kustz.yml. Only name and service.image are required.
+# Every field of kustz.yml. Only name is required, and a service needs an image.
 # Paths are relative to the file that names them.
 apiVersion: kustz/v1
 extends: []                       # files beneath this one, such as shared defaults
 name: shop                        # names the workload, Service and Ingress
 namespace: shop
+createNamespace: false            # true makes the Namespace one of the objects
+needs: []                         # apps that -R applies first, and waits for
 selector: {app: shop}             # this is the default; fixed once deployed
 labels: {team: checkout}          # on everything, but never in selectors
+objectLabels: {}                  # not on pods; app: null leaves that one out
 annotations: {}                   # on everything
 context: prod-eu                  # the only kube context that it may reach
 protect: false                    # true keeps other apps and environments off
@@ -33,11 +36,13 @@ service:
     minAvailable: 1               # or maxUnavailable: 25%
   type: ClusterIP                 # or NodePort, LoadBalancer
   headless: false                 # true makes its name resolve to the pods
+  serviceLabels: {}
   serviceAnnotations: {}
   ports:                          # [NAME=][udp://][!][NODEPORT:]PORT[:TARGET]
     - http=80:8080
     - udp://5353:53
     - metrics=9090
+  listPorts: true                 # false keeps those off the container
   containerPorts: [debug=6060]    # on the container, and not on the Service
   envs:
     files: []                     # flat YAML files, later over earlier
@@ -82,9 +87,15 @@ service:
   lifecycle: {preStop: {sleep: {seconds: 5}}}
   priorityClassName: null
   strategy: {type: RollingUpdate} # of a Deployment
+  progressDeadlineSeconds: 600    # of a Deployment
+  minReadySeconds: 5
+  revisionHistoryLimit: 10
   # updateStrategy:               # of a StatefulSet or a DaemonSet
   #   rollingUpdate: {maxUnavailable: 1, partition: 0}   # or maxSurge: 1
   # podManagementPolicy: Parallel # of a StatefulSet
+  # serviceName: shop-peers       # of a StatefulSet, in place of shop-headless
+  workloadLabels: {}
+  workloadAnnotations: {}
   podLabels: {}
   podAnnotations: {prometheus.io/scrape: "true"}
 
@@ -164,6 +175,8 @@ configmaps:
     - name: shop-flags
       files: []
       pairs: {CHECKOUT: "on"}
+      labels: {}
+      annotations: {}
 secrets:                          # the same three lists, and a type
   files: []
   # - name: shop-tls

@@ -104,9 +104,9 @@ func sameFolder(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-// FolderName is the name of the current folder, made fit for an app.
-func FolderName() string {
-	dir, _ := os.Getwd() // without one, the name is app
+// FolderName is the name of a folder, made fit for an app.
+func FolderName(dir string) string {
+	dir, _ = filepath.Abs(dir) // without one, the name is app
 	name := notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-")
 	return cmp.Or(strings.Trim(name[:min(len(name), 63)], "-"), "app")
 }

@@ -99,8 +99,10 @@ func defaults(s *spec.Spec) *values.Node {
 	}
 	tree := map[string]any{
 		"apiVersion":       spec.Version,
-		"service":          service,
 		"generatorOptions": map[string]any{"hashSuffix": false},
+	}
+	if s.HasService() {
+		tree["service"] = service
 	}
 	if s.ServiceAccount.Given() {
 		service["serviceAccount"] = s.Name.Value

@@ -29,6 +29,8 @@ type Mount struct {
 	// Volume is the volume's name in the pod, if the user chose one.
 	Volume string
 
+	// Items are the only keys that the volume has, each at its path.
+	Items    []corev1.KeyToPath
 	Optional bool
 	Mode     *int32
 	Memory   bool
@@ -48,8 +50,8 @@ func ParseMount(text string) (Mount, error) {
 	}
 	m := Mount{Scheme: strings.ToLower(parts[1]), Name: parts[2], Key: parts[3], Path: parts[4]}
 	own, known := map[string][]string{
-		ConfigMap: {"optional", "mode"}, Secret: {"optional", "mode"}, EmptyDir: {"size", "memory"},
-		Claim: {"size", "class", "access"},
+		ConfigMap: {"optional", "mode", "items"}, Secret: {"optional", "mode", "items"},
+		EmptyDir: {"size", "memory"}, Claim: {"size", "class", "access"},
 	}[m.Scheme]
 	switch {
 	case !known:
@@ -59,14 +61,42 @@ func ParseMount(text string) (Mount, error) {
 			Fix("write %s?readonly", strings.TrimSuffix(m.Path, ":ro"))
 	case !path.IsAbs(m.Path) || strings.Contains(m.Path, ":"):
 		return m, errorf("%q is not an absolute path", m.Path).Fix("start it with a slash, and keep colons out of it")
-	case path.IsAbs(m.Key) || slices.Contains(strings.Split(m.Key, "/"), ".."):
+	case leadsOut(m.Key):
 		return m, errorf("%q leads out of the volume", m.Key).Fix("name a key or a folder inside it")
 	}
 	found, err := options(parts[5], append(own, "readonly", "volume")...)
 	if err != nil {
 		return m, err
 	}
-	return m, cmp.Or(ObjectName(m.Name), m.readSwitches(found), m.readValues(found))
+	return m, cmp.Or(ObjectName(m.Name), m.readSwitches(found), m.readValues(found), m.readItems(found))
+}
+
+func leadsOut(name string) bool {
+	return path.IsAbs(name) || slices.Contains(strings.Split(name, "/"), "..")
+}
+
+// readItems reads KEY[:PATH],KEY[:PATH].
+func (m *Mount) readItems(found map[string]string) error {
+	list, ok := found["items"]
+	if !ok {
+		return nil
+	}
+	for text := range strings.SplitSeq(list, ",") {
+		key, file, hasPath := strings.Cut(text, ":")
+		if !hasPath {
+			file = key
+		}
+		switch {
+		case DataKey(key) != nil || file == "":
+			return errorf("%q is not an item", text).Fix("write KEY or KEY:PATH, as in ?items=tls.crt,tls.key:server.key")
+		case leadsOut(file) || strings.HasPrefix(file, ".."):
+			return errorf("%q leads out of the volume", file).Fix("name a path inside it")
+		case slices.ContainsFunc(m.Items, func(item corev1.KeyToPath) bool { return item.Path == file }):
+			return errorf("two items have the path %s", file).Fix("give each a path of its own")
+		}
+		m.Items = append(m.Items, corev1.KeyToPath{Key: key, Path: file})
+	}
+	return nil
 }
 
 func (m *Mount) readSwitches(found map[string]string) error {
@@ -124,13 +154,14 @@ func (m Mount) Source() corev1.VolumeSource {
 		return corev1.VolumeSource{
 			ConfigMap: &corev1.ConfigMapVolumeSource{
 				LocalObjectReference: name,
+				Items:                m.Items,
 				DefaultMode:          m.Mode,
 				Optional:             optional,
 			},
 		}
 	case Secret:
 		return corev1.VolumeSource{
-			Secret: &corev1.SecretVolumeSource{SecretName: m.Name, DefaultMode: m.Mode, Optional: optional},
+			Secret: &corev1.SecretVolumeSource{SecretName: m.Name, Items: m.Items, DefaultMode: m.Mode, Optional: optional},
 		}
 	case Claim:
 		return corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: m.Name}}
@@ -156,6 +187,11 @@ func (m Mount) String() string {
 	if m.Mode != nil {
 		query = append(query, "mode=0"+strconv.FormatInt(int64(*m.Mode), 8))
 	}
+	var items []string
+	for _, item := range m.Items {
+		items = append(items, strings.TrimSuffix(item.Key+":"+item.Path, ":"+item.Key))
+	}
+	add(items != nil, "items="+strings.Join(items, ","))
 	add(m.Class != "", "class="+m.Class)
 	add(m.Access != "", "access="+string(m.Access))
 	add(m.Memory, "memory")

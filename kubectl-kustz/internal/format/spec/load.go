@@ -91,7 +91,7 @@ func Load(layers Layers, files *workspace.Workspace, secrets *secret.Collector) 
 		failures.Add(l.addSet(assignment))
 	}
 	for flag, value := range map[string]string{"image": layers.Image, "replicas": layers.Replicas} {
-		if value != "" {
+		if value != "" && (!layers.Several || l.hasService()) { // with -R, the flag is for the other apps
 			failures.Add(l.assign(values.Path{"service", flag}, value,
 				diag.Origin{Kind: diag.Set, Source: "--" + flag}))
 		}
@@ -110,6 +110,8 @@ func Load(layers Layers, files *workspace.Workspace, secrets *secret.Collector) 
 	}
 	return config, nil
 }
+
+func (l *loader) hasService() bool { return Place{Node: l.tree.Find("service")}.Given() }
 
 func (l *loader) addFile(path string) error {
 	file, err := l.files.Read(path)

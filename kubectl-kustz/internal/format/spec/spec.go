@@ -25,10 +25,16 @@ type Spec struct {
 	Name Text `json:"name"`
 	// The namespace of every object.
 	Namespace Text `json:"namespace"`
+	// Makes the Namespace one of the app's objects, marked so that no tool deletes it.
+	CreateNamespace Bool `json:"createNamespace"`
+	// Apps that -R applies first and waits for: [NAMESPACE/]APP
+	Needs []Text `json:"needs"`
 	// The labels that select the pods, in place of app: NAME. Fixed once the workload exists.
 	Selector map[string]Text `json:"selector"`
 	// Labels for every object and pod, but never for selectors.
 	Labels map[string]Text `json:"labels"`
+	// Labels for the objects that get the selector's, laid over those, and not for pods. null leaves one out.
+	ObjectLabels map[string]Text `json:"objectLabels"`
 	// Annotations for every object and pod.
 	Annotations map[string]Text `json:"annotations"`
 	// Keeps other apps and environments from overwriting what this one applies.
@@ -37,7 +43,7 @@ type Spec struct {
 	Keep []Text `json:"keep"`
 	// The only kube context that diff, apply, status and delete may reach.
 	Context Text `json:"context"`
-	// The main container, its pod, and how that is run and reached.
+	// The main container, its pod, and how that is run and reached. An app of config, jobs or resources needs none.
 	Service Service `json:"service"`
 	// More containers in the pod. Layers merge them by name.
 	Sidecars []Container `json:"sidecars"`
@@ -109,6 +115,8 @@ type Container struct {
 	// Ports of the Service: [NAME=][tcp|udp|sctp://][!][NODEPORT:]PORT[:TARGET], where TARGET is a number or a name
 	// from containerPorts.
 	Ports []Text `json:"ports"`
+	// With false, the container lists only its containerPorts, and not the targets of its ports.
+	ListPorts Bool `json:"listPorts"`
 	Listener
 }
 
@@ -281,6 +289,10 @@ type Generator struct {
 	Pairs map[string]Text `json:"pairs"`
 	// Under secrets: the Secret's type. The default is Opaque.
 	Type Text `json:"type"`
+	// Labels for this object only.
+	Labels map[string]Text `json:"labels"`
+	// Annotations for this object only.
+	Annotations map[string]Text `json:"annotations"`
 }
 
 // GeneratorOptions applies to all generators.

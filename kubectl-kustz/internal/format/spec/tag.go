@@ -166,6 +166,9 @@ func (l *loader) parseTags(layers Layers) (Retags, error) {
 		case finding != nil:
 			finding.Origin = TagOrigin()
 			return nil, finding.Under("image", "service.image")
+		case !isNamed && !l.hasService():
+			return nil, tagError("%s has no service, whose image a tag alone stands for", layers.Files[0]).
+				Fix("name the image, as in --tag NAME=%s", tag)
 		case !isNamed && service == "":
 			continue // the image is reported as missing
 		case !isNamed:

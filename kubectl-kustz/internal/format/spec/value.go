@@ -121,3 +121,12 @@ func Strings(texts []Text) []string {
 func Names(texts map[string]Text) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(texts)), func(name string) bool { return !texts[name].Given() })
 }
+
+// Pairs returns the entries of a map that no layer has deleted, without their places.
+func Pairs(texts map[string]Text) map[string]string {
+	plain := map[string]string{}
+	for _, name := range Names(texts) {
+		plain[name] = texts[name].Value
+	}
+	return plain
+}

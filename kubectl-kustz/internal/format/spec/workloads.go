@@ -19,10 +19,14 @@ type Service struct {
 	UpdateStrategy UpdateStrategy `json:"updateStrategy"`
 	// Whether a StatefulSet starts its pods one by one, or all at once.
 	PodManagementPolicy Text `json:"podManagementPolicy" enum:"OrderedReady,Parallel"`
+	// The Service that gives a StatefulSet's pods their host names, in place of a generated APP-headless.
+	ServiceName Text `json:"serviceName"`
 	// The type of the Service.
 	Type Text `json:"type" enum:"ClusterIP,NodePort,LoadBalancer"`
 	// Gives the Service no address of its own, so that its name resolves to the pods.
 	Headless Bool `json:"headless"`
+	// Labels for the Service only. null leaves one out.
+	ServiceLabels map[string]Text `json:"serviceLabels"`
 	// Annotations for the Service only.
 	ServiceAnnotations map[string]Text `json:"serviceAnnotations"`
 	// The Pod Security Standard that all pods are made to meet.
@@ -52,7 +56,7 @@ type Pod struct {
 	PodAnnotations map[string]Text `json:"podAnnotations"`
 }
 
-// Scaling says how many pods of a workload run, and how they are spread and replaced.
+// Scaling holds what the service and the workers share: how many pods run, and how they are spread and replaced.
 type Scaling struct {
 	// The number of pods. The default is 1, and external leaves the number to someone else, such as KEDA.
 	Replicas Kube[Replicas] `json:"replicas"`
@@ -64,6 +68,16 @@ type Scaling struct {
 	Spread Kube[[]corev1.TopologySpreadConstraint] `json:"topologySpreadConstraints"`
 	// As in a Kubernetes Deployment.
 	Strategy Kube[appsv1.DeploymentStrategy] `json:"strategy"`
+	// How long a new pod must be ready before it counts as available.
+	MinReadySeconds Int `json:"minReadySeconds"`
+	// How long a Deployment's rollout may stall before it has failed. Kubernetes' default is 600.
+	ProgressDeadlineSeconds Int `json:"progressDeadlineSeconds"`
+	// How many old revisions Kubernetes keeps. Its default is 10.
+	RevisionHistoryLimit Int `json:"revisionHistoryLimit"`
+	// Labels for the workload only, and not for its pods. null leaves one out.
+	WorkloadLabels map[string]Text `json:"workloadLabels"`
+	// Annotations for the workload only, and not for its pods.
+	WorkloadAnnotations map[string]Text `json:"workloadAnnotations"`
 }
 
 // Replicas is a number of pods, or External.
@@ -173,6 +187,18 @@ type CronJob struct {
 	// How long a Job is kept after it has ended.
 	TTLSecondsAfterFinished Int `json:"ttlSecondsAfterFinished"`
 	Attempts
+}
+
+// HasService is false for an app of config, jobs or resources alone. A service: with nothing after it counts as one
+// that lacks its image, so that commenting out its last field does not take the workload away.
+func (s *Spec) HasService() bool {
+	if node := s.Service.Node; node != nil && (s.Service.Given() || node.Text == "") {
+		return true
+	}
+	return !slices.ContainsFunc([]string{
+		"workers", "jobs", "cronjobs", "configmaps", "secrets", "resources", "components", "serviceAccount", "ingress",
+		"gateway", "createNamespace",
+	}, func(key string) bool { return s.Below(key).Given() })
 }
 
 // Processes lists every container that the file describes, the service's first.
