@@ -19,6 +19,7 @@ func TestCluster(t *testing.T) {
 		"unlisted":  failedListKeepsConfig,
 		"outage":    interruptedApplyIsFinished,
 		"restart":   interruptedRestartIsFinished,
+		"needs":     appsAreAppliedInOrder,
 		"product":   productIsDeployedTwice,
 		"random":    acceptedAppsSurviveTheCluster,
 		"monorepo":  monorepoGuideIsTrue,

@@ -22,6 +22,9 @@ type outcome[V any] struct {
 	err   error
 }
 
+// Forget has the next Get compute the result for key again.
+func (r *Results[K, V]) Forget(key K) { r.outcomes.cells.Delete(key) }
+
 // Get returns the result for key, from compute if this is the first time.
 func (r *Results[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	known := r.outcomes.Get(key, func() outcome[V] {

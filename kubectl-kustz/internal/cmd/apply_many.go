@@ -21,14 +21,14 @@ func (o *applyOptions) runMany(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if findings := slices.Concat(s.Findings, apps.Findings(), apps.Conflicts("")); findings.Err() != nil {
+	if findings := slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), s.Link(apps)); findings.Err() != nil {
 		return o.fail(findings, unchanged)
 	}
 	client, err := o.connection.connect(apps.Specs()...)
 	if err != nil {
 		return err
 	}
-	plans, err := o.planMany(ctx, client, apps)
+	plans, err := o.planMany(ctx, client, apps.Ordered())
 	if err != nil {
 		return o.fail(err, unchanged)
 	}
@@ -44,7 +44,7 @@ func (o *applyOptions) runMany(ctx context.Context) error {
 		overwrites: plans.Overwrites(),
 		apply: func() (err error) {
 			defer o.app.Progress("Applying")()
-			report.Apps, err = plans.Apply(ctx, o.force)
+			report.Apps, err = plans.Apply(ctx, o.force, say)
 			return err
 		},
 		wait:          func() error { return plans.Wait(ctx, o.plan.Timeout, say) },

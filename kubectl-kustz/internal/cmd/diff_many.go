@@ -130,7 +130,7 @@ func (o *diffOptions) manyWithCluster(
 	if err != nil {
 		return nil, nil, err
 	}
-	conflicts := apps.Conflicts(client.Namespace)
+	conflicts := append(apps.Conflicts(client.Namespace), s.Link(apps)...)
 	defer o.app.Progress("Asking the cluster")()
 	plans, err := monorepo.Plan(ctx, client, apps, o.plan)
 	if err != nil {

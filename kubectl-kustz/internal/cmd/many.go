@@ -40,7 +40,7 @@ func (c *config) buildMany(ctx context.Context) error {
 		return err
 	}
 	// A part of the objects must not pass for all of them, as it would with kubectl apply --prune.
-	findings := slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""))
+	findings := slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), s.Link(apps))
 	if err := c.warnOrStop(findings, "nothing was built"); err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (o *renderOptions) runMany(ctx context.Context) error {
 	}
 	stop := o.app.Progress("Building")
 	rendering, err := monorepo.PlanRender(ctx, s, apps, workspaceOf(o.app), monorepo.RenderOptions{
-		Options: o.Options, Dir: o.dir, AppsOnly: o.appsOnly,
+		Options: o.Options, Dir: o.dir, AppsOnly: o.appsOnly, Flux: o.flux,
 	})
 	stop()
 	if err != nil {

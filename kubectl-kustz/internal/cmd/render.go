@@ -17,6 +17,7 @@ type renderOptions struct {
 	bundle.Options
 	dir      string
 	appsOnly bool
+	flux     bool
 	format   cli.Format
 }
 
@@ -32,7 +33,8 @@ render wrote it and nobody has edited it since. A Secret's data, and values from
 files that git ignores, stay out of a folder that gets committed.
 
 With -R each app gets such a folder beside its kustz.yml. Each environment also
-gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
+gets one kustomization that lists all its apps, in FOLDER/rendered/NAME. That keeps
+the order of needs for Argo CD. For Flux, --flux puts a folder flux into it.`,
 		Example: `  kubectl kustz render
   kubectl kustz render --env prod           # into rendered/prod
   kubectl kustz render --env prod --check   # in CI: is the commit up to date?
@@ -43,6 +45,7 @@ gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
 	o.addAllEnvs(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.appsOnly, "apps-only", false, "with -R, write no list of all the apps")
+	flags.BoolVar(&o.flux, "flux", false, "with -R, add a Flux Kustomization for each app")
 	flags.StringVar(&o.dir, "output-dir", "", "write into this `folder`")
 	flags.BoolVar(&o.Check, "check", false, "write nothing; exit 1 with a diff if it is stale")
 	flags.BoolVar(&o.Force, "force", false, "also replace edited files, and those of others")
@@ -54,6 +57,9 @@ gets one kustomization that lists all its apps, in FOLDER/rendered/NAME.`,
 }
 
 func (o *renderOptions) run(ctx context.Context) error {
+	if o.flux && (o.roots == nil || o.appsOnly) {
+		return diag.Errorf(diag.Origin{}, "--flux adds to the list of all apps").Fix("give it -R, and no --apps-only")
+	}
 	if o.isMany() {
 		return o.runMany(ctx)
 	}

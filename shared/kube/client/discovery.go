@@ -44,6 +44,9 @@ func (c *Client) LookUp(ctx context.Context, apiVersion, name string) (*Kind, er
 	return KindOf(apiVersion, list.APIResources[i]), nil
 }
 
+// Forget has LookUp ask for an API version again, after a definition has added to it.
+func (c *Client) Forget(apiVersion string) { c.versions.Forget(apiVersion) }
+
 // LookUpAnyVersion finds an object's kind under whichever version of its group serves it.
 func (c *Client) LookUpAnyVersion(ctx context.Context, id manifest.ID) (*Kind, error) {
 	if id.Group == "" {

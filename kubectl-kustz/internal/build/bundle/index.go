@@ -19,6 +19,7 @@ type Member struct {
 	Dir string
 	// Repeats holds the objects that an earlier member has too, each with its name before any hash.
 	Repeats []manifest.Object
+	Order   Order
 }
 
 // NewIndex lays out, for the folder dir, one kustomization that builds all the apps of an environment.
@@ -27,10 +28,10 @@ func NewIndex(dir string, members []Member) (*Bundle, error) {
 	var index types.Kustomization
 	for _, member := range members {
 		target := member.Dir
-		// kustomize refuses an object that it meets twice, so a kustomization in between takes out the repeats.
-		if len(member.Repeats) > 0 {
+		// A kustomization in between sets the waves, and takes out the repeats, which kustomize would refuse.
+		if len(member.Repeats)+len(member.Order.patches()) > 0 {
 			between := b.freeName("apps", member.Name)
-			if err := b.addWithoutRepeats(between, member); err != nil {
+			if err := b.addBetween(between, member); err != nil {
 				return nil, err
 			}
 			target = filepath.Join(dir, between)
@@ -44,7 +45,7 @@ func NewIndex(dir string, members []Member) (*Bundle, error) {
 	return b, b.addKustomization(".", &index, nil)
 }
 
-func (b *Bundle) addWithoutRepeats(folder string, member Member) error {
+func (b *Bundle) addBetween(folder string, member Member) error {
 	resource, err := pathFrom(filepath.Join(b.dir, folder), member.Dir)
 	if err != nil {
 		return err
@@ -63,6 +64,7 @@ func (b *Bundle) addWithoutRepeats(folder string, member Member) error {
 		}
 		k.Patches = append(k.Patches, types.Patch{Patch: string(patch)})
 	}
+	k.Patches = append(k.Patches, member.Order.patches()...)
 	return b.addKustomization(folder, &k, nil)
 }
 

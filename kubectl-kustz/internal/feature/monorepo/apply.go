@@ -3,12 +3,12 @@ package monorepo
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -33,37 +33,37 @@ func (p *Plans) Overwrites() []string {
 func (p *Plans) DryRun() []Applied {
 	var apps []Applied
 	for i, plan := range p.plans {
-		apps = append(apps, Applied{p.apps[i].Label, NotApplied, plan.Namespace, plan.Outcomes()})
+		apps = append(apps, Applied{p.apps[i].Label, NotApplied, plan.Namespace, p.outcomes(i)})
 	}
 	return apps
 }
 
-// Apply applies one app after the other, and stops at the first error. The report says how far it got.
-func (p *Plans) Apply(ctx context.Context, force bool) ([]Applied, error) {
+// Apply applies the apps, which must be Ordered. The report says how far it got.
+func (p *Plans) Apply(ctx context.Context, force bool, say func(app, news string)) ([]Applied, error) {
 	report := p.DryRun()
 	for i := range report {
 		report[i].skip()
 	}
-	written := map[manifest.ID]bool{}
-	for i, app := range p.apps {
-		// A plan is out of date once an earlier app has written one of its objects, such as a namespace,
-		// or config that it reads.
-		var err error
-		needed := append(p.plans[i].Writes(), p.plans[i].Expected...)
-		if slices.ContainsFunc(needed, func(id manifest.ID) bool { return written[id] }) {
-			err = p.planAgain(ctx, i, force)
+	err := p.run(ctx, func(ctx context.Context, i int, t *turn) (err error) {
+		if t.isOutdated {
+			if err := p.planAgain(ctx, i, force); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			report[i].Result = Stopped
-			report[i].Objects, err = p.plans[i].Apply(ctx, force)
+		p.plans[i].News = func(news string) { say(t.app.ID, news) }
+		report[i].Result = Stopped
+		if report[i].Objects, err = p.plans[i].Apply(ctx, force); err == nil {
+			report[i].Result = Done
 		}
-		if err != nil {
-			return report, app.own(err)
+		for _, step := range t.repeats {
+			if !t.isOutdated && report[i].Objects[step].Action == cluster.Created {
+				report[i].Objects[step].Action = cluster.Unchanged
+			}
 		}
-		report[i].Result = Done
-		for _, id := range p.plans[i].Writes() {
-			written[id] = true
-		}
+		return err
+	})
+	if err != nil {
+		return report, err
 	}
 	return report, p.goOn(report, func(plan *cluster.Plan, sofar []cluster.Outcome) ([]cluster.Outcome, error) {
 		if plan.Expected == nil {
@@ -97,9 +97,14 @@ func (p *Plans) planAgain(ctx context.Context, i int, force bool) error {
 	if err != nil {
 		return err
 	}
+	p.awaitKinds(ctx, p.deferred[i])
 	plan, err := p.client.Plan(ctx, p.apps[i].Project, objects, p.options)
 	if err != nil {
 		return err
+	}
+	if now := plan.Overwrites(); now != nil && p.plans[i].Overwrites() == nil { // nobody has been asked
+		return diag.Errorf(diag.Origin{}, "%s", strings.TrimSuffix(now[0], ".")).Under("owner", "").
+			Fix("that has changed since this apply began; run it again")
 	}
 	plan.KeepMoved(p.holders)
 	plan.Expect(p.changes)

@@ -18,13 +18,16 @@ import (
 // App is a target that has been loaded.
 type App struct {
 	Target
-	// Project is nil if the config cannot be read at all.
+	// Spec and Project are nil if the config cannot be read at all.
+	Spec    *spec.Spec
 	Project *project.Project
 	// YAML and Objects are nil until the app is built.
 	YAML    []byte
 	Objects []manifest.Object
 	// Findings holds all that is wrong with this app alone.
 	Findings diag.List
+
+	needs []need
 }
 
 // Broken reports whether the app has an error.
@@ -69,7 +72,7 @@ func Load(ctx context.Context, targets []Target, files *workspace.Workspace, sec
 	}
 	return apps, apps.Each(ctx, func(_ int, app *App) (err error) {
 		if app.Project, err = project.Load(ctx, app.Layers, files, secrets); err == nil {
-			app.Findings = app.Project.Findings
+			app.Spec, app.Findings = app.Project.Spec, app.Project.Findings
 		}
 		return err
 	})
@@ -88,8 +91,8 @@ func (apps Apps) Each(ctx context.Context, work func(i int, app *App) error) err
 // Specs returns the descriptions of the apps that could be read.
 func (apps Apps) Specs() (specs []*spec.Spec) {
 	for _, app := range apps {
-		if app.Project != nil {
-			specs = append(specs, app.Project.Spec)
+		if app.Spec != nil {
+			specs = append(specs, app.Spec)
 		}
 	}
 	return specs

@@ -57,7 +57,7 @@ func (a *App) Meets(b *App) bool {
 	return a.Env == b.Env
 }
 
-func (a *App) context() string { return a.Project.Spec.Context.Value }
+func (a *App) context() string { return a.Spec.Context.Value }
 
 // Conflicts finds what no single app can see: two apps that have one name, one object, or one host and path,
 // a reference to another app's hashed name, and a --tag that does not fit the apps.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/output"
 )
 
@@ -30,7 +31,8 @@ func (p *Plans) Diff() []Compared {
 	for i, app := range p.apps {
 		compared[i] = Compared{Label: app.Label, Failed: true}
 		if plan := p.plans[i]; plan != nil {
-			compared[i] = Compared{Label: app.Label, Diff: compare.OfApp(app.Project, plan.Pairs())}
+			pairs := append(plan.Pairs(), manifest.PairObjects(nil, p.deferred[i])...)
+			compared[i] = Compared{Label: app.Label, Diff: compare.OfApp(app.Project, pairs)}
 			app.Findings = slices.Concat(app.Findings, plan.Notices())
 		}
 	}

@@ -16,6 +16,7 @@ import (
 type layout struct {
 	// root is "" for one app, and out for the default folders.
 	root, out string
+	flux      bool
 }
 
 // envDir is the folder of an environment's kustomization.
@@ -39,9 +40,12 @@ func (l layout) appDir(app *App) string {
 
 // index lays out the kustomization of one environment. It is nil where the only app's own folder serves.
 func (l layout) index(ctx context.Context, env string, apps Apps) (*bundle.Bundle, error) {
-	if l.out == "" && apps[0].Dir() == l.root && len(apps) == 1 {
+	if l.out == "" && apps[0].Dir() == l.root && len(apps) == 1 && !l.flux {
 		return nil, nil
 	}
+	// The first member keeps what several share, so that must be the one that is synced first.
+	orders := apps.orders()
+	slices.SortStableFunc(apps, func(a, b *App) int { return cmp.Compare(orders[a].Offset, orders[b].Offset) })
 	var members []bundle.Member
 	var findings diag.List
 	held := map[manifest.ID]claim{}
@@ -61,7 +65,14 @@ func (l layout) index(ctx context.Context, env string, apps Apps) (*bundle.Bundl
 	if err := checkJoined(ctx, apps, members); err != nil {
 		return nil, err
 	}
-	return bundle.NewIndex(l.envDir(env), members)
+	for i, app := range apps {
+		members[i].Order = orders[app]
+	}
+	index, err := bundle.NewIndex(l.envDir(env), members)
+	if err == nil && l.flux {
+		err = l.addFlux(ctx, index, apps)
+	}
+	return index, err
 }
 
 // repeatsOf returns the objects of an app that are held already, and adds the others. kustomize joins the apps before

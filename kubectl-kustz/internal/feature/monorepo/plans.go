@@ -20,19 +20,27 @@ type Plans struct {
 	holders map[manifest.ID]string
 	// changes holds the config whose data the run changes.
 	changes cluster.ConfigChanges
+	// kinds holds those that each app defines. deferred holds, for each app, the objects that wait for such a kind.
+	kinds    map[*App][]manifest.ID
+	deferred [][]manifest.Object
 }
 
 // Plan dry-runs every app that is not broken, and changes nothing. What the cluster refuses goes to that app's
 // findings. The error is for an interruption, or for a cluster that does not answer.
 func Plan(ctx context.Context, client *cluster.Client, apps Apps, options cluster.Options) (*Plans, error) {
+	kinds := map[*App][]manifest.ID{}
 	for _, app := range apps {
 		if !app.Broken() {
+			kinds[app] = definedKinds(app.Objects)
 			options.Peers = append(options.Peers, app.Project)
 		}
 	}
 	p := &Plans{apps: apps, plans: make([]*cluster.Plan, len(apps)), client: client, options: options}
+	p.kinds, p.deferred = kinds, make([][]manifest.Object, len(apps))
 	err := p.ask(ctx, func(i int, app *App) error {
-		plan, err := client.Plan(ctx, app.Project, app.Objects, options)
+		var objects []manifest.Object
+		objects, p.deferred[i] = p.splitDeferred(ctx, app)
+		plan, err := client.Plan(ctx, app.Project, objects, options)
 		if err == nil {
 			p.plans[i] = plan
 		}

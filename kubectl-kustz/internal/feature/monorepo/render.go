@@ -20,6 +20,8 @@ type RenderOptions struct {
 	Dir string
 	// AppsOnly leaves out the kustomization of each environment.
 	AppsOnly bool
+	// Flux adds to that kustomization a folder with a Flux Kustomization for each app.
+	Flux bool
 }
 
 // Rendering is the folders of a run, compared with what is on disk.
@@ -47,7 +49,7 @@ func PlanRender(
 	ctx context.Context, s *Selection, apps Apps, files *workspace.Workspace, options RenderOptions,
 ) (*Rendering, error) {
 	r := &Rendering{options: options, files: files, skipped: s.Skipped, apps: make([]*folder, len(apps))}
-	l := layout{root: s.Root}
+	l := layout{root: s.Root, flux: options.Flux}
 	if options.Dir != "" {
 		l.out = filepath.Clean(options.Dir)
 	}
@@ -58,7 +60,7 @@ func PlanRender(
 	if err != nil {
 		return nil, err
 	}
-	r.Findings = slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""))
+	r.Findings = slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), s.Link(apps))
 	// An index without a broken app would have Flux delete that app.
 	if r.Findings.Err() == nil && s.Root != "" && !options.AppsOnly {
 		r.planIndexes(ctx, apps, l)

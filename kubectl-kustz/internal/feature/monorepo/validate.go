@@ -27,7 +27,7 @@ type Validated struct {
 func Validate(ctx context.Context, s *Selection, apps Apps) (Validation, error) {
 	err := apps.Each(ctx, func(_ int, app *App) error { return app.Check(ctx) })
 	report := Validation{Skipped: s.Skipped}
-	report.Findings = slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), apps.rivals()).Sorted()
+	report.Findings = slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), s.Link(apps), apps.rivals()).Sorted()
 	invalid := map[string]bool{}
 	for _, finding := range report.Findings {
 		for _, id := range finding.Apps {
