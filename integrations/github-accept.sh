@@ -4,7 +4,8 @@
 # which find it in the first line of the comment. Nothing has to see a push for the label to lapse.
 set -euo pipefail
 
-comment=$(bash "${0%/*}/comment.sh" github)
+comment=
+[[ ${LABELS:-} != *accept-risk:* ]] || comment=$(bash "${0%/*}/comment.sh" github)
 jq -rn --argjson labels "${LABELS:-null}" --arg added "$ADDED_LABEL" --arg action "$EVENT_ACTION" \
   --arg comment "$comment" --arg commit "$HEAD_COMMIT" '
   def rules: select(startswith("accept-risk:")) | ltrimstr("accept-risk:") | scan("[a-z][a-z0-9-]*");

@@ -16,8 +16,9 @@ esac
 # xargs splits at spaces and honours quotes, and runs or expands nothing.
 words=$(xargs printf '%s\n' <<<"$ARGS")
 args=()
-while IFS= read -r word; do args+=("$word"); done <<<"$words"
-review() { helm-valtrace review "${args[@]}" --base "$BASE" --accept-risk "$ACCEPTED" "$@"; }
+[[ -z $words ]] || while IFS= read -r word; do args+=("$word"); done <<<"$words"
+# Before version 4.4, bash takes an empty list for an unset variable.
+review() { helm-valtrace review ${args[@]+"${args[@]}"} --base "$BASE" --accept-risk "$ACCEPTED" "$@"; }
 
 code=0
 review --fail-on "$FAIL_ON" -o github || code=$?

@@ -10,9 +10,12 @@ valtrace-review:
     - git clone --depth 1 "$VALTRACE_URL" /opt/valtrace
     - sh /opt/valtrace/install-plugin.sh
   script:
+    # A merged results pipeline checks out a merge, which holds what the target branch has gained. Only it names that
+    # branch's commit.
+    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - |
       review() {
-        VALTRACE_TOKEN= /opt/valtrace/valtrace review --from . --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" \
+        VALTRACE_TOKEN= /opt/valtrace/valtrace review --from . --base "$base" \
           --accept-risk "${VALTRACE_ACCEPT_RISK:-}" "$@"
       }
     - rm -f review.html review.md

@@ -33,6 +33,13 @@ type forge struct {
 	*httptest.Server
 	mutex    sync.Mutex
 	comments []comment
+	// refusals answer the next attempts to write, one each.
+	refusals []refusal
+}
+
+type refusal struct {
+	status              int
+	header, value, body string
 }
 
 func newForge(t *testing.T, earlier ...comment) *forge {
@@ -79,6 +86,13 @@ func (f *forge) list(w http.ResponseWriter, r *http.Request) {
 func (f *forge) write(w http.ResponseWriter, r *http.Request) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if len(f.refusals) > 0 {
+		next := f.refusals[0]
+		f.refusals = f.refusals[1:]
+		w.Header().Set(next.header, next.value)
+		http.Error(w, next.body, next.status)
+		return
+	}
 	var written comment
 	if token := r.Header.Get("Authorization"); token != "Bearer "+workflowToken && token != "Bearer "+personalToken {
 		w.WriteHeader(http.StatusForbidden)

@@ -3,6 +3,7 @@ package integrations_test
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -201,17 +202,73 @@ func TestAForkGetsASummary(t *testing.T) {
 	}
 }
 
-func TestTheGitLabJobKeepsOneNote(t *testing.T) {
-	s, f, installed := newPullRequest(t), newForge(t), t.TempDir()
+func TestARateLimitIsNoLackOfRights(t *testing.T) {
+	s := newPullRequest(t)
+	const left, limit = "X-Ratelimit-Remaining", "rate limit"
+	brief := refusal{http.StatusForbidden, "Retry-After", "0", ""}
+	for _, test := range []struct {
+		refusals       []refusal
+		code, comments int
+		says           string
+	}{
+		{[]refusal{{http.StatusForbidden, left, "999", "Resource not accessible by integration"}}, 0, 0, "may not write"},
+		{[]refusal{{http.StatusForbidden, left, "0", ""}}, 1, 0, limit},
+		{[]refusal{{http.StatusForbidden, left, "999", "You have exceeded a secondary rate limit."}}, 1, 0, limit},
+		{[]refusal{{http.StatusTooManyRequests, "Retry-After", "3600", ""}}, 1, 0, limit},
+		{[]refusal{brief, brief, brief}, 1, 0, limit},
+		{[]refusal{brief, brief}, 0, 1, ""},
+	} {
+		f := newForge(t)
+		f.refusals = test.refusals
+		run := runAction(t, s, f, nil)
+		if run.code != test.code || len(f.all()) != test.comments || !strings.Contains(run.log, test.says) {
+			t.Errorf("%+v: %+v, with %+v", test, run, f.all())
+		}
+	}
+}
+
+func TestEmptyArgsLeaveTheAppsToTheSettings(t *testing.T) {
+	s, f := newPullRequest(t), newForge(t)
+	for _, args := range []string{"", " \n"} {
+		if run := runAction(t, s, f, map[string]string{"inputs.args": args}); run.code != 0 || !strings.Contains(run.summary, "`6 → 9`") {
+			t.Errorf("%q: %+v", args, run)
+		}
+	}
+}
+
+// gitLabJob returns the job's script, for a merge request that branches off from HEAD.
+func gitLabJob(t *testing.T, s *testenv.Sandbox, f *forge) string {
+	t.Helper()
+	installed := t.TempDir()
 	for name, target := range map[string]string{"valtrace": "bin/helm-valtrace", "integrations": "integrations"} {
 		if err := os.Symlink(testenv.Path(target), filepath.Join(installed, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	jobs := read[map[string]struct{ Script []string }](t, "integrations", "gitlab-ci.yml")
-	script := strings.ReplaceAll(strings.Join(jobs["valtrace-review"].Script, "\n"), "/opt/valtrace", installed)
 	s.Env = append(s.Env, "CI_API_V4_URL="+f.URL, "CI_MERGE_REQUEST_PROJECT_ID=3", "CI_MERGE_REQUEST_IID=7",
 		"CI_MERGE_REQUEST_DIFF_BASE_SHA="+strings.TrimSpace(s.Run("git", "rev-parse", "HEAD")), "VALTRACE_TOKEN="+personalToken)
+	return strings.ReplaceAll(strings.Join(jobs["valtrace-review"].Script, "\n"), "/opt/valtrace", installed)
+}
+
+func TestAMergedResultsPipelineLeavesOutWhatTheTargetHasGained(t *testing.T) {
+	s, f := newPullRequest(t), newForge(t)
+	script := gitLabJob(t, s, f)
+	s.Run("sh", "-ec", `
+		git config user.name t; git config user.email t@example.com
+		git checkout -qb request; git commit -qam request
+		git checkout -q --detach origin/main; echo 'replicas: 4' >>values/staging.yaml; git commit -qam other`)
+	s.Setenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", strings.TrimSpace(s.Run("git", "rev-parse", "HEAD")))
+	s.Run("git", "merge", "--no-edit", "request")
+	s.Run("bash", "-ec", script)
+	if body := f.all()[0].Body; !strings.Contains(body, "`6 → 9`") || strings.Contains(body, "shop-staging") {
+		t.Error(body)
+	}
+}
+
+func TestTheGitLabJobKeepsOneNote(t *testing.T) {
+	s, f := newPullRequest(t), newForge(t)
+	script := gitLabJob(t, s, f)
 	s.Run("bash", "-ec", script)
 	s.Write("values/prod.yaml", "replicas: 11\nlogLevel: warn\n")
 	s.Run("bash", "-ec", script)

@@ -53,8 +53,41 @@ func fullText(f *diag.Finding) string {
 	return text
 }
 
-// GitHub prints findings as the workflow commands that GitHub Actions turns into annotations.
+// annotationLimit is how many annotations of each severity GitHub keeps for one step. It drops the rest without a word.
+const annotationLimit = 10
+
+// GitHub prints findings as the workflow commands that GitHub Actions turns into annotations. Past GitHub's limit, the
+// first ones stay, the last annotation counts the others, and those are printed as text.
 func (p *Page) GitHub(findings diag.List) {
+	distinct := findings.Sorted()
+	isDistinct := map[*diag.Finding]bool{}
+	for _, f := range distinct {
+		isDistinct[f] = true
+	}
+	var shown, rest diag.List
+	for _, f := range findings {
+		switch {
+		case !isDistinct[f]:
+		case shown.Count(f.Severity) < annotationLimit-1 || distinct.Count(f.Severity) <= annotationLimit:
+			shown = append(shown, f)
+		default:
+			rest = append(rest, f)
+		}
+		delete(isDistinct, f)
+	}
+	p.annotate(shown)
+	for _, severity := range []diag.Severity{diag.Error, diag.Warning, diag.Info} {
+		if n := rest.Count(severity); n > 0 {
+			message := fmt.Sprintf("GitHub shows only %d annotations of a kind, so %d more are in the log.", annotationLimit, n)
+			p.annotate(diag.List{{Rule: "more", Severity: severity, Message: message}})
+		}
+	}
+	for _, f := range rest.Sorted() {
+		p.Finding(f)
+	}
+}
+
+func (p *Page) annotate(findings diag.List) {
 	commands := map[diag.Severity]string{diag.Error: "error", diag.Warning: "warning", diag.Info: "notice"}
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")

@@ -107,3 +107,17 @@ func TestNotesFollowRequotedLines(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAnnotationsStayWithinGitHubsLimit(t *testing.T) {
+	for warnings, more := range map[int]string{10: "", 11: "2 more", 25: "16 more"} {
+		findings := diag.List{diag.Errorf(diag.InFile("z.yaml"), "the error")}
+		for line := warnings; line > 0; line-- {
+			findings.Add(diag.Warnf(diag.InFile("a.yaml").At(line, 1), "a slip"))
+		}
+		got := printed(0, func(p *output.Page) { p.GitHub(findings) })
+		if strings.Count(got, "::warning ") != 10 || strings.Count(got, "::error ") != 1 ||
+			strings.Count(got, "a slip") != warnings || strings.Contains(got, more+" are in the log") != (more != "") {
+			t.Errorf("with %d warnings:\n%s", warnings, got)
+		}
+	}
+}
