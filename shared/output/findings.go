@@ -29,9 +29,8 @@ func (p *Page) Findings(findings diag.List) {
 	}
 }
 
-// Lint prints a linter's findings with their rules, and a count. The informational ones come last, one line each.
-// The closing sentences stand before the count.
-func (p *Page) Lint(findings diag.List, closing ...string) {
+// Lint prints a linter's findings with their rules. The informational ones come last, one line each.
+func (p *Page) Lint(findings diag.List) {
 	sorted := findings.Sorted()
 	for _, f := range sorted {
 		if f.Severity != diag.Info {
@@ -47,10 +46,6 @@ func (p *Page) Lint(findings diag.List, closing ...string) {
 	if sorted.Count(diag.Info) > 0 {
 		p.Blank()
 	}
-	for _, sentence := range closing {
-		p.Prose("", Cell{Text: sentence, Style: Faint})
-	}
-	p.Linef(Bold, "%s, %d informational.", Tally(sorted), sorted.Count(diag.Info))
 }
 
 // Tally is "1 error, 2 warnings".

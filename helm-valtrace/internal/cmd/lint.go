@@ -22,6 +22,7 @@ type lintOptions struct {
 	lint.Question
 	baseline lint.Baseline
 	failOn   diag.Severity
+	all      bool
 }
 
 func (p *plugin) lintCommand() *cobra.Command {
@@ -51,6 +52,7 @@ func (p *plugin) lintCommand() *cobra.Command {
 	flags.StringSliceVar(&o.Disabled, "disable", nil, "switch off a `RULE`")
 	flags.StringArrayVar(&o.DenySources, "deny-source", nil, "fail if a value wins from a file that matches this `GLOB`")
 	flags.BoolVar(&o.Render, "render", false, "also render the chart, and report the values that decide nothing")
+	flags.BoolVar(&o.all, "all", false, "list the redundant lines, which are otherwise counted")
 	flags.StringVar(&o.baseline.Name, "baseline", "", "leave out the findings that this `FILE` holds")
 	flags.BoolVar(&o.baseline.Write, "write-baseline", false, "record today's findings in the baseline")
 	o.addRenderFlags(cmd)
@@ -128,6 +130,7 @@ func (o *lintOptions) printFailure(ctx context.Context, s *session.Session, fail
 // unless --fail-on never would turn it into a success.
 func (o *lintOptions) print(found lint.Report, failure error) error {
 	found, err := o.baseline.Apply(found)
+	found.All = o.all || o.failOn == diag.Info
 	if err == nil {
 		err = cli.Print(o.App, o.format, found)
 	}

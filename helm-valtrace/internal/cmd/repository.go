@@ -28,7 +28,7 @@ func (in *input) defineRepositoryFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&in.options.ChartDirs, "charts", nil, "look for remote charts in this `DIR` first")
 	flags.BoolVar(&in.options.AnyChartVersion, "any-chart-version", false,
 		"take another version from --charts if the wanted one cannot be had")
-	flags.BoolVar(&in.options.Offline, "offline", false, "connect to nothing, for charts, values or schemas")
+	flags.BoolVar(&in.options.Offline, "offline", false, "download no chart, values file, schema or remote base")
 }
 
 // args accepts fixed arguments, and after them between least and most that name a chart. A repository stands for those.

@@ -10,12 +10,16 @@ import (
 	"github.com/spf13/pflag"
 	helmcli "helm.sh/helm/v4/pkg/cli"
 
+	"kustz-valtrace/helm-valtrace/internal/feature/lint"
+	"kustz-valtrace/helm-valtrace/internal/feature/plan"
+	"kustz-valtrace/helm-valtrace/internal/feature/review"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/host"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/output"
+	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workspace"
 )
@@ -40,11 +44,12 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
 	cli.Choice(root, root.PersistentFlags(), &p.major, "helm-major", "",
 		"compute as this major version of Helm (default: the one that runs the plugin, or else 4)", "", "3", "4")
 	p.addHelmFlags(root.PersistentFlags())
-	root.AddCommand(
-		p.traceCommand(), p.explainCommand(), p.lintCommand(), p.compareCommand(), p.tidyCommand(), p.appsCommand(),
-		p.blameCommand(), p.whereCommand(), p.reviewCommand(), p.diffCommand(), p.historyCommand(), p.planCommand(),
-		p.buildCommand(),
-	)
+	cli.AddCommands(root, "Follow a value",
+		p.traceCommand(), p.explainCommand(), p.blameCommand(), p.whereCommand(), p.compareCommand())
+	cli.AddCommands(root, "Check a change", p.reviewCommand(), p.lintCommand(), p.tidyCommand())
+	cli.AddCommands(root, "Work with a repository", p.appsCommand(), p.buildCommand())
+	cli.AddCommands(root, "Work with a deployed release", p.diffCommand(), p.historyCommand(), p.planCommand())
+	app.AddHelp(root, lint.AllRules(), lint.FailureRules(), review.Rules(), report.FindingRules(), plan.Dangers())
 	app.Page("trace", "explain", "lint", "compare", "blame", "where", "tidy", "review", "apps")
 	app.Page("diff", "history", "plan")
 	// Helm takes this flag off the command line.

@@ -11,10 +11,6 @@ import (
 
 // Store connects to the cluster, once in a run. The job learns the secrets of each release that it reads.
 func (j *Job) Store(ctx context.Context) (*release.Store, error) {
-	if j.Offline {
-		return nil, diag.Errorf(diag.Origin{}, "a release is read from the cluster, and --offline connects to nothing").
-			Fix("leave out --offline; --charts alone takes charts from a folder")
-	}
 	e := j.Engine(ctx, j.Target)
 	store, err := j.stores.Get(e.Version(), func() (*release.Store, error) { return release.Open(j.Settings, e) })
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/shared/review"
 )
 
 // New returns the top command.
@@ -16,16 +17,10 @@ func New(app *cli.App, version string) *cobra.Command {
 	root.Example = `  kubectl kustz init shop --image nginx:1.27
   kubectl kustz build
   kubectl kustz apply --wait`
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, command := range commands {
-			command.GroupID = title
-			root.AddCommand(command)
-		}
-	}
-	group("Start an app", newInit(app), newImport(app), newDefault(app), newSchema(app))
-	group("Work with its files", newValidate(app), newTrace(app), newBuild(app), newRender(app))
-	group("Work with a cluster", newDiff(app), newApply(app), newList(app), newStatus(app), newDelete(app))
+	cli.AddCommands(root, "Start an app", newInit(app), newImport(app), newDefault(app), newSchema(app))
+	cli.AddCommands(root, "Work with its files", newValidate(app), newTrace(app), newBuild(app), newRender(app))
+	cli.AddCommands(root, "Work with a cluster", newDiff(app), newApply(app), newList(app), newStatus(app), newDelete(app))
+	app.AddHelp(root, review.FindingRules())
 	app.Page("default", "schema", "validate", "trace", "build", "diff", "list", "status")
 	app.AddVersion(root, version, "sigs.k8s.io/kustomize/api", "k8s.io/client-go")
 	return root

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
@@ -26,6 +27,8 @@ type Report struct {
 	// Claims are the objects that an app deploys, and Matched the patches that meet one of them.
 	Claims  []Claim       `json:"-"`
 	Matched []diag.Origin `json:"-"`
+	// All lists the redundant lines that the text and the annotations would count.
+	All bool `json:"-"`
 }
 
 // Formats lists the values of --output.
@@ -39,17 +42,39 @@ func (Report) Formats() []output.Format[Report] {
 }
 
 func (r Report) text(p *output.Page) {
-	var closing []string
+	listed, closing := r.listed()
 	if findings := r.WithoutFailures(); findings.Count(diag.Info) < len(findings) {
-		closing = []string{"The manual explains each rule, at docs/rules.md#RULE."}
+		closing = append(closing, "helm valtrace help RULE explains a rule.")
 	}
-	p.Lint(r.Findings, closing...)
+	p.Lint(listed)
+	for _, sentence := range closing {
+		p.Linef(output.Faint, "%s", sentence)
+	}
+	all := r.Findings.Sorted()
+	p.Linef(output.Bold, "%s, %d informational.", output.Tally(all), all.Count(diag.Info))
 	p.Notes("", r.Notes)
 }
 
 func (r Report) github(p *output.Page) {
-	p.GitHub(r.Findings)
-	p.Notes("", r.Notes)
+	listed, counted := r.listed()
+	p.GitHub(listed)
+	p.Notes("", slices.Concat(counted, r.Notes))
+}
+
+// listed returns the findings to print, and a sentence that counts the others, if there are any.
+func (r Report) listed() (listed diag.List, counted []string) {
+	all := r.Findings.Sorted()
+	listed = slices.DeleteFunc(slices.Clone(all), func(f *diag.Finding) bool {
+		return f.Rule == "redundant" && f.Severity == diag.Info && !r.All
+	})
+	switch n := len(all) - len(listed); n {
+	case 0:
+		return listed, nil
+	case 1:
+		return listed, []string{"1 line is redundant. --all lists it."}
+	default:
+		return listed, []string{fmt.Sprintf("%d lines are redundant. --all lists them.", n)}
+	}
 }
 
 // WithoutFailures returns the findings of the rules.
