@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
@@ -36,7 +37,7 @@ type Builds struct {
 	Files []string
 	// InBase gives a place of the base its name in the report.
 	InBase      func(diag.Origin) diag.Origin
-	Tool        risk.Tool
+	Fate        deploy.Fate
 	KubeVersion string
 	// Secrets learns those of both sides.
 	Secrets *secret.Collector
@@ -75,8 +76,9 @@ func (b Builds) Compare() App {
 	}
 	objectdiff.ExplainNewHashes(app.Objects)
 	app.Ineffective = b.overridden(kept, app.Objects)
-	risks := risk.Find(risk.Change{Pairs: pairs, Objects: app.Objects, Tool: b.Tool, KubeVersion: b.KubeVersion})
-	app.Findings = append(app.Findings, slices.Concat(risks, NewFindings(from.Findings, to.Findings))...)
+	judged := risk.Judge(risk.Change{Pairs: pairs, Objects: app.Objects, Fate: b.Fate, KubeVersion: b.KubeVersion})
+	app.Objects, app.Sweeps = judged.Objects, judged.Sweeps
+	app.Findings = append(app.Findings, slices.Concat(judged.Risks, NewFindings(from.Findings, to.Findings))...)
 	return app
 }
 

@@ -109,7 +109,7 @@ func (r Report) sharedNotes() []*shared[string] {
 		if _, folded := app.shown(r.All); folded != "" {
 			notes.add(folded, app.ID, folded)
 		}
-		for _, note := range app.Notes {
+		for _, note := range app.allNotes() {
 			notes.add(note, app.ID, note)
 		}
 	}

@@ -83,7 +83,7 @@ func (r Report) HTML(p *output.Page) {
 }
 
 func newHTMLApp(app App, all bool) htmlApp {
-	app.Findings = orderedFindings(app.Findings)
+	app.Findings, app.Notes = orderedFindings(app.Findings), app.allNotes()
 	one := htmlApp{App: app, Outcome: app.outcome(), Counts: severityCounts(app.Findings)}
 	one.Rows, one.FoldedTitle = app.shown(all)
 	if !all {

@@ -4,6 +4,7 @@ package review
 
 import (
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/values"
 )
@@ -54,6 +55,8 @@ type App struct {
 
 	// Unchecked is what its comparison could not see, for the list of the Report.
 	Unchecked []Unchecked `json:"-"`
+	// Sweeps are its Namespaces and CRDs that go, for the other apps of its cluster.
+	Sweeps []deploy.Sweep `json:"-" secret:"none"`
 	// Sources is filled when the app is redacted, from the files that the redactor knows.
 	Sources []SourceLine `json:"-"`
 }

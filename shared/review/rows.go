@@ -47,13 +47,7 @@ var noiseField = regexp.MustCompile(`(?i)metadata\.(?:labels\.(?:chart|helm\\?\.
 func (a App) rows() []row {
 	var rows []row
 	for _, object := range a.Objects {
-		whole := row{Object: object.Object, Change: string(object.Change), Causes: object.Causes}
-		if object.Replaces != "" {
-			whole.Change = "replaces " + object.Replaces
-		}
-		if object.Change != values.Changed || object.Replaces != "" {
-			rows = append(rows, whole)
-		}
+		first := len(rows)
 		for _, field := range object.Fields {
 			one := fieldRow(object.Object, field)
 			switch {
@@ -65,6 +59,10 @@ func (a App) rows() []row {
 				one.fold = byTemplates
 			}
 			rows = append(rows, one)
+		}
+		isFolded := !slices.ContainsFunc(rows[first:], func(one row) bool { return one.fold == 0 })
+		if change := wholeChange(object); change != "" && (!isFolded || !isRoutine(object)) {
+			rows = slices.Insert(rows, first, row{Object: object.Object, Change: change, Causes: object.Causes})
 		}
 	}
 	return rows

@@ -27,6 +27,7 @@ func (a App) outcome() string {
 	case len(a.Objects) == 1:
 		text += "s"
 	}
+	text += a.outcomeCounts()
 	if a.Replaces != "" {
 		text += ", renamed from " + a.Replaces
 	}

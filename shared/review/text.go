@@ -63,7 +63,7 @@ func (a App) Text(p *output.Page, all bool) {
 	} else if folded != "" {
 		p.Linef(output.Faint, "%s --all lists them.", folded)
 	}
-	for _, note := range a.Notes {
+	for _, note := range a.allNotes() {
 		p.Linef(output.Yellow, "%s", note)
 	}
 }
@@ -145,7 +145,7 @@ func changeCells(one row) []output.Cell {
 	if one.Field != "" {
 		return []output.Cell{{Text: one.Field + "  "}, {Text: one.Change, Style: output.Bold}}
 	}
-	styles := map[string]output.Style{"added": output.Green, "removed": output.Red}
+	styles := map[string]output.Style{"added": output.Green, "removed": output.Red, "removed, deleted": output.Red}
 	return []output.Cell{{Text: one.Change, Style: styles[one.Change]}}
 }
 

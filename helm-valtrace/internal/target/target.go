@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -38,6 +39,8 @@ type Target struct {
 	Cluster string
 	// DeclaredBy lists the objects from which it is made.
 	DeclaredBy []Declaration
+	// Deploy is what its deployer does with a change to it. It may be nil.
+	Deploy *deploy.App
 	// Parameters is what a generator has filled its declaration with. It may be nil.
 	Parameters *values.Node
 

@@ -11,30 +11,9 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 )
-
-// keepMark returns the mark that tells a deploy tool not to delete an object, or "".
-func keepMark(live manifest.Object) string {
-	for _, mark := range [][2]string{
-		{"kustz/keep", "true"},
-		{"helm.sh/resource-policy", "keep"},
-		{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
-		{"argocd.argoproj.io/sync-options", "Prune=false"},
-		{"argocd.argoproj.io/sync-options", "Delete=false"},
-		{"argocd.argoproj.io/sync-options", "Prune=confirm"},
-		{"argocd.argoproj.io/sync-options", "Delete=confirm"},
-	} {
-		// Flux reads its mark from the labels too.
-		written := live.Text("metadata", "annotations", mark[0]) + "," + live.Text("metadata", "labels", mark[0])
-		for option := range strings.SplitSeq(written, ",") {
-			if strings.EqualFold(strings.TrimSpace(option), mark[1]) {
-				return mark[0] + ": " + mark[1]
-			}
-		}
-	}
-	return ""
-}
 
 // foreignKeys lists the keys of a ConfigMap or a Secret that are not ours alone. A key that was applied as
 // stringData has no manager at all.
@@ -59,14 +38,14 @@ func dataSections() []string { return []string{"data", "binaryData"} }
 
 // keepPrecious keeps an object of ours for what it holds, or for what it is marked with.
 func (p *Plan) keepPrecious(s *Stale) {
-	mark, keys := keepMark(s.Live), foreignKeys(s.Live)
+	mark, keys := deploy.KeepMark(s.Live), foreignKeys(s.Live)
 	// These two would take along objects that nobody has named.
 	holdsObjects := s.ID.Kind == "Namespace" || s.ID.Kind == "CustomResourceDefinition"
 	s.discarded = isAmong(s.ID, p.Discard) && !holdsObjects
 	switch {
 	case s.discarded:
 	case holdsData(s.Live):
-		s.Keep = "deleting it would destroy " + lossOf(s.Live)
+		s.Keep = "deleting it would destroy " + deploy.Loss(s.Live)
 	case mark != "":
 		s.keepUnlessDiscarded("it is marked " + mark)
 	case p.project != nil && isAmong(s.ID, spec.Strings(p.project.Spec.Keep)):

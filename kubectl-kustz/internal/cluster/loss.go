@@ -5,35 +5,18 @@ import (
 
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
-// lossOf names the data that deleting an object destroys, or is "" if applying it again would bring all back.
-func lossOf(live manifest.Object) string {
-	switch live.Text("kind") {
-	case "PersistentVolumeClaim", "PersistentVolume":
-		return "the data on its volume"
-	case "Namespace":
-		return "everything in it"
-	case "CustomResourceDefinition":
-		return "every object of its kind"
-	case "StatefulSet":
-		deletesClaims := live.Text("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
-		if deletesClaims && live.Items("spec", "volumeClaimTemplates") != nil {
-			return "the data on its claims"
-		}
-	}
-	return ""
-}
-
-func holdsData(live manifest.Object) bool { return lossOf(live) != "" }
+func holdsData(live manifest.Object) bool { return deploy.Loss(live) != "" }
 
 // immutableHint says what to do about a field that cannot change, and what that costs.
 func immutableHint(live manifest.Object) string {
 	id := live.ID()
 	if holdsData(live) {
 		return fmt.Sprintf("put the old value back; "+
-			"deleting %s would destroy %s, so back that up before you make it anew", id, lossOf(live))
+			"deleting %s would destroy %s, so back that up before you make it anew", id, deploy.Loss(live))
 	}
 	cost := ""
 	switch {

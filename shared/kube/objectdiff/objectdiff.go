@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
@@ -15,6 +16,9 @@ type Object struct {
 	Object    string            `json:"object" secret:"none"`
 	Namespace string            `json:"namespace" secret:"none"`
 	Change    values.ChangeKind `json:"change"`
+	// Outcome is what the deployer does with it, in a report that knows one. Reason completes "because".
+	Outcome deploy.Outcome `json:"outcome,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
 	// Replaces is the name that the object had before, if it was renamed.
 	Replaces string           `json:"replaces,omitempty" secret:"none"`
 	Causes   []manifest.Cause `json:"causes"`
@@ -65,6 +69,12 @@ func Compare(pairs []manifest.Pair, causesOf CauseFinder) []Object {
 		}
 	}
 	return objects
+}
+
+// Same stands for an object that is affected although both sides have it alike.
+func Same(object manifest.Object, causes []manifest.Cause) Object {
+	id := object.ID()
+	return Object{Object: id.String(), Namespace: id.Namespace, Change: values.Changed, Causes: causes, Fields: []Field{}}
 }
 
 // Count is the number of objects with one kind of change.

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -27,7 +28,7 @@ func mayHoldData(object manifest.Object) bool {
 	switch {
 	case scheme.Scheme.IsGroupRegistered(id.Group) || plainKind.MatchString(id.Kind):
 		return false
-	case storeKind.MatchString(id.Kind) || hasAnyKeepMark(object):
+	case storeKind.MatchString(id.Kind) || deploy.KeepMark(object) != "":
 		return true
 	}
 	return asksForStorage(object["spec"])

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/values"
 )
 
 // The rules. Each has a section of that name in docs/risks.md.
@@ -22,6 +24,8 @@ const (
 	ResourceRemoved    = "custom-resource-removed"
 	CRDRemoved         = "crd-removed"
 	NamespaceRemoved   = "namespace-removed"
+	AppRecreated       = "app-recreated"
+	HookNotRun         = "hook-not-run"
 	SecretRegenerated  = "secret-regenerated"
 	RBACWidened        = "rbac-widened"
 	PrivilegedPod      = "privileged-pod"
@@ -40,6 +44,8 @@ func Rules() []diag.Rule {
 		{Name: ResourceRemoved, Finds: "Custom resources that may hold data, and go or are renamed"},
 		{Name: CRDRemoved, Finds: "Custom resource definitions that go"},
 		{Name: NamespaceRemoved, Finds: "Namespaces that go"},
+		{Name: AppRecreated, Finds: "Workloads that are deleted and made anew with their app"},
+		{Name: HookNotRun, Finds: "New hooks that pods need, and that the upgrade does not make"},
 		{Name: SecretRegenerated, Finds: "Secrets that get a new random value"},
 		{Name: RBACWidened, Finds: "New permissions"},
 		{Name: PrivilegedPod, Finds: "Pods that gain access to their node"},
@@ -49,18 +55,6 @@ func Rules() []diag.Rule {
 	}
 }
 
-// Tool is what deploys the objects. Each obeys its own annotations, and not those of another.
-type Tool string
-
-// The tools. Flux deploys a HelmRelease through Helm.
-const (
-	// AnyTool is for plain manifests, which Flux, Argo CD or kustz may apply.
-	AnyTool Tool = ""
-	Helm    Tool = "helm"
-	ArgoCD  Tool = "argocd"
-	Flux    Tool = "flux"
-)
-
 // Change is one set of objects that replaces another.
 type Change struct {
 	// Pairs holds all objects, also those that stay the same: a new binding may grant an old role.
@@ -69,39 +63,31 @@ type Change struct {
 	Objects []objectdiff.Object
 	// KubeVersion is the cluster's, such as v1.31.2 or 1.31. It may be empty.
 	KubeVersion string
-	Tool        Tool
+	Fate        deploy.Fate
 	// Random lists the fields of the new objects that get another value in each real render.
 	// WasRandom lists those of the old objects, unless they are deployed.
 	Random, WasRandom map[manifest.ID][]manifest.Field
 	// Fallbacks are the new objects that get another API, or are left out, once the chart sees a real cluster.
 	Fallbacks map[manifest.ID]bool
-	// Left are the old objects that the tool never deletes, whatever their marks: those of a chart's crds/ folder.
-	Left map[manifest.ID]bool
 }
 
 // Find lists the risks of a change, worst rule first. It is never nil.
-func Find(change Change) diag.List {
-	f := finder{Change: change, found: diag.List{}, renames: map[string][]manifest.Pair{}}
-	for _, pair := range change.Pairs {
-		if pair.To != nil {
-			f.unservedAPI(pair)
-			f.regeneratedSecret(pair)
-			f.privileges(pair)
-			f.exposure(pair)
-		}
-		switch {
-		case pair.From == nil || f.isHook(pair.From):
-		case pair.To == nil || !sameObject(pair):
-			f.removal(pair)
-		case f.isHook(pair.To): // the tool deletes the object before it makes the hook
-			f.removal(manifest.Pair{From: pair.From})
-		default:
-			changes := storedChanges(pair)
-			if !f.immutableFields(pair, changes) {
-				f.restart(pair, changes)
-			}
-		}
+func Find(change Change) diag.List { return find(change).found }
+
+func find(change Change) *finder {
+	f := &finder{
+		Change: change, found: diag.List{}, renames: map[string][]manifest.Pair{},
+		listed: map[listing]int{}, forced: map[manifest.ID]bool{},
+		verdicts: make([]deploy.Verdict, len(change.Pairs)), displaced: make([]bool, len(change.Pairs)),
 	}
+	for i, object := range change.Objects {
+		f.listed[listing{object.Object, object.Namespace, object.Change == values.Removed}] = i
+	}
+	f.addOwnSweeps()
+	for i, pair := range change.Pairs {
+		f.verdicts[i], f.displaced[i] = f.judge(pair)
+	}
+	f.interruption()
 	f.permissions()
 
 	rules := Rules()
@@ -109,7 +95,7 @@ func Find(change Change) diag.List {
 		return slices.IndexFunc(rules, func(rule diag.Rule) bool { return rule.Name == finding.Rule })
 	}
 	slices.SortStableFunc(f.found, func(a, b *diag.Finding) int { return cmp.Compare(rank(a), rank(b)) })
-	return f.found
+	return f
 }
 
 // finder is one call of Find.
@@ -118,6 +104,13 @@ type finder struct {
 	found diag.List
 	// renames remembers renamesOf.
 	renames map[string][]manifest.Pair
+	// listed holds the index of each of Objects.
+	listed map[listing]int
+	// verdicts and displaced go with Pairs. A displaced object is on both sides, and does not simply stay the app's.
+	verdicts  []deploy.Verdict
+	displaced []bool
+	// forced are the objects that are made anew because their update is refused.
+	forced map[manifest.ID]bool
 }
 
 // risk is a finding that has no place yet.
@@ -186,6 +179,10 @@ func sameObject(pair manifest.Pair) bool {
 
 // kindOf spells an object's type as kubectl does, such as Deployment.apps.
 func kindOf(object manifest.Object) string { return object.GroupVersionKind().GroupKind().String() }
+
+func annotation(object manifest.Object, name string) string {
+	return strings.TrimSpace(object.Text("metadata", "annotations", name))
+}
 
 // few joins the first names, and counts the rest.
 func few(names []string, separator string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
@@ -26,7 +27,7 @@ func parse(t *testing.T, lines string) []manifest.Object {
 
 func change(t *testing.T, from, to string) risk.Change {
 	t.Helper()
-	return risk.Change{Pairs: manifest.PairObjects(parse(t, from), parse(t, to)), Tool: risk.Helm}
+	return risk.Change{Pairs: manifest.PairObjects(parse(t, from), parse(t, to)), Fate: deploy.Under(deploy.Helm, true, true)}
 }
 
 func expect(t *testing.T, name string, c risk.Change, want ...string) {
@@ -58,17 +59,17 @@ func TestRemovals(t *testing.T) {
 	expect(t, "claim", change(t, claim("a"), ""),
 		"warning claim-removed: PersistentVolumeClaim/a is removed: its data is deleted, unless its volume is retained")
 	expect(t, "kept claim", change(t, claim("a"+keep), ""),
-		"info claim-removed: PersistentVolumeClaim/a is removed: it stays in the cluster, because it is marked to be kept")
+		"info claim-removed: PersistentVolumeClaim/a is removed: it stays in the cluster, because it is marked helm.sh/resource-policy: keep")
 	expect(t, "kept claim, renamed", change(t, claim("a"+keep), claim("b")),
-		"warning claim-removed: PersistentVolumeClaim/a is replaced by b: it stays in the cluster, because it is marked to be kept, and the new claim starts empty")
+		"warning claim-removed: PersistentVolumeClaim/a is replaced by b: it stays in the cluster, because it is marked helm.sh/resource-policy: keep, and the new claim starts empty")
 	expect(t, "two kept claims, renamed", change(t, claim("a-a-logs"+keep)+claim("a-a-blobs"+keep), claim("a-blobs")+claim("a-logs")),
-		"warning claim-removed: PersistentVolumeClaim/a-a-logs is replaced by a-logs: it stays in the cluster, because it is marked to be kept, and the new claim starts empty",
-		"warning claim-removed: PersistentVolumeClaim/a-a-blobs is replaced by a-blobs: it stays in the cluster, because it is marked to be kept, and the new claim starts empty")
+		"warning claim-removed: PersistentVolumeClaim/a-a-logs is replaced by a-logs: it stays in the cluster, because it is marked helm.sh/resource-policy: keep, and the new claim starts empty",
+		"warning claim-removed: PersistentVolumeClaim/a-a-blobs is replaced by a-blobs: it stays in the cluster, because it is marked helm.sh/resource-policy: keep, and the new claim starts empty")
 	expect(t, "claim that becomes a hook", change(t, claim("a"), claim("a, annotations: {helm.sh/hook: pre-upgrade}")),
 		"warning claim-removed: PersistentVolumeClaim/a is removed: its data is deleted, unless its volume is retained")
 	forced := change(t, object("v1", "PersistentVolumeClaim", "a", "spec: {storageClassName: slow}"),
 		object("v1", "PersistentVolumeClaim", "a, annotations: {argocd.argoproj.io/sync-options: Force=true}", "spec: {storageClassName: fast}"))
-	forced.Tool = risk.ArgoCD
+	forced.Fate = deploy.Under(deploy.ArgoCD, true, true)
 	expect(t, "claim that is replaced by force", forced,
 		"warning claim-removed: PersistentVolumeClaim/a cannot be updated, so it is deleted and made anew: its data is deleted, unless its volume is retained")
 	expect(t, "hook", change(t, claim("a, annotations: {helm.sh/hook: pre-install}"), ""))
@@ -85,24 +86,24 @@ func TestRemovals(t *testing.T) {
 
 func TestEachToolObeysItsOwnMarks(t *testing.T) {
 	for _, test := range []struct {
-		tool       risk.Tool
+		tool       deploy.Tool
 		mark, rest string
 		want       diag.Severity
 	}{
-		{risk.Helm, "helm.sh/resource-policy: keep", plainObject, diag.Info},
-		{risk.Helm, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Warning},
-		{risk.Helm, "argocd.argoproj.io/hook: PreSync", plainObject, diag.Warning},
-		{risk.Helm, "kustomize.toolkit.fluxcd.io/prune: disabled", "", diag.Warning},
-		{risk.AnyTool, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
-		{risk.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled", plainObject, diag.Warning},
-		{risk.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled, argocd.argoproj.io/sync-options: 'Delete=false, Prune=false'", plainObject, diag.Info},
-		{risk.ArgoCD, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Info},
-		{risk.ArgoCD, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
-		{risk.ArgoCD, "helm.sh/resource-policy: keep", "", diag.Info},
-		{risk.ArgoCD, "argocd.argoproj.io/sync-options: Prune=false", "", diag.Warning},
+		{deploy.Helm, "helm.sh/resource-policy: keep", plainObject, diag.Info},
+		{deploy.Helm, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Warning},
+		{deploy.Helm, "argocd.argoproj.io/hook: PreSync", plainObject, diag.Warning},
+		{deploy.Helm, "kustomize.toolkit.fluxcd.io/prune: disabled", "", diag.Warning},
+		{deploy.AnyTool, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
+		{deploy.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled", plainObject, diag.Warning},
+		{deploy.AnyTool, "kustomize.toolkit.fluxcd.io/prune: disabled, argocd.argoproj.io/sync-options: 'Delete=false, Prune=false'", plainObject, diag.Info},
+		{deploy.ArgoCD, "argocd.argoproj.io/sync-options: Prune=false", plainObject, diag.Info},
+		{deploy.ArgoCD, "helm.sh/resource-policy: keep", plainObject, diag.Warning},
+		{deploy.ArgoCD, "helm.sh/resource-policy: keep", "", diag.Info},
+		{deploy.ArgoCD, "argocd.argoproj.io/sync-options: Prune=false", "", diag.Warning},
 	} {
 		c := change(t, object("v1", "PersistentVolumeClaim", "a, annotations: {"+test.mark+"}", "")+test.rest, test.rest)
-		c.Tool = test.tool
+		c.Fate = deploy.Under(test.tool, true, test.rest != "")
 		if found := risk.Find(c); len(found) != 1 || found[0].Severity != test.want {
 			t.Errorf("%+v: %v", test, found)
 		}
@@ -140,7 +141,7 @@ func TestCustomResources(t *testing.T) {
 		return object("db.example.com/v1", "Cluster", name+", annotations: {helm.sh/resource-policy: keep}", "")
 	}
 	expect(t, "kept, and renamed", change(t, database("a"), database("b")),
-		"warning custom-resource-removed: Cluster/a is replaced by b: it stays in the cluster, because it is marked to be kept, and the new one starts without that data")
+		"warning custom-resource-removed: Cluster/a is replaced by b: it stays in the cluster, because it is marked helm.sh/resource-policy: keep, and the new one starts without that data")
 }
 
 const plainObject = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}}"

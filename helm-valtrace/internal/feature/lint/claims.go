@@ -13,8 +13,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 )
@@ -33,7 +33,7 @@ type Claim struct {
 
 // hasCluster is false where only the command line of the app's tool says where it goes.
 func hasCluster(t target.Target) bool {
-	return t.Cluster != "" || risk.Tool(t.Tool) == risk.Flux || t.Source() == target.FromKustz
+	return t.Cluster != "" || deploy.Tool(t.Tool) == deploy.Flux || t.Source() == target.FromKustz
 }
 
 // deployed hands the objects of a release over. Whether another app has one of them shows only at the end.
@@ -61,7 +61,7 @@ func (l *linter) deployed() {
 }
 
 func claimsOf(t target.Target, objects []*values.Node) (claims []Claim) {
-	isFlux := risk.Tool(t.Tool) == risk.Flux && !t.IsRelease()
+	isFlux := deploy.Tool(t.Tool) == deploy.Flux && !t.IsRelease()
 	for _, object := range objects {
 		id, marks := kustomize.Object{Node: object}.ID(), object.Find("metadata", "annotations")
 		isHook := marks.Find("argocd.argoproj.io/hook") != nil && t.Templated ||
@@ -134,7 +134,7 @@ func duplicateObjects(apps repository.Apps, claims [][]Claim) (results []AppResu
 // share one only if the same chart makes them, or if one folder or one kustomization declares them.
 func clusterOf(app target.Target, all []target.Target) string {
 	cluster := app.Tool + " " + app.Cluster
-	if risk.Tool(app.Tool) != risk.ArgoCD || strings.Contains(app.Cluster, "://") {
+	if deploy.Tool(app.Tool) != deploy.ArgoCD || strings.Contains(app.Cluster, "://") {
 		return cluster
 	}
 	top := path.Dir(app.ID)
@@ -166,7 +166,7 @@ func declarationOf(app target.Target) target.Declaration {
 // areSources reports whether two apps are one, or sources of one Application, where the later is meant to win.
 func areSources(a, b target.Target) bool {
 	declared := declarationOf(a).Object
-	if risk.Tool(a.Tool) != risk.ArgoCD || declared != declarationOf(b).Object {
+	if deploy.Tool(a.Tool) != deploy.ArgoCD || declared != declarationOf(b).Object {
 		return a.ID == b.ID
 	}
 	areSiblings := path.Dir(a.ID) == path.Dir(b.ID) && path.Dir(a.ID) != "." && (a.IsRelease() || b.IsRelease())

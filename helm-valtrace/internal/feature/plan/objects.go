@@ -15,9 +15,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/live"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
-	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -55,7 +55,9 @@ func (p *Plan) Render(ctx context.Context, changes []release.Change, s Setting) 
 		view = s.Cluster.View(ctx, engine.Installed{Objects: deployed, Namespace: s.Options.Namespace}, s.Secrets)
 		s.Options.Cluster, s.Options.KubeVersion = view, s.Cluster.Version
 	}
-	in := review.Input{To: review.Side{Trace: p.Trace, Options: s.Options}, Secrets: s.Secrets, Tool: risk.Helm}
+	in := review.Input{To: review.Side{Trace: p.Trace, Options: s.Options}, Secrets: s.Secrets}
+	in.Fate = deploy.Under(deploy.Helm, p.Mode != Install, true)
+	in.Fate.Old.Namespace, in.Fate.New.Namespace = s.Options.Namespace, s.Options.Namespace
 	if p.Mode != Install {
 		in.From, in.Changes = p.deployedSide(deployed, s.Options), reviewedValues(changes)
 	}

@@ -5,16 +5,17 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/risk"
 )
 
-// findRisks does not blame a chart for an old API that it picks only under helm template. That offers templates every
+// judge does not blame a chart for an old API that it picks only under helm template. That offers templates every
 // API version that ever was, and no kind, while a deployer offers what its cluster serves.
-func (c *comparison) findRisks(change risk.Change) diag.List {
-	found := risk.Find(change)
+func (c *comparison) judge(change risk.Change) risk.Judgement {
+	found := risk.Judge(change)
 	isUnserved := func(f *diag.Finding) bool { return f.Rule == risk.APINotServed }
-	if !slices.ContainsFunc(found, isUnserved) || c.To.Options.Cluster != nil || c.Tool == risk.AnyTool {
+	if !slices.ContainsFunc(found.Risks, isUnserved) || c.To.Options.Cluster != nil || c.Fate.New.Tool == deploy.AnyTool {
 		return found
 	}
 	in := c.To.inputs()
@@ -31,7 +32,7 @@ func (c *comparison) findRisks(change risk.Change) diag.List {
 	for _, object := range c.after.all() {
 		change.Fallbacks[object.ID()] = apiVersions[object.ID()] != object.Text("apiVersion")
 	}
-	return risk.Find(change)
+	return risk.Judge(change)
 }
 
 // emptyCluster serves some APIs, and holds no object.

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -128,12 +129,13 @@ func (c *comparison) leavesHelm(from, to located) bool {
 }
 
 // leftCRDs are the objects of the old crds/ that no tool deletes.
-func (c *comparison) leftCRDs() map[manifest.ID]bool {
-	left := map[manifest.ID]bool{}
+func (c *comparison) leftCRDs() map[manifest.ID]deploy.Verdict {
+	left := map[manifest.ID]deploy.Verdict{}
+	why := deploy.Reason{Text: "no CRD of a crds/ folder is deleted"}
 	for _, o := range c.objects {
 		isCRD := o.from.Text("kind") == "CustomResourceDefinition" || !c.Templated
 		if isCRD && postrender.IsCRDFile(o.from.file) && c.From.After.CRDs.Upgrade != target.CRDsOwned {
-			left[o.from.ID()] = true
+			left[o.from.ID()] = deploy.Verdict{Outcome: deploy.Left, Reason: why}
 		}
 	}
 	return left

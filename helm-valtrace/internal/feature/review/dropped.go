@@ -18,7 +18,10 @@ const RuleDropped = "dropped-key"
 
 // Rules lists the review's own rules.
 func Rules() []diag.Rule {
-	return []diag.Rule{{Name: RuleDropped, Finds: "A key of yours that the new chart no longer reads"}}
+	return []diag.Rule{
+		{Name: RuleDropped, Finds: "A key of yours that the new chart no longer reads"},
+		{Name: RuleVersionNotRaised, Finds: "An edit to a chart that Flux does not roll out"},
+	}
 }
 
 // droppedKey is such a key, with what it did in the old chart.

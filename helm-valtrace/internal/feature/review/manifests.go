@@ -33,7 +33,7 @@ func (q Question) askManifests(
 	})
 	builds := report.Builds{
 		Sides: c.Sides(), Files: c.FilesBehind(pair), InBase: c.InBase, Secrets: job.Secrets,
-		Tool: deployerOf(pair.Target()), KubeVersion: cmp.Or(job.KubeVersion, job.Target.KubeVersion),
+		Fate: pair.Fate, KubeVersion: cmp.Or(job.KubeVersion, job.Target.KubeVersion),
 		From: sideOf(job, pair.From, before), To: sideOf(job, pair.To, after),
 	}
 	if after.Err != nil {

@@ -7,8 +7,8 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
 	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/output"
 	report "kustz-valtrace/shared/review"
@@ -21,9 +21,10 @@ func (q Question) followMoves(
 ) (notes []string) {
 	before, after := q.build(ctx, pair.From).Objects, q.build(ctx, pair.To).Objects
 	gone, come := except(before, after), except(after, before)
-	if builds.Tool != risk.Flux || len(gone)+len(come) == 0 {
+	if deploy.Tool(job.Target.Tool) != deploy.Flux || len(gone)+len(come) == 0 {
 		return nil
 	}
+	builds.Fate.Known = map[manifest.ID]deploy.Verdict{}
 	for _, other := range c.Neighbours(pair) {
 		old, now := q.build(ctx, other.From), q.build(ctx, other.To)
 		if old.Err != nil || now.Err != nil {
@@ -31,12 +32,13 @@ func (q Question) followMoves(
 		}
 		if left := among(gone, except(now.Objects, old.Objects)); len(left) > 0 {
 			builds.From.Objects = except(builds.From.Objects, left)
-			const note = "%s takes over %s. If this app prunes before that one has applied the change, " +
-				"Flux deletes them and makes them anew; prune: false during the move rules that out."
-			notes = append(notes, fmt.Sprintf(note, other.To.ID, output.Count(len(left), "object")))
+			notes = append(notes, fmt.Sprintf("%s takes over %s.", other.To.ID, output.Count(len(left), "object")))
 		}
 		if arrived := among(except(old.Objects, now.Objects), come); len(arrived) > 0 {
 			builds.Arrived, come = append(builds.Arrived, arrived...), except(come, arrived)
+			for _, object := range arrived {
+				builds.Fate.Known[object.ID()] = other.Fate.HandOver(object.Manifest(), builds.Fate.New)
+			}
 			job.Secrets.Add(slices.Concat(other.From.Secrets, old.Secrets)...)
 		}
 	}

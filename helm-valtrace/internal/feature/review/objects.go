@@ -90,9 +90,10 @@ func changedFields(from, to manifest.Object) []manifest.FieldChange {
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
 	change := risk.Change{
-		KubeVersion: c.To.Options.KubeVersion, Tool: c.Tool, Left: c.leftCRDs(),
+		KubeVersion: c.To.Options.KubeVersion, Fate: c.Fate,
 		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
 	}
+	change.Fate.Known = c.leftCRDs()
 	before, after := c.secondRender(c.From, c.before), c.secondRender(c.To, c.after)
 	for _, o := range c.objects {
 		pair := manifest.Pair{From: o.from.Object, To: o.to.Object}
@@ -114,7 +115,11 @@ func (c *comparison) showObjects() diag.List {
 	change.Objects = c.app.Objects
 	c.keepRegenerated(c.To, change.Random)
 	c.keepRegenerated(c.From, change.WasRandom)
-	return c.findRisks(change)
+	waiting, findings := c.findWaiting()
+	change.Fate.Waiting = waiting
+	judged := c.judge(change)
+	c.app.Objects, c.app.Sweeps = judged.Objects, judged.Sweeps
+	return append(judged.Risks, findings...)
 }
 
 // secondRender returns a side under another seed, or nil if nothing in it is random.

@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	report "kustz-valtrace/shared/review"
@@ -108,7 +109,7 @@ func withoutTold(objects []objectdiff.Object, isTold map[*objectdiff.Field]bool)
 				object.Fields = append(object.Fields, all[j])
 			}
 		}
-		if len(all) == 0 || len(object.Fields) > 0 {
+		if len(all) == 0 || len(object.Fields) > 0 || object.Outcome != deploy.Applied && object.Outcome != deploy.Pending {
 			kept = append(kept, object)
 		}
 	}

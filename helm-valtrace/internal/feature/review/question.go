@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -56,24 +55,15 @@ func (q Question) Validate() error {
 // being read at all. The report has those findings too.
 func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, diag.List, error) {
 	q.cache, q.builds = &lint.Cache{}, &workers.Memo[*target.Target, target.Built]{}
-	var all, touched []target.Target
-	var pairs []change.Pair
+	var all []target.Target
 	for _, pair := range c.Pairs {
-		if all = append(all, pair.Target()); pair.IsTouched {
-			touched, pairs = append(touched, pair.Target()), append(pairs, pair)
-		}
+		all = append(all, pair.Target())
 	}
-	gaps := make([]change.BuiltGaps, len(pairs))
-	answers, err := session.AskAll(ctx, c.After, touched, "Reviewing the apps",
-		func(ctx context.Context, job *session.Job) (report.App, error) {
-			i := slices.IndexFunc(touched, func(t target.Target) bool {
-				return t.ID == job.Target.ID && t.IsRelease() == job.Target.IsRelease()
-			})
-			return q.askPinned(ctx, job, c, pairs[i], &gaps[i])
-		})
+	asked, err := q.askTouched(ctx, c)
 	if err != nil {
 		return report.Report{}, nil, err
 	}
+	pairs, gaps, answers := asked.pairs, asked.gaps, asked.answers
 	unchecked, unused, err := c.Account(ctx, gaps)
 	problems := q.enabled(report.App{Findings: lint.Failures(c.After.Masked(all, c.Problems))})
 	problems = weighComments(problems, c, nil)
@@ -92,7 +82,8 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		if q.excuseMissingChart(c, app, pair); answer.Err != nil {
 			failures = append(failures, slices.DeleteFunc(slices.Clone(app.Findings), isAccepted)...)
 		}
-		if app.ID = touched[i].ID; pair.From != nil && pair.From.ID != app.ID {
+		q.tellFate(&app, pair)
+		if app.ID = pair.Target().ID; pair.From != nil && pair.From.ID != app.ID {
 			app.Replaces = pair.From.ID
 		}
 		whole.Apps = append(whole.Apps, app)
@@ -101,7 +92,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 		tellOnce(c, whole.Apps, pairs)
 	}
 	whole.Apps = slices.DeleteFunc(whole.Apps, func(app report.App) bool { return !app.HasNews() })
-	whole.Notes = append(whole.Notes, q.silencers(c)...)
+	whole.Notes = append(whole.Notes, slices.Concat(asked.notes, q.silencers(c))...)
 	whole.Untouched, whole.Unused = len(c.Pairs)-len(whole.Apps), unused
 	var findings diag.List
 	whole.Unchecked, findings = report.NotChecked(session.Mask(c.After, all, unchecked), q.AllowUnchecked)
@@ -132,7 +123,8 @@ func (q Question) ask(
 	if before == nil {
 		return q.compare(ctx, job, c, pair, gaps)
 	}
-	asNew, err := q.compare(ctx, job, c, change.Pair{To: pair.To, IsTouched: true, Files: pair.Files}, gaps)
+	alone := change.Pair{To: pair.To, IsTouched: true, Files: pair.Files, Fate: pair.Fate}
+	asNew, err := q.compare(ctx, job, c, alone, gaps)
 	app := withoutBase(asNew, pair, nil)
 	app.Change = values.Changed
 	app.Notes = []string{"It depends on " + before.ID + ", which cannot be rendered in the base."}
@@ -158,7 +150,7 @@ func (q Question) compare(
 	}
 	in := Input{
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
-		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Tool: deployerOf(*cmp.Or(pair.From, pair.To)),
+		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Fate: pair.Fate,
 	}
 	if c.Base.Ref != "" {
 		in.IsPrivate = job.Workspace.IsPrivate
@@ -177,19 +169,6 @@ func (q Question) compare(
 		app.Notes = append(app.Notes, job.Notes()...)
 	}
 	return app, err
-}
-
-// deployerOf tells whose marks count. Flux and helmfile deploy a release through Helm.
-func deployerOf(release target.Target) risk.Tool {
-	switch {
-	case !release.IsRelease() && risk.Tool(release.Tool) == risk.Flux:
-		return risk.Flux
-	case release.IsRelease() && !release.Templated:
-		return risk.Helm
-	case risk.Tool(release.Tool) == risk.ArgoCD:
-		return risk.ArgoCD
-	}
-	return risk.AnyTool
 }
 
 // withoutBase keeps only what is wrong with today's side, which was reviewed as if it were new.

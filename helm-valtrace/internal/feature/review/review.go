@@ -12,7 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/kube/deploy"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -51,8 +51,8 @@ type Input struct {
 	Findings diag.List
 	// Templated says that the release's tool runs helm template, so that lookup finds nothing.
 	Templated bool
-	// Tool decides which marks keep an object.
-	Tool risk.Tool
+	// Fate decides what becomes of each object.
+	Fate deploy.Fate
 	// Sides, if set, knows the edited lines.
 	Sides *workspace.Sides
 	// InBase, if set, gives a place of the old side its name in the report, as in main:values.yaml.
@@ -125,6 +125,7 @@ func (c *comparison) describeInputs() {
 	}
 	c.app.Upgrade = upgradeOf(c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
 	c.files = c.compareCharts()
+	c.followChartName()
 	c.alignSteps()
 	c.edits = slices.Concat(
 		c.userEdits(), c.defaultEdits(), c.files.edits, c.releaseEdits(), c.revisionEdits(), c.stepEdits())
@@ -133,7 +134,8 @@ func (c *comparison) describeInputs() {
 
 // needsRender is false where both sides give the templates the same input.
 func (c *comparison) needsRender() bool {
-	return !c.hasBothSides() || c.From.Deployed || len(c.edits) > 0 || c.files.differs || len(c.app.Changes) > 0
+	return !c.hasBothSides() || c.From.Deployed || len(c.edits) > 0 || c.files.differs || len(c.app.Changes) > 0 ||
+		c.Fate.Disturbs()
 }
 
 // ordered leads with what the user must act on: keys that are dropped, what stops Helm, and then the risks.

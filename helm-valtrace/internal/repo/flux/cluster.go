@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -34,6 +35,7 @@ type cluster struct {
 	own         provider.Repository
 	ownSources  []string
 	controllers controllers
+	deployments workers.Memo[*build, *deploy.App]
 
 	followed map[string]bool
 	// used holds the objects that are followed, as sources, values, variables or Kustomizations.

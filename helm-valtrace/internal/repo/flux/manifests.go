@@ -66,6 +66,7 @@ func (c *cluster) app(b *build, m *target.Manifests) target.Target {
 		ID: c.appOf(b), Origin: b.of.Origin, Name: b.of.name(), Namespace: b.of.namespace(), Manifests: m,
 		Cluster: path.Join(c.entry.name, b.remote), Notes: b.inherited.notes, Secrets: b.inherited.secrets,
 	}
+	t.Deploy = c.deployment(b)
 	for _, o := range slices.Concat(b.providers, []*object{b.of}) {
 		t.DeclaredBy = append(t.DeclaredBy, c.declaration(o))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -95,6 +96,7 @@ type release struct {
 	object *object
 	remarks
 	declaredBy []target.Declaration
+	inputs     []deploy.Input
 	// pins are those of its chart.
 	pins []target.Pin
 }
@@ -103,6 +105,7 @@ type release struct {
 func (r *release) use(o *object) *object {
 	if o != nil {
 		r.declaredBy = append(r.declaredBy, r.declaration(o))
+		r.inputs = append(r.inputs, deploy.Input{Object: o.Manifest(), By: r.deployment(o.build)})
 	}
 	return r.cluster.use(o)
 }
@@ -123,6 +126,8 @@ func (c *cluster) target(o *object) target.Target {
 		Namespace:   cmp.Or(o.TextAt("spec", "targetNamespace"), o.namespace()),
 		HelmVersion: c.controllers.helmVersion,
 		After:       r.after(),
+		SkipSchema: isTrue(o.Node, "spec", "install", "disableSchemaValidation") &&
+			isTrue(o.Node, "spec", "upgrade", "disableSchemaValidation"),
 	}
 	if storage := cmp.Or(o.TextAt("spec", "storageNamespace"), o.namespace()); storage != t.Namespace {
 		t.StorageNamespace = storage
@@ -140,6 +145,7 @@ func (c *cluster) target(o *object) target.Target {
 	}
 	r.declaredBy = append(r.declaredBy, c.declaration(o))
 	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), r.declaredBy
+	t.Deploy = r.releaseDeployment(t.Name, t.Namespace)
 	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()
 	return pinned(t, slices.Concat(o.build.pins, r.pins))
 }

@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/review"
@@ -42,7 +43,9 @@ func (c *comparison) compare(p *pair) *review.App {
 	app.Notes = c.keepHeld(p)
 	app.Objects = c.changedObjects(p)
 	change := risk.Change{Pairs: p.objects, Objects: app.Objects}
-	app.Findings = append(risk.Find(change), risk.FindStaleConfig(change, p.neighbours)...)
+	change.Fate = deploy.Under(deploy.Kustz, p.From != nil, p.To != nil)
+	judged := risk.Judge(change)
+	app.Objects, app.Findings = judged.Objects, append(judged.Risks, risk.FindStaleConfig(change, p.neighbours)...)
 	app.Findings = append(app.Findings, review.NewFindings(findingsOf(p.From), findingsOf(p.To))...)
 	if app.Change == values.Changed {
 		app.Ineffective = c.overriddenEdits(p)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workers"
@@ -105,6 +106,7 @@ func (o Overlay) compare(builds review.Builds, from, to side) review.App {
 		}
 	default:
 		builds.From, builds.To = from.asBuild(), to.asBuild()
+		builds.Fate = deploy.Under(deploy.AnyTool, builds.From != nil, builds.To != nil)
 		app = builds.Compare()
 	}
 	return app

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -63,6 +64,8 @@ type Pair struct {
 	StepsDiffer bool
 	// Files are the changed files that it reads.
 	Files []string
+	// Fate is what its deployer does with it as a whole.
+	Fate deploy.Fate
 }
 
 // Target is today's side or, for a release that is gone, the base's.

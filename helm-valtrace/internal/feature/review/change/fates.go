@@ -1,0 +1,46 @@
+package change
+
+import (
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kube/deploy"
+)
+
+// Foresee gives each pair its Fate, and marks as touched those that it disturbs. sweeps are by the Where of their apps.
+func (c *Change) Foresee(sweeps map[string][]deploy.Sweep) {
+	var pairs []*Pair
+	for _, list := range [][]Pair{c.Pairs, c.others} {
+		for i := range list {
+			pairs = append(pairs, &list[i])
+		}
+	}
+	sides := make([]deploy.Sides, len(pairs))
+	for i, p := range pairs {
+		sides[i] = deploy.Sides{From: deploymentOf(p.From), To: deploymentOf(p.To)}
+	}
+	fleet := deploy.NewFleet(sides, sweeps, c.InBase)
+	for i, p := range pairs {
+		p.Fate = fleet.Fate(sides[i])
+		p.IsTouched = p.IsTouched || p.Fate.Teardown.IsSet() || p.Fate.Moved.IsSet() || p.Resumes()
+	}
+}
+
+// Resumes reports whether the change ends the app's suspension.
+func (p Pair) Resumes() bool { return p.Fate.Old.Suspended.IsSet() && !p.Fate.New.Suspended.IsSet() }
+
+// deploymentOf makes do with the tool of an app whose provider says no more. helmfile deploys a release through Helm.
+func deploymentOf(t *target.Target) *deploy.App {
+	switch {
+	case t == nil:
+		return nil
+	case t.Deploy != nil:
+		return t.Deploy
+	}
+	app := &deploy.App{Home: t.Tool + " " + t.Cluster}
+	switch tool := deploy.Tool(t.Tool); {
+	case t.IsRelease() && !t.Templated:
+		app.Tool = deploy.Helm
+	case tool == deploy.Flux || tool == deploy.ArgoCD || tool == deploy.Kustz:
+		app.Tool = tool
+	}
+	return app
+}

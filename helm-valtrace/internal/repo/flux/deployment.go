@@ -1,0 +1,141 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+
+	"kustz-valtrace/shared/kube/deploy"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
+)
+
+// declared is what all of Flux's apps have in common.
+func (c *cluster) declared(o *object, tool deploy.Tool) *deploy.App {
+	parent := c.deployment(o.build)
+	app := &deploy.App{
+		Tool: tool, Object: o.Manifest(), Origin: originOf(o.Node, "metadata", "name"),
+		Home: parent.Where(), Parent: parent,
+		Cluster: path.Join(
+			o.TextAt("spec", "kubeConfig", "secretRef", "name"), o.TextAt("spec", "kubeConfig", "configMapRef", "name")),
+	}
+	if isTrue(o.Find("spec"), "suspend") {
+		app.Suspended = o.reason("is suspended", "spec", "suspend")
+		app.Orphans = app.Suspended
+	}
+	return app
+}
+
+// reason says something of an object, at one of its fields.
+func (o *object) reason(text string, field ...string) deploy.Reason {
+	return deploy.Reason{Text: o.ID().String() + " " + text, Origin: originOf(o.Node, field...)}
+}
+
+// deployment says how a build's objects are applied. The entry is taken to be pruned, as after flux bootstrap.
+func (c *cluster) deployment(b *build) *deploy.App {
+	return c.deployments.Get(b, func() *deploy.App {
+		switch {
+		case b.of == nil:
+			return &deploy.App{Tool: deploy.Flux, Home: "flux " + c.entry.name}
+		case b.isSet():
+			return c.setDeployment(b.of)
+		}
+		return c.kustomizationDeployment(b.of)
+	})
+}
+
+func (c *cluster) kustomizationDeployment(o *object) *deploy.App {
+	app, spec := c.declared(o, deploy.Flux), o.Find("spec")
+	app.Force, app.HowToOrphan = isTrue(spec, "force"), "deletionPolicy: Orphan"
+	if spec.Find("prune") != nil && !isTrue(spec, "prune") {
+		app.NoPrune = o.reason("has prune: false", "spec", "prune")
+	}
+	switch spec.TextAt("deletionPolicy") {
+	case "Orphan":
+		app.Orphans = o.reason("has deletionPolicy: Orphan", "spec", "deletionPolicy")
+	case "", "MirrorPrune":
+		app.Orphans = cmp.Or(app.Orphans, app.NoPrune)
+	}
+	if source := c.source(o, spec.Find("sourceRef")); source != nil && isTrue(source.Node, "spec", "suspend") {
+		app.Suspended = cmp.Or(app.Suspended, source.reason("is suspended", "spec", "suspend"))
+	}
+	for _, item := range spec.ItemsAt("dependsOn") {
+		namespace := cmp.Or(item.TextAt("namespace"), o.namespace())
+		// Flux waits for the same revision only where both have the same source.
+		if other := c.objects.find(o, kindKustomization, namespace, item.TextAt("name")); sourceOf(other) == sourceOf(o) {
+			app.Awaits = append(app.Awaits, other.ID())
+		}
+	}
+	return app
+}
+
+// sourceOf is zero for nil.
+func sourceOf(k *object) manifest.ID {
+	if k == nil {
+		return manifest.ID{}
+	}
+	ref := k.Find("spec", "sourceRef")
+	namespace := cmp.Or(ref.TextAt("namespace"), k.namespace())
+	return manifest.ID{Group: "source", Kind: ref.TextAt("kind"), Namespace: namespace, Name: ref.TextAt("name")}
+}
+
+func (c *cluster) setDeployment(o *object) *deploy.App {
+	const reconcile = "fluxcd.controlplane.io/reconcile"
+	app, marks := c.declared(o, deploy.FluxOperator), o.Find("metadata", "annotations")
+	app.Force, app.HowToOrphan = marks.TextAt("fluxcd.controlplane.io/force") == "enabled", reconcile+": disabled"
+	if marks.TextAt(reconcile) == "disabled" {
+		app.Suspended = o.reason("is suspended", "metadata", "annotations", reconcile)
+		app.Orphans = app.Suspended
+	}
+	return app
+}
+
+// releaseDeployment follows ReleaseTargetChanged in helm-controller.
+func (r *release) releaseDeployment(name, namespace string) *deploy.App {
+	o := r.object
+	app := r.declared(o, deploy.Helm)
+	app.Namespace, app.Inputs, app.HowToOrphan = namespace, r.inputs, "suspend: true"
+	trait := func(name, value, field string) deploy.Trait {
+		line := cmp.Or(o.Find("spec", field), &values.Node{Origin: app.Origin})
+		return deploy.Trait{Name: name, Value: value, Origin: line.Origin}
+	}
+	app.Identity = []deploy.Trait{
+		trait("storage namespace", cmp.Or(o.TextAt("spec", "storageNamespace"), o.namespace()), "storageNamespace"),
+		trait("target namespace", namespace, "targetNamespace"),
+		trait("name", name, "releaseName"),
+	}
+	app.ChartIsIdentity = o.TextAt("spec", "upgrade", "chartNameChangeStrategy") != "InPlaceUpdate"
+	if isTrue(o.Node, "spec", "upgrade", "preserveValues") {
+		app.KeepsValues = o.reason("has preserveValues", "spec", "upgrade", "preserveValues")
+	}
+	if isTrue(o.Node, "spec", "install", "disableHooks") {
+		app.NoInstallHooks = o.reason("has disableHooks", "spec", "install", "disableHooks")
+	}
+	if isTrue(o.Node, "spec", "upgrade", "disableHooks") {
+		app.NoUpgradeHooks = o.reason("has disableHooks", "spec", "upgrade", "disableHooks")
+	}
+	app.KeepsChart, app.RollsBack = r.keepsChart(), rollsBack(o.Find("spec", "upgrade", "remediation"))
+	return app
+}
+
+// keepsChart follows source-controller, which by default packs a chart from files again only for a new version.
+func (r *release) keepsChart() deploy.Reason {
+	spec := r.object.Find("spec", "chart", "spec")
+	if source := r.source(r.object, r.object.Find("spec", "chartRef")); source != nil && source.kind() == kindChart {
+		spec = source.Find("spec")
+	}
+	if spec == nil || spec.TextAt("sourceRef", "kind") == kindHelm || spec.TextAt("reconcileStrategy") == "Revision" {
+		return deploy.Reason{}
+	}
+	return deploy.Reason{
+		Text: "Flux packs the chart again only when its version changes",
+		Fix:  "raise the version in Chart.yaml, or set reconcileStrategy: Revision at " + originOf(spec, "chart").String(),
+	}
+}
+
+// rollsBack reports whether the last failed upgrade is undone. Unless it is said, that goes with having retries.
+func rollsBack(remediation *values.Node) bool {
+	if remediation.Find("remediateLastFailure") != nil {
+		return isTrue(remediation, "remediateLastFailure")
+	}
+	return cmp.Or(remediation.TextAt("retries"), "0") != "0"
+}

@@ -1,0 +1,226 @@
+package deploy
+
+import (
+	"cmp"
+	"slices"
+
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/values"
+)
+
+// Sides is one app in the base and today. A side that does not have it is nil.
+type Sides struct{ From, To *App }
+
+// Fleet is all apps of a change. It is not safe for concurrent use.
+type Fleet struct {
+	// base and today hold the apps and their parents.
+	base, today map[address]*App
+	// homes gives today's name of a cluster that the repository calls otherwise now.
+	homes  map[string]string
+	sweeps map[string][]Sweep
+	inBase func(diag.Origin) diag.Origin
+	fates  map[Sides]Fate
+}
+
+// address is what a controller knows an app by.
+type address struct {
+	home string
+	id   manifest.ID
+}
+
+// NewFleet takes the sweeps by the Where of their apps. inBase gives a place of the base its name in the report.
+func NewFleet(apps []Sides, sweeps map[string][]Sweep, inBase func(diag.Origin) diag.Origin) *Fleet {
+	f := &Fleet{
+		base: map[address]*App{}, today: map[address]*App{}, homes: map[string]string{},
+		sweeps: sweeps, inBase: inBase, fates: map[Sides]Fate{},
+	}
+	old, now := map[string]bool{}, map[string]bool{}
+	for _, app := range apps {
+		for a := app.From; a != nil; a = a.Parent {
+			old[a.Home] = true
+		}
+		for a := app.To; a != nil; a = a.Parent {
+			now[a.Home], f.today[f.address(a)] = true, a
+		}
+	}
+	for _, app := range apps {
+		if app.From != nil && app.To != nil && !now[app.From.Home] && !old[app.To.Home] {
+			f.homes[app.From.Home] = app.To.Home
+		}
+	}
+	for _, app := range apps {
+		for a := app.From; a != nil; a = a.Parent {
+			f.base[f.address(a)] = a
+		}
+	}
+	return f
+}
+
+func (f *Fleet) address(app *App) address {
+	return address{cmp.Or(f.homes[app.Home], app.Home), app.Object.ID()}
+}
+
+// Fate follows the objects that declare an app up to the top.
+func (f *Fleet) Fate(app Sides) Fate {
+	fate, isKnown := f.fates[app]
+	if isKnown {
+		return fate
+	}
+	from, to := app.From, app.To
+	fate = Under(AnyTool, from != nil, to != nil)
+	fate.Old, fate.New = *cmp.Or(from, to), *cmp.Or(to, from)
+	if to != nil {
+		fate.Hold = f.hold(to)
+	}
+	if from != nil {
+		fate.Sweeps = f.sweeps[from.Where()]
+	}
+	if from != nil && from.Object != nil {
+		f.follow(&fate, app)
+	}
+	f.fates[app] = fate
+	return fate
+}
+
+// follow finds what becomes of the old app with the object that declares it.
+func (f *Fleet) follow(fate *Fate, app Sides) {
+	from, to := app.From, app.To
+	fate.Teardown = Reason{}
+	if to != nil && (f.address(from).home != to.Home || from.Cluster != to.Cluster) {
+		fate.Moved = Reason{Text: from.name() + " moves to another cluster", Origin: to.Origin}
+	}
+	verdict, hold := f.declaration(from)
+	fate.Hold = cmp.Or(fate.Hold, hold)
+	switch {
+	case verdict.Outcome == Left:
+		fate.Abandoned = Reason{Text: from.name() + " is not deleted: " + verdict.Text, Origin: verdict.Origin}
+		if to == nil {
+			fate.Hold = Reason{}
+		}
+	case verdict.Outcome.Destroys() && from.Orphans.IsSet():
+		fate.Abandoned = from.Orphans
+		fate.Abandoned.Origin = f.inBase(from.Orphans.Origin)
+	case verdict.Outcome.Destroys():
+		fate.Teardown = cmp.Or(verdict.Reason, f.replacement(app, fate.Moved))
+	case to != nil:
+		fate.Reidentify(from.Identity, to.Identity)
+	}
+}
+
+// replacement says why a declaring object is deleted that today's side does not have.
+func (f *Fleet) replacement(app Sides, moved Reason) Reason {
+	from, to := app.From, app.To
+	if to == nil {
+		return Reason{Text: from.name() + " is removed", Origin: f.inBase(from.Origin)}
+	}
+	why := Reason{Text: from.name() + " is deleted, and " + to.name() + " takes its place", Origin: to.Origin}
+	if id := to.Object.ID(); id.Name == from.Object.ID().Name {
+		why.Text = cmp.Or(moved.Text, from.name()+" moves to the namespace "+id.Namespace)
+	}
+	if from.HowToOrphan != "" {
+		why.Fix = "first merge " + from.HowToOrphan + " on the old " + from.name() + ", and make this change afterwards"
+	}
+	return why
+}
+
+// declaration judges the old object that declares an app, as its parent does. hold is set if that is not yet.
+func (f *Fleet) declaration(app *App) (verdict Verdict, hold Reason) {
+	same := f.today[f.address(app)]
+	if app.Parent == nil {
+		if same == nil {
+			return Verdict{Outcome: Deleted}, hold
+		}
+		return Verdict{Outcome: Applied}, hold
+	}
+	parent := Sides{app.Parent, f.today[f.address(app.Parent)]}
+	switch {
+	case parent.To == nil && same != nil:
+		parent.To = same.Parent
+	case parent.To == nil && app.Parent.Object == nil:
+		parent.To = parent.From // what starts a cluster is not declared, and so never goes
+	}
+	above := f.Fate(parent)
+	above.Old.Namespace, above.New.Namespace = "", "" // the address has the namespace
+	swept, isSwept := above.swept(app.Object)
+	switch {
+	case isSwept:
+		return swept, hold
+	case same == nil:
+		return above.Removal(app.Object), above.Hold
+	case same.Parent != nil && f.address(same.Parent) != f.address(parent.To):
+		verdict = above.HandOver(app.Object, *same.Parent)
+	default:
+		verdict, _ = above.Displacement(app.Object)
+	}
+	if !verdict.Outcome.Destroys() {
+		return Verdict{Outcome: Applied}, hold
+	}
+	return verdict, above.Hold
+}
+
+// hold tells why a change to an app waits: it is suspended, or none of the changed objects that it is made from arrives.
+func (f *Fleet) hold(app *App) (hold Reason) {
+	old := f.base[f.address(app)]
+	// A release gets its values with the suspension. Another app may read the new files before that arrives.
+	if app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet() || app.Tool == Helm) {
+		return app.Suspended
+	}
+	for _, input := range app.madeFrom() {
+		pair := manifest.Pair{From: old.input(input.Object.ID()), To: input.Object}
+		if values.Equal(map[string]any(pair.From), map[string]any(pair.To)) {
+			continue
+		}
+		if input.By == nil || input.By == app {
+			return Reason{}
+		}
+		if hold = input.By.rules().skips(pair, false); hold.IsSet() {
+			hold.Text = pair.To.ID().String() + " is not written: " + hold.Text
+		} else if hold = f.heldParent(input.By); !hold.IsSet() {
+			return Reason{}
+		}
+	}
+	return hold
+}
+
+// heldParent is hold for an app that applies the inputs of another. Only a new one waits for its own parent.
+func (f *Fleet) heldParent(app *App) Reason {
+	old := f.base[f.address(app)]
+	switch {
+	case app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet()):
+		return app.Suspended
+	case old == nil && app.Parent != nil:
+		return f.heldParent(app.Parent)
+	}
+	return Reason{}
+}
+
+func (a *App) madeFrom() []Input {
+	if a == nil || a.Object == nil {
+		return nil
+	}
+	return append([]Input{{a.Object, a.Parent}}, a.Inputs...)
+}
+
+// input returns nil for an object that the app, which may be nil, is not made from.
+func (a *App) input(id manifest.ID) manifest.Object {
+	all := a.madeFrom()
+	if i := slices.IndexFunc(all, func(input Input) bool { return input.Object.ID() == id }); i >= 0 {
+		return all[i].Object
+	}
+	return nil
+}
+
+// Reidentify tears a release down if a part of its identity changes.
+func (f *Fate) Reidentify(old, now []Trait) {
+	for _, trait := range now {
+		i := slices.IndexFunc(old, func(other Trait) bool { return other.Name == trait.Name })
+		if i >= 0 && old[i].Value != trait.Value && !f.Teardown.IsSet() && !f.Abandoned.IsSet() {
+			f.Teardown = Reason{
+				Text:   "the release is uninstalled when its " + trait.Name + " changes",
+				Fix:    "keep the " + trait.Name + " " + old[i].Value + ", or first deploy " + f.KeepMark() + " on what must stay",
+				Origin: trait.Origin,
+			}
+		}
+	}
+}
