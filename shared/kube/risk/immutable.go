@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/resource"
+	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -62,111 +62,82 @@ func remedy(object manifest.Object) string {
 	return "delete the object first"
 }
 
-// refusals follows the update validation in Kubernetes' pkg/apis.
+// fixedFields follows the update validation in Kubernetes' pkg/apis, for the fields that can never change.
+func fixedFields(kind string) []string {
+	return strings.Fields(map[string]string{
+		"Deployment.apps":         "spec.selector",
+		"DaemonSet.apps":          "spec.selector",
+		"ReplicaSet.apps":         "spec.selector",
+		"StatefulSet.apps":        "spec.selector spec.serviceName spec.volumeClaimTemplates spec.podManagementPolicy",
+		"ControllerRevision.apps": "data",
+		"Secret":                  "type",
+
+		"RoleBinding.rbac.authorization.k8s.io":        "roleRef",
+		"ClusterRoleBinding.rbac.authorization.k8s.io": "roleRef",
+
+		"StorageClass.storage.k8s.io":          "provisioner parameters reclaimPolicy volumeBindingMode",
+		"CSIDriver.storage.k8s.io":             "spec.attachRequired spec.volumeLifecycleModes",
+		"CSIStorageCapacity.storage.k8s.io":    "nodeTopology storageClassName",
+		"VolumeAttachment.storage.k8s.io":      "spec",
+		"VolumeAttributesClass.storage.k8s.io": "driverName parameters",
+
+		"ResourceClaim.resource.k8s.io":         "spec",
+		"ResourceClaimTemplate.resource.k8s.io": "spec",
+		"ResourceSlice.resource.k8s.io":         "spec.driver spec.nodeName spec.pool.name",
+
+		"EndpointSlice.discovery.k8s.io":  "addressType",
+		"IngressClass.networking.k8s.io":  "spec.controller",
+		"IPAddress.networking.k8s.io":     "spec.parentRef",
+		"PriorityClass.scheduling.k8s.io": "value preemptionPolicy",
+		"RuntimeClass.node.k8s.io":        "handler",
+
+		"CustomResourceDefinition.apiextensions.k8s.io": "spec.scope spec.names.kind",
+	}[kind])
+}
+
+// refusals adds the fields that can change in some ways, or in some states.
 func refusals(pair manifest.Pair, changes []manifest.FieldChange) []refusal {
-	fixed := func(fields ...string) []refusal { return []refusal{{changes: below(changes, fields...)}} }
+	fields := fixedFields(kindOf(pair.To))
+	if pair.From.ID().IsConfig() && pair.From["immutable"] == true {
+		fields = append(fields, "immutable", "data", "binaryData")
+	}
+	fixed := refusal{changes: below(changes, fields...)}
 	switch kindOf(pair.To) {
-	case "Deployment.apps", "DaemonSet.apps", "ReplicaSet.apps":
-		return fixed("spec.selector")
-	case "StatefulSet.apps":
-		return fixed("spec.selector", "spec.serviceName", "spec.volumeClaimTemplates", "spec.podManagementPolicy")
 	case "Job.batch":
 		return jobRefusals(pair, changes)
 	case "Pod":
-		mutable := regexp.MustCompile(
-			`^spec\.((initC|c)ontainers\[\d+\]\.image$|tolerations|activeDeadlineSeconds|schedulingGates)`)
-		return []refusal{{changes: without(below(changes, "spec"), mutable)}}
+		return podRefusals(pair, changes)
 	case "Service":
 		return serviceRefusals(pair, changes)
 	case "PersistentVolumeClaim":
-		return claimRefusals(changes)
+		return claimRefusals(pair, changes)
 	case "PersistentVolume":
-		sources := below(changes, "spec.csi", "spec.nfs", "spec.hostPath", "spec.local", "spec.iscsi", "spec.volumeMode")
-		return []refusal{{changes: without(sources, regexp.MustCompile(`ExpandSecretRef$`))}}
-	case "Secret", "ConfigMap":
-		if pair.From["immutable"] == true {
-			return fixed("type", "immutable", "data", "binaryData")
+		return volumeRefusals(pair, changes)
+	case "ResourceQuota":
+		if !slices.Equal(lists.Unique(pair.From.Texts("spec", "scopes")), lists.Unique(pair.To.Texts("spec", "scopes"))) {
+			fixed.changes = below(changes, "spec.scopes")
 		}
-		return fixed("type")
-	case "RoleBinding.rbac.authorization.k8s.io", "ClusterRoleBinding.rbac.authorization.k8s.io":
-		return fixed("roleRef")
-	case "StorageClass.storage.k8s.io":
-		return fixed("provisioner", "parameters", "reclaimPolicy", "volumeBindingMode")
-	case "CSIDriver.storage.k8s.io":
-		return fixed("spec.attachRequired", "spec.volumeLifecycleModes")
-	case "PriorityClass.scheduling.k8s.io":
-		return fixed("value", "preemptionPolicy")
-	case "IngressClass.networking.k8s.io":
-		return fixed("spec.controller")
-	case "RuntimeClass.node.k8s.io":
-		return fixed("handler")
+	case "ServiceCIDR.networking.k8s.io":
+		if !isPrefix(pair.From.Texts("spec", "cidrs"), pair.To.Texts("spec", "cidrs")) {
+			fixed.changes = below(changes, "spec.cidrs")
+		}
+	case "Node":
+		fixed.changes = onceSet(below(changes, "spec.podCIDR", "spec.podCIDRs", "spec.providerID"))
 	case "CustomResourceDefinition.apiextensions.k8s.io":
-		return append(fixed("spec.scope", "spec.names.kind"), storedVersionRefusal(changes))
+		return []refusal{fixed, storedVersionRefusal(changes)}
 	}
-	return nil
+	return []refusal{fixed}
+}
+
+func isPrefix(start, all []string) bool { return slices.Equal(start, all[:min(len(start), len(all))]) }
+
+// onceSet leaves out the changes that give a field its first value.
+func onceSet(changes []manifest.FieldChange) []manifest.FieldChange {
+	return lists.Filter(changes, func(change manifest.FieldChange) bool { return change.Change != values.Added })
 }
 
 func without(changes []manifest.FieldChange, fields *regexp.Regexp) []manifest.FieldChange {
 	return slices.DeleteFunc(changes, func(change manifest.FieldChange) bool { return fields.MatchString(change.Field) })
-}
-
-func jobRefusals(pair manifest.Pair, changes []manifest.FieldChange) []refusal {
-	fields := []string{
-		"spec.selector", "spec.template", "spec.completionMode", "spec.podFailurePolicy", "spec.successPolicy",
-		"spec.backoffLimitPerIndex", "spec.managedBy",
-	}
-	indexed := pair.To.Text("spec", "completionMode") == "Indexed"
-	if !indexed || pair.To.Int("spec", "completions") != pair.To.Int("spec", "parallelism") {
-		fields = append(fields, "spec.completions")
-	}
-	r := refusal{changes: below(changes, fields...)}
-	if pair.From.Map("spec")["suspend"] == true {
-		scheduling := `^spec\.template\.(metadata|spec\.(nodeSelector|tolerations|affinity|schedulingGates))`
-		r.changes = without(r.changes, regexp.MustCompile(scheduling))
-	}
-	if pair.From.Map("spec")["ttlSecondsAfterFinished"] != nil {
-		r.unless = "the finished Job has been cleaned up by then"
-	}
-	return []refusal{r}
-}
-
-func serviceRefusals(pair manifest.Pair, changes []manifest.FieldChange) []refusal {
-	fromType, toType := pair.From.Text("spec", "type"), pair.To.Text("spec", "type")
-	if fromType == "ExternalName" || toType == "ExternalName" {
-		return nil
-	}
-	address := refusal{changes: below(changes, "spec.clusterIP")}
-	switch from, to := pair.From.Text("spec", "clusterIP"), pair.To.Text("spec", "clusterIP"); {
-	case to == "" && (from != "None" || toType == "" || toType == "ClusterIP"):
-		address.changes = nil // the server keeps what it has, but a headless Service can have no other type
-	case from == "" && to != "None":
-		address.unless = "that is the address which the Service was given"
-	}
-	if fromType == "LoadBalancer" && toType == "LoadBalancer" {
-		return []refusal{address, {changes: below(changes, "spec.loadBalancerClass")}}
-	}
-	return []refusal{address}
-}
-
-func claimRefusals(changes []manifest.FieldChange) []refusal {
-	sure := refusal{changes: below(changes,
-		"spec.accessModes", "spec.selector", "spec.volumeMode", "spec.dataSource", "spec.dataSourceRef")}
-	assigned := refusal{unless: "the claim has that value already, or none"}
-	for _, change := range below(changes, "spec.storageClassName", "spec.volumeName") {
-		if change.Change == values.Added {
-			assigned.changes = append(assigned.changes, change)
-		} else {
-			sure.changes = append(sure.changes, change)
-		}
-	}
-	for _, change := range below(changes, "spec.resources.requests.storage") {
-		from, fromErr := resource.ParseQuantity(fmt.Sprint(change.From))
-		to, toErr := resource.ParseQuantity(fmt.Sprint(change.To))
-		if fromErr == nil && toErr == nil && to.Cmp(from) < 0 {
-			sure.changes = append(sure.changes, change)
-		}
-	}
-	return []refusal{sure, assigned}
 }
 
 // storedVersionRefusal finds a definition that drops the version in which its objects are stored.

@@ -30,6 +30,9 @@ func (u update) side(t *testing.T, name string, side int) manifest.Object {
 	if u.kind == "CustomResourceDefinition" {
 		body, name = strings.ReplaceAll(body, "NAME", name), name+".example.com"
 	}
+	if u.kind == "IPAddress" {
+		name = fmt.Sprintf("10.6.0.%d", len(name))
+	}
 	return parse(t, object(u.apiVersion, u.kind, name, body))[0]
 }
 
@@ -79,24 +82,67 @@ func updates() []update {
 	add = kind("v1", "Pod", "spec: {containers: [{name: c, %s}]}")
 	add(refused, "image: i, args: [«a|b»]")
 	add(accepted, "image: «'i:1'|'i:2'»")
+	add = kind("v1", "Pod", "spec: {containers: [{name: c, image: i}], %s}")
+	const tolerates = "{key: a, operator: Exists, effect: NoExecute"
+	add(refused, "«tolerations: ["+tolerates+"}]|»", "tolerations: [{key: «a|b», operator: Exists}]", "activeDeadlineSeconds: «1|2»",
+		"«activeDeadlineSeconds: 1|»", "«|schedulingGates: [{name: a}]»")
+	add(depends, "schedulingGates: [{name: a}], nodeSelector: {a: «b|c»}")
+	add(accepted, "tolerations: ["+tolerates+", tolerationSeconds: «1|2»}«|, {key: b, operator: Exists}»]", "activeDeadlineSeconds: «2|1»",
+		"«|activeDeadlineSeconds: 1»", "«schedulingGates: [{name: a}]|»")
 
 	add = kind("v1", "Service", "spec: {ports: [{port: 80}], %s}")
 	add(refused, "«|clusterIP: None»", "clusterIP: «10.0.0.2|10.0.0.3»", "clusterIP: «None|10.0.0.4»", "«clusterIP: None|type: LoadBalancer»",
 		"type: LoadBalancer, loadBalancerClass: «example.com/a|example.com/b»", "type: LoadBalancer«|, loadBalancerClass: example.com/a»")
-	add(depends, "«|clusterIP: 10.0.0.5»")
+	const local = "type: LoadBalancer, externalTrafficPolicy: Local"
+	add(refused, local+", healthCheckNodePort: «31001|31002»", "clusterIP: «10.0.0.7|10.0.0.8», clusterIPs: [«10.0.0.7|10.0.0.8»]")
+	add(depends, "«|clusterIP: 10.0.0.5»", local+"«|, healthCheckNodePort: 31003»")
+	add(accepted, local+"«, healthCheckNodePort: 31004|»", "«|ipFamilies: [IPv4]»", "type: LoadBalancer«|, externalTrafficPolicy: Local, healthCheckNodePort: 31005»")
 	add(accepted, "«clusterIP: 10.0.0.6|»", "«clusterIP: None|»", "«|clusterIP: ''»", "«|type: NodePort»", "selector: {a: «b|c»}",
 		"«type: ExternalName, externalName: example.com|clusterIP: None»", "«|type: LoadBalancer, loadBalancerClass: example.com/a»")
 
 	add = kind("v1", "PersistentVolumeClaim", "spec: {"+claim+", %s}")
 	add(refused, "storageClassName: «a|b»", "«storageClassName: a|»", "«|volumeMode: Block»", "«|selector: {matchLabels: {a: b}}»", "volumeName: «a|b»",
 		"«|dataSource: {kind: PersistentVolumeClaim, name: a}»")
-	add(accepted, "«|volumeMode: Filesystem»")
+	add(accepted, "«|volumeMode: Filesystem»", "«|volumeAttributesClassName: a»")
+	add = kind("v1", "PersistentVolumeClaim", "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}%s}}")
+	add(refused, "«|, limits: {storage: 2Gi}»")
 	add = kind("v1", "PersistentVolumeClaim", "spec: {storageClassName: growing, %s}")
 	add(refused, "accessModes: [«ReadWriteOnce|ReadWriteMany»], resources: {requests: {storage: 1Gi}}", "accessModes: [ReadWriteOnce], resources: {requests: {storage: «2Gi|1Gi»}}")
 	add(accepted, "accessModes: [ReadWriteOnce], resources: {requests: {storage: «1Gi|2Gi»}}")
 	add = kind("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, %s}")
 	add(refused, "hostPath: {path: «/a|/b»}", "nfs: {server: a, path: «/a|/b»}", "csi: {driver: d, volumeHandle: «a|b»}", "hostPath: {path: /a}«|, volumeMode: Block»")
 	add(accepted, "hostPath: {path: /a}, persistentVolumeReclaimPolicy: «Delete|Retain»", "csi: {driver: d, volumeHandle: a«|, controllerExpandSecretRef: {name: a, namespace: b}»}")
+
+	const affinity = "local: {path: /a}, nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]}}"
+	add(refused, "awsElasticBlockStore: {volumeID: «a|b»}", "fc: {wwids: [«a|b»]}", fmt.Sprintf(affinity, "h", "«a|b»"),
+		"csi: {driver: d, volumeHandle: a«, controllerExpandSecretRef: {name: a, namespace: b}|»}",
+		"csi: {driver: d, volumeHandle: a«|, nodeExpandSecretRef: {name: a, namespace: b}»}", "csi: {driver: d, volumeHandle: a}«, volumeAttributesClassName: a|»")
+	add(accepted, fmt.Sprintf(affinity, "«beta.kubernetes.io/os|kubernetes.io/os»", "a"), "nfs: {server: a, path: /a}, mountOptions: [«a|b»], storageClassName: «a|b»",
+		"csi: {driver: d, volumeHandle: a}, volumeAttributesClassName: «a|b»")
+
+	add = kind("v1", "ResourceQuota", "spec: {%s}")
+	add(refused, "hard: {pods: '1'}, scopes: [«BestEffort|NotBestEffort»]", "hard: {pods: '1'}«|, scopes: [BestEffort]»")
+	add(accepted, "hard: {pods: «'1'|'2'»}", "hard: {pods: '1'}, scopes: [«BestEffort, Terminating|Terminating, BestEffort»]")
+	add = kind("v1", "Node", "spec: {%s}")
+	add(refused, "providerID: «a|b»", "«podCIDR: 10.1.0.0/24, podCIDRs: [10.1.0.0/24]|podCIDR: 10.2.0.0/24, podCIDRs: [10.2.0.0/24]»")
+	add(accepted, "unschedulable: true«|, providerID: a»")
+	kind("apps/v1", "ControllerRevision", "revision: 1, data: {a: %s}")(refused, "«b|c»")
+	kind("discovery.k8s.io/v1", "EndpointSlice", "endpoints: [], addressType: %s")(refused, "«IPv4|FQDN»")
+	kind("networking.k8s.io/v1", "ServiceCIDR", "spec: {cidrs: [%s]}")(refused, "«10.8.0.0/24|10.9.0.0/24»")
+	kind("networking.k8s.io/v1", "ServiceCIDR", "spec: {cidrs: [%s]}")(accepted, "10.7.0.0/24«|, 'fd00::/112'»")
+	kind("networking.k8s.io/v1", "IPAddress", "spec: {parentRef: {resource: services, name: %s}}")(refused, "«a|b»")
+	kind("storage.k8s.io/v1", "VolumeAttributesClass", "driverName: %s")(refused, "«a|b», parameters: {a: b}", "a, parameters: {a: «b|c»}")
+	kind("storage.k8s.io/v1", "VolumeAttachment", "spec: {attacher: a, source: {persistentVolumeName: a}, nodeName: %s}")(refused, "«a|b»")
+	add = kind("storage.k8s.io/v1", "CSIStorageCapacity", "storageClassName: %s")
+	add(refused, "«a|b»", "a, nodeTopology: {matchLabels: {a: «b|c»}}")
+	add(accepted, "a, capacity: «1Gi|2Gi»")
+	const devices = "{devices: {requests: [{name: g, exactly: {deviceClassName: %s}}]}}"
+	for name, shape := range map[string]string{"ResourceClaim": "spec: " + devices, "ResourceClaimTemplate": "spec: {spec: " + devices + "}"} {
+		kind("resource.k8s.io/v1", name, shape)(refused, "«a|b»")
+		kind("resource.k8s.io/v1", name, shape)(accepted, "a«|, allocationMode: ExactCount, count: 1»")
+	}
+	add = kind("resource.k8s.io/v1", "ResourceSlice", "spec: {%s, resourceSliceCount: 1}}")
+	add(refused, "driver: «a|b», nodeName: a, pool: {name: a", "driver: a, nodeName: «a|b», pool: {name: a", "driver: a, nodeName: a, pool: {name: «a|b»")
 
 	add = kind("v1", "Secret", "%s")
 	add(refused, "«|type: example.com/a»", "immutable: true, stringData: {a: «b|c»}", "immutable: «true|false»")

@@ -94,6 +94,8 @@ func defaultOf(parent, name string) any {
 		"secret.defaultMode":                 int64(0o644),
 		"projected.defaultMode":              int64(0o644),
 		"downwardAPI.defaultMode":            int64(0o644),
+		"exactly.allocationMode":             "ExactCount",
+		"exactly.count":                      int64(1),
 		"roleRef.apiGroup":                   "rbac.authorization.k8s.io",
 	}[parent+"."+name]
 }
