@@ -77,3 +77,26 @@ func BenchmarkCluster(b *testing.B) {
 		testenv.Race(b, alternating(ourApply), alternating(peerApply))
 	})
 }
+
+// BenchmarkRollback goes back and forth between two images. Helm gets the same objects, as a chart without templating.
+func BenchmarkRollback(b *testing.B) {
+	s := newShop(b)
+	s.Setenv("KUBECONFIG", testenv.StartCluster(b).Kubeconfig)
+	s.Write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}")
+	for _, helm := range []string{"helm3", "helm4"} {
+		s.Link(helm, testenv.Tool(b, helm))
+		b.Run(helm, func(b *testing.B) {
+			ours := []string{"--env", "prod", "--set", "namespace=ours-" + helm}
+			for _, image := range []string{"shop:1", "shop:2"} {
+				s.Run(plugin, append([]string{"apply", "--image", image}, ours...)...)
+				s.Write("chart/templates/all.yaml", s.Run(plugin, "build", "--env", "prod", "--set", "namespace="+helm, "--image", image))
+				s.Run(helm, "upgrade", "--install", "shop", "chart", "-n", helm, "--create-namespace")
+			}
+			latest := 2 // each rollback adds a revision, so the one before the latest has the other image
+			testenv.Race(b, func() *exec.Cmd {
+				latest++
+				return s.Command("kubectl", "kustz", "rollback", "shop/prod", "-n", "ours-"+helm, "--yes", "--to", fmt.Sprint(latest-2))
+			}, func() *exec.Cmd { return s.Command(helm, "rollback", "shop", "-n", helm) })
+		})
+	}
+}

@@ -70,7 +70,7 @@ func (c *controllers) intercept(w http.ResponseWriter, r *http.Request) bool {
 		return true
 	}
 	parts := objectPath.FindStringSubmatch(r.URL.Path)
-	if parts == nil || strings.HasPrefix(parts[5], "kustz.") { // the inventory
+	if parts == nil || strings.Contains(parts[5], "kustz.") { // the inventory, or a revision
 		return false
 	}
 	resource := kubeschema.GroupVersionResource{Group: parts[1], Version: parts[2], Resource: parts[4]}

@@ -36,23 +36,26 @@ func concurrentAppliesLoseNoEntry(t *testing.T, s *testenv.Sandbox) {
 		applies.Go(func() {
 			result := s.Try(plugin, "apply", "--kubeconfig", together, "--set", fmt.Sprintf("configmaps.literals.of-%d.pairs.a=b", n))
 			first.Do(arrived.Done)
-			same(t, "what an apply complains of", "", result.Stderr)
+			same(t, "the exit code after "+result.Stderr, 0, result.Code)
 		})
 	}
 	applies.Wait()
 	same(t, "how many ConfigMaps are listed", runs, strings.Count(inventoryOf(s, "at-once"), `"of-`))
 }
 
-// pruneLosesNoEntryOfAnotherApply has one apply make an object again, just after a prune has deleted it.
+// pruneLosesNoEntryOfAnotherApply makes an object again just after a prune has deleted it, as an apply may that
+// is of a release without the lock.
 func pruneLosesNoEntryOfAnotherApply(t *testing.T, s *testenv.Sandbox) {
 	s.Write("kustz.yml", smallest+"namespace: overtaken\n")
-	withConfig := []string{"apply", "--set", "configmaps.literals.contested.pairs.a=b"}
-	s.Run(plugin, withConfig...)
+	s.Write("contested.yml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: contested, annotations: {kustz/owner: app}}}")
+	s.Run(plugin, "apply", "--set", "configmaps.literals.contested.pairs.a=b")
 	var other sync.Once
 	overtaken := proxyServer(t, s, func(_ http.ResponseWriter, r *http.Request) (handled bool) {
 		isWrite := r.Method == http.MethodPatch && !r.URL.Query().Has("dryRun") && strings.HasSuffix(r.URL.Path, "/kustz.app")
 		if isWrite && s.Try("kubectl", "get", "configmap", "contested", "-n", "overtaken").Code != 0 {
-			other.Do(func() { same(t, "the other apply's exit code", 0, s.Try(plugin, withConfig...).Code) })
+			other.Do(func() {
+				same(t, "the other apply's exit code", 0, s.Try("kubectl", "create", "-n", "overtaken", "-f", "contested.yml").Code)
+			})
 		}
 		return false
 	})
@@ -71,7 +74,7 @@ func interruptedDeleteIsFinished(t *testing.T, s *testenv.Sandbox) {
 		s.Run(plugin, "delete", "--yes")
 		same(t, fmt.Sprint("what is left after ", writes), map[string]string{}, state(t, s, "cut-short"))
 		if result.Code == 0 {
-			same(t, "the writes of a delete", 5, writes)
+			same(t, "the writes of a delete", 7, writes)
 			return
 		}
 		refused(t, result, "the same command will finish it")

@@ -40,14 +40,18 @@ func proxyServer(t *testing.T, s *testenv.Sandbox,
 	return testenv.Kubeconfig(t, server.URL)
 }
 
+// isWrite is false for a dry run, which a deletion has in its body.
+func isWrite(r *http.Request) bool {
+	request, _ := httputil.DumpRequest(r, true)
+	return r.Method != http.MethodGet && !strings.Contains(string(request), "dryRun")
+}
+
 // failingServer drops every connection after so many writes.
 func failingServer(t *testing.T, s *testenv.Sandbox, writes int) (kubeconfig string) {
 	t.Helper()
 	var seen atomic.Int64
 	return proxyServer(t, s, func(_ http.ResponseWriter, r *http.Request) bool {
-		// A deletion has its dryRun in the body.
-		request, _ := httputil.DumpRequest(r, true)
-		if r.Method != http.MethodGet && !strings.Contains(string(request), "dryRun") {
+		if isWrite(r) {
 			seen.Add(1)
 		}
 		if int(seen.Load()) > writes {
@@ -76,8 +80,8 @@ generatorOptions: {hashSuffix: true}
 service: {image: "app:1", ports: [80], envs: {configmaps: [flags]}}
 configmaps: {literals: [{name: flags, pairs: {MODE: old}}]}`)
 	next := []string{"apply", "--prune", "-o", "json", "--set", "service.ports=null", "--set", "configmaps.literals.flags.pairs.MODE=new"}
-	// The inventory, a ConfigMap, the Deployment, two deletions, and the inventory again.
-	const writes = 6
+	// The lock, the revision, the inventory, a ConfigMap, the Deployment, two deletions, the inventory and the lock.
+	const writes = 9
 	var want map[string]string
 	for n := writes; n >= 0; n-- {
 		namespace := fmt.Sprint("outage-", n)
@@ -123,7 +127,7 @@ func interruptedRestartIsFinished(t *testing.T, s *testenv.Sandbox) {
 	s.Write("kustz.yml", `{name: app, namespace: cut-restart, service: {image: "app:1", envs: {secrets: [db]}}}`)
 	rotate := func(n int) string { return fmt.Sprint("--set=secrets.literals.db.pairs.PASSWORD=made-up-", n) }
 	s.Run(plugin, "apply", rotate(-1))
-	const writes = 2
+	const writes = 5 // with the lock, twice, and the revision
 	for n := range writes + 1 {
 		result := s.Try(plugin, "apply", rotate(n), "--kubeconfig", failingServer(t, s, n))
 		same(t, fmt.Sprint("whether it ends after ", n), n == writes, result.Code == 0)

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
@@ -46,6 +48,8 @@ type Outcome struct {
 // Check does the dry runs that only an apply needs: of the inventory, and of the deletions.
 func (p *Plan) Check(ctx context.Context, force bool) error {
 	findings := p.Obstacles(force)
+	_, err := p.journal.Index()
+	findings.Add(err)
 	findings.Add(p.writeInventory(ctx, true))
 	findings.Add(parallel(ctx, p.Steps, func(s *Step) error {
 		if !s.replaces {
@@ -94,24 +98,38 @@ func equal(a, b map[string]any) bool { return values.Equal(a, b) }
 // Apply writes the objects in order, runs the jobs among them, and then prunes. It stops at the first error, and
 // the outcomes say how far it got.
 // Each object is in the inventory before it exists, so a second run finishes the first.
+// If another run has come in between, the plan is first made again.
 func (p *Plan) Apply(ctx context.Context, force bool) ([]Outcome, error) {
 	p.results = map[manifest.ID]error{}
+	record, err := p.begin(ctx, force)
+	if err != nil {
+		return p.progress(), err
+	}
 	for _, s := range p.Steps {
 		s.restartsLaterFor = nil // CatchUp reports those
 	}
-	err := p.writeAll(ctx, force)
+	var storing sync.WaitGroup
+	storing.Go(func() { p.store(ctx, record) })
+	err = p.writeAll(ctx, force)
+	if err == nil {
+		record.Status = history.Applied
+	} else if !Unreachable(err) {
+		p.client.noteFailure(p)
+	}
 	if err == nil && p.Prune && !p.AwaitsRollout {
 		err = p.prune(ctx)
 	}
-	return p.finish(ctx, err)
+	err = p.finish(ctx, err)
+	storing.Wait()
+	return p.progress(), p.unlock(ctx, err, record.end)
 }
 
 // finish confirms the inventory, however the requests have ended.
-func (p *Plan) finish(ctx context.Context, err error) ([]Outcome, error) {
-	if !Unreachable(err) {
-		err = cmp.Or(err, p.confirmInventory(ctx))
+func (p *Plan) finish(ctx context.Context, err error) error {
+	if Unreachable(err) {
+		return err
 	}
-	return p.progress(), err
+	return cmp.Or(err, p.confirmInventory(ctx))
 }
 
 // progress is Outcomes as far as the requests got.
@@ -138,26 +156,41 @@ func (p *Plan) progress() []Outcome {
 }
 
 func (p *Plan) writeAll(ctx context.Context, force bool) error {
+	if err := p.writeInventory(ctx, false); err != nil {
+		return err
+	}
 	for _, s := range p.Steps {
-		if s.ID.Kind != "Namespace" || s.ID.Name != p.Namespace { // the inventory lives in it
-			if err := p.writeInventory(ctx, false); err != nil {
-				return err
-			}
-		}
-		if err := p.awaitTurn(ctx, s); err != nil {
-			return err
-		}
-		err := p.writeWhenAdmitted(ctx, s, force)
-		p.results[s.ID] = err
-		if err != nil {
-			return p.rejection(s, err)
-		}
-		if err := p.awaitJob(ctx, s); err != nil {
-			p.results[s.ID] = errUnfinished
+		if err := p.take(ctx, s, force); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// take carries a step out, unless that has been done.
+func (p *Plan) take(ctx context.Context, s *Step, force bool) error {
+	if _, isDone := p.results[s.ID]; isDone {
+		return nil
+	}
+	if err := p.awaitTurn(ctx, s); err != nil {
+		return err
+	}
+	if err := p.confirmLock(ctx); err != nil {
+		return err
+	}
+	if p.results[s.ID] = p.writeWhenAdmitted(ctx, s, force); p.results[s.ID] != nil {
+		return p.rejection(s, p.results[s.ID])
+	}
+	err := p.awaitJob(ctx, s)
+	if err != nil {
+		p.results[s.ID] = errUnfinished
+	}
+	return err
+}
+
+// writes reports whether the step sends anything, be it only our bookkeeping.
+func (s *Step) writes() bool {
+	return s.replaces || s.takeover.needed() || s.postponed || !equal(s.Live, s.Result)
 }
 
 // settleTime is how long the server gets to act on an earlier step: to serve a new schema, say.
@@ -183,7 +216,7 @@ func (p *Plan) write(ctx context.Context, s *Step, force bool) error {
 		if err := s.takeover.perform(ctx, resource, s.ID.Name); err != nil {
 			return err
 		}
-	case equal(s.Live, s.Result) && !s.postponed:
+	case !s.writes():
 		return nil
 	}
 	_, err := apply(ctx, resource, s.Desired, applyOptions(force || s.shares, false))

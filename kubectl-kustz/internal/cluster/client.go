@@ -35,8 +35,11 @@ type Client struct {
 
 	mu       sync.Mutex
 	warnings diag.List
+	// failures holds the plans whose revisions have stopped or failed.
+	failures []*Plan
 
 	surroundings surroundings
+	login        login
 }
 
 // Connect follows kubectl's flags and rules. It sends no request yet.

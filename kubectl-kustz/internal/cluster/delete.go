@@ -17,12 +17,24 @@ type Deletion struct {
 	plan *Plan
 	// dependents are the ReplicaSets, pods and so on that the cluster deletes after the app's own objects.
 	dependents []*Stale
+	// isGone says that the inventory has been deleted, and the lock with it.
+	isGone bool
+	// keptRevisions are those that the user may not delete, and that no deleted inventory has taken along.
+	keptRevisions []Outcome
 }
 
 // PlanDeletion finds what can go, and dry-runs that. It takes Discard, and Timeout for the pods to end.
 func (c *Client) PlanDeletion(ctx context.Context, app Installation, options Options) (*Deletion, error) {
 	options.Prune = true
-	p := &Plan{client: c, owner: app.owner(), Namespace: app.Namespace, Options: options, source: app.source()}
+	return planDeletion(ctx, app, options, c.requestFor(app, nil))
+}
+
+func planDeletion(ctx context.Context, app Installation, options Options, r request) (*Deletion, error) {
+	p := &Plan{request: r, Namespace: app.Namespace, Options: options, source: app.source()}
+	p.journal.See(app.inventory)
+	if _, err := p.journal.Index(); err != nil {
+		return nil, err
+	}
 	d := &Deletion{app: app, plan: p}
 	var err error
 	if p.recorded, err = parseInventory(app.inventory); err != nil {
@@ -41,7 +53,7 @@ func (c *Client) PlanDeletion(ctx context.Context, app Installation, options Opt
 	if err := p.checkPrune(ctx); err != nil {
 		return nil, err
 	}
-	return d, c.explain(ctx.Err(), "finish the plan")
+	return d, p.client.explain(ctx.Err(), "finish the plan")
 }
 
 // findDependents follows the owner references. A list that fails only leaves more config in use.
@@ -69,9 +81,7 @@ func (d *Deletion) findDependents(ctx context.Context) {
 func uidOf(object manifest.Object) string { return object.Text("metadata", "uid") }
 
 // IsProtected reports whether the installation was applied with protect.
-func (d *Deletion) IsProtected() bool {
-	return slices.ContainsFunc(d.plan.Stale, func(s *Stale) bool { return s.Keep == "" && IsProtected(s.Live) })
-}
+func (d *Deletion) IsProtected() bool { return d.plan.IsProtected() }
 
 // Preview is what Run will do.
 func (d *Deletion) Preview() DeleteReport {
@@ -79,8 +89,16 @@ func (d *Deletion) Preview() DeleteReport {
 }
 
 // Run deletes the workloads, waits for their pods to end, and then deletes the config that nothing uses.
-// The inventory goes last, so a second run finishes the first.
+// The revisions and the inventory go last, so a second run finishes the first.
 func (d *Deletion) Run(ctx context.Context) (DeleteReport, error) {
+	err := d.lock(ctx)
+	if err == nil && d.app.inventory != nil {
+		err = d.end(ctx, d.removeObjects(ctx))
+	}
+	return d.report(append(d.plan.progress(), d.keptRevisions...), false), err
+}
+
+func (d *Deletion) removeObjects(ctx context.Context) error {
 	p := d.plan
 	p.results = map[manifest.ID]error{}
 	err := p.inspectAgain(ctx) // the user may have taken a while to answer
@@ -99,10 +117,7 @@ func (d *Deletion) Run(ctx context.Context) (DeleteReport, error) {
 	if err == nil {
 		err = p.confirmInventory(ctx)
 	}
-	if err == nil {
-		err = d.removeEmptyInventory(ctx)
-	}
-	return d.report(p.progress(), false), err
+	return err
 }
 
 // awaitDependents needs no verdict: what a pod that is still there uses will be kept.
@@ -133,9 +148,11 @@ func (d *Deletion) removeEmptyInventory(ctx context.Context) error {
 			return err
 		}
 		unchanged := metav1.NewRVDeletionPrecondition(current.Text("metadata", "resourceVersion"))
-		return client.WithRetries(ctx, func() error {
+		err = client.WithRetries(ctx, func() error {
 			return client.IgnoreNotFound(p.client.In(configMaps(), p.Namespace).Delete(ctx, name, *unchanged))
 		})
+		d.isGone = err == nil
+		return err
 	})
 	return p.client.explain(err, "delete the inventory ConfigMap/"+name)
 }

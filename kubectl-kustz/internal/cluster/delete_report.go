@@ -31,7 +31,7 @@ func (r DeleteReport) Count(action Action) (n int) {
 
 func (r DeleteReport) printTable(p *output.Page) {
 	if len(r.Objects) > 0 {
-		printOutcomes(p, r.Objects)
+		PrintOutcomes(p, r.Objects)
 		p.Blank()
 	}
 	deleted, kept := output.Count(r.Count(Deleted), "object"), r.Count(Kept)

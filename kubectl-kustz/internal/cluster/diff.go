@@ -53,11 +53,11 @@ func (p *Plan) Notices() diag.List {
 func Intent(object manifest.Object) manifest.Object {
 	object = settings(object)
 	dropAnnotations(object.Map("metadata"), protectAnnotation)
-	dropAnnotations(object.Map("spec", "template", "metadata"), revisionsAnnotation)
+	dropAnnotations(object.Map("spec", "template", "metadata"), countsAnnotation)
 	return object
 }
 
-// settings is Intent with the object's protection and its pods' revisions, whose changes the user wants to see.
+// settings is Intent with the object's protection and its pods' counts, whose changes the user wants to see.
 func settings(object manifest.Object) manifest.Object {
 	if object == nil {
 		return nil
@@ -70,7 +70,7 @@ func settings(object manifest.Object) manifest.Object {
 	} {
 		delete(metadata, name)
 	}
-	dropAnnotations(metadata, ownerAnnotation, homeAnnotation, revisionsAnnotation,
+	dropAnnotations(metadata, ownerAnnotation, homeAnnotation, countsAnnotation,
 		corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision")
 	return object
 }

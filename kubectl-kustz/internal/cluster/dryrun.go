@@ -110,9 +110,9 @@ func lacksNamespace(err error) bool {
 	return apierrors.IsNotFound(err) && details != nil && details.Kind == "namespaces"
 }
 
-// keeps reports whether a conflict costs the other manager nothing. kubectl rollout undo takes our revisions along.
+// keeps reports whether a conflict costs the other manager nothing. kubectl rollout undo takes our counts along.
 func (s *Step) keeps(c conflict) bool {
-	if strings.HasSuffix(c.field, "."+revisionsAnnotation) {
+	if strings.HasSuffix(c.field, "."+countsAnnotation) {
 		return true
 	}
 	now := locate(s.Live, c.field).In(s.Live)

@@ -108,7 +108,7 @@ func conflictsIn(err error) []conflict {
 }
 
 func (p *Plan) conflictFinding(s *Step, c conflict) *diag.Finding {
-	return diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, c.field)),
+	return diag.Errorf(p.cause(s.ID, locate(s.Desired, c.field)),
 		"%s: %s is managed by %s, which set another value", s.ID, c.field, c.manager).
 		Under("conflict", "").
 		Fix("apply with --force-conflicts to take the field over, or give it the value that diff shows as live")
@@ -124,7 +124,7 @@ func (p *Plan) rejection(s *Step, err error) error {
 		if !apierrors.IsInvalid(err) {
 			break
 		}
-		finding := diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, cause.Field)), "the cluster refuses %s: %s: %s",
+		finding := diag.Errorf(p.cause(s.ID, locate(s.Desired, cause.Field)), "the cluster refuses %s: %s: %s",
 			s.ID, cause.Field, repeatedValue.ReplaceAllString(cause.Message, "")).
 			Under("rejected", "").Fix("correct that field")
 		if otherManagers := s.otherManagers(); otherManagers != "" {
@@ -141,7 +141,7 @@ func (p *Plan) rejection(s *Step, err error) error {
 	if findings == nil {
 		findings.Add(p.client.explain(err, "apply "+s.ID.String()))
 		if !unanswered(err) && !apierrors.IsUnauthorized(err) {
-			findings[0].Origin = p.project.Cause(s.ID, nil)
+			findings[0].Origin = p.cause(s.ID, nil)
 		}
 	}
 	return findings

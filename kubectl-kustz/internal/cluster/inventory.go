@@ -63,6 +63,15 @@ func (c *Client) readInventory(ctx context.Context, namespace string, o owner) (
 	return parseInventory(object)
 }
 
+func (p *Plan) readInventory(ctx context.Context) (err error) {
+	p.installed, err = p.client.Get(ctx, configMaps(), p.Namespace, p.owner.inventoryName())
+	if p.journal.See(p.installed); p.installed == nil {
+		return p.client.explain(err, "read the inventory ConfigMap/"+p.owner.inventoryName())
+	}
+	p.recorded, err = parseInventory(p.installed)
+	return err
+}
+
 func parseInventory(object manifest.Object) (recorded inventory, err error) {
 	name := "the inventory " + object.ID().String()
 	switch version, _ := strconv.Atoi(object.Text("data", "version")); {

@@ -17,7 +17,7 @@ var errUnfinished = errors.New("it did not complete")
 // wave orders the steps of an app with jobs as Argo CD would. Namespaces and definitions still come first.
 func (p *Plan) wave(s *Step) int {
 	switch {
-	case !p.project.App.Ordered:
+	case !p.content.Ordered:
 		return 0
 	case stage(s.Desired) == 0:
 		return math.MinInt
@@ -27,7 +27,7 @@ func (p *Plan) wave(s *Step) int {
 
 // isOrderedJob reports whether a step is a Job that runs before or after the rollout.
 func (p *Plan) isOrderedJob(s *Step) bool {
-	return p.project.App.Ordered && waves.When(s.Desired) != waves.Anytime
+	return p.content.Ordered && waves.When(s.Desired) != waves.Anytime
 }
 
 // hasRun reports whether a Job has completed in the form that the app wants.
@@ -86,7 +86,7 @@ func (p *Plan) awaitJob(ctx context.Context, s *Step) error {
 	// The wait also ends for a Job that is suspended, or that was removed before its result was seen.
 	job, err := p.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
 	if err == nil && (job == nil || ready.Of(job).Verdict != ready.Ready) {
-		return diag.Errorf(p.project.Cause(s.ID, nil), "%s is not known to have completed", s.ID).Under("job", "").
+		return diag.Errorf(p.cause(s.ID, nil), "%s is not known to have completed", s.ID).Under("job", "").
 			Fix("do not suspend it, and give it no ttlSecondsAfterFinished")
 	}
 	return p.client.explain(err, "read "+s.ID.String())

@@ -33,7 +33,7 @@ func (p *Plan) lastLog(ctx context.Context, s *Step) string {
 	})
 	container, previous := containerToRead(pod)
 	source := fmt.Sprintf("container %s in %s", container, pod.ID())
-	if err := p.client.learnSecretsOf(ctx, pod, p.project.Secrets()); err != nil {
+	if err := p.client.learnSecretsOf(ctx, pod, p.secrets); err != nil {
 		return fmt.Sprintf("\nthe log of %s is left out, because its secrets could not be masked: %s", source,
 			whyNot("read the pod's Secrets", err))
 	}

@@ -32,6 +32,8 @@ type surroundings struct {
 	installations []Installation
 	// repository is OWNER/NAME of the git remote, and root the top folder. Both are "" without a remote.
 	repository, root string
+	// commit is the one that is checked out, or "".
+	commit string
 }
 
 func (s *surroundings) lookUp(ctx context.Context, c *Client, dir string) {
@@ -40,6 +42,7 @@ func (s *surroundings) lookUp(ctx context.Context, c *Client, dir string) {
 	if !isRepository {
 		return
 	}
+	s.commit = workspace.GitHead(ctx, root)
 	if remotes := workspace.GitRemotes(ctx, root); remotes != nil {
 		// The rest of the URL differs between SSH and HTTPS, and may hold a password.
 		words := strings.FieldsFunc(strings.ToLower(remotes[0]), func(r rune) bool { return strings.ContainsRune("/:@", r) })
@@ -66,16 +69,32 @@ func (p *Plan) isInOwnFile(value spec.Text) bool {
 	return value.Given() && slices.Contains([]string{first, spec.EnvPath(first, p.project.Env)}, value.Origin.Source)
 }
 
+// ownFile is the file that names the app.
+func (p *Plan) ownFile() string {
+	app := p.project.Spec
+	if app.Name.Origin.Kind == diag.File && !p.isInOwnFile(app.Name) {
+		return app.Name.Origin.Source // the first file holds what several apps share
+	}
+	return app.Origin.Source
+}
+
+// lookAround finds out what does not depend on the app's objects, while those are read.
+func (p *Plan) lookAround(ctx context.Context) {
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	if p.Applies {
+		asking.Go(func() { p.client.user(ctx) })
+	}
+	if around := &p.client.surroundings; p.project != nil {
+		around.once.Do(func() { around.lookUp(ctx, p.client, filepath.Dir(p.ownFile())) })
+	}
+}
+
 // warnOfEarlierPlaces tells of the installations that this app has left running under another name or namespace.
 // One that flags have placed may be one of many, so that is told only when it is first applied.
 func (p *Plan) warnOfEarlierPlaces(ctx context.Context) {
 	app, around := p.project.Spec, &p.client.surroundings
-	file := app.Origin.Source
-	if app.Name.Origin.Kind == diag.File && !p.isInOwnFile(app.Name) {
-		file = app.Name.Origin.Source // the first file holds what several apps share
-	}
-	around.once.Do(func() { around.lookUp(ctx, p.client, filepath.Dir(file)) })
-	p.source = around.sourceOf(file)
+	p.source = around.sourceOf(p.ownFile())
 	all := around.installations
 	if all == nil {
 		all, _ = p.client.Installations(ctx, p.Namespace) // an apply does not need this right

@@ -71,7 +71,7 @@ func (p *Plan) sign(s *Step) error {
 	if s.ID.Namespace != p.Namespace {
 		annotations[homeAnnotation] = p.Namespace
 	}
-	if p.project.Spec.Protect.Value {
+	if p.content.Protect {
 		annotations[protectAnnotation] = protectVersion
 	}
 	return nil

@@ -17,6 +17,11 @@ func WithRequestLimit(ctx context.Context) context.Context {
 	return workers.WithLimit(ctx, maxRequests)
 }
 
+// together is parallel for a few different tasks.
+func together(ctx context.Context, tasks ...func() error) error {
+	return parallel(ctx, tasks, func(task func() error) error { return task() })
+}
+
 // parallel runs work on every item, a few at a time, and returns all the errors.
 // Once the cluster is out of reach it starts no more, since each would wait for its own timeout.
 func parallel[T any](ctx context.Context, items []T, work func(T) error) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
@@ -28,10 +29,12 @@ type Options struct {
 	Yes bool
 	// Peers are the apps that the same run applies.
 	Peers []*project.Project
-	// Timeout limits each wait for a job, and for the rollout that a job follows. 0 is no limit.
+	// Timeout limits each wait for a job, for the rollout that a job follows, and for another run. 0 is no limit.
 	Timeout time.Duration
 	// News is told how those waits are going. It may be nil.
 	News func(news string)
+	// Applies says that Apply will follow, so that the plan finds out who applies it.
+	Applies bool
 }
 
 // Plan is what applying an app would do, as the server's dry runs have it.
@@ -45,10 +48,12 @@ type Plan struct {
 	// Expected holds the config that the workloads read at their start, and that another app of the run changes.
 	Expected []manifest.ID
 
-	client   *Client
-	project  *project.Project
-	owner    owner
-	recorded inventory
+	request
+	// installed is the inventory's ConfigMap as the plan found it, or nil.
+	installed manifest.Object
+	recorded  inventory
+	// revision is the one that stands for this apply once it has begun, or 0 if none does.
+	revision int
 	// source stands for the app's file. sourceIsNew says that the inventory has another, or none.
 	source      string
 	sourceIsNew bool
@@ -72,9 +77,10 @@ type Step struct {
 	// Previous is the generated object whose place this one takes, under a new hash.
 	Previous manifest.Object
 
-	kind      *client.Kind
-	conflicts []conflict
-	takeover  takeover
+	// served is the kind under which the object may exist already, or nil.
+	kind, served *client.Kind
+	conflicts    []conflict
+	takeover     takeover
 	// shares says that the write must be forced, only to set fields to the values that they have.
 	shares bool
 	// implied marks a namespace that the app names but does not describe.
@@ -102,9 +108,60 @@ func (c *Client) Plan(
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{client: c, project: app, owner: ownerOf(app), Options: options, Namespace: namespace}
-	for _, object := range objects {
-		p.Steps = append(p.Steps, &Step{Desired: object})
+	to := Installation{Name: app.Spec.Name.Value, Env: app.Env, Namespace: namespace}
+	p := &Plan{Options: options, Namespace: namespace, request: c.requestFor(to, app.Secrets())}
+	p.project, p.content = app, contentOf(app, objects)
+	return p, p.make(ctx)
+}
+
+// make finds the steps and the stale objects. It leaves the request as it is.
+func (p *Plan) make(ctx context.Context) error {
+	var aside sync.WaitGroup
+	defer aside.Wait()
+	aside.Go(func() { p.lookAround(ctx) })
+	p.addSteps()
+	// The inventory is read before the objects, so that its history shows every run that may have changed them since.
+	err := together(ctx,
+		func() error { return p.readInventory(ctx) },
+		func() error { return parallel(ctx, p.Steps, func(s *Step) error { return p.place(ctx, s) }) })
+	if err != nil {
+		return err
+	}
+	if err := parallel(ctx, p.Steps, func(s *Step) error { return p.read(ctx, s) }); err != nil {
+		return err
+	}
+	if err := p.findStale(ctx); err != nil {
+		return err
+	}
+	if err := p.limitRollback(); err != nil {
+		return err
+	}
+	p.keepShared(ctx)
+	p.keepClaimOwners(ctx)
+	if err := p.leaveReplicas(ctx); err != nil {
+		return err
+	}
+	if err := p.dryRunAll(ctx, p.Steps); err != nil {
+		return err
+	}
+	if err := p.planRestarts(ctx); err != nil {
+		return err
+	}
+	p.checkOwners()
+	p.keepUsed(ctx)
+	if aside.Wait(); p.project != nil {
+		p.addNamespace()
+		p.warnOfEarlierPlaces(ctx)
+	}
+	return p.client.explain(ctx.Err(), "finish the plan")
+}
+
+func (p *Plan) addSteps() {
+	for _, object := range p.content.Objects {
+		if p.rollback != nil && isJob(object.ID()) {
+			continue
+		}
+		p.Steps = append(p.Steps, &Step{Desired: wrapped(object).DeepCopy().Object})
 		if object.Text("kind") == "CustomResourceDefinition" {
 			p.definitions = append(p.definitions, object)
 		}
@@ -112,53 +169,23 @@ func (c *Client) Plan(
 	slices.SortStableFunc(p.Steps, func(a, b *Step) int {
 		return cmp.Or(cmp.Compare(p.wave(a), p.wave(b)), cmp.Compare(stage(a.Desired), stage(b.Desired)))
 	})
-	reads := []func() error{
-		func() error { return parallel(ctx, p.Steps, func(s *Step) error { return p.read(ctx, s) }) },
-		func() (err error) {
-			p.recorded, err = c.readInventory(ctx, p.Namespace, p.owner)
-			return err
-		},
-	}
-	if err := parallel(ctx, reads, func(read func() error) error { return read() }); err != nil {
-		return nil, err
-	}
-	if err := p.findStale(ctx); err != nil {
-		return nil, err
-	}
-	p.keepShared(ctx)
-	p.keepClaimOwners(ctx)
-	if err := p.leaveReplicas(ctx); err != nil {
-		return nil, err
-	}
-	if err := p.dryRunAll(ctx, p.Steps); err != nil {
-		return nil, err
-	}
-	if err := p.planRestarts(ctx); err != nil {
-		return nil, err
-	}
-	p.checkOwners()
-	p.keepUsed(ctx)
-	p.addNamespace()
-	p.warnOfEarlierPlaces(ctx)
-	return p, c.explain(ctx.Err(), "finish the plan")
 }
 
-// read gives an object its namespace and its owner, and fetches its live state.
-func (p *Plan) read(ctx context.Context, s *Step) (err error) {
+// place gives an object its kind, its namespace and its owner.
+func (p *Plan) place(ctx context.Context, s *Step) (err error) {
 	s.ID = s.Desired.ID()
 	if s.kind, err = p.client.LookUp(ctx, s.Desired.Text("apiVersion"), s.ID.Kind); err != nil {
 		return p.client.explain(err, "look up the kind "+s.ID.Kind)
 	}
-	served := s.kind
-	if served == nil {
+	if s.served = s.kind; s.served == nil {
 		s.kind = p.definedKind(s.Desired)
 		if s.kind == nil {
-			return diag.Errorf(p.project.Cause(s.ID, nil), "the cluster has no kind %s in %s", s.ID.Kind,
+			return diag.Errorf(p.cause(s.ID, nil), "the cluster has no kind %s in %s", s.ID.Kind,
 				s.Desired.Text("apiVersion")).
 				Under("cluster", "").Fix("install its CustomResourceDefinition, or correct the apiVersion")
 		}
 		// The object may exist under the version that the definition has had so far.
-		if served, err = p.client.LookUpAnyVersion(ctx, s.ID); err != nil {
+		if s.served, err = p.client.LookUpAnyVersion(ctx, s.ID); err != nil {
 			return p.client.explain(err, "look up the kind "+s.ID.Kind)
 		}
 	}
@@ -167,20 +194,22 @@ func (p *Plan) read(ctx context.Context, s *Step) (err error) {
 		s.ID.Namespace = ""
 	case own == "":
 		s.ID.Namespace = p.Namespace
-	case p.client.namespaceChosen && own != p.Namespace:
-		return diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, "metadata.namespace")),
+	case p.client.namespaceChosen && own != p.Namespace && p.rollback == nil:
+		return diag.Errorf(p.cause(s.ID, locate(s.Desired, "metadata.namespace")),
 			"%s is in the namespace %s, and -n says %s", s.ID, own, p.Namespace).
 			Under("namespace", "").Fix("leave out -n, or take the namespace off the object")
 	}
 	wrapped(s.Desired).SetNamespace(s.ID.Namespace)
-	if err := cmp.Or(p.sign(s), p.foldStringData(s)); err != nil {
-		return err
-	}
-	if served != nil {
-		s.Live, err = p.client.Get(ctx, served, s.ID.Namespace, s.ID.Name)
+	return cmp.Or(p.sign(s), p.foldStringData(s))
+}
+
+// read fetches an object's live state.
+func (p *Plan) read(ctx context.Context, s *Step) (err error) {
+	if s.served != nil {
+		s.Live, err = p.client.Get(ctx, s.served, s.ID.Namespace, s.ID.Name)
 	}
 	s.takeover = takeoverOf(s, p.TakeOver)
-	return cmp.Or(p.client.explain(err, "read "+s.ID.String()), s.carryRevisions())
+	return cmp.Or(p.client.explain(err, "read "+s.ID.String()), s.carryCounts())
 }
 
 // addNamespace makes the namespace that the file names, if it is missing. One from -n may be a slip.

@@ -12,8 +12,14 @@ import (
 
 // PruneNow ends an apply that AwaitsRollout.
 func (p *Plan) PruneNow(ctx context.Context) ([]Outcome, error) {
-	p.AwaitsRollout = false
-	return p.finish(ctx, p.prune(ctx))
+	var err error
+	if len(p.doomed()) > 0 {
+		err = p.lockedAgain(ctx, func() error {
+			p.AwaitsRollout = false
+			return p.finish(ctx, p.prune(ctx))
+		})
+	}
+	return p.progress(), err
 }
 
 // prune deletes the stale objects that nothing keeps.
@@ -50,6 +56,9 @@ func (p *Plan) removeAll(ctx context.Context, stale []*Stale) error {
 		return p.client.explain(err, "prune")
 	}
 	for _, s := range stale {
+		if err := p.confirmLock(ctx); err != nil {
+			return err
+		}
 		err := p.remove(ctx, s, false)
 		p.results[s.ID] = err
 		if err != nil {

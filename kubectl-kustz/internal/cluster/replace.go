@@ -18,11 +18,13 @@ import (
 // mustReplace reports whether a live Job has to make way: the server refuses to change it, or the rollout
 // would wait for one that can never complete.
 func (p *Plan) mustReplace(s *Step) bool {
-	if s.Live == nil || s.ID.Group != "batch" || s.ID.Kind != "Job" {
+	if s.Live == nil || !isJob(s.ID) {
 		return false
 	}
 	return apierrors.IsInvalid(s.refusal) || s.refusal == nil && p.isOrderedJob(s) && isLost(s.Live)
 }
+
+func isJob(id manifest.ID) bool { return id.Group == "batch" && id.Kind == "Job" }
 
 func isLost(job manifest.Object) bool {
 	return ready.Of(job).Verdict == ready.Failed || job.Text("metadata", "deletionTimestamp") != ""

@@ -19,7 +19,7 @@ func (p *Plan) leaveReplicas(ctx context.Context) error {
 		if s.Live.Map("spec")["replicas"] == nil || s.Desired.Map("spec") == nil {
 			continue
 		}
-		if p.project.App.ScaledExternally(s.ID) && s.Desired.Map("spec")["replicas"] == nil {
+		if isAmong(s.ID, p.content.Scaled) && s.Desired.Map("spec")["replicas"] == nil {
 			s.keepReplicas()
 			continue
 		}
@@ -67,6 +67,9 @@ func (p *Plan) scalerOf(s *Step, live []manifest.Object) manifest.Object {
 }
 
 func (p *Plan) warnOfTwoCounts(s *Step, scaler manifest.Object) {
+	if p.project == nil {
+		return
+	}
 	app := p.project.Spec
 	replicas, isOurs := app.Service.Replicas, s.ID.Name == app.Name.Value
 	for _, worker := range app.Workers {

@@ -13,6 +13,8 @@ type Report struct {
 	Namespace string    `json:"namespace" secret:"none"`
 	DryRun    bool      `json:"dryRun"`
 	Objects   []Outcome `json:"objects"`
+	// Revision is the one in the app's history that stands for the apply.
+	Revision int `json:"revision,omitempty"`
 }
 
 // Formats lists the ways to print the report.
@@ -30,14 +32,15 @@ func (a Action) Cell() output.Cell {
 }
 
 func (r Report) printTable(p *output.Page) {
-	printOutcomes(p, r.Objects)
+	PrintOutcomes(p, r.Objects)
 	if r.DryRun {
 		p.Blank()
 		p.Linef(output.Bold, "This was a dry run; nothing was changed.")
 	}
 }
 
-func printOutcomes(p *output.Page, outcomes []Outcome) {
+// PrintOutcomes prints them as a table.
+func PrintOutcomes(p *output.Page, outcomes []Outcome) {
 	table := output.Table{Columns: []output.Column{
 		{Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Elastic: true, Optional: true},
 	}}
@@ -82,9 +85,10 @@ func (r Report) Next(made followup.Call) followup.Step {
 	})
 	switch {
 	case r.DryRun:
-		apply := made.Keeping("prune", "discard", "force-conflicts", "take-over", "take-ownership", "wait", "timeout")
+		apply := made.Keeping("prune", "discard", "force-conflicts", "take-over", "take-ownership", "wait", "timeout",
+			"rollback-on-failure")
 		return followup.Step{Purpose: "To make these changes", Call: apply}
-	case stopped || made.Values("wait") != nil:
+	case stopped || made.Values("wait") != nil || made.Values("rollback-on-failure") != nil:
 		return followup.Step{}
 	}
 	return followup.Step{Purpose: "To follow the rollout", Call: made.To("status")}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,19 +13,19 @@ import (
 // The write that changes a ConfigMap or a Secret also counts that change on it, and a pod template repeats the count.
 // So the cluster itself shows which restart is due, to whichever apply comes next, and shows it only once.
 
-// ConfigChanges holds the revisions of ConfigMaps and Secrets.
-type ConfigChanges map[manifest.ID]revisions
+// ConfigChanges holds the counts of ConfigMaps and Secrets.
+type ConfigChanges map[manifest.ID]changeCounts
 
-// carryRevisions keeps the annotation as it is, so that an apply which changes no config restarts nothing.
-func (s *Step) carryRevisions() error {
-	if revisionsField(s.ID) == nil {
+// carryCounts keeps the annotation as it is, so that an apply which changes no config restarts nothing.
+func (s *Step) carryCounts() error {
+	if countsField(s.ID) == nil {
 		return nil
 	}
-	revisionsOf(s.Live).writeTo(s.Desired)
+	countsOf(s.Live).writeTo(s.Desired)
 	if s.Live == nil {
 		return nil
 	}
-	return checkRevisionsVersion(s.Live)
+	return checkCountsVersion(s.Live)
 }
 
 // planRestarts counts the changes of config that the dry runs have shown, and passes them on to the workloads.
@@ -44,11 +45,11 @@ func (p *Plan) planRestarts(ctx context.Context) error {
 
 // countChange reports whether the step changes data that pods may have read.
 func (p *Plan) countChange(s *Step) bool {
-	counts := revisionsOf(s.Live)
+	counts := countsOf(s.Live)
 	last, isRead := counts.latest(everyKey), false
 	for _, reader := range p.workloads() {
 		// The pods remember the count of an object that was deleted and is made anew.
-		last = max(last, revisionsOf(reader.Live)[s.ID.String()])
+		last = max(last, countsOf(reader.Live)[s.ID.String()])
 		isRead = isRead || manifest.ReadAtStart(reader.Live)[s.ID] != nil
 	}
 	keys := manifest.ChangedKeys(s.Live, s.Result)
@@ -58,8 +59,8 @@ func (p *Plan) countChange(s *Step) bool {
 	for _, key := range keys {
 		counts[key] = last + 1
 	}
-	if s.Live == nil || len(counts) > maxRevisedKeys {
-		counts = revisions{everyKey: last + 1}
+	if s.Live == nil || len(counts) > maxCountedKeys {
+		counts = changeCounts{everyKey: last + 1}
 	}
 	counts.writeTo(s.Desired)
 	return true
@@ -68,16 +69,16 @@ func (p *Plan) countChange(s *Step) bool {
 // workloads lists the steps whose pods an apply can restart.
 func (p *Plan) workloads() []*Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool {
-		return s.ID.IsConfig() || revisionsField(s.ID) == nil || s.staysTheirs
+		return s.ID.IsConfig() || countsField(s.ID) == nil || s.staysTheirs
 	})
 }
 
 // followConfig brings the pod templates up to the config's counts, and returns the steps that this changes.
 func (p *Plan) followConfig(ctx context.Context) (changed []*Step, err error) {
-	known, err := p.readRevisions(ctx)
+	known, err := p.readCounts(ctx)
 	for _, s := range p.workloads() {
 		counts, causes := s.countsAfter(known)
-		if !maps.Equal(counts, revisionsOf(s.Desired)) {
+		if !maps.Equal(counts, countsOf(s.Desired)) {
 			counts.writeTo(s.Desired)
 			s.restartsFor = append(s.restartsFor, causes...)
 			changed = append(changed, s)
@@ -86,9 +87,9 @@ func (p *Plan) followConfig(ctx context.Context) (changed []*Step, err error) {
 	return changed, err
 }
 
-// readRevisions looks at all that the workloads read at their start, which may be another app's.
+// readCounts looks at all that the workloads read at their start, which may be another app's.
 // Config that is hidden from the user restarts nothing.
-func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
+func (p *Plan) readCounts(ctx context.Context) (ConfigChanges, error) {
 	var configs []*Step
 	for _, reader := range p.workloads() {
 		for id := range manifest.ReadAtStart(reader.Desired) {
@@ -107,15 +108,15 @@ func (p *Plan) readRevisions(ctx context.Context) (ConfigChanges, error) {
 	})
 	known := ConfigChanges{}
 	for _, s := range configs {
-		known[s.ID] = revisionsOf(s.Desired)
+		known[s.ID] = countsOf(s.Desired)
 	}
 	return known, err
 }
 
 // countsAfter returns what a pod template should say, and the config for which that restarts running pods.
-func (s *Step) countsAfter(known ConfigChanges) (counts revisions, causes []manifest.ID) {
-	before, running := revisionsOf(s.Desired), manifest.ReadAtStart(s.Live)
-	counts = revisions{}
+func (s *Step) countsAfter(known ConfigChanges) (counts changeCounts, causes []manifest.ID) {
+	before, running := countsOf(s.Desired), manifest.ReadAtStart(s.Live)
+	counts = changeCounts{}
 	for id, keys := range manifest.ReadAtStart(s.Desired) {
 		name := id.String()
 		if n := known[id].latest(keys...); n > 0 {
@@ -146,7 +147,7 @@ func (s *Step) restartNote() string {
 // AddConfigChanges adds the ConfigMaps and Secrets whose data the plan changes.
 func (p *Plan) AddConfigChanges(changes ConfigChanges) {
 	for _, s := range p.Steps {
-		if counts := revisionsOf(s.Desired); s.ID.IsConfig() && !maps.Equal(counts, revisionsOf(s.Live)) {
+		if counts := countsOf(s.Desired); s.ID.IsConfig() && !maps.Equal(counts, countsOf(s.Live)) {
 			changes[s.ID] = counts
 		}
 	}
@@ -154,11 +155,12 @@ func (p *Plan) AddConfigChanges(changes ConfigChanges) {
 
 // Expect tells the plan what the other apps of the run change. Its workloads follow that in CatchUp.
 func (p *Plan) Expect(changes ConfigChanges) {
+	p.changes = changes
 	for _, s := range p.workloads() {
 		counts, causes := s.countsAfter(changes)
 		s.restartsLaterFor = causes
 		for id := range changes {
-			if id.Namespace == s.ID.Namespace && counts[id.String()] != revisionsOf(s.Desired)[id.String()] {
+			if id.Namespace == s.ID.Namespace && counts[id.String()] != countsOf(s.Desired)[id.String()] {
 				p.Expected = append(p.Expected, id)
 			}
 		}
@@ -167,10 +169,15 @@ func (p *Plan) Expect(changes ConfigChanges) {
 
 // CatchUp follows Apply. It restarts the pods whose config a later app of the run has changed.
 func (p *Plan) CatchUp(ctx context.Context, force bool) ([]Outcome, error) {
+	err := p.lockedAgain(ctx, func() error { return p.catchUp(ctx, force) })
+	return p.progress(), err
+}
+
+func (p *Plan) catchUp(ctx context.Context, force bool) error {
 	changed, err := p.followConfig(ctx)
 	for _, s := range changed {
 		delete(p.results, s.ID)
-		if err != nil {
+		if err = cmp.Or(err, p.confirmLock(ctx)); err != nil {
 			continue
 		}
 		_, p.results[s.ID] = apply(ctx, p.client.In(s.kind, s.ID.Namespace), s.Desired,
@@ -179,5 +186,5 @@ func (p *Plan) CatchUp(ctx context.Context, force bool) ([]Outcome, error) {
 			err = p.rejection(s, p.results[s.ID])
 		}
 	}
-	return p.progress(), err
+	return err
 }

@@ -19,7 +19,7 @@ func (p *Plan) foldStringData(s *Step) error {
 			value := s.Desired.Map(section)[key]
 			text, isText := value.(string)
 			if !isText && value != nil { // the server's refusal would quote it
-				return diag.Errorf(p.project.Cause(s.ID, locate(s.Desired, section+"["+key+"]")),
+				return diag.Errorf(p.cause(s.ID, locate(s.Desired, section+"["+key+"]")),
 					"%s: the value of %s is not text", s.ID, key).
 					Under("rejected", "").Fix("put it in quotes")
 			}

@@ -94,11 +94,19 @@ func (c *Client) getRecorded(ctx context.Context, e entry) (*client.Kind, manife
 	return k, live, client.IgnoreNotFound(err)
 }
 
+// isGenerated reports whether a generator makes an object. Without the app's files, the hash in its name must tell.
+func (p *Plan) isGenerated(id manifest.ID) bool {
+	if p.project == nil {
+		return id.Stem() != id.Name
+	}
+	return p.project.Inputs.Generator(id.Kind, id.Stem()) != nil
+}
+
 // findPrevious looks for the step's object under another hash: the one that the app's live objects use,
 // or else the last one in the inventory.
 func (p *Plan) findPrevious(ctx context.Context, s *Step) (err error) {
 	stem := s.ID.Stem()
-	if p.project.Inputs.Generator(s.ID.Kind, stem) == nil {
+	if !p.isGenerated(s.ID) {
 		return nil
 	}
 	name := ""

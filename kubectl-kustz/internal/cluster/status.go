@@ -26,6 +26,10 @@ type Summary struct {
 	Ready bool `json:"ready"`
 	// Image is that of the first container of the app's own workload.
 	Image string `json:"image"`
+	// Serving lists the images that its ready pods run there. It is nil if that is not known.
+	Serving []string `json:"serving"`
+	// RollingOut is Image while that does not serve alone.
+	RollingOut string `json:"rollingOut,omitempty"`
 	// LastApply is when an apply last changed something, in RFC 3339.
 	LastApply string `json:"lastApply" secret:"none"`
 	// Reason is the first thing that keeps it from being ready.
@@ -102,7 +106,7 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 	if err := parallel(ctx, objects, func(o *ObjectStatus) error { return c.judge(ctx, app, o) }); err != nil {
 		return status, err
 	}
-	hasWorkload := false
+	var workload manifest.Object
 	for _, o := range objects {
 		status.Objects = append(status.Objects, *o)
 		status.LastApply = max(status.LastApply, lastApply(o.live))
@@ -110,11 +114,12 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 			status.Reason = o.Object + ": " + o.Progress
 		}
 		containers := o.live.Items("spec", "template", "spec", "containers")
-		if len(containers) > 0 && !app.hasLost(o.live) && (!hasWorkload || o.entry.Name == app.Name) {
-			status.Image, hasWorkload = containers[0].Text("image"), true
+		if len(containers) > 0 && !app.hasLost(o.live) && (workload == nil || o.entry.Name == app.Name) {
+			status.Image, workload = containers[0].Text("image"), o.live
 		}
 	}
-	if status.Reason == "" && !hasWorkload {
+	c.noteServing(ctx, &status.Summary, workload)
+	if status.Reason == "" && workload == nil {
 		status.Reason = "it has no workload, only what was kept"
 	}
 	status.Ready = status.Reason == ""

@@ -1,8 +1,8 @@
 package cluster
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -45,14 +45,15 @@ func (l List) printTable(p *output.Page) {
 		if app.Ready {
 			isReady = output.Cell{Text: "yes", Style: output.Green}
 		}
-		table.Add(namespace, output.Cell{Text: app.Name}, output.Cell{Text: app.Env}, output.Cell{Text: app.Image},
-			isReady, output.Cell{Text: app.age()}, output.Cell{Text: app.Reason})
+		table.Add(namespace, output.Cell{Text: app.Name}, output.Cell{Text: app.Env},
+			output.Cell{Text: app.imageCell()}, isReady, output.Cell{Text: Age(app.LastApply)}, output.Cell{Text: app.Reason})
 	}
 	p.Table(table)
 }
 
-func (s Summary) age() string {
-	applied, err := time.Parse(time.RFC3339, s.LastApply)
+// Age says how long ago a time in RFC 3339 was.
+func Age(when string) string {
+	applied, err := time.Parse(time.RFC3339, when)
 	if err != nil {
 		return "unknown"
 	}
@@ -98,8 +99,8 @@ func (s Status) printText(p *output.Page) {
 		p.Linef(output.Bold, "%s is not deployed in %s.", s.Installation, s.Namespace)
 		return
 	}
-	p.Linef(output.Bold, "%s in %s %s. It runs %s, and was applied %s.",
-		s.Installation, s.Namespace, verdict, cmp.Or(s.Image, "no image"), s.age())
+	p.Linef(output.Bold, "%s in %s %s. %s", s.Installation, s.Namespace, verdict,
+		strings.TrimSpace(s.running()+" It was applied "+Age(s.LastApply)+"."))
 }
 
 // Absent is the status of an app that is not there.

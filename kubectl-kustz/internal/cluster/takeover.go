@@ -28,20 +28,26 @@ const (
 
 const controllerManager = "kube-controller-manager"
 
-// rollingUpdate is a default that the server adds, that nobody manages, and that it then forbids under Recreate.
-const rollingUpdate = `{"f:spec":{"f:strategy":{"f:rollingUpdate":{".":{},"f:maxSurge":{},"f:maxUnavailable":{}}}}}`
+// rollingUpdate is a default that the server adds, that nobody manages, and that it forbids under another strategy.
+const rollingUpdate = `{"f:rollingUpdate":{".":{},"f:maxSurge":{},"f:maxUnavailable":{},"f:partition":{}}}`
 
 // takeover is the fields that become ours before an object is written, so that the write can remove them.
 type takeover struct {
-	managers  []string
-	recreates bool
+	managers []string
+	// undone says that kubectl is among them for a rollout undo.
+	undone bool
+	// strategy names the field of the spec whose rollingUpdate has to go, or is "".
+	strategy string
 }
 
-func (t takeover) needed() bool { return len(t.managers) > 0 || t.recreates }
+func (t takeover) needed() bool { return len(t.managers) > 0 || t.strategy != "" }
 
 func (t takeover) reason() string {
 	if len(t.managers) == 0 {
 		return ""
+	}
+	if t.undone {
+		return "taken back from kubectl rollout undo"
 	}
 	if slices.Contains(t.managers, clientSideManager) || slices.Contains(t.managers, serverSideManager) {
 		return "taken over from kubectl apply"
@@ -86,14 +92,42 @@ func CoManagers(objects ...manifest.Object) (managers []string) {
 }
 
 func takeoverOf(s *Step, asked []string) takeover {
-	wanted := slices.Concat(asked, appliedByKubectl(s.Live))
+	wanted, undone := slices.Concat(asked, appliedByKubectl(s.Live)), isUndone(s.Live)
+	if undone {
+		wanted = append(wanted, serverSideManager)
+	}
 	return takeover{
 		managers: slices.DeleteFunc(managersOf(s.Live), func(manager string) bool {
 			return manager == fieldManager || !slices.Contains(wanted, manager)
 		}),
-		recreates: s.ID.Kind == "Deployment" && s.Desired.Text("spec", "strategy", "type") == "Recreate" &&
-			s.Live.Map("spec", "strategy", "rollingUpdate") != nil,
+		undone:   undone,
+		strategy: s.abandonedStrategy(),
 	}
+}
+
+// isUndone reports whether kubectl rollout undo has put an earlier template into a workload of ours. It is the one
+// command that updates a template under kubectl's bare name, and all that it sets was once applied.
+func isUndone(live manifest.Object) (undone bool) {
+	for _, entry := range live.Items("metadata", "managedFields") {
+		if entry.Text("manager") != serverSideManager || entry.Text("subresource") != "" {
+			continue
+		}
+		if entry.Text("operation") != string(metav1.ManagedFieldsOperationUpdate) {
+			return false // someone has applied it with kubectl too
+		}
+		undone = entry.Map("fieldsV1", "f:spec", "f:template") != nil
+	}
+	return undone && slices.Contains(managersOf(live), fieldManager)
+}
+
+// abandonedStrategy names the field in which a workload gives up rolling updates, or is "".
+func (s *Step) abandonedStrategy() string {
+	field := map[string]string{"Deployment": "strategy", "StatefulSet": "updateStrategy"}[s.ID.Kind]
+	wanted := s.Desired.Text("spec", field, "type")
+	if (wanted == "Recreate" || wanted == "OnDelete") && s.Live.Map("spec", field, "rollingUpdate") != nil {
+		return field
+	}
+	return ""
 }
 
 // entries returns an object's managedFields, and marks those that become ours.
@@ -102,11 +136,11 @@ func (t takeover) entries(live manifest.Object) (entries []metav1.ManagedFieldsE
 	for _, entry := range entries {
 		taken = append(taken, entry.Subresource == "" && slices.Contains(t.managers, entry.Manager))
 	}
-	if t.recreates {
+	if t.strategy != "" {
 		entry := metav1.ManagedFieldsEntry{
 			APIVersion: live.Text("apiVersion"),
 			FieldsType: "FieldsV1",
-			FieldsV1:   metav1.NewFieldsV1(rollingUpdate),
+			FieldsV1:   metav1.NewFieldsV1(`{"f:spec":{"f:` + t.strategy + `":` + rollingUpdate + `}}`),
 		}
 		entries = append(entries, entry)
 		taken = append(taken, true)

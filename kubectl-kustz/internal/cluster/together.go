@@ -27,6 +27,7 @@ func (p *Plan) Writes() []manifest.ID {
 
 // KeepMoved keeps the stale objects that another app of the run has. holders names such an app for each object.
 func (p *Plan) KeepMoved(holders map[manifest.ID]string) {
+	p.holders = holders
 	for _, s := range p.Stale {
 		if s.Keep == "" && holders[s.ID] != "" {
 			s.Keep = "it is part of " + holders[s.ID]

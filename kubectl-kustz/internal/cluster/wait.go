@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	ruleRollout  = "rollout"
 	pollInterval = 500 * time.Millisecond
 	// maxOutage ends a wait that has no timeout, or a long one, when the cluster is gone.
 	maxOutage = 5 * time.Minute
@@ -41,9 +42,9 @@ func (p *Plan) Wait(ctx context.Context, timeout time.Duration, report func(news
 		return r.stuck("all was applied, but the rollout of " + r.ID.String() + " " + how)
 	})
 	if err != nil && ctx.Err() != nil {
-		return diag.Errorf(diag.Origin{}, "interrupted; all was applied, and the rollout goes on").Under("rollout", "")
+		return diag.Errorf(diag.Origin{}, "interrupted; all was applied, and the rollout goes on").Under(ruleRollout, "")
 	}
-	return err
+	return p.conclude(ctx, err)
 }
 
 // follow is Wait for some of the steps. complain makes the error for one that has failed or is late.
@@ -192,5 +193,5 @@ func (r *rollout) stuck(what string) *diag.Finding {
 	}
 	reasons := strings.Join(r.state.Lines(), "\n")
 	return diag.Errorf(diag.Origin{}, "%s: %s", what, reasons).
-		Under("rollout", "").Fix("%s tells more", command)
+		Under(ruleRollout, "").Fix("%s tells more", command)
 }

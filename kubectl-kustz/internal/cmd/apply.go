@@ -19,7 +19,10 @@ type applyOptions struct {
 	connection          connection
 	plan                cluster.Options
 	force, wait, dryRun bool
+	rollsBack           bool
 	format              cli.Format
+	// client is set once the plans are being carried out.
+	client *cluster.Client
 }
 
 func newApply(app *cli.App) *cobra.Command {
@@ -35,6 +38,9 @@ with when: after starts once they are rolled out.
 
 Pods restart when config changes that they read only at their start. With
 --wait, --prune follows a successful rollout.
+
+An apply that changes something records a revision, which rollback can restore.
+It waits for any other run that is changing the app.
 
 Overwriting what another app, environment or tool made needs a yes on a
 terminal, or --yes. What was applied with protect: true needs --take-ownership.`,
@@ -52,10 +58,18 @@ terminal, or --yes. What was applied with protect: true needs --take-ownership.`
 	flags.BoolVar(&o.plan.TakeOwnership, "take-ownership", false, "overwrite what another app or environment protects")
 	flags.BoolVarP(&o.plan.Yes, "yes", "y", false, "overwrite what others made, unless it is protected")
 	flags.BoolVar(&o.wait, "wait", false, "wait until every object is ready")
-	flags.DurationVar(&o.plan.Timeout, "timeout", 5*time.Minute, "limit for --wait, and for each job; 0 is none")
+	flags.BoolVar(&o.rollsBack, "rollback-on-failure", false, "wait, and restore the last good revision if that fails")
+	flags.DurationVar(&o.plan.Timeout, "timeout", 5*time.Minute, "limit for --wait, a job or another run; 0 is none")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "do the server's dry runs, and change nothing")
 	cli.OutputFlag[cluster.Report](cmd, &o.format)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return o.run(cluster.WithRequestLimit(cmd.Context())) }
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		ctx := cluster.WithRequestLimit(cmd.Context())
+		err := o.run(ctx)
+		if err != nil && o.rollsBack && o.client != nil {
+			return o.rollBack(ctx, o.client, err)
+		}
+		return err
+	}
 	return cmd
 }
 
@@ -73,7 +87,8 @@ func (o *applyOptions) run(ctx context.Context) error {
 	if o.plan.Discard != nil && !o.plan.Prune {
 		return diag.Errorf(diag.Origin{}, "--discard needs --prune").Fix("add --prune")
 	}
-	o.plan.AwaitsRollout = o.plan.Prune && o.wait
+	o.wait = o.wait || o.rollsBack
+	o.plan.Applies, o.plan.AwaitsRollout = !o.dryRun, o.plan.Prune && o.wait
 	if o.isMany() {
 		return o.runMany(ctx)
 	}
@@ -109,6 +124,7 @@ func (o *applyOptions) run(ctx context.Context) error {
 			stop = o.app.Progress("Applying")
 			defer stop()
 			report.Objects, err = plan.Apply(ctx, o.force)
+			report.Revision = plan.Revision()
 			return err
 		},
 		wait: func() error { return plan.Wait(ctx, o.plan.Timeout, o.plan.News) },
@@ -131,7 +147,7 @@ type stages struct {
 // carryOut prints the report as soon as it is complete, which is before the wait unless a prune follows that.
 func (o *applyOptions) carryOut(client *cluster.Client, s stages) error {
 	var stopped, unready error
-	if !o.dryRun {
+	if o.client = client; !o.dryRun {
 		if err := o.confirm(s.overwrites); err != nil {
 			return err
 		}

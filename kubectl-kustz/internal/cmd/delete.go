@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/output"
 )
 
 type deleteOptions struct {
@@ -25,8 +26,8 @@ func newDelete(app *cli.App) *cobra.Command {
 		Short: "Remove an app from a cluster",
 		Long: `Delete what the app's inventory lists, after showing it and asking. The rules
 are those of apply --prune, so it keeps claims and their owners, what has a keep
-mark, and config that is in use or holds someone else's keys.
-After an interruption, the same command finishes the job.`,
+mark, and config that is in use or holds someone else's keys. The app's
+history goes too. After an interruption, the same command finishes the job.`,
 		Example: `  kubectl kustz delete --env staging --dry-run
   kubectl kustz delete shop/staging -n shop-staging --yes`,
 	}
@@ -45,6 +46,7 @@ After an interruption, the same command finishes the job.`,
 }
 
 func (o *deleteOptions) run(ctx context.Context, args []string) error {
+	o.plan.News = func(news string) { o.app.Sayf(output.Plain, "%s", news) }
 	stop := o.app.Progress("Asking the cluster")
 	defer stop()
 	client, found, err := o.find(ctx, args)
@@ -79,21 +81,11 @@ func (o *deleteOptions) run(ctx context.Context, args []string) error {
 }
 
 func (o *deleteOptions) confirm(app cluster.Installation, deletion *cluster.Deletion) error {
-	if o.anyEnv && app.Env != "" && deletion.IsProtected() {
-		return diag.Errorf(diag.Origin{}, "%s is protected, and you have not named its environment", app).
-			Fix("to delete it, name it as %s", app)
-	}
-	if o.yes {
-		return nil
+	if err := o.checkNamed(app, deletion.IsProtected(), "delete it"); err != nil || o.yes {
+		return err
 	}
 	if err := cli.Tell(o.app, deletion.Preview()); err != nil {
 		return err
 	}
-	if !o.app.CanAsk() {
-		return diag.Errorf(diag.Origin{}, "there is no terminal on which to ask, so %s", unchanged).Fix("add --yes")
-	}
-	if !o.app.Confirm([]string{fmt.Sprintf("This deletes %s from the namespace %s.", app, app.Namespace)}) {
-		return diag.Errorf(diag.Origin{}, unchanged)
-	}
-	return nil
+	return o.ask(fmt.Sprintf("This deletes %s from the namespace %s.", app, app.Namespace))
 }

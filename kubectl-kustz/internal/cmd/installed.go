@@ -53,6 +53,35 @@ func (i *installed) find(ctx context.Context, args []string) (*cluster.Client, c
 	return client, found, err
 }
 
+// require is find for a command that can do nothing without the app.
+func (i *installed) require(ctx context.Context, args []string) (*cluster.Client, cluster.Installation, error) {
+	client, found, err := i.find(ctx, args)
+	if cluster.NotInstalled(err) {
+		diag.From(err)[0].Severity = diag.Error
+	}
+	return client, found, err
+}
+
+// checkNamed keeps a command from changing a protected environment that it has only found. doing is like "delete it".
+func (i *installed) checkNamed(app cluster.Installation, isProtected bool, doing string) error {
+	if i.anyEnv && app.Env != "" && isProtected {
+		return diag.Errorf(diag.Origin{}, "%s is protected, and you have not named its environment", app).
+			Fix("to %s, name it as %s", doing, app)
+	}
+	return nil
+}
+
+// ask returns an error unless a person agrees to what the sentence says.
+func (i *installed) ask(sentence string) error {
+	if !i.app.CanAsk() {
+		return diag.Errorf(diag.Origin{}, "there is no terminal on which to ask, so %s", unchanged).Fix("add --yes")
+	}
+	if !i.app.Confirm([]string{sentence}) {
+		return diag.Errorf(diag.Origin{}, unchanged)
+	}
+	return nil
+}
+
 // describe returns the app's file. For an app that is named, the file counts only if it is about that app.
 func (i *installed) describe(args []string) (*spec.Spec, error) {
 	if len(args) == 0 {

@@ -19,9 +19,10 @@ func New(app *cli.App, version string) *cobra.Command {
   kubectl kustz apply --wait`
 	cli.AddCommands(root, "Start an app", newInit(app), newImport(app), newDefault(app), newSchema(app))
 	cli.AddCommands(root, "Work with its files", newValidate(app), newTrace(app), newBuild(app), newRender(app))
-	cli.AddCommands(root, "Work with a cluster", newDiff(app), newApply(app), newList(app), newStatus(app), newDelete(app))
+	cli.AddCommands(root, "Work with a cluster", newDiff(app), newApply(app), newList(app), newStatus(app),
+		newHistory(app), newRollback(app), newDelete(app))
 	app.AddHelp(root, review.FindingRules())
-	app.Page("default", "schema", "validate", "trace", "build", "diff", "list", "status")
+	app.Page("default", "schema", "validate", "trace", "build", "diff", "list", "status", "history")
 	app.AddVersion(root, version, "sigs.k8s.io/kustomize/api", "k8s.io/client-go")
 	return root
 }

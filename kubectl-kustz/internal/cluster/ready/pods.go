@@ -28,6 +28,11 @@ func IsPodSettled(pod manifest.Object) bool {
 	return condition(pod, "Ready", "True") != nil || pod.Text("metadata", "deletionTimestamp") != ""
 }
 
+// Serves reports whether a Service would send a pod requests.
+func Serves(pod manifest.Object) bool {
+	return condition(pod, "Ready", "True") != nil && pod.Text("metadata", "deletionTimestamp") == ""
+}
+
 func podProblem(pod manifest.Object) (reason, text string) {
 	if unscheduled := condition(pod, "PodScheduled", "False"); unscheduled != nil {
 		return unscheduled.Text("reason"), because(unscheduled)

@@ -120,6 +120,16 @@ func ofWorkload(workload manifest.Object) State {
 	return state
 }
 
+// HasRolledOut reports whether an object is settled, or is a Deployment that was and has since lost or gained a pod.
+func HasRolledOut(object manifest.Object) bool {
+	status := object.Map("status")
+	// The condition outlasts the start of the next rollout, until that has made a pod.
+	isCurrent := status.Int("observedGeneration") >= object.Int("metadata", "generation") &&
+		status.Int("updatedReplicas") == status.Int("replicas") && status.Int("availableReplicas") > 0
+	return Of(object).IsSettled() ||
+		isCurrent && condition(object, "Progressing", "True").Text("reason") == "NewReplicaSetAvailable"
+}
+
 // ofJob waits for the end. kstatus calls a Job ready once it has started.
 func ofJob(job manifest.Object, state State) State {
 	switch failure := condition(job, "Failed", "True"); {

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/internal/atomicfile"
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -77,7 +78,7 @@ func Import(
 		}
 		object = clean(object)
 		switch {
-		case cluster.IsInventory(object):
+		case cluster.IsInventory(object), history.IsPart(object):
 		case holdsSecret(object) && !options.WithSecrets:
 			references = append(references, Placement{object.ID().String(), Reference, []string{}})
 		case object.Text("metadata", "annotations", "helm.sh/hook") != "":

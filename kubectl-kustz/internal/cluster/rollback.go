@@ -1,0 +1,191 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
+	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/secret"
+)
+
+// rollback is the way from the latest revision back to an earlier one.
+type rollback struct {
+	from, to history.Revision
+	// newer is the newest content that can be read.
+	newer history.Content
+}
+
+// History reads an installation's revisions. It needs no right to Secrets.
+func (i Installation) History() (history.Index, error) { return history.IndexOf(i.inventory) }
+
+// PlanRollback is Plan for the objects of a revision, of which 0 is the last good one. It prunes what has come since.
+// secrets learns those of both revisions.
+func (c *Client) PlanRollback(
+	ctx context.Context, app Installation, number int, options Options, secrets *secret.Collector,
+) (*Plan, error) {
+	index, err := app.History()
+	if err != nil {
+		return nil, err
+	}
+	to, err := target(app, index, number)
+	if err != nil {
+		return nil, err
+	}
+	options.Prune = true
+	p := &Plan{Options: options, Namespace: app.Namespace, request: c.requestFor(app, secrets)}
+	p.rollback = &rollback{from: index.Latest(), to: *to}
+	err = together(ctx,
+		func() (err error) {
+			p.content, err = p.journal.Load(ctx, *to)
+			return p.explainHistory(err, fmt.Sprint("read revision ", to.Number))
+		},
+		func() error {
+			p.rollback.newer = p.newestContent(ctx, index)
+			return nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	secrets.Publish(app.Name, app.Namespace)
+	for _, content := range []history.Content{p.content, p.rollback.newer} {
+		secrets.Add(content.Hidden...)
+		for _, object := range content.Objects {
+			secrets.LearnObject(object)
+		}
+	}
+	return p, p.make(ctx)
+}
+
+func (p *Plan) newestContent(ctx context.Context, index history.Index) history.Content {
+	for _, r := range slices.Backward(index.Revisions) {
+		r.Stored = r.Parts > 0 // a killed run may have stored it without saying so
+		if content, err := p.journal.Load(ctx, r); err == nil {
+			return content
+		} else if ctx.Err() != nil || Unreachable(p.explainHistory(err, "")) {
+			break
+		}
+	}
+	return history.Content{}
+}
+
+func target(app Installation, index history.Index, number int) (*history.Revision, error) {
+	found := index.Find(cmp.Or(number, index.LastGood()))
+	finding := diag.Errorf(diag.Origin{}, "%s has no revision %d", app, number).Under("history", "").
+		Fix("kubectl kustz history lists its revisions, and --to chooses one")
+	switch {
+	case found != nil:
+		return found, nil
+	case index.Revisions == nil:
+		finding.Message = app.String() + " has no history yet"
+		finding.Fix("apply the files of an earlier commit; each apply from now on records a revision")
+	case number == 0:
+		finding.Message = fmt.Sprintf("%s has no good revision before %d", app, index.Latest().Number)
+	}
+	return nil, finding
+}
+
+// Restores is the revision that a rollback goes back to.
+func (p *Plan) Restores() history.Revision { return p.rollback.to }
+
+// limitRollback leaves alone what going back in time must not touch.
+func (p *Plan) limitRollback() error {
+	if p.rollback == nil {
+		return nil
+	}
+	if index, err := p.journal.Index(); err != nil || index.Latest().Number != p.rollback.from.Number {
+		return cmp.Or(err, p.replaced(index))
+	}
+	p.source = installationOf(p.installed).source()
+	isProtected := p.IsProtected()
+	for _, s := range p.Steps {
+		if isProtected {
+			s.Desired.Map("metadata", "annotations")[protectAnnotation] = protectVersion
+		}
+		s.keepClaimSize()
+	}
+	for _, s := range p.doomed() {
+		switch {
+		case s.discarded:
+		case isJob(s.ID):
+			s.Keep = "a rollback neither runs nor deletes a job"
+		case isAmong(s.ID, slices.Concat(p.content.Keep, p.rollback.newer.Keep)):
+			s.keepUnlessDiscarded("the app lists it under keep")
+		case isAmong(s.ID, p.content.Left):
+			s.keepUnlessDiscarded(fmt.Sprintf("revision %d did not prune it either", p.rollback.to.Number))
+		}
+	}
+	return nil
+}
+
+// IsProtected reports whether the installation was last applied with protect.
+func (p *Plan) IsProtected() bool {
+	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return p.signed(s.Live) && IsProtected(s.Live) }) ||
+		slices.ContainsFunc(p.doomed(), func(s *Stale) bool { return IsProtected(s.Live) })
+}
+
+// keepClaimSize spares the rollback the server's refusal to shrink a claim that has grown.
+func (s *Step) keepClaimSize() {
+	wanted, live := s.Desired.Map("spec", "resources", "requests"), s.Live.Map("spec", "resources", "requests")
+	size, err := resource.ParseQuantity(live.Text("storage"))
+	if s.ID.Kind != "PersistentVolumeClaim" || err != nil || wanted == nil {
+		return
+	}
+	if old, err := resource.ParseQuantity(fmt.Sprint(wanted["storage"])); err == nil && old.Cmp(size) < 0 {
+		wanted["storage"], s.note = live["storage"], "it keeps its size, because a claim cannot shrink"
+	}
+}
+
+// JobsSince lists the Jobs that are new or different since the revision that a rollback restores.
+func (p *Plan) JobsSince() (jobs []manifest.ID) {
+	for _, job := range p.rollback.newer.Objects {
+		isSame := func(old manifest.Object) bool { return equal(old, job) }
+		if isJob(job.ID()) && !slices.ContainsFunc(p.content.Objects, isSame) {
+			jobs = append(jobs, job.ID())
+		}
+	}
+	return jobs
+}
+
+func (c *Client) noteFailure(p *Plan) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.failures, p) {
+		c.failures = append(c.failures, p)
+	}
+}
+
+// Failures lists the plans whose writes, jobs or rollouts have failed so far, the last one first.
+func (c *Client) Failures() []*Plan {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	failures := slices.Clone(c.failures)
+	slices.Reverse(failures)
+	return failures
+}
+
+// Owner is APP or APP/ENV.
+func (p *Plan) Owner() string { return string(p.owner) }
+
+// PlanUndo is PlanRollback to the last good revision, for an apply that has failed and is still the latest.
+func (p *Plan) PlanUndo(ctx context.Context, secrets *secret.Collector) (Installation, *Plan, error) {
+	if p.revision == 0 {
+		return Installation{}, nil, diag.Errorf(diag.Origin{}, "the history of %s lacks this apply", p.owner).
+			Under("history", "")
+	}
+	if err := p.readInventory(ctx); err != nil {
+		return Installation{}, nil, err
+	}
+	app := installationOf(p.installed)
+	if index, err := app.History(); err != nil || index.Latest().Number != p.revision {
+		return app, nil, cmp.Or(err, p.replaced(index))
+	}
+	options := Options{Timeout: p.Timeout, TakeOwnership: p.TakeOwnership, AwaitsRollout: true}
+	undo, err := p.client.PlanRollback(ctx, app, 0, options, secrets)
+	return app, undo, err
+}
