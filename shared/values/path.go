@@ -68,14 +68,21 @@ func NewGlob(patterns ...string) Glob {
 	if len(patterns) == 0 {
 		return Glob{}
 	}
-	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
 	choices := make([]string, len(patterns))
 	for i, pattern := range patterns {
 		// Escapes are dropped on both sides, because a shell eats them unless they are quoted.
-		names := strings.ToValidUTF8(strings.Join(ParsePath(pattern), "."), "?")
-		choices[i] = wildcards.Replace(regexp.QuoteMeta(names))
+		choices[i] = expression(strings.Join(ParsePath(pattern), "."))
 	}
 	return Glob{regexp.MustCompile(`(?s)^(?:` + strings.Join(choices, "|") + `)(?:\.|$)`)}
+}
+
+// TextGlob matches a whole text, such as a name or a value, with the wildcards of a Glob.
+func TextGlob(pattern string) *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^` + expression(pattern) + `$`)
+}
+
+func expression(pattern string) string {
+	return strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
 }
 
 // Match reports whether the glob selects path.

@@ -47,7 +47,7 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
 	cli.AddCommands(root, "Follow a value",
 		p.traceCommand(), p.explainCommand(), p.blameCommand(), p.whereCommand(), p.compareCommand())
 	cli.AddCommands(root, "Check a change", p.reviewCommand(), p.lintCommand(), p.tidyCommand())
-	cli.AddCommands(root, "Work with a repository", p.appsCommand(), p.buildCommand())
+	cli.AddCommands(root, "Work with a repository", p.initCommand(), p.appsCommand(), p.buildCommand())
 	cli.AddCommands(root, "Work with a deployed release", p.diffCommand(), p.historyCommand(), p.planCommand())
 	app.AddHelp(root, lint.AllRules(), lint.FailureRules(), review.Rules(), report.FindingRules(), plan.Dangers())
 	app.Page("trace", "explain", "lint", "compare", "blame", "where", "tidy", "review", "apps")

@@ -28,7 +28,7 @@ func List(ctx context.Context, r *session.Session, found repository.Apps) (Repor
 		apps.Apps = append(apps.Apps, app)
 		notes.Add(app.ID, app.Notes)
 	}
-	apps.Notes = notes.Sentences()
+	apps.Notes = append(notes.Sentences(), found.Seen...)
 	return apps, nil
 }
 

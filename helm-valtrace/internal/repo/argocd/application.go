@@ -51,7 +51,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		a.adopt(children, problems, &o)
 		o.targets = append(o.targets, t)
 	}
-	if id := a.prefix + a.name; len(others) > 0 {
+	if id := a.id(); len(others) > 0 {
 		if len(charts) > 0 {
 			id += "/manifests"
 		}
@@ -99,16 +99,18 @@ func (a *application) sources() ([]*values.Node, error) {
 	return nodes, nil
 }
 
+func (a *application) id() string { return cmp.Or(a.ownID, a.prefix+a.name) }
+
 // ids names each chart's release after the Application, and after its source too if there are several.
 func (a *application) ids(charts []appSource) []string {
 	if len(charts) == 1 {
-		return []string{a.prefix + a.name}
+		return []string{a.id()}
 	}
 	ids := make([]string, len(charts))
 	for i, s := range charts {
 		location := path.Join(s.TextAt("repoURL"), s.TextAt("path"), s.TextAt("chart"))
 		name := cmp.Or(s.TextAt("name"), s.TextAt("helm", "releaseName"), path.Base(location))
-		ids[i] = a.prefix + a.name + "/" + name
+		ids[i] = a.id() + "/" + name
 	}
 	return ids
 }

@@ -17,7 +17,10 @@ const (
 	ruleUnknownField  = "unknown-field"
 )
 
-const group = "argoproj.io"
+const (
+	toolName = "argocd"
+	group    = "argoproj.io"
+)
 
 var (
 	applicationKind = provider.Kind{Group: group, Name: "Application"}
@@ -27,7 +30,7 @@ var (
 
 // Provider finds Applications and ApplicationSets, and follows them to those that they deploy in turn.
 func Provider() provider.Provider {
-	return provider.Provider{Name: "argocd", Find: find, Rules: []diag.Rule{
+	return provider.Provider{Name: toolName, Find: find, Complete: withoutTakenOver, Rules: []diag.Rule{
 		{Name: appset.RuleInvalid, Finds: "An Application or ApplicationSet that Argo CD refuses"},
 		{Name: appset.RuleNotExpanded, Finds: "Applications that the repository alone does not show"},
 		{Name: appset.RuleNoValue, Finds: "A parameter in an ApplicationSet's template that no generator gives"},

@@ -1,7 +1,6 @@
 package argocd
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"path"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/argocd/appset"
-	"kustz-valtrace/helm-valtrace/internal/repo/plain"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -33,49 +31,57 @@ func (f *finder) generatedBy(ctx context.Context, t target.Target) (children []d
 	if !t.Chart.Local || f.in.Render == nil || !f.makesApplications(dir) {
 		return nil, problems
 	}
-	if _, isKnown := f.rendered.Swap(workspace.Unpinned(dir), true); !isKnown {
-		f.leaveUnusedCharts(workspace.Unpinned(dir))
-	}
+	f.markRendered(dir)
 	if t.Err != nil {
 		f.leaveHiddenApps(t.ID, dir)
 		return nil, nil
 	}
-	files, err := f.in.Render(ctx, t)
+	children, problems, err := f.render(ctx, t)
 	if err != nil {
 		f.leaveHiddenApps(t.ID, dir)
-		// Helm's own message may quote a value.
-		return nil, diag.List{diag.Errorf(t.Chart.Origin, "this chart makes Applications, and cannot be rendered").
-			Under(appset.RuleNotExpanded, "").
-			Fix("lint --render --app %s says why", t.ID)}
+		return nil, diag.List{notRendered(t)}
 	}
+	return children, problems
+}
+
+// notRendered leaves out Helm's own message, which may quote a value.
+func notRendered(t target.Target) *diag.Finding {
+	return diag.Errorf(t.Chart.Origin, "this chart makes Applications, and cannot be rendered").
+		Under(appset.RuleNotExpanded, "").
+		Fix("lint --render --app %s says why", t.ID)
+}
+
+func (f *finder) markRendered(dir string) {
+	if _, isKnown := f.rendered.Swap(workspace.Unpinned(dir), true); !isKnown {
+		f.leaveUnusedCharts(workspace.Unpinned(dir))
+	}
+}
+
+// isUnused reports whether a chart makes Applications, and no release has used it yet.
+func (f *finder) isUnused(dir string) bool {
+	_, isUsed := f.rendered.Load(dir)
+	return !isUsed && f.makesApplications(dir)
+}
+
+// render returns the Applications of a local chart's release, and records nothing.
+func (f *finder) render(ctx context.Context, t target.Target) (children []declaration, problems diag.List, err error) {
+	files, err := f.in.Render(ctx, t)
 	for _, file := range files {
-		objects, found := provider.Objects(f.output(file, dir, t.Chart.Origin), kinds...)
+		objects, found := provider.Objects(f.output(file, t.Chart.Reference, t.Chart.Origin), kinds...)
 		children = append(children, declare(objects, t.ID+"/")...)
 		problems = append(problems, found...)
 	}
 	for i := range children {
 		children[i].isMade, children[i].parent = true, t.ID
 	}
-	return children, problems
-}
-
-// generatedByPlainReleases covers an app of apps that is created by hand, and so is listed in .valtrace.yaml.
-func (f *finder) generatedByPlainReleases(ctx context.Context) (children []declaration, problems diag.List) {
-	releases, _ := plain.Provider().Find(ctx, f.in) // its own run reports the problems
-	for _, t := range releases {
-		t.ID = cmp.Or(t.ID, t.Name)
-		more, found := f.generatedBy(ctx, t)
-		children, problems = append(children, more...), append(problems, found...)
-	}
-	return children, problems
+	return children, problems, err
 }
 
 // unrendered names the charts beneath the user's paths that make Applications, and that no release uses.
 func (f *finder) unrendered() (problems diag.List) {
 	files, _ := f.in.Files() // package discover reports a path that cannot be read
 	for _, name := range slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != "Chart.yaml" }) {
-		dir := path.Dir(name)
-		if _, done := f.rendered.Load(dir); !done && f.makesApplications(dir) {
+		if dir := path.Dir(name); f.isUnused(dir) {
 			at := &values.Node{Origin: diag.InFile(name)}
 			f.leaveHiddenApps(dir, dir)
 			problems.Add(appset.NotExpanded(at, "this chart makes Applications, and nothing here gives it its values").
@@ -87,18 +93,19 @@ func (f *finder) unrendered() (problems diag.List) {
 
 // makesApplications looks for the kind in the chart's templates, so that no other chart need be rendered.
 func (f *finder) makesApplications(dir string) bool {
-	return f.generating.Get(dir, func() bool {
-		found := false
-		_ = fs.WalkDir(f.in.Workspace.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-			isTemplate := strings.Contains("/"+strings.TrimPrefix(name, dir+"/"), "/templates/")
-			if err == nil && !found && entry.Type().IsRegular() && isTemplate {
-				data, _ := f.in.Workspace.Bytes(name) // whoever renders the chart reports it
-				found = applicationLine.Match(data)
-			}
-			return nil
-		})
-		return found
+	return f.generating.Get(dir, func() bool { return f.templatesMatch(dir, applicationLine) })
+}
+
+func (f *finder) templatesMatch(dir string, pattern *regexp.Regexp) (found bool) {
+	_ = fs.WalkDir(f.in.Workspace.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		isTemplate := strings.Contains("/"+strings.TrimPrefix(name, dir+"/"), "/templates/")
+		if err == nil && !found && entry.Type().IsRegular() && isTemplate {
+			data, _ := f.in.Workspace.Bytes(name) // whoever renders the chart reports it
+			found = pattern.Match(data)
+		}
+		return nil
 	})
+	return found
 }
 
 var applicationLine = regexp.MustCompile(`(?m)^kind: *["']?Application(Set)?["']?\s*(#.*)?$`)

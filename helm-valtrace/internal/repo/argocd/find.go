@@ -59,6 +59,8 @@ type declaration struct {
 	ancestors []string
 	// prefix starts the ID of what was generated from a source that often serves several environments.
 	prefix string
+	// ownID, if set, takes the place of the prefix and the name, for one that takes over a release.
+	ownID string
 	// isMade says that a chart or an ApplicationSet has made it. parent is that chart's app, and set that set's name.
 	isMade      bool
 	parent, set string
@@ -101,6 +103,7 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 			f.descend(ctx, b.declarations(dir, ""), &all)
 		}
 	}
+	f.guessRoots(ctx, &all)
 	f.leaveUndeployed(slices.DeleteFunc(f.visited, func(d declaration) bool { return f.isBehindPin(d.root) }))
 	var targets []target.Target
 	for i, t := range all.targets {
@@ -111,11 +114,18 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 	return targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
 }
 
-// descend visits one generation after another, each in parallel.
-func (f *finder) descend(ctx context.Context, generation []declaration, all *outcome) {
-	if f.expander == nil && len(generation) > 0 {
+// prepare is put off until there is an Application, because most repositories have none.
+func (f *finder) prepare(ctx context.Context) {
+	if f.expander == nil {
 		f.installation = findInstallation(ctx, f.in)
 		f.expander = appset.New(f.in, f.places, f.installation.newGlobbing)
+	}
+}
+
+// descend visits one generation after another, each in parallel.
+func (f *finder) descend(ctx context.Context, generation []declaration, all *outcome) {
+	if len(generation) > 0 {
+		f.prepare(ctx)
 	}
 	for len(generation) > 0 && len(f.seen) <= maxApplications {
 		generation = slices.DeleteFunc(generation, func(d declaration) bool {

@@ -38,7 +38,7 @@ func (f *finder) leaveUndeployed(visited []declaration) {
 		}
 		kind := cmp.Or(d.object.TextAt("kind"), applicationKind.Name) // a set's template names none
 		f.leave(target.Gap{
-			App:      d.prefix + d.object.TextAt("metadata", "name"),
+			App:      cmp.Or(d.ownID, d.prefix+d.object.TextAt("metadata", "name")),
 			Reason:   "the " + kind + " itself changes, and no app in the repository deploys it",
 			Declared: declared, OnlyEdits: true,
 		})
@@ -79,7 +79,7 @@ func (a *application) namespaceGaps(id string, objects []kustomize.Object) []tar
 
 // leaveSource covers what a release does not show of one source.
 func (a *application) leaveSource(s appSource) {
-	gap := target.Gap{App: a.prefix + a.name, Declared: s.Node}
+	gap := target.Gap{App: a.id(), Declared: s.Node}
 	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.Repository.Is(s.TextAt("repoURL"))
 	if isHere {
 		a.leaveAddresses(target.Gap{App: gap.App}, s.Node, s.TextAt("repoURL"))

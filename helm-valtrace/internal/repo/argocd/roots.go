@@ -24,11 +24,16 @@ func (f *finder) roots(ctx context.Context) (alone []declaration, kustomizations
 			isInput[name] = true
 		}
 	}
+	var piped []declaration
 	for _, object := range objects {
-		if !isInput[object.Origin.Source] && !f.isPatch(object) {
-			alone = append(alone, declaration{object: f.atTemplate(object)})
+		if object.Origin.Source == provider.Stdin {
+			piped = append(piped, declaration{object: f.atTemplate(object)})
+		} else if !isInput[object.Origin.Source] && !f.isPatch(object) {
+			alone = append(alone, declaration{object: object})
 		}
 	}
+	piped, _ = f.handOver(ctx, piped, "")
+	alone = append(piped, alone...)
 	problems = slices.DeleteFunc(problems, func(p *diag.Finding) bool { return isInput[p.Origin.Source] })
 	return alone, kustomizations, problems
 }
@@ -38,7 +43,7 @@ func (f *finder) isPatch(object *values.Node) bool {
 	spec := object.Find("spec")
 	isWhole := spec.Find("destination") != nil && spec.Find("project") != nil ||
 		spec.Find("generators") != nil && spec.Find("template") != nil
-	if isWhole || object.Origin.Source == provider.Stdin {
+	if isWhole {
 		return false
 	}
 	dir := path.Dir(object.Origin.Source)
@@ -49,9 +54,6 @@ var sourceComment = regexp.MustCompile(`^# Source: ([^/]+)/(.+)$`)
 
 // atTemplate moves an object that helm template has piped in to its template, if the repository holds that.
 func (f *finder) atTemplate(object *values.Node) *values.Node {
-	if object.Origin.Source != provider.Stdin {
-		return object
-	}
 	lines := f.in.Workspace.Files.Lookup(provider.Stdin).Lines()
 	start, end := min(object.Origin.Line, len(lines))-1, object.Origin.Line
 	for start > 0 && !strings.HasPrefix(lines[start-1], "---") {

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 )
 
 // Provider finds those kustomizations.
@@ -38,9 +39,9 @@ func complete(_ context.Context, in *provider.Input, apps []target.Target) []tar
 	return apps
 }
 
-// named returns each kustomization whose folder or file is one of From.
+// named returns each kustomization whose folder or file is one of From, or of the settings' paths beneath it.
 func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Root) {
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(in.From))) {
+	for _, name := range lists.Unique(slices.Concat(in.From, lists.Filter(in.Named, in.Covers))) {
 		if in.Workspace.IsDir(name) {
 			name = builder.FileIn(name)
 		}

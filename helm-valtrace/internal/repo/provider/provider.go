@@ -36,6 +36,8 @@ type Input struct {
 	// From holds folders and files as Workspace.Name returns them, and "-" for Stdin.
 	From  []string
 	Stdin io.Reader
+	// Named are paths beneath From that the settings name. A kustomization there is an app, as one in From is.
+	Named []string
 	// Exclude holds the paths that a search for apps passes over.
 	Exclude config.Exclusions
 	// Clusters are those of Argo CD that the settings list.

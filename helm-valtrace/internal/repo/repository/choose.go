@@ -3,19 +3,19 @@ package repository
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/values"
 )
 
 // listed is how many candidates an error names.
 const listed = 20
 
-func choose(all []target.Target, problems diag.List, globs []string) (Apps, error) {
-	apps := Apps{Problems: problems}
+func (a Apps) choose(all []target.Target, globs []string) (Apps, error) {
+	apps := a
 	if len(globs) == 0 {
 		apps.Chosen = all
 		return apps, nil
@@ -24,7 +24,7 @@ func choose(all []target.Target, problems diag.List, globs []string) (Apps, erro
 	for _, glob := range globs {
 		matches := matching(all, glob)
 		if len(matches) == 0 {
-			return apps, append(errorsIn(problems), noMatch(all, glob))
+			return apps, append(errorsIn(a.Problems), a.noMatch(all, glob))
 		}
 		for _, t := range matches {
 			chosen[t.ID] = true
@@ -45,27 +45,25 @@ func matching(all []target.Target, glob string) []target.Target {
 	if i := slices.IndexFunc(all, func(t target.Target) bool { return t.ID == glob }); i >= 0 {
 		return all[i : i+1]
 	}
-	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
-	pattern := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(glob, "?"))) + "$")
+	pattern := values.TextGlob(glob)
 	return slices.DeleteFunc(slices.Clone(all), func(t target.Target) bool {
 		return !pattern.MatchString(t.ID) && !pattern.MatchString(t.Name)
 	})
 }
 
-func noMatch(all []target.Target, glob string) *diag.Finding {
+func (a Apps) noMatch(all []target.Target, glob string) *diag.Finding {
 	finding := diag.Errorf(diag.Origin{}, "--app %s matches no app", glob)
 	var names []string
 	for _, t := range all {
 		names = append(names, t.ID, t.Name)
 	}
 	if len(all) == 0 {
-		return finding.Fix("%s", noneFound)
+		return finding.Fix("%s", a.whyNone())
 	}
 	return finding.Fix("the apps are:%s", list(all)).Suggest(glob, names)
 }
 
-const noneFound = "check that --from holds an Application, a Flux Kustomization, a HelmRelease, helmCharts, " +
-	"a kustz.yml or the releases of a .valtrace.yaml, or that it names a kustomization"
+func (a Apps) whyNone() string { return strings.Join(a.Seen, "\n") }
 
 func list(targets []target.Target) string {
 	var lines strings.Builder
@@ -85,7 +83,7 @@ func errorsIn(problems diag.List) diag.List {
 // Some returns the chosen apps, or an error if there is none.
 func (a Apps) Some() ([]target.Target, error) {
 	if len(a.Chosen) == 0 {
-		return nil, append(a.Problems, diag.Errorf(diag.Origin{}, "no app was found").Fix("%s", noneFound))
+		return nil, append(a.Problems, diag.Errorf(diag.Origin{}, "no app was found").Fix("%s", a.whyNone()))
 	}
 	return a.Chosen, nil
 }

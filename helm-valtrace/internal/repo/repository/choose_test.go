@@ -19,7 +19,7 @@ func TestChoosingApps(t *testing.T) {
 		"shop shopp":  "--app shopp matches no app",
 		"prod/shop[x": "matches no app",
 	} {
-		apps, err := choose(all, nil, strings.Fields(globs))
+		apps, err := Apps{}.choose(all, strings.Fields(globs))
 		var ids []string
 		for _, app := range apps.Chosen {
 			ids = append(ids, app.ID)

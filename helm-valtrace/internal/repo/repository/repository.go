@@ -50,8 +50,8 @@ type Repository struct {
 	remotes, urls []string
 }
 
-// root is git's top level, or else the working folder.
-func (f Flags) root(ctx context.Context) string {
+// Dir is the repository's root: git's top level, or else the working folder.
+func (f Flags) Dir(ctx context.Context) string {
 	if f.Root != "" {
 		return f.Root
 	}
@@ -70,12 +70,12 @@ func (f Flags) root(ctx context.Context) string {
 
 // IsConfigured reports whether the root has a .valtrace.yaml, which can stand for --from.
 func (f Flags) IsConfigured(ctx context.Context) bool {
-	return slices.Contains(workspace.Current().List(f.root(ctx)), config.FileName)
+	return slices.Contains(workspace.Current().List(f.Dir(ctx)), config.FileName)
 }
 
 // Open reads the configuration, over which the flags win, and moves a session into the repository.
 func Open(ctx context.Context, flags Flags, run *session.Session) (*Repository, error) {
-	w, err := workspace.Rooted(flags.root(ctx))
+	w, err := workspace.Rooted(flags.Dir(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -205,6 +205,8 @@ type Apps struct {
 	Gaps []target.Gap
 	// IsPart says that the repository may have more apps, beyond the chosen paths.
 	IsPart bool
+	// Seen says what the paths hold, and what to do about it, if that is no app at all.
+	Seen []string
 }
 
 // Find lists the apps beneath the chosen paths.
@@ -256,7 +258,11 @@ func (r *Repository) Chooses(name string) bool {
 
 // Choose applies --app.
 func (r *Repository) Choose(all []target.Target, problems diag.List) (Apps, error) {
-	return choose(all, problems, r.apps)
+	apps := Apps{Problems: problems}
+	if len(all) == 0 {
+		apps.Seen = r.Leftovers().advice()
+	}
+	return apps.choose(all, r.apps)
 }
 
 // FindEverywhere lists the releases of the whole repository, as if some files had other content.
@@ -279,6 +285,6 @@ func (r *Repository) input(
 	return &provider.Input{
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
 		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render, Remotes: r.Remotes,
-		Exclude: r.Config.Exclude, Clusters: r.Config.Clusters,
+		Named: slices.Concat(r.named, r.Config.From), Exclude: r.Config.Exclude, Clusters: r.Config.Clusters,
 	}
 }
