@@ -25,6 +25,23 @@ func MergeBase(ctx context.Context, dir, ref string) (string, error) {
 	return "", explainNoMergeBase(ctx, dir, ref)
 }
 
+// DefaultBranch returns the remote's default branch as this clone knows it, such as origin/main, or "".
+// It connects to nothing. A clone that was made by fetching has no record of it, so there only one of main and master
+// may exist.
+func DefaultBranch(ctx context.Context, dir string) string {
+	remote, _ := splitRemote(ctx, dir, "")
+	if head, err := git(ctx, dir, nil, "symbolic-ref", "--quiet", "refs/remotes/"+remote+"/HEAD"); err == nil {
+		return strings.TrimPrefix(head, "refs/remotes/")
+	}
+	usual := slices.DeleteFunc([]string{remote + "/main", remote + "/master"}, func(ref string) bool {
+		return !hasCommit(ctx, dir, "refs/remotes/"+ref)
+	})
+	if len(usual) != 1 {
+		return ""
+	}
+	return usual[0]
+}
+
 func explainNoMergeBase(ctx context.Context, dir, ref string) error {
 	shallow, err := git(ctx, dir, nil, "rev-parse", "--is-shallow-repository")
 	isShallow := shallow == "true"

@@ -17,6 +17,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/workspace"
 )
 
 type reviewOptions struct {
@@ -31,12 +32,12 @@ type reviewOptions struct {
 func (p *plugin) reviewCommand() *cobra.Command {
 	o := &reviewOptions{input: input{plugin: p}}
 	cmd := &cobra.Command{
-		Use:   "review [NAME] CHART --base REF",
+		Use:   "review [NAME] CHART",
 		Short: "Show what a change or a chart upgrade does to the manifests, and why",
 		Long: "Show what a change or a chart upgrade does to the manifests, and why.\n\n" +
 			"It compares the work tree with the commit at which HEAD branched off from --base, or one chart with\n" +
 			"another. It needs no cluster.",
-		Example: `  helm valtrace review --base main --from .
+		Example: `  helm valtrace review --from .
   helm valtrace review ./chart --base main -f base.yaml --env dev=dev.yaml --env prod=prod.yaml
   helm valtrace review argo/argo-cd --version 9.0.0 --base-version 5.51.0 -f values.yaml
   helm valtrace review ./new --base-chart ./old -f values.yaml -o html > review.html`,
@@ -44,7 +45,8 @@ func (p *plugin) reviewCommand() *cobra.Command {
 		RunE: o.run,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.base.Ref, "base", "", "compare with the commit at which HEAD branched off from this git `REF`")
+	flags.StringVar(&o.base.Ref, "base", "", "compare with where HEAD branched off from this git `REF` "+
+		"(default: the remote's default branch)")
 	flags.StringVar(&o.base.Chart, "base-chart", "", "compare with this `CHART`")
 	flags.StringVar(&o.base.Version, "base-version", "", "compare with this `VERSION` of the chart")
 	addEnvFlag(cmd, &o.environments)
@@ -61,9 +63,13 @@ func (p *plugin) reviewCommand() *cobra.Command {
 }
 
 func (o *reviewOptions) checkBase(cmd *cobra.Command, args []string) error {
-	triesVersion := o.inRepository && o.options.Fetch.Version != ""
+	needsBase := o.base.Name() == "" && (!o.inRepository || o.options.Fetch.Version == "")
+	// An empty --base is a variable that CI has not set, and the default branch may be the wrong base there.
+	if needsBase && !givenAny(cmd, "base") {
+		o.base.Ref = workspace.DefaultBranch(cmd.Context(), o.repository.Dir(cmd.Context()))
+	}
 	switch {
-	case o.base.Name() == "" && !triesVersion:
+	case needsBase && o.base.Ref == "":
 		return diag.Errorf(diag.Origin{}, "review needs something to compare with").
 			Fix("add --base main, or --base HEAD for your uncommitted edits, or --base-chart or --base-version")
 	case o.base.Chart != "" && o.inRepository:

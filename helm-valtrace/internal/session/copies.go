@@ -45,7 +45,7 @@ func (f *chartFinder) atHand(wanted target.Chart, download func() (*engine.Chart
 	case len(copies) > 0:
 		finding := *diag.From(err)[0]
 		finding.Message += fmt.Sprintf("; %s is version %s", copies[0].name, copies[0].version.Original())
-		return nil, finding.Fix("put the wanted version into --charts, or accept another with --any-chart-version")
+		return nil, finding.Fix("%s\nor accept another version with --any-chart-version", f.howToGet(wanted))
 	}
 	return chart, err
 }
@@ -71,7 +71,7 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, "--offline downloads nothing"), ".")
 	return nil, diag.Errorf(diag.Origin{}, "there is no copy of the chart %s, and %s", label(wanted), reason).
 		Under(RuleNoChart, "").
-		Fix("put %s-VERSION.tgz or the folder %[1]s into a folder, and name that with --charts", baseName(wanted.Reference))
+		Fix("%s", f.howToGet(wanted))
 }
 
 func (f *chartFinder) loadCopy(wanted target.Chart, found chartCopy) (*engine.Chart, error) {

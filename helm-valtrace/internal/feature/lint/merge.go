@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
@@ -39,6 +40,9 @@ func Merge(apps []AppResult) diag.List {
 			about := subject{position: finding.Origin.Position(), rule: finding.Rule, key: finding.Key}
 			if finding.Key == "" || finding.Origin.Line == 0 {
 				about.message = finding.Message
+			}
+			if finding.Rule == session.RuleNoChart { // one chart, however many lines name it
+				about.position = ""
 			}
 			known := bySubject[about]
 			if known == nil {
