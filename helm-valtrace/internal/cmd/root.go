@@ -47,11 +47,11 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
 	cli.AddCommands(root, "Follow a value",
 		p.traceCommand(), p.explainCommand(), p.blameCommand(), p.whereCommand(), p.compareCommand())
 	cli.AddCommands(root, "Check a change", p.reviewCommand(), p.lintCommand(), p.tidyCommand())
-	cli.AddCommands(root, "Work with a repository", p.initCommand(), p.appsCommand(), p.buildCommand())
+	cli.AddCommands(root, "Work with a repository", p.initCommand(), p.appsCommand(), p.findCommand(), p.buildCommand())
 	cli.AddCommands(root, "Work with a deployed release", p.diffCommand(), p.historyCommand(), p.planCommand())
 	app.AddHelp(root, lint.AllRules(), lint.FailureRules(), review.Rules(), report.FindingRules(), plan.Dangers())
 	app.Page("trace", "explain", "lint", "compare", "blame", "where", "tidy", "review", "apps")
-	app.Page("diff", "history", "plan")
+	app.Page("diff", "history", "plan", "find")
 	// Helm takes this flag off the command line.
 	app.Carry("kube-context", p.settings.KubeContext)
 	app.AddVersion(root, version, engine.New(3).Module(), engine.New(4).Module())

@@ -20,7 +20,13 @@ func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	analysis := probe.New(t, j.RenderOptions())
+	return j.ObjectsOf(ctx, t, probe.New(t, j.RenderOptions()))
+}
+
+// ObjectsOf is Objects for a caller that has more to ask of the analysis.
+func (j *Job) ObjectsOf(
+	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis,
+) ([]postrender.Object, error) {
 	manifests, err := analysis.Manifests()
 	if err == nil && !j.ShowSecrets {
 		err = j.learnRender(ctx, t, analysis, manifests)

@@ -21,27 +21,44 @@ func changedImages(pair manifest.Pair) (images []Image) {
 	return images
 }
 
-// imagesIn returns an object's images by their places: those of its containers at any depth, and spec.image, where
-// operators take it.
+// imagesIn returns an object's images by their places.
 func imagesIn(object manifest.Object) map[string]string {
-	images := map[string]string{"": object.Text("spec", "image")}
-	var visit func(place string, part manifest.Object)
-	visit = func(place string, part manifest.Object) {
-		for name := range part {
+	images := map[string]string{}
+	for _, field := range ImageFields(object) {
+		images[field.Named()], _ = field.In(object).(string)
+	}
+	return images
+}
+
+// ImageFields lists where an object has images: in its containers at any depth, and in spec.image, where operators
+// take it.
+func ImageFields(object manifest.Object) (fields []manifest.Field) {
+	add := func(at manifest.Field, part manifest.Object) {
+		if part.Text("image") != "" {
+			fields = append(fields, at.Key("image"))
+		}
+	}
+	var visit func(at manifest.Field, part manifest.Object)
+	visit = func(at manifest.Field, part manifest.Object) {
+		for _, name := range lists.Keys(part) {
 			if name == "values" || name == "valuesObject" { // the release shows what becomes of them
 				continue
 			}
-			visit(place+"."+name, part.Map(name))
-			for _, item := range part.Items(name) {
-				below := place + "." + name + "." + item.Text("name")
+			visit(at.Key(name), part.Map(name))
+			items, _ := part[name].([]any)
+			for i, one := range items {
+				item, _ := one.(map[string]any)
+				below := append(at.Key(name), manifest.Step{Index: i, Name: manifest.Object(item).Text("name")})
 				if name == "containers" || name == "initContainers" {
-					images[below] = item.Text("image")
+					add(below, item)
 				} else {
 					visit(below, item)
 				}
 			}
 		}
 	}
-	visit("", object.Map("spec"))
-	return images
+	spec := manifest.Field{}.Key("spec")
+	add(spec, object.Map("spec"))
+	visit(spec, object.Map("spec"))
+	return fields
 }

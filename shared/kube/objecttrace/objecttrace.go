@@ -42,6 +42,12 @@ type Field struct {
 	node *values.Node
 }
 
+// Path leads to the field. Like Node, it is lost when the field is redacted.
+func (f Field) Path() manifest.Field { return f.path }
+
+// Node is the field's value, which is not masked.
+func (f Field) Node() *values.Node { return f.node }
+
 // Override is a value that lost. The strongest comes first.
 type Override struct {
 	diag.Origin

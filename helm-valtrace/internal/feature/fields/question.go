@@ -41,7 +41,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	var names []string
 	for _, object := range built.Objects {
 		names = append(names, object.ID().String())
-		for _, traced := range q.list(object.Node, job.Secrets) {
+		for _, traced := range q.List(object.Node, job.Secrets) {
 			if !filter.Shows(traced.Object, nil) {
 				continue
 			}
@@ -57,8 +57,8 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	return r, filter.UnmatchedObjects(names).Err()
 }
 
-// list returns the object with the fields that are asked for, or nothing.
-func (q Question) list(object *values.Node, secrets *secret.Collector) []objecttrace.Object {
+// List returns the object with the fields that are asked for, or nothing.
+func (q Question) List(object *values.Node, secrets *secret.Collector) []objecttrace.Object {
 	nodes := []*values.Node{object}
 	var globs []string
 	for _, key := range q.Keys {
