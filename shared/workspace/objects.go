@@ -14,7 +14,7 @@ import (
 	"kustz-valtrace/shared/source"
 )
 
-// objects reads blobs through one git process, which starts with the first of them.
+// objects reads them through one git process, which starts with the first of them.
 type objects struct {
 	newCommand func() *exec.Cmd
 	// lifetime, if set, ends each process after that long, for a reader that nobody closes.
@@ -32,24 +32,27 @@ func newObjects(ctx context.Context, dir string, env []string) *objects {
 
 var errNoBlob = errors.New("git does not have it; if this is a partial clone, let git fetch the files that it lacks")
 
-func (o *objects) blob(id string) ([]byte, error) {
+func (o *objects) blob(id string) ([]byte, error) { return o.object(id, "blob") }
+
+// object returns the content of a blob, a tree or a commit.
+func (o *objects) object(id, kind string) ([]byte, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if err := o.start(); err != nil {
 		return nil, err
 	}
-	data, err := o.ask(id)
+	data, err := o.ask(id, kind)
 	if err != nil {
 		o.stop() // git may have ended, or have more to say
 	}
 	return data, err
 }
 
-func (o *objects) ask(id string) ([]byte, error) {
+func (o *objects) ask(id, kind string) ([]byte, error) {
 	var size int
 	_, sendErr := fmt.Fprintln(o.request, id)
 	header, _ := o.answer.ReadString('\n') // half a header does not parse
-	if _, err := fmt.Sscanf(header, "%s blob %d\n", &id, &size); cmp.Or(sendErr, err) != nil {
+	if _, err := fmt.Sscanf(header, "%s "+kind+" %d\n", &id, &size); cmp.Or(sendErr, err) != nil {
 		return nil, errNoBlob
 	}
 	if size > maxBytes {

@@ -59,7 +59,9 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	before.inside, before.Files = base, &source.Set{}
 	before.base, after.base = commit, commit
 	s := &Sides{Ref: ref, Before: &before, After: &after, Changes: base.changes, base: base}
-	s.renames = sync.OnceValue(func() map[string]string { return renames(ctx, today.Dir, commit, env) })
+	s.renames = sync.OnceValue(func() map[string]string {
+		return renamesIn(ctx, today.Dir, env, "diff-index", "--cached", commit)
+	})
 	slices.SortFunc(s.Changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
 
 	isLocal := today.checkout.ignores
@@ -109,18 +111,6 @@ func (s *Sides) OldName(name string) (string, bool) {
 	}
 	old, isRenamed := s.renames()[name]
 	return old, isRenamed
-}
-
-func renames(ctx context.Context, dir, commit string, env []string) map[string]string {
-	out, _ := git(ctx, dir, env, // without an answer, a file counts as new
-		"diff-index", "--cached", "--relative", "--find-renames", "--diff-filter=R", "--name-status", "-z", commit, "--")
-	old := map[string]string{}
-	for rename := range slices.Chunk(records(out), 3) {
-		if len(rename) == 3 {
-			old[rename[2]] = rename[1]
-		}
-	}
-	return old
 }
 
 // addChanges takes the names that git suspects, which include those that were only touched.

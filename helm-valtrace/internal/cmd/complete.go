@@ -104,7 +104,7 @@ func (in *input) addCompletions(cmd *cobra.Command) {
 			switch {
 			case len(args) == 0 || strings.Contains(typed, "="):
 				return nil, cobra.ShellCompDirectiveDefault
-			case cmd.Name() == "diff":
+			case cmd.Name() == "diff" || cmd.Name() == "history":
 				return completeKey(in.releaseKeys(cmd.Context(), args[0]), typed, suffix)
 			}
 			return completeKey(in.chartKeys(cmd.Context(), args[len(args)-1]), typed, suffix)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -30,7 +31,8 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 	wanted := j.Target.Chart
 	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
 		wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
-	loaded, err := j.charts.Get(key, func() (*loadedChart, error) { return j.loadChart(ctx, e, j.Target) })
+	owner := cmp.Or(j.Charts, j.Session)
+	loaded, err := owner.charts.Get(key, func() (*loadedChart, error) { return owner.loadChart(ctx, e, j.Target) })
 	if err != nil {
 		return nil, diag.NamedAt(wanted.Origin, err)
 	}

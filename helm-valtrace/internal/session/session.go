@@ -63,6 +63,8 @@ type Session struct {
 	AllSecrets *secret.Collector
 	// Apps, if set, are all that were found in the repository. One may hold the values of another.
 	Apps []target.Target
+	// Charts, if set, loads the charts in place of this session. They must be the same in its workspace.
+	Charts *Session
 
 	launcher workers.Memo[string, string]
 	clients  workers.Memo[string, *fetch.Client]

@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
@@ -50,6 +51,13 @@ func printRevision(p *output.Page, r release.Revision) {
 		return
 	}
 	release.PrintChanges(p, r.Changes)
+	for _, secret := range r.Regenerated {
+		sentence := "%s was regenerated: the chart made up a new value for %s."
+		if !secret.Certain {
+			sentence = "%s may have been regenerated: it has a new value for %s, which holds none of the changed values."
+		}
+		p.Linef(output.Red, sentence, secret.Object, strings.Join(secret.Keys, ", "))
+	}
 }
 
 // Next shows the values that the release has now.

@@ -118,3 +118,17 @@ func (r *Release) Place(keys []Key, t *provenance.Trace) {
 		}
 	}
 }
+
+// Place gives a change the line that holds its new value, if the files of a trace still have one.
+func (c *Change) Place(t *provenance.Trace) {
+	node := t.Find(c.Path)
+	if c.Change.Change == values.Removed { // by a null
+		node = t.User.Root.Find(c.Path...)
+	}
+	if node == nil || !values.Equal(node.Plain(), c.To) {
+		return
+	}
+	if c.Cause == ByRollback || node.Origin.IsUser() == (c.Cause == ByUser) {
+		c.Origin, c.node = &node.Origin, node
+	}
+}

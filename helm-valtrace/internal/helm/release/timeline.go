@@ -20,6 +20,8 @@ type Revision struct {
 	Base       int      `json:"base"`
 	RollbackTo int      `json:"rollbackTo,omitempty"`
 	Changes    []Change `json:"changes"`
+	// Regenerated is empty for a rollback, which restores the old values.
+	Regenerated []Regenerated `json:"regenerated"`
 	// Error says why the revision cannot be read.
 	Error string `json:"error,omitempty"`
 
@@ -42,6 +44,7 @@ func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
 	for i, ref := range h.Refs {
 		h.read[ref.Revision] = releases[i]
 		revisions[i] = Revision{Revision: ref.Revision, Status: ref.Status, Changes: []Change{}, release: releases[i]}
+		revisions[i].Regenerated = []Regenerated{}
 	}
 	for i, release := range releases {
 		if release == nil {
@@ -67,6 +70,9 @@ func (h *History) Timeline(ctx context.Context) ([]Revision, error) {
 		case base >= 0:
 			revision.Base = releases[base].Revision
 			revision.Changes = Changes(releases[base], release)
+			if release.RollbackTo == 0 {
+				revision.Regenerated = regenerated(releases[base], release, revision.Changes)
+			}
 		case release.Revision == 1:
 			revision.Changes = release.installed()
 		}
