@@ -79,6 +79,8 @@ type Chart struct {
 	Reference, RepoURL string
 	// Version is a version or a range.
 	Version string
+	// VersionField is the field that asks for the version, if a repository has one.
+	VersionField *values.Node
 	// Local says that Reference is a folder or an archive in the workspace.
 	Local bool
 	// Unreachable says why Helm cannot fetch it, so that only a copy of that name will do.

@@ -200,5 +200,5 @@ func (c *comparison) causes(o *objectChange, e *effect) []manifest.Cause {
 	if len(causes) == 0 || e.byChart {
 		causes = append(causes, manifest.Cause{Kind: manifest.ByChart, Origin: c.templateOf(o)})
 	}
-	return causes
+	return c.atUpgrades(causes)
 }

@@ -25,8 +25,9 @@ type Side struct {
 	Options engine.RenderOptions
 	// Origin is where a repository declares the release.
 	Origin diag.Origin
-	// Rules are those of its chart.
-	Rules report.Rules
+	// VersionField and Rules are those of its chart.
+	VersionField *values.Node
+	Rules        report.Rules
 	// After is what its tool does with the rendered objects.
 	After target.After
 	// crds are the files of the chart's crds/ that are compared.
@@ -72,6 +73,7 @@ type comparison struct {
 	before, after *rendering
 	edits         []*edit
 	files         chartChange
+	upgrades      []upgrade
 	objects       []*objectChange
 	// probed is the new side, from which each probe starts.
 	probed inputs
@@ -124,7 +126,7 @@ func (c *comparison) describeInputs() {
 		return
 	}
 	c.app.Upgrade = upgradeOf(c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
-	c.files = c.compareCharts()
+	c.files, c.upgrades = c.compareCharts(), c.findUpgrades()
 	c.followChartName()
 	c.alignSteps()
 	c.edits = slices.Concat(

@@ -60,7 +60,7 @@ func openSide(ctx context.Context, job *session.Job, chart *provenance.Chart) si
 	if s.err == nil {
 		s.Trace, s.err = provenance.Run(ctx, chart, user)
 		s.Options, s.Origin, s.After = job.RenderOptions(), job.Target.Origin, job.Target.After
-		s.Rules = job.Target.Chart.Rules
+		s.VersionField, s.Rules = job.Target.Chart.VersionField, job.Target.Chart.Rules
 	}
 	return s
 }

@@ -128,6 +128,9 @@ func (f *finder) resolved(t target.Target) target.Target {
 	if t.After.Options != nil {
 		t.After.Options = withOrigins(t.After.Options, f.places.Resolve)
 	}
+	if t.Chart.VersionField != nil {
+		t.Chart.VersionField = values.WithOrigins(t.Chart.VersionField, f.places.Resolve)
+	}
 	t.Findings = f.places.ResolveFindings(t.Findings)
 	t.Err = f.places.ResolveFindings(diag.From(t.Err)).Err()
 	return t

@@ -98,7 +98,8 @@ func (r *release) chart() {
 	s := r.source
 	url, name := strings.TrimSuffix(s.TextAt("repoURL"), "/"), s.TextAt("chart")
 	at := cmp.Or(s.Find("chart"), s.Find("path"), s.Node)
-	chart := target.Chart{Version: s.TextAt("targetRevision"), Origin: at.Origin}
+	version := s.Find("targetRevision")
+	chart := target.Chart{Version: version.TextAt(), VersionField: version, Origin: at.Origin}
 	scheme, _, hasScheme := strings.Cut(url, "://")
 	switch {
 	case s.dir != "" || s.err != nil:

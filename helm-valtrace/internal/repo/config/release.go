@@ -19,7 +19,7 @@ func (d *decoder) release(node *values.Node) target.Target {
 		"namespace": func(n *values.Node) { t.Namespace = d.text(n) },
 		"chart":     func(n *values.Node) { d.chart(n, node.TextAt("repo") != "", &t.Chart) },
 		"repo":      func(n *values.Node) { t.Chart.RepoURL = d.url(n, "https", "http") },
-		"version":   func(n *values.Node) { t.Chart.Version = d.text(n) },
+		"version":   func(n *values.Node) { t.Chart.Version, t.Chart.VersionField = d.text(n), n },
 		"values":    func(n *values.Node) { files = each(n, d.valuesFile) },
 		"set":       func(n *values.Node) { set = each(n, d.assignment(diag.Set)) },
 		"setString": func(n *values.Node) { setString = each(n, d.assignment(diag.SetString)) },

@@ -61,6 +61,7 @@ func (r *release) unknownChart(ref *values.Node, source *object, name string) ta
 		}
 		pin := source.Find("spec", "ref")
 		chart.Version = cmp.Or(pin.TextAt("commit"), pin.TextAt("digest"), pin.TextAt("semver"), pin.TextAt("tag"))
+		chart.VersionField = cmp.Or(pin.Find("commit"), pin.Find("digest"), pin.Find("semver"), pin.Find("tag"))
 		if name := cmp.Or(pin.Find("name"), pin.Find("branch")); name != nil && chart.Version == "" {
 			// No version tells this move from the same chart.
 			gap := target.Gap{App: nameOf(r.object.Node), Declared: name, OnlyEdits: true}
@@ -82,6 +83,7 @@ func imageChart(source *object) target.Chart {
 		Version: cmp.Or(ref.TextAt("semver"), strings.ReplaceAll(ref.TextAt("tag"), "_", "+")),
 		Origin:  originOf(source.Node, "spec", "url"),
 	}
+	chart.VersionField = cmp.Or(ref.Find("digest"), ref.Find("semver"), ref.Find("tag"))
 	if digest := ref.TextAt("digest"); digest != "" {
 		chart.Reference, chart.Version = chart.Reference+"@"+digest, ""
 	}
@@ -107,7 +109,7 @@ func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, err
 		r.add(source.build.variables.review(source.written, source.Node))
 	}
 	if ref.TextAt("kind") == kindHelm && spec.TextAt("version") != "*" {
-		chart.Version = spec.TextAt("version")
+		chart.Version, chart.VersionField = spec.TextAt("version"), spec.Find("version")
 	}
 	chart.Origin = originOf(spec, "chart")
 	if chart.Local {

@@ -105,6 +105,7 @@ func (f finder) release(chart kustomize.Chart) target.Target {
 	if t.Chart, t.Err = f.chart(chart); t.Err != nil {
 		return t
 	}
+	t.Chart.VersionField = chart.Entry.Find("version")
 	if t.Layers, t.Err = f.firstLayers(chart, t.Chart); t.Err != nil {
 		return t
 	}

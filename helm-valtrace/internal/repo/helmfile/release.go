@@ -77,6 +77,7 @@ func (r *release) chart() target.Chart {
 		if field := written.Find("chart"); field != nil {
 			chart.Origin = field.Origin
 		}
+		chart.VersionField = cmp.Or(written.Find("version"), chart.VersionField)
 	}
 	if local := r.state.resolve(name); r.Workspace.Exists(local) || strings.HasPrefix(name, ".") || path.IsAbs(name) {
 		return target.Chart{Reference: local, Local: true, Origin: chart.Origin}
