@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
@@ -19,10 +20,7 @@ type Report[R any] interface{ Formats() []output.Format[R] }
 // OutputFlag adds -o to a command, with the formats of its report.
 func OutputFlag[R Report[R]](cmd *cobra.Command, target *Format) {
 	var report R
-	var names []Format
-	for _, format := range report.Formats() {
-		names = append(names, Format(format.Name))
-	}
+	names := lists.Map(report.Formats(), func(format output.Format[R]) Format { return Format(format.Name) })
 	Choice(cmd, cmd.Flags(), target, "output", "o", "format of the report", names...)
 }
 

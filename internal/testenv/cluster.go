@@ -52,13 +52,9 @@ func StartCluster(t testing.TB) *Cluster {
 func (c *Cluster) User(t testing.TB, name string) string {
 	t.Helper()
 	user, err := c.env.AddUser(envtest.User{Name: name}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	content, err := user.KubeConfig()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	WriteFile(t, path, string(content))
 	return path

@@ -25,12 +25,9 @@ var (
 // "yaml file=NAME" is saved as that file. UPDATE=1 rewrites the output and the comments that no longer match.
 func (s *Sandbox) Docs(t *testing.T, markdown, dir string) {
 	t.Helper()
-	text, err := os.ReadFile(markdown)
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := ReadFile(t, markdown)
 	commands := 0
-	updated := fenced.ReplaceAllStringFunc(string(text), func(block string) string {
+	updated := fenced.ReplaceAllStringFunc(text, func(block string) string {
 		parts := fenced.FindStringSubmatch(block)
 		if _, name, isFile := strings.Cut(parts[1], " file="); isFile {
 			WriteFile(t, filepath.Join(dir, name), parts[2])
@@ -47,7 +44,7 @@ func (s *Sandbox) Docs(t *testing.T, markdown, dir string) {
 	if commands == 0 {
 		t.Errorf("%s has no example", markdown)
 	}
-	if updated != string(text) {
+	if updated != text {
 		WriteFile(t, markdown, updated)
 	}
 }

@@ -32,9 +32,7 @@ func NewGitServer(t testing.TB) *GitServer {
 	t.Helper()
 	g := &GitServer{t: t, dir: t.TempDir()}
 	git, err := exec.LookPath("git")
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{
 		"GIT_PROJECT_ROOT=" + g.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1",
 	}, Stderr: t.Output()}
@@ -68,9 +66,7 @@ func (g *GitServer) Commit(repository, tag, archive string) string {
 		WriteFile(g.t, path, string(file.Data))
 		if target, isLink := strings.CutPrefix(string(file.Data), "link "); isLink {
 			_ = os.Remove(path) // else the link cannot be made
-			if err := os.Symlink(strings.TrimSpace(target), path); err != nil {
-				g.t.Fatal(err)
-			}
+			Check(g.t, os.Symlink(strings.TrimSpace(target), path))
 		}
 	}
 	s := &Sandbox{Dir: dir, t: g.t, Env: []string{"HOME=" + g.dir, "PATH=" + os.Getenv("PATH")}}

@@ -30,9 +30,7 @@ func Probed(t testing.TB, manifests string) map[string]any {
 		t.Fatalf("no probe in:\n%s", manifests)
 	}
 	text, err := base64.StdEncoding.DecodeString(match[1])
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return Decode[map[string]any](t, string(text))
 }
 
@@ -49,9 +47,7 @@ func Decode[T any](t testing.TB, text string) T {
 // CopyIn copies a folder to a path below the sandbox's Dir.
 func (s *Sandbox) CopyIn(from, to string) {
 	s.t.Helper()
-	if err := os.CopyFS(filepath.Join(s.Dir, to), os.DirFS(from)); err != nil {
-		s.t.Fatal(err)
-	}
+	Check(s.t, os.CopyFS(filepath.Join(s.Dir, to), os.DirFS(from)))
 }
 
 // Write writes a file below the sandbox's Dir.

@@ -60,7 +60,13 @@ func Kubeconfig(t testing.TB, server string) string {
 // WriteFile writes a file, and the folders above it.
 func WriteFile(t testing.TB, path, content string) {
 	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	Check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600)))
+}
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -69,9 +75,7 @@ func WriteFile(t testing.TB, path, content string) {
 func ReadFile(t testing.TB, path ...string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
+	Check(t, err)
 	return string(data)
 }
 
@@ -94,9 +98,7 @@ func (s *Sandbox) Setenv(name, value string) { s.Env = append(s.Env, name+"="+va
 // Link puts a program on the PATH under a name.
 func (s *Sandbox) Link(name, program string) {
 	s.t.Helper()
-	if err := os.Symlink(program, filepath.Join(s.bin, name)); err != nil {
-		s.t.Fatal(err)
-	}
+	Check(s.t, os.Symlink(program, filepath.Join(s.bin, name)))
 }
 
 // Command returns a command that will run in the sandbox. The program is a path, or a name that was linked.

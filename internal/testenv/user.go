@@ -1,7 +1,6 @@
 package testenv
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,17 +17,14 @@ func NewHelmUser(t testing.TB, major int) *Sandbox {
 	s.Link("helm3", Tool(t, "helm3"))
 	s.Link("helm4", Tool(t, "helm4"))
 	s.Link("helm", Tool(t, fmt.Sprint("helm", major)))
-	err := os.Mkdir(filepath.Join(plugins, "valtrace"), 0o755)
+	Check(t, os.Mkdir(filepath.Join(plugins, "valtrace"), 0o755))
 	links := map[string]string{
 		"plugin.yaml":     "plugin.yaml",
 		"plugin.complete": "plugin.complete",
 		"valtrace":        "bin/helm-valtrace",
 	}
 	for name, target := range links {
-		err = errors.Join(err, os.Symlink(Path(target), filepath.Join(plugins, "valtrace", name)))
-	}
-	if err != nil {
-		t.Fatal(err)
+		Check(t, os.Symlink(Path(target), filepath.Join(plugins, "valtrace", name)))
 	}
 	s.Setenv("HELM_PLUGINS", plugins)
 	return s

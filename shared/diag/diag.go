@@ -121,12 +121,10 @@ func From(err error) List {
 // NamedAt moves the errors about a whole file, such as a missing one, to the line that names the file.
 // It returns copies, since others may name the same file.
 func NamedAt(declared Origin, err error) error {
-	findings := lists.Map(From(err), func(f *Finding) *Finding {
-		moved := *f
+	findings := From(err).Edited(func(f *Finding) {
 		if declared.Source != "" && f.Origin.Line == 0 {
-			moved.Message, moved.Origin = f.Error(), declared
+			f.Message, f.Origin = f.Error(), declared
 		}
-		return &moved
 	})
 	return List(findings).Err()
 }
@@ -137,6 +135,20 @@ func (l *List) Add(err error) { *l = append(*l, From(err)...) }
 // Count is the number of findings of one severity.
 func (l List) Count(severity Severity) int {
 	return lists.Count(l, func(f *Finding) bool { return f.Severity == severity })
+}
+
+// Errors leaves out the warnings and the notes.
+func (l List) Errors() List {
+	return lists.Filter(l, func(f *Finding) bool { return f.Severity == Error })
+}
+
+// Edited returns a copy of each finding, as edit leaves it.
+func (l List) Edited(edit func(*Finding)) List {
+	return lists.Map(l, func(f *Finding) *Finding {
+		copied := *f
+		edit(&copied)
+		return &copied
+	})
 }
 
 // Err returns the whole list if it holds an error, and otherwise nil.

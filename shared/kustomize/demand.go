@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/workspace"
 )
@@ -87,10 +88,7 @@ func (d *Demand) Widen(isNeeded func() bool) bool {
 }
 
 func inputsOf(builds []*Postponed) map[Postponed]bool {
-	inputs := map[Postponed]bool{}
-	for _, build := range builds {
-		inputs[*build] = true
-	}
+	inputs := lists.Set(builds, func(build *Postponed) Postponed { return *build })
 	return inputs
 }
 

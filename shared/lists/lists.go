@@ -16,6 +16,14 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// FlatMap is Map for a conversion that makes any number of items of each.
+func FlatMap[From, To any, List ~[]To](items []From, convert func(From) List) (all List) {
+	for _, item := range items {
+		all = append(all, convert(item)...)
+	}
+	return all
+}
+
 // Filter returns the items that pass a test.
 func Filter[List ~[]T, T any](items List, test func(T) bool) (passed List) {
 	for _, item := range items {
@@ -54,6 +62,25 @@ func Count[T any](items []T, test func(T) bool) (n int) {
 		}
 	}
 	return n
+}
+
+// Set holds the key of each item.
+func Set[T any, Key comparable](items []T, key func(T) Key) map[Key]bool {
+	set := make(map[Key]bool, len(items))
+	for _, item := range items {
+		set[key(item)] = true
+	}
+	return set
+}
+
+// GroupBy gathers the items that have the same key, in their order.
+func GroupBy[List ~[]T, T any, Key comparable](items List, key func(T) Key) map[Key]List {
+	groups := map[Key]List{}
+	for _, item := range items {
+		own := key(item)
+		groups[own] = append(groups[own], item)
+	}
+	return groups
 }
 
 // AppendNew is append for those of the items that the list does not have yet.

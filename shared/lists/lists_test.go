@@ -14,6 +14,9 @@ func TestLists(t *testing.T) {
 	for name, pair := range map[string][2]any{
 		"Map":             {lists.Map(numbers, strconv.Itoa), []string{"4", "3", "2", "1"}},
 		"Map of none":     {lists.Map([]int{}, strconv.Itoa), []string(nil)},
+		"FlatMap":         {lists.FlatMap(odd, func(n int) []int { return []int{n, -n} }), []int{3, -3, 1, -1}},
+		"Set":             {lists.Set(odd, strconv.Itoa), map[string]bool{"1": true, "3": true}},
+		"GroupBy":         {lists.GroupBy(numbers, isOdd), map[bool][]int{true: {3, 1}, false: {4, 2}}},
 		"Filter":          {lists.Filter(numbers, isOdd), []int{3, 1}},
 		"Filter to none":  {lists.Filter(even, isOdd), []int(nil)},
 		"Partition":       {[][]int{odd, even}, [][]int{{3, 1}, {4, 2}}},

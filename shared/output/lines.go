@@ -5,6 +5,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -52,13 +53,7 @@ func changedLines(from, to string) []string {
 }
 
 func edits(lines []string) int {
-	n := 0
-	for _, line := range lines {
-		if line[0] == '+' || line[0] == '-' {
-			n++
-		}
-	}
-	return n
+	return lists.Count(lines, func(line string) bool { return line[0] == '+' || line[0] == '-' })
 }
 
 // ValueDiff prints the old and the new value of a field as YAML. A nil is left out.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -64,10 +65,7 @@ func Whole(value any) string {
 		}
 		return strconv.Quote(string(value))
 	case []any:
-		for _, item := range value {
-			parts = append(parts, Whole(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return "[" + strings.Join(lists.Map(value, Whole), ", ") + "]"
 	case map[string]any:
 		for _, name := range sortedNames(value) {
 			parts = append(parts, scalarYAML(name)+": "+Whole(value[name]))

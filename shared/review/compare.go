@@ -30,8 +30,8 @@ func PairApps[T any](before, after []*T, keys ...Key[T]) []Pair[T] {
 		if len(before) == 0 {
 			break // a key may be dear
 		}
-		old := groupBy(before, key, true)
-		for name, now := range groupBy(left, key, false) {
+		old := lists.GroupBy(before, func(app *T) string { return key(app, true) })
+		for name, now := range lists.GroupBy(left, func(app *T) string { return key(app, false) }) {
 			if name != "" && len(now) == 1 && len(old[name]) == 1 {
 				counterpart[now[0]], counterpart[old[name][0]] = old[name][0], now[0]
 			}
@@ -43,15 +43,6 @@ func PairApps[T any](before, after []*T, keys ...Key[T]) []Pair[T] {
 		pairs = append(pairs, Pair[T]{From: app})
 	}
 	return pairs
-}
-
-func groupBy[T any](apps []*T, key Key[T], inBase bool) map[string][]*T {
-	groups := map[string][]*T{}
-	for _, app := range apps {
-		name := key(app, inBase)
-		groups[name] = append(groups[name], app)
-	}
-	return groups
 }
 
 // NewApp returns the report of an app with nothing in it yet, whose lists are not nil.

@@ -44,10 +44,7 @@ func (r Report) GitHub(p *output.Page) {
 		message := fmt.Sprintf("No effect in %s: %s %s", apps, edit.Key, edit.Reason)
 		annotations = append(annotations, notice("no-effect", edit.Origin, message))
 	}
-	for i, annotation := range annotations {
-		annotations[i] = r.inWorkTree(annotation)
-	}
-	p.GitHub(annotations)
+	p.GitHub(annotations.Edited(r.moveToWorkTree))
 	for _, note := range r.Notes {
 		p.Linef(output.Yellow, "%s", note)
 	}
@@ -58,14 +55,10 @@ func notice(title string, at diag.Origin, message string) *diag.Finding {
 	return &diag.Finding{Rule: title, Severity: diag.Info, Origin: at, Message: message}
 }
 
-// inWorkTree moves a finding at a line of the base to its whole file, because GitHub cannot annotate a deleted line.
-func (r Report) inWorkTree(f *diag.Finding) *diag.Finding {
-	file, inBase := strings.CutPrefix(f.Origin.Source, r.Base+":")
-	if !inBase {
-		return f
+// moveToWorkTree moves a finding at a line of the base to its whole file: GitHub cannot annotate a deleted line.
+func (r Report) moveToWorkTree(f *diag.Finding) {
+	if file, inBase := strings.CutPrefix(f.Origin.Source, r.Base+":"); inBase {
+		f.Message = f.Origin.String() + ": " + f.Message
+		f.Origin = diag.InFile(file)
 	}
-	moved := *f
-	moved.Message = f.Origin.String() + ": " + f.Message
-	moved.Origin = diag.InFile(file)
-	return &moved
 }

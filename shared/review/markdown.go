@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -184,10 +185,7 @@ func (r Report) groupDetails(c *comment, g *group) {
 }
 
 func firstLines(lines []string) []string {
-	var kept []string
-	for _, line := range lines[:min(len(lines), blockLines)] {
-		kept = append(kept, cut(line, lineWidth))
-	}
+	kept := lists.Map(lines[:min(len(lines), blockLines)], func(line string) string { return cut(line, lineWidth) })
 	if more := len(lines) - len(kept); more > 0 {
 		kept = append(kept, "@@ "+output.Count(more, "more line")+" left out @@")
 	}

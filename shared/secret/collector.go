@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -205,8 +206,7 @@ func In(variables map[string]any) (secrets []string) {
 			secrets = append(secrets, text)
 		}
 	})
-	slices.Sort(secrets)
-	return slices.Compact(secrets)
+	return lists.Unique(secrets)
 }
 
 // LearnObject records the secrets of a Kubernetes object, and not the keys that hold them, which other objects share.

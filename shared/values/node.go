@@ -121,6 +121,11 @@ func (n *Node) Tree() map[string]any {
 // Names lists a map's keys in order.
 func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
 
+// Parts lists the fields in the order of their names, and the items.
+func (n *Node) Parts() []*Node {
+	return append(lists.Map(n.Names(), func(name string) *Node { return n.Fields[name] }), n.Items...)
+}
+
 // IsLeaf reports whether the node is a key: anything but a map with something in it.
 func (n *Node) IsLeaf() bool { return len(n.Fields) == 0 }
 

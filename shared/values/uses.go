@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Use is a variable, or an input of a template, that has had a part in a value.
@@ -28,14 +29,7 @@ func (n *Node) AllUses() []Use {
 	if n == nil {
 		return nil
 	}
-	uses := slices.Clone(n.Uses)
-	for _, name := range n.Names() {
-		uses = append(uses, n.Fields[name].AllUses()...)
-	}
-	for _, item := range n.Items {
-		uses = append(uses, item.AllUses()...)
-	}
-	return uses
+	return slices.Concat(n.Uses, lists.FlatMap(n.Parts(), (*Node).AllUses))
 }
 
 // Definitions lists the lines that define what a node uses. Each is followed by those that it uses itself.

@@ -72,20 +72,9 @@ func (m mounted) own(name string) string {
 	return path.Join(".", strings.TrimPrefix(name, m.at))
 }
 
-func (m mounted) mode(name string) (fs.FileMode, error) {
-	if mode, found := m.names.find(m.own(name)); found {
-		return mode, nil
-	}
-	return 0, &fs.PathError{Op: "stat", Path: name, Err: syscall.ENOENT}
-}
+func (m mounted) mode(name string) (fs.FileMode, error) { return m.names.mode(m.own(name)) }
 
-func (m mounted) list(dir string) ([]entry, error) {
-	mode, err := m.mode(dir)
-	if err == nil && !mode.IsDir() {
-		err = syscall.ENOTDIR
-	}
-	return m.names.entries(m.own(dir)), err
-}
+func (m mounted) list(dir string) ([]entry, error) { return m.names.list(m.own(dir)) }
 
 func (m mounted) read(name string) ([]byte, error) {
 	if mode, err := m.mode(name); err != nil || mode.IsDir() {

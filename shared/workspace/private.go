@@ -3,7 +3,6 @@ package workspace
 import (
 	"io/fs"
 	"slices"
-	"syscall"
 
 	"kustz-valtrace/shared/diag"
 )
@@ -63,14 +62,9 @@ func (w *Workspace) hides(name string) bool {
 // hidden is the store of the names that a view hides.
 type hidden struct{ store }
 
-func (hidden) mode(name string) (fs.FileMode, error) {
-	return 0, &fs.PathError{Op: "stat", Path: name, Err: syscall.ENOENT}
-}
+func (hidden) mode(name string) (fs.FileMode, error) { return 0, notFound(name) }
 
-func (h hidden) list(dir string) ([]entry, error) {
-	_, err := h.mode(dir)
-	return nil, err
-}
+func (hidden) list(dir string) ([]entry, error) { return nil, notFound(dir) }
 
 func (hidden) read(name string) ([]byte, error) { return nil, NotCloned(name) }
 

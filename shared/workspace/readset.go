@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"sync"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // aspect is what a computation has learned of a name.
@@ -48,12 +50,8 @@ func (w *Workspace) visit(what aspect, name string) (place, error) {
 }
 
 // Names lists all that was looked at, in order.
-func (s *ReadSet) Names() (names []string) {
-	for _, one := range s.sorted() {
-		names = append(names, one.name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+func (s *ReadSet) Names() []string {
+	return lists.Unique(lists.Map(s.sorted(), func(one read) string { return one.name }))
 }
 
 func (s *ReadSet) sorted() (all []read) {

@@ -123,21 +123,14 @@ func (r *revision) mode(name string) (fs.FileMode, error) {
 	if other, name := r.other(name); other != nil {
 		return other.mode(name)
 	}
-	if mode, found := r.names.find(name); found {
-		return mode, nil
-	}
-	return 0, &fs.PathError{Op: "stat", Path: name, Err: syscall.ENOENT}
+	return r.names.mode(name)
 }
 
 func (r *revision) list(dir string) ([]entry, error) {
 	if other, dir := r.other(dir); other != nil {
 		return other.list(dir)
 	}
-	mode, err := r.mode(dir)
-	if err == nil && !mode.IsDir() {
-		err = syscall.ENOTDIR
-	}
-	return r.names.entries(dir), err
+	return r.names.list(dir)
 }
 
 func (r *revision) read(name string) ([]byte, error) {

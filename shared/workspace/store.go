@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workers"
 )
@@ -141,12 +143,25 @@ func (t tree) find(name string) (fs.FileMode, bool) {
 	return mode, found
 }
 
-func (t tree) entries(dir string) []entry {
-	var entries []entry
-	for _, name := range slices.Sorted(maps.Keys(t[dir])) {
-		entries = append(entries, entry{name, t[dir][name]})
+func (t tree) mode(name string) (fs.FileMode, error) {
+	if mode, found := t.find(name); found {
+		return mode, nil
 	}
-	return entries
+	return 0, notFound(name)
+}
+
+func notFound(name string) error { return &fs.PathError{Op: "stat", Path: name, Err: syscall.ENOENT} }
+
+func (t tree) list(dir string) ([]entry, error) {
+	mode, err := t.mode(dir)
+	if err == nil && !mode.IsDir() {
+		err = syscall.ENOTDIR
+	}
+	return t.entries(dir), err
+}
+
+func (t tree) entries(dir string) []entry {
+	return lists.Map(slices.Sorted(maps.Keys(t[dir])), func(name string) entry { return entry{name, t[dir][name]} })
 }
 
 // overlay lays files over a store.

@@ -20,8 +20,6 @@ type Workspace struct {
 	Dir string
 	// Confined refuses any name or symbolic link that leads out of Dir, for input that may be a stranger's.
 	Confined bool
-	// Decrypt, if set, returns the plain text of an encrypted file, or nil for any other file.
-	Decrypt func(file *source.File) ([]byte, error)
 	// Files remembers what Read has returned, for source excerpts.
 	Files *source.Set
 
@@ -117,13 +115,13 @@ func (w *Workspace) Digest(name string) (digest [sha256.Size]byte) {
 	return digest
 }
 
-// ReadRaw returns a file as it is stored. It is neither decrypted nor kept for excerpts.
+// ReadRaw returns a file as it is stored. It is not kept for excerpts.
 func (w *Workspace) ReadRaw(name string) (*source.File, error) {
 	data, err := w.Bytes(name)
 	return source.NewFile(name, data, err)
 }
 
-// Read returns a file. It is marked secret if Decrypt has opened it, or if it is private.
+// Read returns a file. It is marked secret if it is private.
 func (w *Workspace) Read(name string) (*source.File, error) {
 	if _, err := w.visit(readContent, name); err != nil {
 		return nil, err
@@ -134,16 +132,6 @@ func (w *Workspace) Read(name string) (*source.File, error) {
 	file, err := w.ReadRaw(name)
 	if err != nil {
 		return nil, err
-	}
-	if w.Decrypt != nil {
-		plain, err := w.Decrypt(file)
-		if err != nil {
-			return nil, err
-		}
-		if plain != nil {
-			file.Data = plain
-			file.MarkSecret()
-		}
 	}
 	if w.IsPrivate(name) {
 		file.MarkSecret()

@@ -1,14 +1,12 @@
 package workspace_test
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -54,25 +52,6 @@ func TestNoNameLeavesTheRoot(t *testing.T) {
 	}
 	if name := w.Name("repo/a/in.yaml"); name != "a/in.yaml" {
 		t.Error(name)
-	}
-}
-
-func TestADecryptedFileIsSecret(t *testing.T) {
-	t.Chdir(t.TempDir())
-	check(t, write("a.enc", "ENC a: 1"), write("b.yaml", "b: 2"))
-	w := workspace.Current()
-	w.Decrypt = func(file *source.File) ([]byte, error) {
-		if plain, encrypted := bytes.CutPrefix(file.Data, []byte("ENC ")); encrypted {
-			return plain, nil
-		}
-		return nil, nil
-	}
-	for name, want := range map[string]string{"a.enc": "a: 1", "b.yaml": "b: 2"} {
-		file, err := w.Read(name)
-		check(t, err)
-		if file.Text() != want || file.IsSecret() != (name == "a.enc") {
-			t.Errorf("%s: %q, secret %v", name, file.Text(), file.IsSecret())
-		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 )
 
 // Build returns the objects of an app that has no chart. The job learns their secrets and the notes.
@@ -36,18 +37,11 @@ func (j *Job) LearnBuilt(built target.Built) {
 
 // MadeFrom returns the releases that some objects declare, or give values to.
 func (s *Session) MadeFrom(objects []kustomize.Object) []target.Target {
-	names := map[string]bool{}
-	for _, object := range objects {
-		names[object.ID().String()] = true
-	}
+	names := lists.Set(objects, func(object kustomize.Object) string { return object.ID().String() })
 	isAmong := func(d target.Declaration) bool { return names[d.Object] }
-	var releases []target.Target
-	for _, app := range s.Apps {
-		if app.IsRelease() && slices.ContainsFunc(app.DeclaredBy, isAmong) {
-			releases = append(releases, app)
-		}
-	}
-	return releases
+	return lists.Filter(s.Apps, func(app target.Target) bool {
+		return app.IsRelease() && slices.ContainsFunc(app.DeclaredBy, isAmong)
+	})
 }
 
 // suspectValues learns the values that stand in a release's declaration. Without its chart, their use is not known.

@@ -3,7 +3,6 @@ package cluster
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // ownership is what some managers have of one field, by managedFields.
@@ -128,9 +128,7 @@ func (m *merger) merge(at string, live, desired any, o owners) any {
 
 func (m *merger) mergeMaps(at string, live, desired map[string]any, o owners) map[string]any {
 	result := map[string]any{}
-	both := maps.Clone(live)
-	maps.Copy(both, desired)
-	for name := range both {
+	for _, name := range lists.Keys(live, desired) {
 		field := strings.TrimPrefix(at+"."+name, ".")
 		merged := m.merge(field, live[name], desired[name], o.below(fieldpath.PathElement{FieldName: &name}))
 		if merged != nil {

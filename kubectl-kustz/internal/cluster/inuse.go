@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
 	"kustz-valtrace/shared/kube/client"
@@ -56,11 +55,7 @@ func (p *Plan) keepUsed(ctx context.Context) {
 }
 
 func namespacesOf(stale []*Stale) []string {
-	namespaces := sets.New[string]()
-	for _, s := range stale {
-		namespaces.Insert(s.ID.Namespace)
-	}
-	return sets.List(namespaces)
+	return lists.Unique(lists.Map(stale, func(s *Stale) string { return s.ID.Namespace }))
 }
 
 // candidates lists the objects about to be pruned that others may refer to.
@@ -128,11 +123,8 @@ func (c *Client) hiddenReferrer(ctx context.Context, listings []*listing, target
 	return ""
 }
 
-func asCustom(builtIns []*client.Kind) (kinds []customKind) {
-	for _, k := range builtIns {
-		kinds = append(kinds, customKind{Kind: k})
-	}
-	return kinds
+func asCustom(builtIns []*client.Kind) []customKind {
+	return lists.Map(builtIns, func(k *client.Kind) customKind { return customKind{Kind: k} })
 }
 
 // listAll stops at a cluster that does not answer, and gives the kinds that are left the same error.

@@ -2,7 +2,6 @@ package risk
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -10,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // lifetime is when Kubernetes 1 serves an API, in minor versions. A zero is a bound that is not known.
@@ -73,8 +73,7 @@ func ServedAPIs(kubeVersion string) []string {
 			apis = append(apis, kind.GroupVersion().String(), kind.GroupVersion().String()+"/"+kind.Kind)
 		}
 	}
-	slices.Sort(apis)
-	return slices.Compact(apis)
+	return lists.Unique(apis)
 }
 
 // lifetimeOf asks Kubernetes' own types, whose methods also tell the API server what to serve.

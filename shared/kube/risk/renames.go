@@ -7,6 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // successor is the other side of a pair, or the new object that most likely takes the old one's place.
@@ -14,12 +15,8 @@ func (f *finder) successor(pair manifest.Pair) manifest.Object {
 	if pair.To != nil {
 		return pair.To
 	}
-	for _, rename := range f.renamesOf(kindOf(pair.From)) {
-		if rename.From.ID() == pair.From.ID() {
-			return rename.To
-		}
-	}
-	return nil
+	isOwn := func(rename manifest.Pair) bool { return rename.From.ID() == pair.From.ID() }
+	return lists.Find(f.renamesOf(kindOf(pair.From)), isOwn).To
 }
 
 // predecessor is the reverse of successor.
@@ -27,12 +24,8 @@ func (f *finder) predecessor(pair manifest.Pair) manifest.Object {
 	if pair.From != nil {
 		return pair.From
 	}
-	for _, rename := range f.renamesOf(kindOf(pair.To)) {
-		if rename.To.ID() == pair.To.ID() {
-			return rename.From
-		}
-	}
-	return nil
+	isOwn := func(rename manifest.Pair) bool { return rename.To.ID() == pair.To.ID() }
+	return lists.Find(f.renamesOf(kindOf(pair.To)), isOwn).From
 }
 
 // renamesOf pairs the objects of one kind that go with those that come, the nearest names first.

@@ -43,7 +43,7 @@ func New(objects ...manifest.Object) *Checker {
 
 // Knows reports whether the checker has the object's kind. Of any other object it checks only the metadata.
 func (c *Checker) Knows(object manifest.Object) bool {
-	kind := kindOf(object)
+	kind := object.GroupVersionKind()
 	return scheme.Scheme.Recognizes(kind) || c.schemas[kind] != nil
 }
 
@@ -70,7 +70,7 @@ func (c *Checker) checkAt(object manifest.Object, at manifest.Field) []Problem {
 
 // Shape returns what Kubernetes takes for an object of this kind. It is never nil.
 func (c *Checker) Shape(object manifest.Object) *Shape {
-	kind := kindOf(object)
+	kind := object.GroupVersionKind()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.kinds[kind] == nil {
@@ -87,10 +87,6 @@ func (c *Checker) shapeOfKind(kind schema.GroupVersionKind) *Shape {
 		return c.asResource(c.shapeOfSchema(definition, false))
 	}
 	return c.asResource(&Shape{Type: Map, Element: &Shape{Type: Anything}})
-}
-
-func kindOf(object manifest.Object) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(object.Text("apiVersion"), object.Text("kind"))
 }
 
 // walker goes through a value and its shape side by side.

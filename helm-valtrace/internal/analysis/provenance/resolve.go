@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -114,10 +115,7 @@ func (r *resolver) branch(actual, tokens map[string]any, at values.Path, scope i
 	if len(at) == scope+1 && r.scopes[at.String()] {
 		scope++
 	}
-	var parts []candidate
-	for _, part := range r.table.parts(tokens) {
-		parts = append(parts, r.candidateAt(part, at, scope))
-	}
+	parts := lists.Map(r.table.parts(tokens), func(part entry) candidate { return r.candidateAt(part, at, scope) })
 	slices.SortFunc(parts, func(a, b candidate) int {
 		return cmp.Or(a.precedence.compare(b.precedence), cmp.Compare(a.chart, b.chart), slices.Compare(a.path, b.path))
 	})

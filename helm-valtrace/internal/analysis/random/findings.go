@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -28,11 +29,7 @@ func Findings(fields []Field, templated bool) diag.List {
 			groups[i] = append(groups[i], field)
 		}
 	}
-	var findings diag.List
-	for _, group := range groups {
-		findings = append(findings, finding(group, templated))
-	}
-	return findings
+	return lists.Map(groups, func(group []Field) *diag.Finding { return finding(group, templated) })
 }
 
 func (f Field) isChecksum() bool {

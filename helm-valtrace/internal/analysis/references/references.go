@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -133,8 +134,7 @@ func (x *Index) Names(path values.Path) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Unique(names)
 }
 
 // NamesAny reports whether Names would list any key.

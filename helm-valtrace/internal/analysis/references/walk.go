@@ -8,6 +8,7 @@ import (
 	"text/template/parse"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -152,10 +153,7 @@ func (w *walker) pipe(pipe *parse.PipeNode, f frame) *value {
 	}
 	var result *value
 	for i, command := range pipe.Cmds {
-		var arguments []*value
-		for _, argument := range command.Args[1:] {
-			arguments = append(arguments, w.operand(argument, f))
-		}
+		arguments := lists.Map(command.Args[1:], func(argument parse.Node) *value { return w.operand(argument, f) })
 		if i > 0 {
 			arguments = append(arguments, result)
 		}

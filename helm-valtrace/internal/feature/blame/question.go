@@ -81,9 +81,8 @@ func warnOfSchema(job *session.Job, t *provenance.Trace) {
 	if job.Target.SkipSchema {
 		return
 	}
-	violations := job.Schemas().Check(t, job.Speller())
-	if i := slices.IndexFunc(violations, func(f *diag.Finding) bool { return f.Severity == diag.Error }); i >= 0 {
-		job.Warn(diag.Warnf(diag.Origin{}, "helm template refuses these values: %v", violations[i]).
+	if violations := job.Schemas().Check(t, job.Speller()).Errors(); len(violations) > 0 {
+		job.Warn(diag.Warnf(diag.Origin{}, "helm template refuses these values: %v", violations[0]).
 			Fix("lint lists all that breaks the schema"))
 	}
 }

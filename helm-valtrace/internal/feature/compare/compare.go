@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/valuediff"
 	"kustz-valtrace/shared/values"
@@ -112,11 +113,6 @@ func (e Environment) endsIn(file string) bool {
 
 // owns reports whether a file is an environment's own: its last one, or one that no other has.
 func owns(environments []Environment, i int, file string) bool {
-	users := 0
-	for _, environment := range environments {
-		if slices.Contains(environment.Files, file) {
-			users++
-		}
-	}
-	return environments[i].endsIn(file) || users == 1 && slices.Contains(environments[i].Files, file)
+	uses := func(environment Environment) bool { return slices.Contains(environment.Files, file) }
+	return environments[i].endsIn(file) || uses(environments[i]) && lists.Count(environments, uses) == 1
 }

@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // Environments reads each NAME=FILE[,FILE] of --env. Its files go over those of -f, and under the --set flags.
@@ -25,11 +26,8 @@ func Environments(arguments []string, base target.Target, flags target.Flags) ([
 				Fix("list an environment's files in one flag, with commas"))
 		}
 		paths := strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
-		one := Environment{Name: name, Target: base}
+		one := Environment{Name: name, Target: base, Files: lists.Map(paths, layer.Redact)}
 		one.Target.Layers = flags.WithFiles(paths...).Layers()
-		for _, path := range paths {
-			one.Files = append(one.Files, layer.Redact(path))
-		}
 		all = append(all, one)
 	}
 	return all, problems.Err()

@@ -99,10 +99,7 @@ func (s Story) print(p *output.Page) {
 	}
 	p.Table(s.steps())
 	printSection(p, "rule", ruleWords(s.Rule))
-	var definitions, items, views, constraints []string
-	for _, definition := range s.Definitions {
-		definitions = append(definitions, output.Definition(definition))
-	}
+	var items, views, constraints []string
 	for i, item := range s.Items {
 		items = append(items, fmt.Sprintf("[%d] %s  %s", i, item.Origin, output.Whole(item.Value)))
 	}
@@ -112,7 +109,7 @@ func (s Story) print(p *output.Page) {
 	for _, constraint := range s.Schema {
 		constraints = append(constraints, fmt.Sprintf("%s (%s)", constraint.Text, constraint.Origin))
 	}
-	printSection(p, "filled from", definitions...)
+	printSection(p, "filled from", lists.Map(s.Definitions, output.Definition)...)
 	printSection(p, "items", items...)
 	printSection(p, "seen by", views...)
 	printSection(p, "comment", s.Comment...)

@@ -53,11 +53,7 @@ func (q Question) AskAll(ctx context.Context, r *session.Session, apps repositor
 	}
 	problems := Filter(Failures(apps.Problems), q.Disabled, r.Workspace.Files)
 	whole.Findings, whole.Failures = append(Merge(results), problems...).Sorted(), Merge(failures)
-	for _, problem := range problems {
-		if problem.Severity == diag.Error {
-			whole.Failures.Add(problem)
-		}
-	}
+	whole.Failures = append(whole.Failures, problems.Errors()...)
 	whole.Notes = notes.Sentences()
 	return whole, nil
 }

@@ -10,6 +10,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
+	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
 
@@ -29,8 +31,7 @@ func AcceptableRules() []string {
 			names = append(names, rule.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Unique(names)
 }
 
 // mark says on a finding by which flag it is accepted, if by any.
@@ -81,13 +82,9 @@ func (a Acceptance) Judge(dangers diag.List, o *Outcome) Verdict {
 
 // repeats spots a dropped key of which a danger says as much. One that has a new name says more.
 func (o *Outcome) repeats(finding *diag.Finding, dangers diag.List) bool {
-	if finding.Rule != review.RuleDropped {
+	isNewName := func(renamed report.Renamed) bool { return renamed.From == finding.Key }
+	if finding.Rule != review.RuleDropped || slices.ContainsFunc(o.Renamed, isNewName) {
 		return false
-	}
-	for _, renamed := range o.Renamed {
-		if renamed.From == finding.Key {
-			return false
-		}
 	}
 	return slices.ContainsFunc(dangers, func(danger *diag.Finding) bool {
 		return danger.Rule == ruleObsolete && values.ParsePath(finding.Key).HasPrefix(values.ParsePath(danger.Key))

@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -189,10 +190,7 @@ func (c *comparison) probe(undone []*edit, isAll bool) *outcome {
 		return len(o.effects) > 0 && !isAsAfter
 	}
 	objects := withNamesakes(c.objects, mayDiffer)
-	wanted, probed := make([]located, len(objects)), output.all()
-	for i, o := range objects {
-		wanted[i] = o.either()
-	}
+	wanted, probed := lists.Map(objects, (*objectChange).either), output.all()
 	for i, j := range match(wanted, probed) {
 		var object manifest.Object
 		if j != manifest.NoMatch {

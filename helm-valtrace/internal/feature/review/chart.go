@@ -3,7 +3,6 @@ package review
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	report "kustz-valtrace/shared/review"
 )
 
@@ -75,9 +75,7 @@ func (c *comparison) comparePart(change *chartChange, old, now *engine.Chart) {
 	}
 	var edits []*edit
 	before, after := filesOf(old), filesOf(now)
-	names := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.Keys(before, after) {
 		if a, b := before[name], after[name]; a == nil || b == nil || !bytes.Equal(a.Data, b.Data) {
 			edits = append(edits, c.fileEdit(old, now, name))
 			if strings.HasPrefix(name, "templates/") && !engine.IsNotes(name) && c.isVersioned(old) {

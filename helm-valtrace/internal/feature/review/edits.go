@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -61,8 +62,7 @@ func namesOf(nodes ...*values.Node) []string {
 			names = slices.AppendSeq(names, maps.Keys(node.Fields))
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Unique(names)
 }
 
 func (c *comparison) userEdit(path values.Path, from, to *values.Node) *edit {

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -23,11 +24,8 @@ type setting struct {
 // editedSettings returns the lines that were added or changed, and those that are gone.
 // A line that has only moved to another file is neither.
 func (c *comparison) editedSettings() (written, deleted []setting) {
-	before := map[string][]setting{}
 	old := c.settings(c.From.Trace)
-	for _, s := range old {
-		before[s.path.String()] = append(before[s.path.String()], s)
-	}
+	before := lists.GroupBy(old, func(s setting) string { return s.path.String() })
 	sameFile := func(a, b setting) bool { return c.isSameFile(a.node.Origin, b.node.Origin) }
 	sameValue := func(a, b setting) bool { return values.Equal(a.node.Plain(), b.node.Plain()) }
 	// take removes from the old settings the counterpart of each new one, and parts the new ones by their having one.

@@ -29,12 +29,12 @@ func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.C
 	var at diag.Origin
 	change := changes[max(0, shown)]
 	if change.Change != values.Added && change.FromField != nil {
-		from = nodeAt(e.from, change.FromField[1:])
+		from = change.FromField[1:].NodeIn(e.from)
 	}
 	if change.Change == values.Removed {
 		at = c.InBase(from.Origin)
 	} else {
-		to = nodeAt(e.to, change.ToField[1:])
+		to = change.ToField[1:].NodeIn(e.to)
 		at = to.Origin
 	}
 	if at.Line > 0 {
@@ -46,16 +46,4 @@ func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.C
 // shows reports whether a value stands in a field, whole or as a part of its text. Nothing stands in every field.
 func shows(field, value any) bool {
 	return value == nil || strings.Contains(fmt.Sprint(field), fmt.Sprint(value))
-}
-
-// nodeAt follows a field that was found in the node's own plain value.
-func nodeAt(node *values.Node, field manifest.Field) *values.Node {
-	for _, step := range field {
-		if step.IsItem() {
-			node = node.Items[step.Index]
-		} else {
-			node = node.Fields[step.Name]
-		}
-	}
-	return node
 }

@@ -43,25 +43,15 @@ func (in Input) mayLintRender(isSameChart bool) bool {
 
 // standIn keeps the shape of a value, and nothing of its text.
 func standIn(value any) any {
-	switch value := value.(type) {
-	case nil, bool:
-		return value
-	case string:
-		return "standin0"
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = standIn(item)
+	return values.MapScalars(value, func(scalar any) any {
+		switch scalar.(type) {
+		case nil, bool:
+			return scalar
+		case string:
+			return "standin0"
 		}
-		return items
-	case map[string]any:
-		fields := map[string]any{}
-		for name, field := range value {
-			fields[name] = standIn(field)
-		}
-		return fields
-	}
-	return float64(1)
+		return float64(1)
+	})
 }
 
 // withoutPrivateText takes the findings about a new side whose pinned render has ended in failure.

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -198,18 +200,10 @@ func (f *renameFinder) candidates(key values.Key) []values.Path {
 }
 
 func best(scores map[string]candidate) []values.Path {
-	var all []candidate
-	for _, one := range scores {
-		all = append(all, one)
-	}
-	slices.SortFunc(all, func(a, b candidate) int {
+	all := slices.SortedFunc(maps.Values(scores), func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), slices.Compare(a.path, b.path))
 	})
-	var paths []values.Path
-	for _, one := range all[:min(len(all), maxCandidates)] {
-		paths = append(paths, one.path)
-	}
-	return paths
+	return lists.Map(all[:min(len(all), maxCandidates)], func(one candidate) values.Path { return one.path })
 }
 
 func isList(value any) bool { return values.KindOf(value) == values.List }
@@ -244,12 +238,7 @@ func likeness(a, b values.Path) float64 {
 
 func sharedWords(a, b values.Path) float64 {
 	first, second := wordsOf(a), wordsOf(b)
-	shared := 0
-	for _, one := range first {
-		if slices.Contains(second, one) {
-			shared++
-		}
-	}
+	shared := lists.Count(first, func(one string) bool { return slices.Contains(second, one) })
 	return float64(shared) / float64(max(1, len(first)+len(second)-shared))
 }
 
@@ -266,6 +255,5 @@ func wordsOf(path values.Path) []string {
 	for i := range words {
 		words[i] = strings.TrimSuffix(words[i], "s")
 	}
-	slices.Sort(words)
-	return slices.Compact(words)
+	return lists.Unique(words)
 }

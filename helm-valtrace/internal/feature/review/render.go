@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -153,8 +154,7 @@ func (r *rendering) all() []located {
 
 // sameObjects reports whether two renders differ at most in comments and layout.
 func (r *rendering) sameObjects(other *rendering) bool {
-	files := slices.Concat(slices.Collect(maps.Keys(r.texts)), slices.Collect(maps.Keys(other.texts)))
-	return !slices.ContainsFunc(files, func(file string) bool {
+	return !slices.ContainsFunc(lists.Keys(r.texts, other.texts), func(file string) bool {
 		return r.texts[file] != other.texts[file] && !slices.EqualFunc(r.objects[file], other.objects[file], sameObject)
 	})
 }
@@ -213,26 +213,18 @@ func (s Side) explain(failure error) diag.List {
 			failure = err
 		}
 	}
-	var findings diag.List
-	for _, finding := range diag.From(failure) {
-		named := *finding
-		named.Rule = probe.RuleRender
-		if finding.Rule == probe.RuleRender {
-			named.Hint = "helm template fails in the same way"
+	return diag.From(failure).Edited(func(f *diag.Finding) {
+		if f.Rule == probe.RuleRender {
+			f.Hint = "helm template fails in the same way"
 		}
-		findings.Add(&named)
-	}
-	return findings
+		f.Rule = probe.RuleRender
+	})
 }
 
 // BaseFailure turns the reasons why the old side cannot be had into notes: the change may be what mends it.
 func BaseFailure(reasons diag.List, inBase func(diag.Origin) diag.Origin) diag.List {
-	var notes diag.List
-	for _, reason := range reasons {
-		note := *reason
-		note.Severity, note.Origin, note.Related = diag.Info, inBase(reason.Origin), nil
-		note.Message = "there is nothing to compare with, because in the base " + reason.Message
-		notes.Add(&note)
-	}
-	return notes
+	return reasons.Edited(func(note *diag.Finding) {
+		note.Severity, note.Origin, note.Related = diag.Info, inBase(note.Origin), nil
+		note.Message = "there is nothing to compare with, because in the base " + note.Message
+	})
 }

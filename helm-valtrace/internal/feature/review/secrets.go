@@ -81,16 +81,10 @@ func (c *comparison) hideCounterparts() {
 
 // hideField leaves a text alone in which the edit's secret can be found, so that the rest of it stays readable.
 func (c *comparison) hideField(known *secret.Redactor, field manifest.FieldChange, e *edit) {
-	var path values.Path
-	for _, step := range field.Path() {
-		if !step.IsItem() {
-			path = append(path, step.Name)
-		}
-	}
 	for _, value := range []any{field.From, field.To} {
 		text, isText := value.(string)
 		if isText && !known.Finds(e.from.Value, text) && !known.Finds(e.to.Value, text) {
-			c.Secrets.Hide(path, text)
+			c.Secrets.Hide(field.Path().Keys(), text)
 		}
 	}
 }

@@ -73,7 +73,7 @@ func notePatched(job *session.Job, user *layer.Stack) {
 
 // unknownReaders refuses a repository with a broken part, which may read any file.
 func unknownReaders(all []target.Target, problems diag.List) error {
-	broken := slices.DeleteFunc(slices.Clone(problems), func(f *diag.Finding) bool { return f.Severity != diag.Error })
+	broken := problems.Errors()
 	for _, app := range all {
 		if len(app.Layers) == 0 {
 			broken.Add(app.Err)

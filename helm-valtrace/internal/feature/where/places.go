@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/strict"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -125,14 +126,9 @@ func (f *finder) placesIn(object manifest.Object) []place {
 // allPlaces returns the places in the chosen objects and in the usual kinds, one for each tail and shape.
 // A field that is in none of them may still be one of a custom resource, and so has the query for its place.
 func (f *finder) allPlaces() []place {
-	var all, distinct []place
-	for _, one := range f.chosen {
-		all = append(all, f.placesIn(one.Object)...)
-	}
-	for _, object := range usualKinds() {
-		all = append(all, f.placesOfKind(object)...)
-	}
-	for _, p := range all {
+	chosen := lists.FlatMap(f.chosen, func(one rendered) []place { return f.placesIn(one.Object) })
+	var distinct []place
+	for _, p := range append(chosen, lists.FlatMap(usualKinds(), f.placesOfKind)...) {
 		if !slices.ContainsFunc(distinct, p.isLike) {
 			distinct = append(distinct, p)
 		}
@@ -140,11 +136,7 @@ func (f *finder) allPlaces() []place {
 	if len(distinct) > 0 {
 		return distinct
 	}
-	var field manifest.Field
-	for _, segment := range f.query {
-		field = field.Key(segment.name)
-	}
-	return []place{{field: field}}
+	return []place{{field: manifest.Field{}.Key(f.query.names()...)}}
 }
 
 // unknownField is the error for a field that no object has, and no kind could have.
@@ -171,13 +163,9 @@ func (f *finder) unknownField() error {
 }
 
 // String spells the query without its items.
-func (q Query) String() string {
-	var names values.Path
-	for _, segment := range q {
-		names = append(names, segment.name)
-	}
-	return names.String()
-}
+func (q Query) String() string { return q.names().String() }
+
+func (q Query) names() values.Path { return lists.Map(q, func(s segment) string { return s.name }) }
 
 // listAround returns the query for the list that a place lies in, such as tolerations for effect, or nil.
 // A list of containers is never the answer, because one more container changes none that is there.

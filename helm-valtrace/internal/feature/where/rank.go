@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -72,9 +73,7 @@ func (f *finder) answer(p *proof) Answer {
 		Example: asYAML(treeOf(append(slices.Clip(p.needs), p.setting))), field: best.field,
 	}
 	for _, h := range p.hits {
-		if name := h.ID().String(); !slices.Contains(answer.Objects, name) {
-			answer.Objects = append(answer.Objects, name)
-		}
+		answer.Objects = lists.AppendNew(answer.Objects, h.ID().String())
 	}
 	if node := f.Trace.Find(p.key); node != nil && len(node.Items) > 0 {
 		answer.Replaces = &node.Origin

@@ -18,6 +18,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/strict"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -169,10 +170,7 @@ func (f *finder) search(ctx context.Context, query Query) ([]Answer, []Unsettabl
 func (f *finder) proveAll(
 	ctx context.Context, proofs []*proof, places []place, candidatesAt func(place) []candidate,
 ) []*proof {
-	isProved := map[string]bool{}
-	for _, p := range proofs {
-		isProved[p.key.String()] = true
-	}
+	isProved := lists.Set(proofs, func(p *proof) string { return p.key.String() })
 	isTried := map[string]bool{}
 	for _, p := range places {
 		samples := asYAML(f.samplesFor(p))

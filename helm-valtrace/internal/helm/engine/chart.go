@@ -65,20 +65,13 @@ func (c *Chart) File(name string) []byte {
 
 // All lists the chart and its subcharts at every depth, parents first.
 func (c *Chart) All() []*Chart {
-	all := []*Chart{c}
-	for _, sub := range c.Subcharts {
-		all = append(all, sub.All()...)
-	}
-	return all
+	return append([]*Chart{c}, lists.FlatMap(c.Subcharts, (*Chart).All)...)
 }
 
 // Map copies the tree of charts, and calls edit with each original and its copy.
 func (c *Chart) Map(edit func(original, copied *Chart)) *Chart {
 	copied := *c
-	copied.Subcharts = nil
-	for _, sub := range c.Subcharts {
-		copied.Subcharts = append(copied.Subcharts, sub.Map(edit))
-	}
+	copied.Subcharts = lists.Map(c.Subcharts, func(sub *Chart) *Chart { return sub.Map(edit) })
 	edit(c, &copied)
 	return &copied
 }

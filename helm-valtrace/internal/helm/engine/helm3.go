@@ -13,6 +13,7 @@ import (
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	"sigs.k8s.io/yaml"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 )
 
@@ -52,27 +53,20 @@ func (h helm3) loaded(chart *chartv3.Chart, err error) (*Chart, error) {
 }
 
 func (h helm3) adopt(from *chartv3.Chart) *Chart {
-	files := func(from []*chartv3.File) (to []*File) {
-		for _, file := range from {
-			to = append(to, &File{Name: file.Name, Data: file.Data})
-		}
-		return to
-	}
+	adopted := func(file *chartv3.File) *File { return &File{Name: file.Name, Data: file.Data} }
 	chart := &Chart{
 		Metadata:  convert[Metadata](from.Metadata),
 		Lock:      convert[chartv2.Lock](from.Lock),
 		Values:    from.Values,
 		Schema:    from.Schema,
-		Templates: files(from.Templates),
-		Files:     files(from.Files),
-		Raw:       files(from.Raw),
+		Templates: lists.Map(from.Templates, adopted),
+		Files:     lists.Map(from.Files, adopted),
+		Raw:       lists.Map(from.Raw, adopted),
+		Subcharts: lists.Map(from.Dependencies(), h.adopt),
 	}
 	// Helm looks into subcharts for "dependencies: []", and does not when there is no such key.
 	if from.Metadata != nil && from.Metadata.Dependencies != nil && chart.Metadata.Dependencies == nil {
 		chart.Metadata.Dependencies = []*Dependency{}
-	}
-	for _, sub := range from.Dependencies() {
-		chart.Subcharts = append(chart.Subcharts, h.adopt(sub))
 	}
 	return chart
 }
@@ -148,14 +142,9 @@ func (r renderer) templateByHelm3(result *Result) ([]Manifest, error) {
 }
 
 func (h helm3) mounted(mount Mount) *chartv3.Chart {
-	files := func(from []*File) (to []*chartv3.File) {
-		for _, file := range from {
-			to = append(to, &chartv3.File{Name: file.Name, Data: file.Data})
-		}
-		return to
-	}
+	forSDK := func(file *File) *chartv3.File { return &chartv3.File{Name: file.Name, Data: file.Data} }
 	chart := &chartv3.Chart{Metadata: convert[chartv3.Metadata](mount.metadata),
-		Templates: files(mount.Chart.Templates), Files: files(mount.Chart.Files)}
+		Templates: lists.Map(mount.Chart.Templates, forSDK), Files: lists.Map(mount.Chart.Files, forSDK)}
 	for _, sub := range mount.Mounts {
 		below := h.mounted(sub)
 		chart.AddDependency(below)

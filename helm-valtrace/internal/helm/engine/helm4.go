@@ -16,6 +16,7 @@ import (
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 )
 
@@ -65,12 +66,8 @@ func (helm4) loaded(chart *chartv2.Chart, err error) (*Chart, error) {
 
 // FromSDK takes over a chart from the Helm 4 SDK, which also reads the releases of both majors.
 func FromSDK(from *chartv2.Chart) *Chart {
-	chart := &Chart{Metadata: from.Metadata, Lock: from.Lock, Values: from.Values, Schema: from.Schema,
-		Templates: from.Templates, Files: from.Files, Raw: from.Raw}
-	for _, sub := range from.Dependencies() {
-		chart.Subcharts = append(chart.Subcharts, FromSDK(sub))
-	}
-	return chart
+	return &Chart{Metadata: from.Metadata, Lock: from.Lock, Values: from.Values, Schema: from.Schema,
+		Templates: from.Templates, Files: from.Files, Raw: from.Raw, Subcharts: lists.Map(from.Dependencies(), FromSDK)}
 }
 
 // build makes a chart for the SDK. Its copies share Raw, which is how they are traced back.

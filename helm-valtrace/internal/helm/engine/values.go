@@ -83,11 +83,7 @@ func unreadableValue(e Engine, node *values.Node) *diag.Finding {
 				Fix("quote it, and remove its tag if it has one")
 		}
 	}
-	children := slices.Clone(node.Items)
-	for _, name := range node.Names() {
-		children = append(children, node.Fields[name])
-	}
-	for _, child := range children {
+	for _, child := range node.Parts() {
 		if finding := unreadableValue(e, child); finding != nil {
 			return finding
 		}

@@ -12,6 +12,7 @@ import (
 
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -152,11 +153,5 @@ func (s Search) changes(change Change, p pair) []Change {
 
 // ByHand counts the changes that no controller has made.
 func (d *Drift) ByHand() int {
-	n := 0
-	for _, change := range d.Changes {
-		if change.ByHand {
-			n++
-		}
-	}
-	return n
+	return lists.Count(d.Changes, func(change Change) bool { return change.ByHand })
 }

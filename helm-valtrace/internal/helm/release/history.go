@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -136,8 +137,5 @@ func (h *History) UpgradeBase(ctx context.Context) (*Release, error) {
 // Names lists the releases in the store's namespace.
 func (s *Store) Names(ctx context.Context) (names []string, err error) {
 	refs, err := s.Latest(ctx, s.Namespace)
-	for _, ref := range refs {
-		names = append(names, ref.Name)
-	}
-	return names, err
+	return lists.Map(refs, func(ref Ref) string { return ref.Name }), err
 }

@@ -122,11 +122,11 @@ func (f *finder) resolved(t target.Target) target.Target {
 		layer := &t.Layers[i]
 		layer.Origin = f.places.Resolve(layer.Origin)
 		if layer.Values != nil {
-			layer.Values = withOrigins(layer.Values, f.places.Resolve)
+			layer.Values = values.WithOrigins(layer.Values, f.places.Resolve)
 		}
 	}
 	if t.After.Options != nil {
-		t.After.Options = withOrigins(t.After.Options, f.places.Resolve)
+		t.After.Options = values.WithOrigins(t.After.Options, f.places.Resolve)
 	}
 	if t.Chart.VersionField != nil {
 		t.Chart.VersionField = values.WithOrigins(t.Chart.VersionField, f.places.Resolve)
@@ -136,30 +136,10 @@ func (f *finder) resolved(t target.Target) target.Target {
 	return t
 }
 
-// withOrigins returns a copy of a tree in which each origin is changed.
-func withOrigins(tree *values.Node, change func(diag.Origin) diag.Origin) *values.Node {
-	all := func(nodes []*values.Node) (changed []*values.Node) {
-		for _, node := range nodes {
-			changed = append(changed, withOrigins(node, change))
-		}
-		return changed
-	}
-	node := *tree
-	node.Origin, node.ValueAt = change(tree.Origin), change(tree.ValueAt)
-	node.Items, node.Replaced = all(tree.Items), all(tree.Replaced)
-	if tree.Fields != nil {
-		node.Fields = make(map[string]*values.Node, len(tree.Fields))
-		for name, field := range tree.Fields {
-			node.Fields[name] = withOrigins(field, change)
-		}
-	}
-	return &node
-}
-
 // parameterNodes returns the inputs of a set's generators at their lines in real files.
 func (a *application) parameterNodes() *values.Node {
 	if a.inputs == nil {
 		return nil
 	}
-	return withOrigins(&values.Node{Kind: values.List, Items: a.inputs}, a.places.Resolve)
+	return values.WithOrigins(&values.Node{Kind: values.List, Items: a.inputs}, a.places.Resolve)
 }

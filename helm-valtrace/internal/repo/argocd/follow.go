@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -40,12 +41,8 @@ func (e evaluation) applications() (objects []*values.Node, problems diag.List) 
 	if slices.ContainsFunc(e.files, func(file *source.File) bool { return strings.Contains(file.Text(), group) }) {
 		problems.Add(e.err)
 	}
-	for _, object := range e.objects {
-		if slices.Contains(kinds, provider.KindOf(object)) {
-			objects = append(objects, object)
-		}
-	}
-	return objects, problems
+	isOurs := func(object *values.Node) bool { return slices.Contains(kinds, provider.KindOf(object)) }
+	return lists.Filter(e.objects, isOurs), problems
 }
 
 func declare(objects []*values.Node, prefix string) []declaration {

@@ -13,13 +13,14 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
 // leave records a gap at the lines of real files.
 func (f *finder) leave(gap target.Gap) {
 	if f.in.Gaps != nil && gap.Declared != nil {
-		gap.Declared = withOrigins(gap.Declared, f.places.Resolve)
+		gap.Declared = values.WithOrigins(gap.Declared, f.places.Resolve)
 	}
 	f.in.Leave(gap)
 }
@@ -102,12 +103,9 @@ func (f *finder) leaveAddresses(gap target.Gap, at *values.Node, urls ...string)
 	if len(f.in.Repository.URLs) > 0 || len(urls) == 0 {
 		return
 	}
-	for i, url := range urls {
-		urls[i] = provider.RepositoryName(url)
-	}
-	slices.Sort(urls)
+	names := lists.Unique(lists.Map(urls, provider.RepositoryName))
 	gap.Reason = "its repoURL changes, and no git remote or repoURLs says which repository this is"
-	gap.Declared, gap.OnlyEdits = values.FromPlain(strings.Join(slices.Compact(urls), " "), at.Origin), true
+	gap.Declared, gap.OnlyEdits = values.FromPlain(strings.Join(names, " "), at.Origin), true
 	f.leave(gap)
 }
 

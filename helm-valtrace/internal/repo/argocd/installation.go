@@ -3,7 +3,6 @@ package argocd
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -159,15 +159,12 @@ func newerOfOneMajor(a, b string) string {
 
 // chartVersions finds the argo-cd chart as an Application's source, a dependency or an item of helmCharts.
 func chartVersions(node *values.Node) []string {
-	var versions []string
+	versions := lists.FlatMap(node.Parts(), chartVersions)
 	isArgoCD := node.TextAt("chart") == "argo-cd" || node.TextAt("name") == "argo-cd"
 	isWrapper := node.Find("apiVersion") != nil // the top of a Chart.yaml, whose version is its own
 	version := cmp.Or(node.TextAt("targetRevision"), node.TextAt("version"))
 	if isArgoCD && !isWrapper && version != "" {
-		versions = append(versions, version)
-	}
-	for _, child := range slices.AppendSeq(slices.Clone(node.Items), maps.Values(node.Fields)) {
-		versions = append(versions, chartVersions(child)...)
+		return append([]string{version}, versions...)
 	}
 	return versions
 }

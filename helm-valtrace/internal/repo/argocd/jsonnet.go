@@ -8,7 +8,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/go-jsonnet"
@@ -16,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -168,10 +168,8 @@ func jsonnetObjects(output string, files []*source.File, settings *values.Node) 
 		case object.TextAt("kind") == "":
 			return nil, invalid(root, "this file gives something else than an object or a list of them").
 				Fix("name a library .libsonnet, or leave the file out with directory.exclude")
-		case object.Find("items") != nil && strings.HasSuffix(object.TextAt("kind"), "List"):
-			objects = append(objects, object.ItemsAt("items")...)
 		default:
-			objects = append(objects, object)
+			objects = append(objects, manifest.OpenListNodes(object)...)
 		}
 	}
 	if slices.ContainsFunc(objects, func(object *values.Node) bool { return object.TextAt("kind") == "Secret" }) {

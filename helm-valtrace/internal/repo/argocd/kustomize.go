@@ -50,7 +50,8 @@ func (f *finder) plainBuild(ctx context.Context, dir string) build {
 
 // canRename reports whether a source has options that can change an Application's values or name.
 func canRename(options *values.Node) bool {
-	return !isZero(options) && !isZero(only(options, "patches", "components", "namespace", "namePrefix", "nameSuffix"))
+	renaming := []string{"patches", "components", "namespace", "namePrefix", "nameSuffix"}
+	return !isZero(options) && !isZero(provider.Only(options, renaming...))
 }
 
 func (f *finder) runKustomize(ctx context.Context, dir string, options *values.Node) build {
@@ -75,11 +76,8 @@ func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *va
 	result, err := f.kustomize.Build(ctx, kustomize.Request{
 		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Edit: f.edit(root.Dir, options), Unrestricted: true,
 	})
-	b := build{problems: result.Problems, inputs: slices.Clone(root.Files)}
+	b := build{problems: result.Problems, inputs: root.Files}
 	b.problems.Add(err)
-	for _, name := range root.Files {
-		b.inputs = append(b.inputs, f.patchFiles(name)...)
-	}
 	for _, object := range result.Objects {
 		if slices.Contains(kinds, provider.KindOf(object.Node)) {
 			b.objects = append(b.objects, object.Node)
@@ -89,22 +87,6 @@ func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *va
 		b.whole = &result
 	}
 	return b
-}
-
-// patchFiles lists the patches that a file names, if it is a kustomization.
-func (f *finder) patchFiles(name string) (names []string) {
-	if !kustomize.IsFile(name) {
-		return nil
-	}
-	file, err := f.in.Workspace.Read(name)
-	if err != nil {
-		return nil
-	}
-	root, _ := provider.ReadYAML(file.Span()) // the build has reported it
-	for _, item := range slices.Concat(root.ItemsAt("patches"), root.ItemsAt("patchesStrategicMerge")) {
-		names = append(names, path.Join(path.Dir(name), item.Text+item.TextAt("path")))
-	}
-	return names
 }
 
 // declarations puts the folder before the IDs of what comes from a base, because other folders build that too.

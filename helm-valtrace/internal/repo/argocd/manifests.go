@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
@@ -31,7 +32,7 @@ func (a *application) manifestSource(ctx context.Context, s appSource) manifestS
 		return m
 	}
 	m.findings = sourceShape().check("the source", s.Node)
-	m.source.Node = withOrigins(s.Node, a.places.Resolve)
+	m.source.Node = values.WithOrigins(s.Node, a.places.Resolve)
 	m.expandOptions()
 	if s.tool == directoryTool {
 		m.files, m.source.err = a.directoryFiles(s)
@@ -53,9 +54,7 @@ func (m manifestSource) expandOptions() {
 		pairs = append(pairs, options.Find("commonAnnotations"))
 	}
 	for _, node := range slices.DeleteFunc(pairs, isZero) {
-		for _, key := range node.Names() {
-			texts = append(texts, node.Fields[key])
-		}
+		texts = slices.AppendSeq(texts, maps.Values(node.Fields))
 	}
 	for _, variable := range slices.Concat(jsonnet.ItemsAt("extVars"), jsonnet.ItemsAt("tlas")) {
 		texts = append(texts, variable.Find("value"))
@@ -99,7 +98,7 @@ func (a *application) manifests(id string, sources []manifestSource) target.Targ
 	var findings diag.List
 	for _, s := range sources {
 		m.Reads = append(m.Reads, s.reads()...)
-		m.Settings.Items = append(m.Settings.Items, withOrigins(s.source.Node, a.places.Resolve))
+		m.Settings.Items = append(m.Settings.Items, values.WithOrigins(s.source.Node, a.places.Resolve))
 		if s.source.tool == kustomizeTool && a.installation.restriction != nil {
 			m.Settings.Items = append(m.Settings.Items, a.installation.restriction)
 		}

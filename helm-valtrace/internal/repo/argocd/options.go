@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -65,10 +66,7 @@ func (e *kustomizeEdit) setByName(field string, own []*values.Node, given map[st
 			given[name] = entry
 		}
 	}
-	var entries []*values.Node
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		entries = append(entries, given[name])
-	}
+	entries := lists.Map(slices.Sorted(maps.Keys(given)), func(name string) *values.Node { return given[name] })
 	e.setList(field, entries)
 }
 
@@ -101,10 +99,7 @@ func (e *kustomizeEdit) setImages() {
 
 // withStarsKept puts the file's own name, tag or digest in the place of a *.
 func withStarsKept(entry *values.Node, own []*values.Node) *values.Node {
-	var old *values.Node
-	if i := slices.IndexFunc(own, func(n *values.Node) bool { return n.TextAt("name") == entry.TextAt("name") }); i >= 0 {
-		old = own[i]
-	}
+	old := lists.Find(own, func(n *values.Node) bool { return n.TextAt("name") == entry.TextAt("name") })
 	for _, part := range []string{"newName", "newTag", "digest"} {
 		if entry.TextAt(part) == "*" {
 			entry = entry.WithField(part, old.Find(part))
@@ -122,7 +117,8 @@ func (e *kustomizeEdit) setReplicas() {
 			e.problems.Add(invalid(at, "Argo CD needs a whole number as the count").Fix("write count: 2"))
 			continue
 		}
-		given[item.TextAt("name")] = only(item, "name").WithField("count", values.FromPlain(float64(count), at.Origin))
+		number := values.FromPlain(float64(count), at.Origin)
+		given[item.TextAt("name")] = provider.Only(item, "name").WithField("count", number)
 	}
 	if len(given) > 0 {
 		e.setByName("replicas", e.file.ItemsAt("replicas"), given)
@@ -178,9 +174,9 @@ func (e *kustomizeEdit) withPairs(own, given *values.Node, force string) *values
 func (e *kustomizeEdit) addPatches() {
 	var patches []*values.Node
 	for _, patch := range e.options.ItemsAt("patches") {
-		patch = only(patch, "path", "patch", "target", "options") // the API server drops any other field
+		patch = provider.Only(patch, "path", "patch", "target", "options") // the API server drops any other field
 		if target := patch.Find("target"); target != nil {
-			patch = patch.WithField("target", only(target, selectorFields()...))
+			patch = patch.WithField("target", provider.Only(target, selectorFields()...))
 		}
 		patches = append(patches, patch)
 	}
@@ -225,14 +221,6 @@ func optionReads(dir string, options *values.Node) (globs []string) {
 		}
 	}
 	return globs
-}
-
-// only returns a map with no other fields than some.
-func only(node *values.Node, names ...string) *values.Node {
-	kept := *node
-	kept.Fields = maps.Clone(node.Fields)
-	maps.DeleteFunc(kept.Fields, func(name string, _ *values.Node) bool { return !slices.Contains(names, name) })
-	return &kept
 }
 
 func withText(scalar *values.Node, text string) *values.Node {

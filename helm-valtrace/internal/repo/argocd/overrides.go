@@ -26,7 +26,7 @@ func (a *application) override(s *appSource) error {
 		if err != nil {
 			return err
 		}
-		patch = withOrigins(patch, func(at diag.Origin) diag.Origin {
+		patch = values.WithOrigins(patch, func(at diag.Origin) diag.Origin {
 			at.Via = diag.ViaPatch
 			return at
 		})

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -39,6 +40,7 @@ func (a *application) release(s appSource) target.Target {
 		Templated:   true,
 		HelmVersion: a.installation.helmVersion,
 		KubeVersion: r.helm.TextAt("kubeVersion"),
+		APIVersions: r.helm.TextsAt("apiVersions"),
 		SkipSchema:  isTrue(r.helm.Find("skipSchemaValidation")),
 		After: target.After{
 			SkipTests: isTrue(r.helm.Find("skipTests")), CRDs: target.CRDs{Upgrade: target.CRDsApplied},
@@ -49,9 +51,6 @@ func (a *application) release(s appSource) target.Target {
 		r.target.After.CRDs = target.CRDs{SkipInstall: true}
 	}
 	r.target.Notes = slices.Clone(a.notes)
-	for _, version := range r.helm.ItemsAt("apiVersions") {
-		r.target.APIVersions = append(r.target.APIVersions, version.Text)
-	}
 	for _, finding := range a.findings {
 		copied := *finding // the Application's other releases have it too
 		r.findings.Add(&copied)
@@ -69,14 +68,7 @@ func (a *application) release(s appSource) target.Target {
 }
 
 func partErrors(findings diag.List) (others diag.List, err error) {
-	var errs diag.List
-	for _, finding := range findings {
-		if finding.Severity == diag.Error {
-			errs.Add(finding)
-		} else {
-			others.Add(finding)
-		}
-	}
+	errs, others := lists.Partition(findings, func(f *diag.Finding) bool { return f.Severity == diag.Error })
 	return others, errs.Err()
 }
 
@@ -87,9 +79,7 @@ func (a *application) destination() string {
 }
 
 func (r *rendering) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(r.target.Notes, note) {
-		r.target.Notes = append(r.target.Notes, note)
-	}
+	r.target.Notes = lists.AppendNew(r.target.Notes, fmt.Sprintf(format, args...))
 }
 
 func (r *release) add(layer target.Layer) { r.target.Layers = append(r.target.Layers, layer) }
@@ -141,7 +131,7 @@ func (r *release) inline() {
 	hasText := strings.TrimSpace(text.TextAt()) != ""
 	switch {
 	case object != nil && object.Kind == values.Map:
-		r.add(target.Layer{Kind: diag.File, Name: "valuesObject", Origin: object.Origin, Values: asHelmReads(object)})
+		r.add(target.Layer{Kind: diag.File, Name: "valuesObject", Origin: object.Origin, Values: provider.WithFloats(object)})
 		if hasText {
 			r.findings.Add(diag.Warnf(text.Origin, "Argo CD ignores this whole block, because there is a valuesObject").
 				Under(ruleValuesDropped, "").
@@ -151,15 +141,6 @@ func (r *release) inline() {
 	case hasText:
 		r.block(text)
 	}
-}
-
-// asHelmReads makes every number a float, because Argo CD writes a valuesObject to a file.
-func asHelmReads(object *values.Node) *values.Node {
-	return values.Rewrite(object, func(node *values.Node) {
-		if whole, ok := node.Value.(int64); ok {
-			node.Value = float64(whole)
-		}
-	})
 }
 
 func (r *release) block(text *values.Node) {

@@ -9,7 +9,7 @@ import (
 	"github.com/fluxcd/pkg/sourceignore"
 	"github.com/fluxcd/pkg/sourceignore/gitignore"
 
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
@@ -81,12 +81,8 @@ func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
 
 func readRules(list source.Span, folder []string) (rules []rule) {
 	for i, line := range strings.Split(string(list.Data), "\n") {
-		origin := list.Origin
-		if !list.Fixed {
-			origin = origin.At(origin.Line+i+1, list.Indent+1)
-		}
 		for _, pattern := range sourceignore.ReadPatterns(strings.NewReader(line), folder) {
-			rules = append(rules, rule{pattern, origin})
+			rules = append(rules, rule{pattern, list.Place(i+1, 1)})
 		}
 	}
 	return rules
@@ -178,12 +174,9 @@ func (a *artifact) chartFiles(name string, seen map[string]bool) []string {
 	}
 	seen[name] = true
 	files := filesIn(a.whole, name)
-	if file, err := a.whole.ReadRaw(path.Join(name, "Chart.yaml")); err == nil {
-		metadata, _ := provider.ReadYAML(file.Span()) // whoever loads the chart reports it
-		for _, dependency := range metadata.ItemsAt("dependencies") {
-			if dir, isLocal := strings.CutPrefix(dependency.TextAt("repository"), "file://"); isLocal {
-				files = append(files, a.chartFiles(path.Join(name, dir), seen)...)
-			}
+	for _, dependency := range engine.DependenciesIn(a.whole, name, "Chart.yaml") {
+		if dir, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
+			files = append(files, a.chartFiles(path.Join(name, dir), seen)...)
 		}
 	}
 	return files

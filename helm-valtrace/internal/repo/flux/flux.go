@@ -4,7 +4,6 @@ package flux
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/flux/resourceset"
@@ -169,6 +168,5 @@ func (r *repository) unreached(ctx context.Context, parts []*part, reached map[s
 }
 
 func notFollowed(origin diag.Origin, format string, args ...any) *diag.Finding {
-	message := fmt.Sprintf(format, args...)
-	return &diag.Finding{Rule: ruleNotFollowed, Severity: diag.Info, Origin: origin, Message: message}
+	return diag.Infof(origin, format, args...).Under(ruleNotFollowed, "")
 }

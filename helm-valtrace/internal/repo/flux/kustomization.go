@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -105,10 +106,7 @@ func overlayOf(spec *values.Node, dir string, a *artifact) *values.Node {
 	}
 	// Before v1, these two held patches as objects.
 	if patches := spec.ItemsAt("patchesStrategicMerge"); patches != nil {
-		fields["patchesStrategicMerge"] = listOf(nil)
-		for _, patch := range patches {
-			fields["patchesStrategicMerge"].Items = append(fields["patchesStrategicMerge"].Items, asText(patch))
-		}
+		fields["patchesStrategicMerge"] = listOf(lists.Map(patches, asText))
 	}
 	if patches := spec.ItemsAt("patchesJson6902"); patches != nil {
 		fields["patchesJson6902"] = listOf(nil)

@@ -113,7 +113,7 @@ func (c *cluster) secretInputs(b *build, made *values.Node) (secrets []string) {
 			known := secret.In(map[string]any{name: use.Definition.Plain()})
 			walk(use.Definition, nil, nil, func(_ values.Path, input, _ *values.Node) {
 				isIn := func(text string) bool { return text != "" && strings.Contains(input.Text, text) }
-				if slices.ContainsFunc(b.inherited.secrets, isIn) || c.isDecrypted(input) {
+				if slices.ContainsFunc(b.inherited.secrets, isIn) {
 					known = append(known, input.Text)
 				}
 			})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -82,10 +83,5 @@ func (c *cluster) locateInArtifact(generator *object, artifact, name string) (st
 }
 
 func itemWith(items []*values.Node, key, text string) *values.Node {
-	for _, item := range items {
-		if item.TextAt(key) == text {
-			return item
-		}
-	}
-	return nil
+	return lists.Find(items, func(item *values.Node) bool { return item.TextAt(key) == text })
 }

@@ -52,12 +52,8 @@ func (r *release) inline() (target.Layer, error) {
 			Under(ruleCannotDeploy, "").
 			Fix("write the keys directly below values:")
 	}
-	layer := target.Layer{Kind: diag.File, Name: "values", Origin: node.Origin, Secret: r.isDecrypted(node)}
-	layer.Values = values.Rewrite(r.withoutCiphertext(node, layer.Name), func(n *values.Node) {
-		if integer, ok := n.Value.(int64); ok {
-			n.Value = float64(integer) // helm-controller reads them from JSON
-		}
-	})
+	layer := target.Layer{Kind: diag.File, Name: "values", Origin: node.Origin}
+	layer.Values = provider.WithFloats(r.withoutCiphertext(node, layer.Name))
 	return layer, nil
 }
 
@@ -90,7 +86,7 @@ func (r *release) reference(item *values.Node) (*reference, error) {
 	}
 	d, ok := from.datum(key)
 	ref.layer.Name = fmt.Sprintf("%s %s (%s)", kind, from.DeclaredName, key)
-	ref.layer.Secret = d.isSecret || d.isEncrypted || ok && r.isDecrypted(d.node)
+	ref.layer.Secret = d.isSecret || d.isEncrypted
 	r.secrets = append(r.secrets, from.build.inherited.secrets...)
 	switch {
 	case !ok && isTrue(item, "optional"):

@@ -78,7 +78,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 		}
 		for _, key := range from.dataKeys() {
 			d, _ := from.datum(key)
-			value := variable{isSecret: d.isSecret || d.isEncrypted || c.isDecrypted(d.node)}
+			value := variable{isSecret: d.isSecret || d.isEncrypted}
 			value.through = originOf(ref, "name")
 			value.remarks = from.build.variables.review(d.written, d.node)
 			value.remarks.secrets = append(value.remarks.secrets, from.build.inherited.secrets...)
@@ -90,7 +90,7 @@ func (c *cluster) variablesOf(b *build) *variables {
 	}
 	if inline := postBuild.Find("substitute"); inline != nil {
 		for _, name := range inline.Names() {
-			define(name, inline.Fields[name], variable{isSecret: c.isDecrypted(inline)})
+			define(name, inline.Fields[name], variable{})
 		}
 	}
 	v.fillIn(c.Vars, hasUnseenSecret)
@@ -107,17 +107,4 @@ func (v *variables) fillIn(given map[string]string, isSecret bool) {
 			v.byName[name] = variable{text: strings.ReplaceAll(text, "\n", ""), isSecret: isSecret || known.isSecret}
 		}
 	}
-}
-
-// isDecrypted reports whether a value may come from a file that the workspace has decrypted.
-func (r *repository) isDecrypted(node *values.Node) bool {
-	if r.Workspace.Decrypt == nil {
-		return false
-	}
-	found := false
-	walk(node, nil, nil, func(_ values.Path, leaf, _ *values.Node) {
-		file := r.Workspace.Files.Lookup(leaf.ValueAt.Source)
-		found = found || file != nil && file.IsSecret()
-	})
-	return found
 }

@@ -65,7 +65,7 @@ func Objects(text source.Span, kinds ...Kind) ([]*values.Node, diag.List) {
 	return split(text).objects(kinds)
 }
 
-// scan reads a file past the workspace, which would keep and decrypt every file of the repository.
+// scan reads a file past the workspace, which would keep every file of the repository.
 func (in *Input) scan(name string) scan {
 	file, err := in.Peek(name)
 	if err != nil && (name == Stdin || slices.Contains(in.From, name)) {

@@ -80,6 +80,15 @@ func ReadYAML(text source.Span) (*values.Node, error) {
 	return root, err
 }
 
+// WithFloats makes every number of a tree a float, as it is once a controller has passed inline values on to Helm.
+func WithFloats(tree *values.Node) *values.Node {
+	return values.Rewrite(tree, func(node *values.Node) {
+		if whole, ok := node.Value.(int64); ok {
+			node.Value = float64(whole)
+		}
+	})
+}
+
 func (s scan) objects(kinds []Kind) (objects []*values.Node, problems diag.List) {
 	problems.Add(s.err)
 	for _, d := range s.documents {

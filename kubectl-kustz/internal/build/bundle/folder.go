@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -51,9 +51,7 @@ func (b *Bundle) Plan(force bool, isInput func(path string) bool) (*Plan, error)
 	old = old.withUnfinished(b.dir, leftovers)
 	p := &Plan{bundle: b, record: old, force: force, leftovers: leftovers}
 	findings := b.conflictingContent(old, force)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(b.Files)), maps.Keys(old.Files))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range lists.Unique(append(lists.Keys(b.Files), lists.Keys(old.Files)...)) {
 		file, wanted := b.Files[name]
 		change := Change{name: name, Path: filepath.Join(b.dir, name), Change: values.Changed, New: file.Data}
 		change.Old, err = os.ReadFile(change.Path)

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -73,6 +74,5 @@ func Images(objects []manifest.Object) []string {
 			}
 		})
 	}
-	slices.Sort(images)
-	return slices.Compact(images)
+	return lists.Unique(images)
 }

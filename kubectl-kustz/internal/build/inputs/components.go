@@ -10,16 +10,14 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
 // AllPatches lists the patches in the order in which kustomize applies them: the components', then the app's own.
 func (in *Inputs) AllPatches() []Patch {
-	var patches []Patch
-	for _, resource := range in.Resources {
-		patches = append(patches, resource.patches...)
-	}
+	patches := lists.FlatMap(in.Resources, func(resource Resource) []Patch { return resource.patches })
 	return append(patches, in.Patches...)
 }
 

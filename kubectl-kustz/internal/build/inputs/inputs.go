@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
@@ -54,12 +55,7 @@ func (in *Inputs) Variables(envs spec.Envs) Entries { return in.variables[envs.K
 
 // Generator returns the generator of a ConfigMap or a Secret, or nil.
 func (in *Inputs) Generator(kind, name string) *Generator {
-	for _, g := range in.Generators {
-		if g.Kind == kind && g.Name.Value == name {
-			return g
-		}
-	}
-	return nil
+	return lists.Find(in.Generators, func(g *Generator) bool { return g.Kind == kind && g.Name.Value == name })
 }
 
 // LearnFiles teaches the collector the passwords inside ConfigMaps' files. Read leaves that out,

@@ -2,10 +2,10 @@ package inputs
 
 import (
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 )
 
@@ -67,13 +67,9 @@ func (r *reader) matches(dir, pattern string) []string {
 	if _, err := r.files.Stat(path); err == nil || r.files.Files.Lookup(path) != nil {
 		return []string{path}
 	}
-	found := slices.DeleteFunc(r.files.Glob(dir, pattern), func(match string) bool {
-		return r.files.IsDir(match) || hidden(match) && !hidden(pattern)
+	return lists.Filter(r.files.Glob(dir, pattern), func(match string) bool {
+		return !r.files.IsDir(match) && (!hidden(match) || hidden(pattern))
 	})
-	if len(found) == 0 {
-		return nil
-	}
-	return found
 }
 
 // filesIn lists a folder as kubectl's --from-file does, but without the hidden files that editors leave.

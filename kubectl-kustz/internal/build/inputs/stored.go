@@ -101,11 +101,9 @@ func (g *Generator) storeWhole(file encryptedSource) []Patch {
 func (in *Inputs) CheckForFlux(ctx context.Context, isWritten func(data []byte) bool) diag.List {
 	findings := slices.Clone(in.misnamed)
 	if in.Encrypted != nil {
-		note := diag.Warnf(diag.InFile(in.Encrypted[0]),
+		findings.Add(diag.Infof(diag.InFile(in.Encrypted[0]),
 			"this stays encrypted in the folder, so kubectl apply -k cannot use it").
-			Under("sops", "").Fix("give the folder to a Flux Kustomization with spec.decryption, or use kubectl kustz apply")
-		note.Severity = diag.Info
-		findings.Add(note)
+			Under("sops", "").Fix("give the folder to a Flux Kustomization with spec.decryption, or use kubectl kustz apply"))
 	}
 	for _, g := range in.Generators {
 		for _, file := range g.encrypted {

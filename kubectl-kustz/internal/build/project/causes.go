@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
@@ -112,8 +111,7 @@ func isGenerated(node *values.Node) bool { return node.Origin.Source == "" }
 
 // hasGeneratedPart reports whether a patch has only merged into a map or a list that the config has made.
 func hasGeneratedPart(node *values.Node) bool {
-	parts := slices.AppendSeq(slices.Clone(node.Items), maps.Values(node.Fields))
-	return slices.ContainsFunc(parts, func(part *values.Node) bool {
+	return slices.ContainsFunc(node.Parts(), func(part *values.Node) bool {
 		return isGenerated(part) || slices.ContainsFunc(part.Replaced, isGenerated) || hasGeneratedPart(part)
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
@@ -77,10 +78,7 @@ func open(ctx context.Context, ref string, scope monorepo.Scope, secrets *secret
 
 // account names the changed paths that are not checked out, and that may hold an app or feed one.
 func (c *comparison) account(scope monorepo.Scope, report *review.Report) {
-	var unchecked []review.Unchecked
-	for _, app := range report.Apps {
-		unchecked = append(unchecked, app.Unchecked...)
-	}
+	unchecked := lists.FlatMap(report.Apps, func(app review.App) []review.Unchecked { return app.Unchecked })
 	for _, change := range c.Changes {
 		isSearched := scope.Root != "" && workspace.Contains(scope.Root, change.Name)
 		switch {
@@ -100,10 +98,7 @@ func (c *comparison) fromTop(scope monorepo.Scope) monorepo.Scope {
 	if scope.Root != "" {
 		scope.Root = c.After.Name(scope.Root)
 	}
-	scope.Files = slices.Clone(scope.Files)
-	for i, file := range scope.Files {
-		scope.Files[i] = c.After.Name(file)
-	}
+	scope.Files = lists.Map(scope.Files, c.After.Name)
 	return scope
 }
 

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/bundle"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -51,10 +52,7 @@ func Find(files *workspace.Workspace, root string) Tree {
 // unread warns once for each folder that has files such as kustz.yaml or kustz.prod.yml, and no kustz.yml.
 func unread(strays, configs []string) diag.List {
 	var findings diag.List
-	seen := map[string]bool{}
-	for _, config := range configs {
-		seen[filepath.Dir(config)] = true
-	}
+	seen := lists.Set(configs, filepath.Dir)
 	for _, file := range strays {
 		if dir := filepath.Dir(file); !seen[dir] {
 			seen[dir] = true

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -27,8 +28,7 @@ func Environments(files *workspace.Workspace, bases ...string) []string {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Unique(names)
 }
 
 // CheckEnvName refuses a name that could not go into a folder's name and an object's.

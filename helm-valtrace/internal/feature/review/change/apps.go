@@ -130,17 +130,8 @@ func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error
 	if err == nil && problems.Err() == nil && len(c.before.Gaps)+len(c.after.Gaps) == 0 {
 		_, err = apps.Some()
 	}
-	chosen := map[string]bool{}
-	for _, app := range apps.Chosen {
-		chosen[app.ID] = true
-	}
-	for _, pair := range pairs {
-		if chosen[pair.Target().ID] {
-			c.Pairs = append(c.Pairs, pair)
-		} else {
-			c.others = append(c.others, pair)
-		}
-	}
+	chosen := lists.Set(apps.Chosen, func(app target.Target) string { return app.ID })
+	c.Pairs, c.others = lists.Partition(pairs, func(pair Pair) bool { return chosen[pair.Target().ID] })
 	return c.After.Masked(targets, err)
 }
 

@@ -2,7 +2,6 @@ package change
 
 import (
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -25,20 +25,14 @@ type twins struct{ before, after []target.Gap }
 func (l *ledger) weighGaps(
 	ctx context.Context, before, after []target.Gap, around []string,
 ) (unchecked []review.Unchecked, read []string) {
-	byName := map[string]twins{}
-	for i, gap := range slices.Concat(before, after) {
-		both := byName[gap.App+"\x00"+gap.Reason]
-		if i < len(before) {
-			both.before = append(both.before, gap)
-		} else {
-			both.after = append(both.after, gap)
-		}
-		byName[gap.App+"\x00"+gap.Reason] = both
-	}
-	names := slices.Sorted(maps.Keys(byName))
+	nameOf := func(gap target.Gap) string { return gap.App + "\x00" + gap.Reason }
+	old, now := lists.GroupBy(before, nameOf), lists.GroupBy(after, nameOf)
+	names := lists.Keys(old, now)
 	found, reads := make([][]review.Unchecked, len(names)), make([][]string, len(names))
 	// Account reports a cancelled context.
-	_ = workers.Each(ctx, names, func(i int, name string) { found[i], reads[i] = l.weighTwins(ctx, byName[name], around) })
+	_ = workers.Each(ctx, names, func(i int, name string) {
+		found[i], reads[i] = l.weighTwins(ctx, twins{old[name], now[name]}, around)
+	})
 	return slices.Concat(found...), slices.Concat(reads...)
 }
 
@@ -48,9 +42,7 @@ func (l *ledger) weighTwins(ctx context.Context, t twins, around []string) ([]re
 	all := slices.Concat(t.after, t.before)
 	first := all[0]
 	for _, gap := range all {
-		for _, glob := range gap.Paths {
-			read = append(read, l.changedIn(glob)...)
-		}
+		read = append(read, lists.FlatMap(gap.Paths, l.changedIn)...)
 	}
 	isReviewed := func(name string) bool { return first.BesideReleases && l.byRelease[name] }
 	files := slices.DeleteFunc(slices.Clone(read), isReviewed)
@@ -138,11 +130,8 @@ func appendSources(sources []string, node, other *values.Node) []string {
 		sources = appendSources(sources, item, old)
 	}
 	for _, use := range node.Uses {
-		var old *values.Node
-		if i := slices.IndexFunc(other.AllUses(), func(u values.Use) bool { return u.Name == use.Name }); i >= 0 {
-			old = other.AllUses()[i].Definition
-		}
-		sources = appendSources(sources, use.Definition, old)
+		old := lists.Find(other.AllUses(), func(u values.Use) bool { return u.Name == use.Name })
+		sources = appendSources(sources, use.Definition, old.Definition)
 	}
 	if node.IsLeaf() && !slices.Contains(sources, node.ValueAt.Source) {
 		sources = append(sources, node.ValueAt.Source)

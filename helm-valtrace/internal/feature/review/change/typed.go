@@ -64,8 +64,7 @@ func moveToRoot(ctx context.Context, run *session.Session, chart string) (err er
 	if run.Workspace, err = workspace.Rooted(root); err != nil {
 		return err
 	}
-	dirs := lists.Map(run.ChartDirs, run.Workspace.Name)
-	run.ChartDirs = dirs
+	run.ChartDirs = lists.Map(run.ChartDirs, run.Workspace.Name)
 	return nil
 }
 

@@ -126,7 +126,6 @@ func invalid(at *values.Node, format string, args ...any) *diag.Finding {
 
 // NotExpanded says that Applications may be missing, through no fault of the repository.
 func NotExpanded(at *values.Node, format string, args ...any) *diag.Finding {
-	finding := diag.Errorf(at.Origin, format, args...).Under(RuleNotExpanded, "")
-	finding.Severity = diag.Info
-	return finding.Fix("pipe the Applications in with --from -, for example from argocd appset generate")
+	return diag.Infof(at.Origin, format, args...).Under(RuleNotExpanded, "").
+		Fix("pipe the Applications in with --from -, for example from argocd appset generate")
 }
