@@ -74,7 +74,7 @@ func interruptedDeleteIsFinished(t *testing.T, s *testenv.Sandbox) {
 		s.Run(plugin, "delete", "--yes")
 		same(t, fmt.Sprint("what is left after ", writes), map[string]string{}, state(t, s, "cut-short"))
 		if result.Code == 0 {
-			same(t, "the writes of a delete", 7, writes)
+			same(t, "the writes of a delete", 6, writes)
 			return
 		}
 		refused(t, result, "the same command will finish it")

@@ -46,12 +46,13 @@ func isWrite(r *http.Request) bool {
 	return r.Method != http.MethodGet && !strings.Contains(string(request), "dryRun")
 }
 
-// failingServer drops every connection after so many writes.
+// failingServer drops every connection after so many writes. Those of the history do not count, because their number
+// depends on time, and TestReleases cuts them off.
 func failingServer(t *testing.T, s *testenv.Sandbox, writes int) (kubeconfig string) {
 	t.Helper()
 	var seen atomic.Int64
 	return proxyServer(t, s, func(_ http.ResponseWriter, r *http.Request) bool {
-		if isWrite(r) {
+		if isWrite(r) && r.URL.Query().Get("fieldManager") != "kustz-history" {
 			seen.Add(1)
 		}
 		if int(seen.Load()) > writes {
@@ -80,8 +81,8 @@ generatorOptions: {hashSuffix: true}
 service: {image: "app:1", ports: [80], envs: {configmaps: [flags]}}
 configmaps: {literals: [{name: flags, pairs: {MODE: old}}]}`)
 	next := []string{"apply", "--prune", "-o", "json", "--set", "service.ports=null", "--set", "configmaps.literals.flags.pairs.MODE=new"}
-	// The lock, the revision, the inventory, a ConfigMap, the Deployment, two deletions, the inventory and the lock.
-	const writes = 9
+	// The inventory, a ConfigMap, the Deployment, two deletions, and the inventory again.
+	const writes = 6
 	var want map[string]string
 	for n := writes; n >= 0; n-- {
 		namespace := fmt.Sprint("outage-", n)
@@ -127,7 +128,7 @@ func interruptedRestartIsFinished(t *testing.T, s *testenv.Sandbox) {
 	s.Write("kustz.yml", `{name: app, namespace: cut-restart, service: {image: "app:1", envs: {secrets: [db]}}}`)
 	rotate := func(n int) string { return fmt.Sprint("--set=secrets.literals.db.pairs.PASSWORD=made-up-", n) }
 	s.Run(plugin, "apply", rotate(-1))
-	const writes = 5 // with the lock, twice, and the revision
+	const writes = 2
 	for n := range writes + 1 {
 		result := s.Try(plugin, "apply", rotate(n), "--kubeconfig", failingServer(t, s, n))
 		same(t, fmt.Sprint("whether it ends after ", n), n == writes, result.Code == 0)

@@ -63,7 +63,8 @@ func productIsDeployedTwice(t *testing.T, s *testenv.Sandbox) {
 		"write serviceaccounts/tickets, write configmaps/tickets, write secrets/tickets", migration,
 		workloads+", write services/tickets, write horizontalpodautoscalers/tickets, write poddisruptionbudgets/tickets-mailer",
 		rollout, followUp)
-	password := s.Run("kubectl", "get", "secrets", "-n", "tickets", "-o", "go-template={{range .items}}{{base64decode .data.DB_PASSWORD}} {{end}}")
+	password := s.Run("kubectl", "get", "secrets", "-n", "tickets", "--field-selector", "type=Opaque",
+		"-o", "go-template={{range .items}}{{base64decode .data.DB_PASSWORD}} {{end}}")
 	same(t, "the live passwords", "planted-password planted-password ", password)
 
 	sameEvents(t, "the same deploy again", deploy(app))

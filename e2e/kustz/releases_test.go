@@ -25,6 +25,10 @@ func TestReleases(t *testing.T) {
 		"killed-rollback": killedRunIsFinished("rollback", "--yes"),
 		"refused":         refusedWriteIsRolledBack,
 		"at-once":         appliesTakeTurns,
+		"first-at-once":   firstAppliesTakeTurns,
+		"midway":          rollbackAwaitsARunningApply,
+		"role":            leastRoleIsEnoughAndNoMore,
+		"guide":           rollbackGuideIsTrue,
 		"stalled":         stalledRunLosesTheLock,
 		"replaced":        replacedRunTouchesNothing,
 		"large":           largeAppIsRestored,
@@ -155,10 +159,22 @@ func refusedWriteIsRolledBack(t *testing.T, s *testenv.Sandbox) {
 		revisionsOf(t, s))
 }
 
-// appliesTakeTurns lets no run write before all have made their plans.
 func appliesTakeTurns(t *testing.T, s *testenv.Sandbox) {
 	version := writeVersions(s, "turns")
 	s.Run(plugin, version("first")...)
+	takeTurns(t, s, version)
+	same(t, "the revisions", 4, len(revisionsOf(t, s)))
+}
+
+// firstAppliesTakeTurns has no inventory yet, which is what holds the lock.
+func firstAppliesTakeTurns(t *testing.T, s *testenv.Sandbox) {
+	s.Run("kubectl", "create", "namespace", "first-turns")
+	takeTurns(t, s, writeVersions(s, "first-turns"))
+	same(t, "the revisions", 3, len(revisionsOf(t, s)))
+}
+
+// takeTurns lets no run write before all have made their plans.
+func takeTurns(t *testing.T, s *testenv.Sandbox, version func(string, ...string) []string) {
 	versions := []string{"a", "b", "c"}
 	var planned, runs sync.WaitGroup
 	planned.Add(len(versions))
@@ -171,7 +187,7 @@ func appliesTakeTurns(t *testing.T, s *testenv.Sandbox) {
 				arrive()
 				planned.Wait()
 			}
-			if isWrite(r) && path.Base(r.URL.Path) != "kustz.app" {
+			if isWrite(r) && !slices.Contains([]string{"kustz.app", "configmaps"}, path.Base(r.URL.Path)) {
 				mutex.Lock()
 				defer mutex.Unlock()
 				writers = append(writers, name)
@@ -188,7 +204,43 @@ func appliesTakeTurns(t *testing.T, s *testenv.Sandbox) {
 	turns := slices.Compact(writers)
 	same(t, "the turns", versions, slices.Sorted(slices.Values(turns)))
 	isAt(t, s, version(turns[len(turns)-1]))
-	same(t, "the revisions", 4, len(revisionsOf(t, s)))
+}
+
+// rollbackAwaitsARunningApply starts when the apply has the lock and has changed nothing, so nothing differs yet.
+func rollbackAwaitsARunningApply(t *testing.T, s *testenv.Sandbox) {
+	version := writeVersions(s, "midway")
+	s.Run(plugin, version("a")...)
+	locked, polled := make(chan struct{}), make(chan struct{})
+	hasLock, release := sync.OnceFunc(func() { close(locked) }), sync.OnceFunc(func() { close(polled) })
+	applier := proxyServer(t, s, func(_ http.ResponseWriter, r *http.Request) (handled bool) {
+		if isWrite(r) && path.Base(r.URL.Path) != "kustz.app" {
+			hasLock()
+			<-polled
+		}
+		return false
+	})
+	var reads atomic.Int64
+	waiter := proxyServer(t, s, func(_ http.ResponseWriter, r *http.Request) (handled bool) {
+		if path.Base(r.URL.Path) == "kustz.app" && reads.Add(1) > 3 {
+			release()
+		}
+		return false
+	})
+	var apply sync.WaitGroup
+	apply.Go(func() {
+		defer hasLock()
+		same(t, "the apply's exit code", 0, s.Try(plugin, version("b", "--prune", "--kubeconfig", applier, "--request-timeout", "0")...).Code)
+	})
+	<-locked
+	result := s.Try(plugin, "rollback", "--kubeconfig", waiter)
+	release()
+	apply.Wait()
+	refused(t, result, "no terminal on which to ask")
+	isAt(t, s, version("b"))
+}
+
+func rollbackGuideIsTrue(t *testing.T, s *testenv.Sandbox) {
+	s.Docs(t, testenv.Path("docs", "rollback.md"), s.Dir)
 }
 
 // stalledRunLosesTheLock cuts a run off after its first object. To the next run, that is a kill on another machine.

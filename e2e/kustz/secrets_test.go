@@ -145,6 +145,14 @@ func noClusterReportShowsASecret(t *testing.T, s *testenv.Sandbox) {
 	discreet(t, s, 0, "apply --yes")
 	discreet(t, s, 1, "diff --set secrets=null --set service.envs=null --set service.args=null --set patches=null --set resources=null --set configmaps=null")
 
+	// A rollback has no files from which to learn what is secret, in either direction.
+	unpack(t, s, "planted", asItIs)
+	discreet(t, s, 0, "apply")
+	discreet(t, in(s, "out"), 0, "rollback app -n secrets --dry-run")
+	discreet(t, in(s, "out"), 0, "rollback app -n secrets --yes")
+	discreet(t, in(s, "out"), 0, "history app -n secrets")
+	same(t, "what the inventory shows", 0, len(secretsIn(s.Run("kubectl", "get", "configmap", "kustz.app", "-n", "secrets", "-o", "yaml"))))
+
 	// The server quotes what it refuses.
 	s.Write("refused.yml", `[{"op": "add", "path": "/spec/template/spec/containers/0/env/0/valueFrom", "value": {"fieldRef": {"fieldPath": "metadata.name"}}}]`)
 	s.Write("mistyped.yml", `{apiVersion: v1, kind: Secret, metadata: {name: mistyped}, stringData: {a: [planted-list]}, data: {b: planted-not-base64}}`)

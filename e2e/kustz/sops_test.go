@@ -51,13 +51,15 @@ func encryptedSecretsAreApplied(t *testing.T, s *testenv.Sandbox) {
 	}
 	encrypt("planted")
 	discreet(t, s, 0, "apply")
-	live := s.Run("kubectl", "get", "secrets", "-n", "sops",
+	live := s.Run("kubectl", "get", "secrets", "-n", "sops", "--field-selector", "type=Opaque",
 		"-o", "go-template={{range .items}}{{base64decode .data.A}} {{end}}")
 	same(t, "the live values", "planted-api planted ", live)
 	encrypt("planted") // other ciphertext for the same values
 	discreet(t, s, 0, "diff")
 	encrypt("planted-anew")
 	discreet(t, s, 1, "diff")
+	discreet(t, s, 0, "apply")
+	discreet(t, s, 0, "rollback --dry-run")
 }
 
 const plainText = "made-up-7Qx"

@@ -113,6 +113,14 @@ func (r *Redactor) Known(text string) string {
 	return cover(text, withoutOwnWords(text, r.known.find(text)))
 }
 
+// KnownIn lists the parts of a text that hold a learned secret.
+func (r *Redactor) KnownIn(text string) (parts []string) {
+	for _, found := range r.known.find(text) {
+		parts = append(parts, text[found.start:found.end])
+	}
+	return parts
+}
+
 // Finds reports whether Known would mask this very secret in a text. If not, the text may hold it in another form.
 func (r *Redactor) Finds(secret any, text string) bool {
 	return r.Known(text) != text && newHaystack([]string{text}).holds(scalarText(secret))

@@ -65,7 +65,9 @@ func (p *Plan) Check(ctx context.Context, force bool) error {
 func (p *Plan) Outcomes() []Outcome {
 	var outcomes []Outcome
 	for _, s := range p.Steps {
-		notes := []string{cmp.Or(s.note, s.adoptionNote(), s.takeover.reason(), p.jobNote(s)), s.restartNote()}
+		notes := []string{
+			cmp.Or(s.note, s.adoptionNote(), s.takeover.reason(), p.jobNote(s)), s.restartNote(), p.unblockNote(s),
+		}
 		reason := strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 		outcomes = append(outcomes, Outcome{s.ID.String(), s.ID.Namespace, s.action(), reason, s.ID})
 	}
@@ -164,7 +166,7 @@ func (p *Plan) writeAll(ctx context.Context, force bool) error {
 			return err
 		}
 	}
-	return nil
+	return p.unblock(ctx)
 }
 
 // take carries a step out, unless that has been done.

@@ -112,7 +112,7 @@ func lacksNamespace(err error) bool {
 
 // keeps reports whether a conflict costs the other manager nothing. kubectl rollout undo takes our counts along.
 func (s *Step) keeps(c conflict) bool {
-	if strings.HasSuffix(c.field, "."+countsAnnotation) {
+	if strings.HasSuffix(c.field, "."+countsAnnotation) || s.losesScaler && c.field == replicasField {
 		return true
 	}
 	now := locate(s.Live, c.field).In(s.Live)

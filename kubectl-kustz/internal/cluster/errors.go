@@ -108,10 +108,13 @@ func conflictsIn(err error) []conflict {
 }
 
 func (p *Plan) conflictFinding(s *Step, c conflict) *diag.Finding {
+	hint := "apply with --force-conflicts to take the field over, or give it the value that diff shows as live"
+	if p.rollback != nil {
+		hint = "rollback --force-conflicts takes the field over, and with --dry-run shows what that changes"
+	}
 	return diag.Errorf(p.cause(s.ID, locate(s.Desired, c.field)),
 		"%s: %s is managed by %s, which set another value", s.ID, c.field, c.manager).
-		Under("conflict", "").
-		Fix("apply with --force-conflicts to take the field over, or give it the value that diff shows as live")
+		Under("conflict", "").Fix("%s", hint)
 }
 
 // rejection explains why the server refused an object, at the lines behind the fields that it names.

@@ -83,6 +83,8 @@ type Step struct {
 	takeover     takeover
 	// shares says that the write must be forced, only to set fields to the values that they have.
 	shares bool
+	// losesScaler marks a workload whose count a rollback takes back from the autoscaler that it removes.
+	losesScaler bool
 	// implied marks a namespace that the app names but does not describe.
 	implied bool
 	// homeless marks an object whose namespace does not exist.
@@ -158,7 +160,7 @@ func (p *Plan) make(ctx context.Context) error {
 
 func (p *Plan) addSteps() {
 	for _, object := range p.content.Objects {
-		if p.rollback != nil && isJob(object.ID()) {
+		if p.rollback != nil && runsOnce(object) {
 			continue
 		}
 		p.Steps = append(p.Steps, &Step{Desired: wrapped(object).DeepCopy().Object})

@@ -38,10 +38,12 @@ func (p *Plan) newRecord(ctx context.Context) (r *record, err error) {
 	p.revision++
 	r.Revision = history.Revision{
 		Number: p.revision, Time: time.Now().UTC().Format(time.RFC3339), User: p.client.user(ctx), Status: history.Stopped,
+		Images: p.shownImages(p.content.Objects...), Keep: p.content.Keep,
 	}
-	redactor := p.secrets.Freeze()
-	for _, image := range imagesOf(p.content.Objects...) {
-		r.Images = append(r.Images, redactor.Known(image))
+	for _, s := range p.Steps {
+		if latest.Number != 0 && s.Live != nil && !p.signed(s.Live) && !p.recorded.has(s.ID) {
+			r.Adopted = append(r.Adopted, s.ID.String())
+		}
 	}
 	if p.rollback == nil {
 		r.Commit = p.client.surroundings.commit
@@ -70,8 +72,10 @@ func (p *Plan) repeats(ctx context.Context, latest history.Revision) bool {
 		return false
 	}
 	stored, err := p.journal.Load(ctx, latest)
-	if err != nil { // the images are all that this user can compare
-		return slices.Equal(imagesOf(p.content.Objects...), latest.Images)
+	if _, isLost := errors.AsType[*diag.Finding](err); isLost && p.journal.CanStore(ctx, latest.Number+1) {
+		return false // from now on there is a way back to these objects
+	} else if err != nil { // the images are all that this user can compare
+		return slices.Equal(p.shownImages(p.content.Objects...), latest.Images)
 	}
 	return slices.EqualFunc(stored.Objects, p.content.Objects, func(a, b manifest.Object) bool { return equal(a, b) })
 }
@@ -84,8 +88,7 @@ func (p *Plan) findsRolledOut(r history.Revision) bool {
 		live[s.ID] = s.Live
 	}
 	for _, s := range p.Steps {
-		isNew := func(image string) bool { return !slices.Contains(r.Images, image) }
-		if s.takeover.undone || !isJob(s.ID) && slices.ContainsFunc(imagesOf(s.Live), isNew) {
+		if p.hasLeft(s, r) {
 			return false
 		}
 		live[s.ID] = s.Live
@@ -100,6 +103,18 @@ func (p *Plan) findsRolledOut(r history.Revision) bool {
 			return !ready.HasRolledOut(live[id])
 		}
 	})
+}
+
+// hasLeft reports whether someone has changed a step's live object since a revision, perhaps to mend that.
+func (p *Plan) hasLeft(s *Step, r history.Revision) bool {
+	isEdit := func(c conflict) bool { return c.field != replicasField }
+	if s.takeover.undone || slices.ContainsFunc(s.conflicts, isEdit) {
+		return true
+	}
+	// Where a webhook rewrites images or adds a container, the live ones never are the revision's.
+	isComparable := !isJob(s.ID) && slices.Equal(imagesOf(s.Desired), imagesOf(s.Result))
+	isNew := func(image string) bool { return !slices.Contains(r.Images, image) }
+	return isComparable && slices.ContainsFunc(p.shownImages(s.Live), isNew)
 }
 
 // begin is the edit with which the lock is taken.
@@ -125,15 +140,17 @@ func (p *Plan) store(ctx context.Context, r *record) {
 		return
 	}
 	index, _ := p.journal.Index() // this run has written it
-	var err error
+	expired := index.Expired()
+	var err, unremoved error
 	_ = together(ctx,
-		func() error { err = p.journal.Store(ctx, r.Number, r.parts); return nil },
-		func() error { r.removed, _ = p.forget(ctx, index.Expired()); return nil }) // the next apply tries again
+		func() error { r.Parts, err = p.journal.Store(ctx, r.Number, r.parts); return nil },
+		func() error { r.removed, unremoved = p.forget(ctx, expired); return nil }) // the next apply tries again
 	if r.Stored = err == nil; r.Stored {
+		if unremoved == nil && len(r.removed) < len(expired) {
+			p.client.warn(diag.Warnf(diag.Origin{}, "the history of %s grows: you may not delete its old revisions",
+				p.owner).Under("history", "").Fix("ask for delete on secrets"))
+		}
 		return
-	}
-	if r.Parts == 1 && apierrors.IsForbidden(err) {
-		r.Parts = 0 // so that the same user can let it expire
 	}
 	warning := diag.Warnf(diag.Origin{},
 		"the history of %s lacks the objects of revision %d, so no rollback can restore it: %s",

@@ -10,6 +10,8 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
+const replicasField = "spec.replicas"
+
 func autoscalers() *client.Kind { return builtIn("autoscaling", "v2", "horizontalpodautoscalers") }
 
 // leaveReplicas keeps an apply from setting the count of a workload that has an autoscaler, ours or another.
@@ -35,6 +37,8 @@ func (p *Plan) leaveReplicas(ctx context.Context) error {
 		case scaler != nil:
 			p.warnOfTwoCounts(s, scaler)
 			s.keepReplicas()
+		case p.rollback != nil && s.scalerAmong(found.objects) != nil:
+			s.losesScaler = true
 		case found.err != nil && s.mayBeAutoscaled():
 			s.note = "replicas is left as it is: " + whyNot("list "+autoscalers().String(), found.err)
 			p.client.warn(diag.Warnf(diag.Origin{}, "%s may have an autoscaler, so %s", s.ID, s.note).
@@ -56,6 +60,10 @@ func (p *Plan) scalerOf(s *Step, live []manifest.Object) manifest.Object {
 			scalers = append(scalers, other.Desired)
 		}
 	}
+	return s.scalerAmong(scalers)
+}
+
+func (s *Step) scalerAmong(scalers []manifest.Object) manifest.Object {
 	for _, scaler := range scalers {
 		target := scaler.Map("spec", "scaleTargetRef")
 		if (entry{target.Text("apiVersion"), target.Text("kind"), scaler.ID().Namespace,

@@ -15,6 +15,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -71,13 +72,17 @@ func (r *request) hiddenValues() []string {
 		values.Visit("", map[string]any(object), func(field string, value any) {
 			text, _ := value.(string)
 			isSetting := field == "value" || object.Map("data")[field] != nil
-			if text != "" && (redactor.Known(text) != text || isUnknown && isSetting) {
+			if hidden = append(hidden, redactor.KnownIn(text)...); text != "" && isUnknown && isSetting {
 				hidden = append(hidden, text)
 			}
 		})
 	}
-	slices.Sort(hidden)
-	return slices.Compact(hidden)
+	return lists.Unique(hidden)
+}
+
+// shownImages is imagesOf for the index, which holds no secret.
+func (r *request) shownImages(objects ...manifest.Object) []string {
+	return lists.Map(imagesOf(objects...), r.secrets.Freeze().Known)
 }
 
 // imagesOf lists the images of all the containers in some objects, each once.

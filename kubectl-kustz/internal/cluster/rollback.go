@@ -29,7 +29,9 @@ func (i Installation) History() (history.Index, error) { return history.IndexOf(
 func (c *Client) PlanRollback(
 	ctx context.Context, app Installation, number int, options Options, secrets *secret.Collector,
 ) (*Plan, error) {
-	index, err := app.History()
+	options.Prune = true
+	p := &Plan{Options: options, Namespace: app.Namespace, request: c.requestFor(app, secrets)}
+	index, err := p.settledHistory(ctx, app)
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +39,6 @@ func (c *Client) PlanRollback(
 	if err != nil {
 		return nil, err
 	}
-	options.Prune = true
-	p := &Plan{Options: options, Namespace: app.Namespace, request: c.requestFor(app, secrets)}
 	p.rollback = &rollback{from: index.Latest(), to: *to}
 	err = together(ctx,
 		func() (err error) {
@@ -52,14 +52,36 @@ func (c *Client) PlanRollback(
 	if err != nil {
 		return nil, err
 	}
-	secrets.Publish(app.Name, app.Namespace)
+	p.Teach(secrets)
+	return p, p.make(ctx)
+}
+
+// settledHistory waits for a run that is at work, or the user would agree to undo only a part of what that does.
+func (p *Plan) settledHistory(ctx context.Context, app Installation) (history.Index, error) {
+	p.journal.See(app.inventory)
+	seen, err := p.journal.Index()
+	if err != nil || !p.Applies || !p.journal.IsLocked() {
+		return seen, err
+	}
+	if err := p.awaitLock(ctx); err != nil {
+		return seen, err
+	}
+	index, _ := p.journal.Index() // awaitLock has read it
+	if index.Latest().Number != seen.Latest().Number {
+		return index, p.replaced(index)
+	}
+	return index, nil
+}
+
+// Teach tells a collector the secrets of the revisions between which a rollback goes.
+func (p *Plan) Teach(secrets *secret.Collector) {
+	secrets.Publish(p.owner.app(), p.Namespace)
 	for _, content := range []history.Content{p.content, p.rollback.newer} {
 		secrets.Add(content.Hidden...)
 		for _, object := range content.Objects {
 			secrets.LearnObject(object)
 		}
 	}
-	return p, p.make(ctx)
 }
 
 func (p *Plan) newestContent(ctx context.Context, index history.Index) history.Content {
@@ -98,7 +120,8 @@ func (p *Plan) limitRollback() error {
 	if p.rollback == nil {
 		return nil
 	}
-	if index, err := p.journal.Index(); err != nil || index.Latest().Number != p.rollback.from.Number {
+	index, err := p.journal.Index()
+	if err != nil || index.Latest().Number != p.rollback.from.Number {
 		return cmp.Or(err, p.replaced(index))
 	}
 	p.source = installationOf(p.installed).source()
@@ -109,18 +132,27 @@ func (p *Plan) limitRollback() error {
 		}
 		s.keepClaimSize()
 	}
+	keep, adopted := index.KeptSince(p.rollback.to.Number)
 	for _, s := range p.doomed() {
 		switch {
 		case s.discarded:
-		case isJob(s.ID):
+		case runsOnce(s.Live):
 			s.Keep = "a rollback neither runs nor deletes a job"
-		case isAmong(s.ID, slices.Concat(p.content.Keep, p.rollback.newer.Keep)):
+		case isAmong(s.ID, slices.Concat(p.content.Keep, keep)):
 			s.keepUnlessDiscarded("the app lists it under keep")
+		case isAmong(s.ID, adopted):
+			s.keepUnlessDiscarded("it was there before the app took it over")
 		case isAmong(s.ID, p.content.Left):
 			s.keepUnlessDiscarded(fmt.Sprintf("revision %d did not prune it either", p.rollback.to.Number))
 		}
 	}
 	return nil
+}
+
+// runsOnce reports whether an object is a Job, or a Pod that does the work of one.
+func runsOnce(object manifest.Object) bool {
+	id, restarts := object.ID(), cmp.Or(object.Text("spec", "restartPolicy"), "Always")
+	return isJob(id) || id.Group == "" && id.Kind == "Pod" && restarts != "Always"
 }
 
 // IsProtected reports whether the installation was last applied with protect.
@@ -145,7 +177,7 @@ func (s *Step) keepClaimSize() {
 func (p *Plan) JobsSince() (jobs []manifest.ID) {
 	for _, job := range p.rollback.newer.Objects {
 		isSame := func(old manifest.Object) bool { return equal(old, job) }
-		if isJob(job.ID()) && !slices.ContainsFunc(p.content.Objects, isSame) {
+		if runsOnce(job) && !slices.ContainsFunc(p.content.Objects, isSame) {
 			jobs = append(jobs, job.ID())
 		}
 	}
@@ -185,7 +217,7 @@ func (p *Plan) PlanUndo(ctx context.Context, secrets *secret.Collector) (Install
 	if index, err := app.History(); err != nil || index.Latest().Number != p.revision {
 		return app, nil, cmp.Or(err, p.replaced(index))
 	}
-	options := Options{Timeout: p.Timeout, TakeOwnership: p.TakeOwnership, AwaitsRollout: true}
+	options := Options{Timeout: p.Timeout, TakeOwnership: p.TakeOwnership, AwaitsRollout: true, Applies: true}
 	undo, err := p.client.PlanRollback(ctx, app, 0, options, secrets)
 	return app, undo, err
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/shared/output"
 )
 
@@ -101,6 +102,17 @@ func (s Status) printText(p *output.Page) {
 	}
 	p.Linef(output.Bold, "%s in %s %s. %s", s.Installation, s.Namespace, verdict,
 		strings.TrimSpace(s.running()+" It was applied "+Age(s.LastApply)+"."))
+}
+
+// Next shows the way back from a release that has not got ready.
+func (s Status) Next(made followup.Call) followup.Step {
+	index, _ := s.History() // one that is damaged leads nowhere
+	latest := index.Latest()
+	if s.Ready || index.LastGood() == 0 || latest.Status == history.Ready || latest.RollbackTo != 0 {
+		return followup.Step{}
+	}
+	call := made.To("rollback", made.Args...).With("dry-run", "true")
+	return followup.Step{Purpose: "To see what going back would change", Call: call}
 }
 
 // Absent is the status of an app that is not there.

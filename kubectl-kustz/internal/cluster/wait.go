@@ -161,7 +161,12 @@ func (c *Client) podProblems(ctx context.Context, workload manifest.Object) ([]m
 	if err != nil {
 		return nil, []string{whyNot("list pods", err)}
 	}
-	return pods, ready.PodProblems(pods)
+	problems := ready.PodProblems(pods)
+	for _, pod := range ready.Blockers(workload, pods) {
+		problems = append(problems, pod.ID().String()+": it has an earlier template, and is replaced only once it is "+
+			"ready or you delete it")
+	}
+	return pods, problems
 }
 
 func (c *Client) podsOf(ctx context.Context, workload manifest.Object) ([]manifest.Object, error) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -81,32 +82,42 @@ func (j *Journal) PartName(number, part int) string {
 	return fmt.Sprintf("revision-%d-%d.%s", number, part+1, j.name)
 }
 
-// Store writes the parts of a revision. They belong to the inventory, so the cluster deletes them with it.
-func (j *Journal) Store(ctx context.Context, number int, parts [][]byte) error {
+// Store writes the parts of a revision, and returns how many of them may exist.
+func (j *Journal) Store(ctx context.Context, number int, parts [][]byte) (int, error) {
+	for i, part := range parts {
+		if err := j.storePart(ctx, j.PartName(number, i), part, nil); apierrors.IsForbidden(err) {
+			return i, err
+		} else if err != nil {
+			return i + 1, err
+		}
+	}
+	return len(parts), nil
+}
+
+// CanStore asks by a dry run whether the server would take a revision.
+func (j *Journal) CanStore(ctx context.Context, number int) bool {
+	return j.storePart(ctx, j.PartName(number, 0), []byte{}, []string{metav1.DryRunAll}) == nil
+}
+
+// storePart makes a Secret that belongs to the inventory, so that the cluster deletes it with that.
+func (j *Journal) storePart(ctx context.Context, name string, part []byte, dryRun []string) error {
 	j.mu.Lock()
 	owner := metav1.OwnerReference{
 		APIVersion: "v1", Kind: "ConfigMap", Name: j.name, UID: types.UID(j.inventory.Text("metadata", "uid")),
 	}
 	j.mu.Unlock()
-	for i, part := range parts {
-		name := j.PartName(number, i)
-		body, _ := json.Marshal(manifest.Object{ // strings and bytes
-			"apiVersion": "v1",
-			"kind":       "Secret",
-			"metadata":   metav1.ObjectMeta{Name: name, OwnerReferences: []metav1.OwnerReference{owner}},
-			"type":       secretType,
-			"data":       map[string][]byte{"version": []byte(strconv.Itoa(version)), "content": part},
-		})
-		err := client.WithRetries(ctx, func() error {
-			options := metav1.PatchOptions{FieldManager: fieldManager, Force: new(true)}
-			_, err := j.client.In(coreKind("secrets"), j.namespace).Patch(ctx, name, types.ApplyPatchType, body, options)
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	body, _ := json.Marshal(manifest.Object{ // strings and bytes
+		"apiVersion": "v1",
+		"kind":       "Secret",
+		"metadata":   metav1.ObjectMeta{Name: name, OwnerReferences: []metav1.OwnerReference{owner}},
+		"type":       secretType,
+		"data":       map[string][]byte{"version": []byte(strconv.Itoa(version)), "content": part},
+	})
+	return client.WithRetries(ctx, func() error {
+		options := metav1.PatchOptions{FieldManager: fieldManager, Force: new(true), DryRun: dryRun}
+		_, err := j.client.In(coreKind("secrets"), j.namespace).Patch(ctx, name, types.ApplyPatchType, body, options)
+		return err
+	})
 }
 
 // Load reads the content of a revision. No error quotes any of it.

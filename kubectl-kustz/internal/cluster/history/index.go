@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -51,6 +52,10 @@ type Revision struct {
 	Images []string `json:"images"`
 	// RollbackTo is the revision that this one restores, or 0.
 	RollbackTo int `json:"rollbackTo,omitempty"`
+	// Keep names what the app lists under keep, and Adopted what was there before this revision took it, as KIND/NAME.
+	// No rollback past it prunes those, so they must be known even if its content is not.
+	Keep    []string `json:"keep,omitempty"`
+	Adopted []string `json:"adopted,omitempty"`
 	// Parts counts the Secrets that may hold its content, and Stored says that all of them were written.
 	Parts  int  `json:"parts,omitempty"`
 	Stored bool `json:"stored,omitempty"`
@@ -114,9 +119,29 @@ func (x Index) Mark(number int, status Status) {
 	}
 }
 
-// Forget takes revisions out.
+// Forget takes revisions out. While a rollback can still pass one, the next takes over what it keeps from pruning.
 func (x *Index) Forget(numbers []int) {
-	x.Revisions = slices.DeleteFunc(x.Revisions, func(r Revision) bool { return slices.Contains(numbers, r.Number) })
+	var left []Revision
+	var gone Revision
+	for _, r := range x.Revisions {
+		if left != nil {
+			r.Keep, r.Adopted = lists.AppendNew(r.Keep, gone.Keep...), lists.AppendNew(r.Adopted, gone.Adopted...)
+		}
+		if gone = r; !slices.Contains(numbers, r.Number) {
+			left, gone = append(left, r), Revision{}
+		}
+	}
+	x.Revisions = left
+}
+
+// KeptSince returns Keep and Adopted of all the revisions after one.
+func (x Index) KeptSince(number int) (keep, adopted []string) {
+	for _, r := range x.Revisions {
+		if r.Number > number {
+			keep, adopted = append(keep, r.Keep...), append(adopted, r.Adopted...)
+		}
+	}
+	return keep, adopted
 }
 
 // LastGood is the revision to go back to from the latest, or 0: the newest that got ready, or else the newest that

@@ -67,6 +67,20 @@ func TestExpiryKeepsTheWayBack(t *testing.T) {
 	}
 }
 
+func TestWhatExpiresStillLimitsARollback(t *testing.T) {
+	index := indexOf("failed ready failed failed failed")
+	for i := range index.Revisions {
+		index.Revisions[i].Adopted = []string{strconv.Itoa(i + 1)}
+	}
+	index.Revisions[2].Keep = []string{"kept"}
+	index.Forget([]int{1, 3, 4})
+	keep, adopted := index.KeptSince(2)
+	slices.Sort(adopted)
+	if !slices.Equal(keep, []string{"kept"}) || !slices.Equal(adopted, []string{"3", "4", "5"}) || len(index.Find(2).Adopted) != 1 {
+		t.Errorf("it has %+v", index.Revisions)
+	}
+}
+
 func TestExpiryNeverLeadsToWhatARollbackLeft(t *testing.T) {
 	index := indexOf("ready ready applied>1" + strings.Repeat(" failed", 9))
 	for number := 13; number < 20; number++ {

@@ -75,12 +75,17 @@ func (j *Journal) Update(ctx context.Context, edit func(*Index)) error {
 	if j.isLocked() {
 		return ErrOvertaken
 	}
-	return j.write(ctx, func(index *Index) {
-		if index.Lock = nil; index.Latest().Status == Applying {
+	var broken *Lock
+	err := j.write(ctx, func(index *Index) {
+		if broken, index.Lock = index.Lock, nil; index.Latest().Status == Applying {
 			index.Mark(index.Latest().Number, Stopped)
 		}
 		edit(index)
 	})
+	if err == nil && broken != nil && broken.hasDiedHere() {
+		_ = os.Remove(broken.witness(os.O_RDWR).Path()) // it is empty, and in the temporary folder
+	}
+	return err
 }
 
 // Lock is Update that also takes the lock, and renews it until Unlock.

@@ -124,7 +124,7 @@ func ofWorkload(workload manifest.Object) State {
 func HasRolledOut(object manifest.Object) bool {
 	status := object.Map("status")
 	// The condition outlasts the start of the next rollout, until that has made a pod.
-	isCurrent := status.Int("observedGeneration") >= object.Int("metadata", "generation") &&
+	isCurrent := IsObserved(object) &&
 		status.Int("updatedReplicas") == status.Int("replicas") && status.Int("availableReplicas") > 0
 	return Of(object).IsSettled() ||
 		isCurrent && condition(object, "Progressing", "True").Text("reason") == "NewReplicaSetAvailable"

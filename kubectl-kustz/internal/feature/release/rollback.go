@@ -3,18 +3,15 @@ package release
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
-	"kustz-valtrace/shared/values"
 )
 
 // Rollback is what going back to a revision does, or would do.
@@ -38,30 +35,17 @@ func Preview(app cluster.Installation, plan *cluster.Plan, secrets *secret.Colle
 	r.Risks = risk.Find(risk.Change{Pairs: pairs, Objects: r.Diff.Objects})
 	// A restart of the pods is what a rollback is for.
 	r.Risks = slices.DeleteFunc(r.Risks, func(f *diag.Finding) bool { return f.Rule == risk.PodsRestart })
-	masked := secret.Redact(secrets.Freeze(), r.Diff).Report()
-	for _, object := range masked.Objects {
-		if fields := credentialsIn(object); fields != nil {
-			r.Risks.Add(diag.Warnf(diag.Origin{}, "%s goes back to an old value of %s", object.Object,
-				strings.Join(fields, ", ")).Under("old-credential", "").
-				Fix("if that has been revoked, apply the old image with today's files instead"))
-		}
+	if secrets.Show { // then it learns nothing
+		secrets = &secret.Collector{}
+		plan.Teach(secrets)
+		objectdiff.Learn(secrets, pairs)
 	}
+	r.Risks = slices.Concat(r.Risks, oldValues(r.Diff, secrets.Freeze()), oldSecrets(pairs))
 	for _, job := range plan.JobsSince() {
 		r.Risks.Add(diag.Warnf(diag.Origin{}, "%s has changed since revision %d, and what it did is not undone",
 			job, r.To).Under("job-not-undone", "").Fix("check that the old version can work with today's data"))
 	}
 	return r
-}
-
-// credentialsIn lists the changed fields of a masked object that are in a Secret, or differ only in what is masked.
-func credentialsIn(object objectdiff.Object) (fields []string) {
-	for _, field := range object.Fields {
-		isData := strings.HasPrefix(object.Object, "Secret/") && manifest.Within(field.Field, "data")
-		if field.Change == values.Changed && (isData || secret.Hidden(field.To) && values.Equal(field.From, field.To)) {
-			fields = append(fields, manifest.ShortField(field.Display.Name))
-		}
-	}
-	return fields
 }
 
 // Changes reports whether the rollback has anything to do.
