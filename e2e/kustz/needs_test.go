@@ -57,3 +57,31 @@ func appsAreAppliedInOrder(t *testing.T, s *testenv.Sandbox) {
 	refused(t, late, "Job/db-init is not done in time")
 	inOrder(t, cluster.takeEvents(), "write deployments/docs")
 }
+
+// killedRunOfManyIsFinished kills an apply and a delete of two apps at each of their writes in turn.
+func killedRunOfManyIsFinished(t *testing.T, s *testenv.Sandbox) {
+	const shared = `namespace: killed-many, configmaps: {literals: [{name: both, pairs: {A: b}}]}, `
+	s.Write("api/kustz.yml", `{name: api, needs: [db], `+shared+`service: {image: "api:1", envs: {configmaps: [both]}}}`)
+	s.Write("db/kustz.yml", `{name: db, `+shared+`service: {image: "db:1", envs: {configmaps: [both]}}}`)
+	apply, remove := []string{"apply", "-R", "."}, []string{"delete", "-R", ".", "--yes"}
+	left := func(kinds string) string { return s.Run("kubectl", "get", kinds, "-n", "killed-many", "-o", "name") }
+	killedRun := func(writes int, args []string) bool {
+		killed := runKilled(t, s, writes, args)
+		if there := left("deployments,configmaps"); strings.Contains(there, "apps/api\n") &&
+			(!strings.Contains(there, "apps/db\n") || !strings.Contains(there, "configmap/both\n")) {
+			t.Errorf("after %d writes of %s, api lacks what it needs:\n%s", writes, args[0], there)
+		}
+		s.Run(plugin, args...)
+		return killed
+	}
+	writes := 0
+	for killed := true; killed; writes++ {
+		killed = killedRun(writes, apply)
+		s.Run(plugin, "diff", "-R", ".")
+		killed = killedRun(writes, remove) || killed
+		same(t, "what is left", "", left("deployments,configmaps,secrets"))
+	}
+	if writes < 10 {
+		t.Errorf("the runs have only %d writes", writes)
+	}
+}

@@ -23,6 +23,7 @@ func TestReleases(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *testenv.Sandbox){
 		"killed-apply":    killedRunIsFinished("apply", "--prune"),
 		"killed-rollback": killedRunIsFinished("rollback", "--yes"),
+		"killed-many":     killedRunOfManyIsFinished,
 		"refused":         refusedWriteIsRolledBack,
 		"at-once":         appliesTakeTurns,
 		"first-at-once":   firstAppliesTakeTurns,

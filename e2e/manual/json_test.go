@@ -60,6 +60,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 	in := "git -C monorepo -c user.name=a -c user.email=a@example.com "
 	s.Run("sh", "-c", in+"init -q && "+in+"add -A && "+in+"commit -qm base")
 	s.Write("monorepo/shared/defaults.prod.yml", "namespace: store-prod\nservice: {replicas: 4}\n")
+	s.Write("monorepo/apps/web/kustz.staging.yml", "service: {image: registry.example.com/web:2.0}\n")
 	s.Write("mine.yaml", "replicaCount: 2\n")
 	s.CommitAll()
 	s.Write("mine.yaml", "replicaCount: 1\nnobodyReadsThis: 1\n")
@@ -95,7 +96,10 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"kubectl kustz render -R", "monorepo --env prod"},
 		{"kubectl kustz diff -R", "monorepo --env prod"},
 		{"kubectl kustz apply -R", "monorepo --env prod"},
+		{"kubectl kustz status -R", "monorepo --env prod"},
+		{"kubectl kustz delete -R", "monorepo --env prod --dry-run"},
 		{"kubectl kustz diff --base", "HEAD -R monorepo"},
+		{"kubectl kustz promote", "-R monorepo --from-env staging --env prod"},
 		{"kubectl kustz import", "deployment/shop -n shop-prod --output-dir imported"},
 		{"kubectl kustz version", ""},
 	}
@@ -108,6 +112,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 
 		"kubectl kustz validate -R": 1,
 		"kubectl kustz diff -R":     1,
+		"kubectl kustz status -R":   1,
 		"kubectl kustz diff --base": 1,
 	}
 	if sections := strings.Count(page, "\n## "); sections != len(commands)+1 {

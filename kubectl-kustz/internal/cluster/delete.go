@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Deletion is a prune of all that an installation has.
@@ -63,12 +64,19 @@ func (d *Deletion) findDependents(ctx context.Context) {
 	for _, s := range p.staleUsers() { // any other may yet be kept
 		p.leaving[uidOf(s.Live)] = true
 	}
-	for _, namespace := range namespacesOf(p.candidates()) {
+	namespaces := namespacesOf(p.candidates())
+	if p.isAmongMany() {
+		namespaces = p.recorded.namespaces()
+	}
+	missing := lists.Filter(p.recorded, func(e entry) bool { return !p.entries().has(e.id()) })
+	for _, namespace := range namespaces {
 		// referrers has each controller before what it makes.
 		for _, l := range p.client.listAll(ctx, asCustom(referrers()), namespace) {
 			for _, object := range l.objects {
 				owners := object.Items("metadata", "ownerReferences")
-				stays := func(owner manifest.Object) bool { return !p.leaving[owner.Text("uid")] }
+				stays := func(owner manifest.Object) bool {
+					return !p.leaving[owner.Text("uid")] && !isLeftBy(missing, object, owner)
+				}
 				if len(owners) > 0 && !slices.ContainsFunc(owners, stays) {
 					p.leaving[uidOf(object)] = true
 					d.dependents = append(d.dependents, &Stale{ID: object.ID(), Live: object, kind: l.Kind})
@@ -77,6 +85,18 @@ func (d *Deletion) findDependents(ctx context.Context) {
 		}
 	}
 }
+
+// isLeftBy reports whether an object stems from one that an interrupted run has deleted. Only names can still tell,
+// and a pod's ReplicaSet or Job may be gone too.
+func isLeftBy(missing inventory, object, owner manifest.Object) bool {
+	return slices.ContainsFunc(missing, func(e entry) bool {
+		isOwner := owner.Text("kind") == e.Kind && owner.Text("name") == e.Name
+		isBelow := isEnding(object) && strings.HasPrefix(owner.Text("name"), e.Name+"-")
+		return e.Namespace == object.ID().Namespace && (isOwner || isBelow)
+	})
+}
+
+func isEnding(object manifest.Object) bool { return object.Text("metadata", "deletionTimestamp") != "" }
 
 func uidOf(object manifest.Object) string { return object.Text("metadata", "uid") }
 
@@ -106,7 +126,9 @@ func (d *Deletion) removeObjects(ctx context.Context) error {
 		err = p.removeAll(ctx, p.staleUsers())
 	}
 	if err == nil {
-		d.awaitDependents(ctx)
+		err = d.awaitDependents(ctx)
+	}
+	if err == nil {
 		p.leaving = nil
 		p.keepUsed(ctx)
 		err = p.removeAll(ctx, p.candidates())
@@ -120,22 +142,34 @@ func (d *Deletion) removeObjects(ctx context.Context) error {
 	return err
 }
 
-// awaitDependents needs no verdict: what a pod that is still there uses will be kept.
-func (d *Deletion) awaitDependents(ctx context.Context) {
-	p := d.plan
-	if len(p.candidates()) == 0 {
-		return
+// awaitDependents usually needs no verdict: what a pod that is still there uses will be kept.
+func (d *Deletion) awaitDependents(ctx context.Context) error {
+	switch p := d.plan; {
+	case p.mustEnd:
+		return d.awaitEnd(ctx)
+	case p.isAmongMany() || len(p.candidates()) > 0:
+		_, _ = d.awaitGone(ctx, d.dependents)
 	}
-	open := d.dependents
-	_, _ = p.client.poll(ctx, p.Timeout, func(ctx context.Context) (bool, error) {
+	return nil
+}
+
+// awaitGone returns one of the objects if it is still there after the timeout.
+func (d *Deletion) awaitGone(ctx context.Context, open []*Stale) (*Stale, error) {
+	p := d.plan
+	isLate, err := p.client.poll(ctx, p.Timeout, func(ctx context.Context) (bool, error) {
 		for ; len(open) > 0; open = open[1:] {
 			live, err := p.client.Get(ctx, open[0].kind, open[0].ID.Namespace, open[0].ID.Name)
 			if err != nil || uidOf(live) == uidOf(open[0].Live) {
 				return false, err
 			}
+			open[0].released = true
 		}
 		return true, nil
 	})
+	if isLate {
+		return open[0], nil
+	}
+	return nil, p.client.explain(err, "wait for the pods to end")
 }
 
 // removeEmptyInventory leaves one alone to which an apply has added meanwhile.

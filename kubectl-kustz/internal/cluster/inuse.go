@@ -178,7 +178,7 @@ func (p *Plan) usersAfterApply(listings []*listing) []manifest.Object {
 	for _, l := range listings {
 		for _, object := range l.objects {
 			id := object.ID()
-			goes := p.isToBePruned(id) || p.leaving[uidOf(object)]
+			goes := p.isToBePruned(id) || p.leaving[uidOf(object)] || p.gone[uidOf(object)]
 			if p.step(id) == nil && !goes && !reference.Finished(object) {
 				users = append(users, object)
 			}

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -25,6 +26,15 @@ type inventory []entry
 
 func (i inventory) has(id manifest.ID) bool {
 	return slices.ContainsFunc(i, func(e entry) bool { return e.id() == id })
+}
+
+func (i inventory) namespaces() (names []string) {
+	for _, e := range i {
+		if e.Namespace != "" {
+			names = lists.AppendNew(names, e.Namespace)
+		}
+	}
+	return names
 }
 
 type entry struct {

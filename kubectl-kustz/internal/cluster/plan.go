@@ -35,6 +35,12 @@ type Options struct {
 	News func(news string)
 	// Applies says that Apply will follow, so that the plan finds out who applies it.
 	Applies bool
+
+	// gone holds the UIDs of the objects and inventories that a delete of several apps counts on going away.
+	// It is nil in any other run.
+	gone map[string]bool
+	// mustEnd says that a deletion fails unless the app's workloads and their pods are gone in time.
+	mustEnd bool
 }
 
 // Plan is what applying an app would do, as the server's dry runs have it.

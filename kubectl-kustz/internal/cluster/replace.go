@@ -27,7 +27,7 @@ func (p *Plan) mustReplace(s *Step) bool {
 func isJob(id manifest.ID) bool { return id.Group == "batch" && id.Kind == "Job" }
 
 func isLost(job manifest.Object) bool {
-	return ready.Of(job).Verdict == ready.Failed || job.Text("metadata", "deletionTimestamp") != ""
+	return ready.Of(job).Verdict == ready.Failed || isEnding(job)
 }
 
 // dryRunReplacement finds what the new Job will be. Its own name is taken, so the dry run uses another.

@@ -41,7 +41,7 @@ func (p *Plan) otherInventories(ctx context.Context, stale []*Stale) ([]manifest
 	}
 	ours := manifest.ID{Kind: "ConfigMap", Namespace: p.Namespace, Name: p.owner.inventoryName()}
 	return slices.DeleteFunc(found, func(object manifest.Object) bool {
-		return !IsInventory(object) || object.ID() == ours
+		return !IsInventory(object) || object.ID() == ours || p.gone[uidOf(object)]
 	}), err
 }
 

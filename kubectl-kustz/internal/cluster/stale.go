@@ -60,7 +60,7 @@ func (p *Plan) inspect(ctx context.Context, s *Stale) (err error) {
 	case !p.signed(s.Live):
 		s.Keep = "it is now part of " + signatureOf(s.Live)
 		s.released = true
-	case s.Live.Text("metadata", "deletionTimestamp") != "":
+	case isEnding(s.Live):
 		s.Keep = "it is already being deleted"
 	default:
 		p.keepPrecious(s)

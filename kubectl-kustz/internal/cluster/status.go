@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
@@ -119,7 +120,8 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 		}
 	}
 	c.noteServing(ctx, &status.Summary, workload)
-	if status.Reason == "" && workload == nil {
+	// An app may well have no workload. A delete that keeps something takes the revisions away.
+	if index, _ := history.IndexOf(app.inventory); status.Reason == "" && workload == nil && len(index.Revisions) == 0 {
 		status.Reason = "it has no workload, only what was kept"
 	}
 	status.Ready = status.Reason == ""

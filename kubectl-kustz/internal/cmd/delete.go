@@ -27,16 +27,19 @@ func newDelete(app *cli.App) *cobra.Command {
 		Long: `Delete what the app's inventory lists, after showing it and asking. The rules
 are those of apply --prune, so it keeps claims and their owners, what has a keep
 mark, and config that is in use or holds someone else's keys. The app's
-history goes too. After an interruption, the same command finishes the job.`,
+history goes too. After an interruption, the same command finishes the job.
+
+With -R, each app goes before those that it needs.`,
 		Example: `  kubectl kustz delete --env staging --dry-run
-  kubectl kustz delete shop/staging -n shop-staging --yes`,
+  kubectl kustz delete shop/staging -n shop-staging --yes
+  kubectl kustz delete -R apps --env staging`,
 	}
 	o := &deleteOptions{installed: addInstalled(app, cmd)}
+	o.addRecursive(cmd)
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.yes, "yes", "y", false, "do not ask")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "show what would go, and change nothing")
-	flags.DurationVar(&o.plan.Timeout, "timeout", 2*time.Minute,
-		"how long the pods get to let go of their config; 0 is no limit")
+	flags.DurationVar(&o.plan.Timeout, "timeout", 2*time.Minute, "how long the pods get to end; 0 is no limit")
 	addDiscard(cmd, &o.plan)
 	cli.OutputFlag[cluster.DeleteReport](cmd, &o.format)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -47,6 +50,9 @@ history goes too. After an interruption, the same command finishes the job.`,
 
 func (o *deleteOptions) run(ctx context.Context, args []string) error {
 	o.plan.News = func(news string) { o.app.Sayf(output.Plain, "%s", news) }
+	if o.isMany() {
+		return o.runMany(ctx, args)
+	}
 	stop := o.app.Progress("Asking the cluster")
 	defer stop()
 	client, found, err := o.find(ctx, args)

@@ -43,7 +43,9 @@ func newImport(app *cli.App) *cobra.Command {
 		Long: `Write a kustz.yml and its data files for a live Deployment, StatefulSet or
 DaemonSet, with its workers, jobs, Service, routes and config, or for the objects
 in files. What the format cannot say becomes a patch or a resource. Passwords go
-into secrets/, which git ignores. No file is overwritten.`,
+into secrets/, which git ignores. No file is overwritten.
+
+Files with several workloads, of which none stands out, give one app for each.`,
 		Example: `  kubectl kustz import deployment/shop -n shop-prod
   helm template shop ./chart | kubectl kustz import -f - --output-dir shop`,
 		Args: cli.Args(0, 1),
@@ -76,7 +78,7 @@ func (o *importOptions) run(ctx context.Context) error {
 		return err
 	}
 	o.AppName = scaffold.FolderName(o.dir)
-	result, err := importer.Import(ctx, objects, o.Options, &o.app.Secrets)
+	result, err := importer.ImportAll(ctx, objects, o.Options, &o.app.Secrets)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,8 @@ func New(app *cli.App, version string) *cobra.Command {
   kubectl kustz build
   kubectl kustz apply --wait`
 	cli.AddCommands(root, "Start an app", newInit(app), newImport(app), newDefault(app), newSchema(app))
-	cli.AddCommands(root, "Work with its files", newValidate(app), newTrace(app), newBuild(app), newRender(app))
+	cli.AddCommands(root, "Work with its files", newValidate(app), newTrace(app), newBuild(app), newRender(app),
+		newPromote(app))
 	cli.AddCommands(root, "Work with a cluster", newDiff(app), newApply(app), newList(app), newStatus(app),
 		newHistory(app), newRollback(app), newDelete(app))
 	app.AddHelp(root, review.FindingRules())

@@ -15,13 +15,18 @@ func newStatus(app *cli.App) *cobra.Command {
 		Long: `Show the rollout of each workload, and what its pods and events say against it.
 The exit code is 0 if the app is ready, 1 if it is not, and 2 for an error.`,
 		Example: `  kubectl kustz status --env prod
-  kubectl kustz status shop -n shop-prod`,
+  kubectl kustz status shop -n shop-prod
+  kubectl kustz status -R apps --env prod`,
 	}
 	chosen := addInstalled(app, cmd)
+	chosen.addRecursive(cmd)
 	var format cli.Format
 	cli.OutputFlag[cluster.Status](cmd, &format)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx := cluster.WithRequestLimit(cmd.Context())
+		if chosen.isMany() {
+			return chosen.statusMany(ctx, args, format)
+		}
 		stop := app.Progress("Asking the cluster")
 		defer stop()
 		client, found, err := chosen.find(ctx, args)

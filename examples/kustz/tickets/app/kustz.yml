@@ -1,5 +1,6 @@
 extends: [../common.yml]
 name: tickets
+needs: [tickets-db]
 service:
   image: registry.example.com/tickets:1.0
   args: [serve]

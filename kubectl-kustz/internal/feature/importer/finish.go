@@ -139,6 +139,9 @@ func unbuildable(err error) error {
 // have no effect would mislead whoever edits them.
 func (d *draft) simplify(ctx context.Context) (built, error) {
 	for {
+		if !d.hasService && d.tree["configmaps"] == nil && d.tree["secrets"] == nil {
+			return built{}, nil // it is no app until it has its resources
+		}
 		objects, err := d.build(ctx)
 		var keys []values.Path
 		for _, finding := range diag.From(err) {

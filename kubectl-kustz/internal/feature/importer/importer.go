@@ -31,6 +31,9 @@ type Options struct {
 	WithSecrets bool
 	// Applied lists what kustz has applied as part of the app. A prune must not take what the import leaves out.
 	Applied []manifest.ID
+
+	// needs names the app that has what several share.
+	needs string
 }
 
 // Form is what became of an object.
@@ -61,6 +64,8 @@ type Result struct {
 	Warnings diag.List
 
 	managers []string
+	// isMany says that each app has a folder of its own.
+	isMany bool
 }
 
 // Import describes a workload and the objects that come with it.
@@ -81,7 +86,7 @@ func Import(
 		case cluster.IsInventory(object), history.IsPart(object):
 		case holdsSecret(object) && !options.WithSecrets:
 			references = append(references, Placement{object.ID().String(), Reference, []string{}})
-		case object.Text("metadata", "annotations", "helm.sh/hook") != "":
+		case isHook(object):
 			hooks = append(hooks, object)
 		default:
 			kept = append(kept, object)
@@ -96,6 +101,9 @@ func Import(
 	}
 	if protected {
 		d.tree["protect"] = true
+	}
+	if options.needs != "" {
+		add(d.tree, "needs", options.needs)
 	}
 	put(d.tree, "keep", leftOut(options.Applied, kept))
 	d.writeConfig()
@@ -142,6 +150,10 @@ func shortestDraft(
 		}
 	}
 	return nil, err
+}
+
+func isHook(object manifest.Object) bool {
+	return object.Text("metadata", "annotations", "helm.sh/hook") != ""
 }
 
 func holdsSecret(object manifest.Object) bool {

@@ -26,7 +26,8 @@ func ReadFiles(
 			objects, findings = append(objects, found...), append(findings, problems...)
 		}
 	}
-	for _, name := range names {
+	var addPath func(name string)
+	addPath = func(name string) {
 		switch {
 		case name == "-":
 			add(files.Files.ReadStream("<stdin>", stdin))
@@ -36,16 +37,45 @@ func ReadFiles(
 			built, err := build(ctx, name, files.Files)
 			objects = append(objects, built...)
 			findings.Add(err)
-		default: // as kubectl apply -f reads a folder
-			for _, entry := range files.List(name) {
-				path := filepath.Join(name, entry)
-				if slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(path)) && !files.IsDir(path) {
-					add(files.Read(path))
-				}
+		default:
+			paths, problems := manifestsIn(files, name)
+			findings = append(findings, problems...)
+			for _, path := range paths {
+				addPath(path)
 			}
 		}
 	}
+	for _, name := range names {
+		addPath(name)
+	}
 	return objects, findings
+}
+
+// manifestsIn lists a folder's own manifests, as kubectl apply -f does. If it has none, it lists the folders that do.
+func manifestsIn(files *workspace.Workspace, dir string) (paths []string, findings diag.List) {
+	isManifest := func(name string) bool { return slices.Contains([]string{".yml", ".yaml", ".json"}, filepath.Ext(name)) }
+	var folders []string
+	for _, entry := range files.List(dir) {
+		switch path := filepath.Join(dir, entry); {
+		case !files.IsDir(path):
+			if isManifest(path) {
+				paths = append(paths, path)
+			}
+		case !strings.HasPrefix(entry, "."):
+			below, err := files.Walk(path, nil)
+			if findings.Add(err); slices.ContainsFunc(below, isManifest) {
+				folders = append(folders, path)
+			}
+		}
+	}
+	if paths == nil {
+		return folders, findings
+	}
+	for _, folder := range folders {
+		findings.Add(diag.Warnf(diag.InFile(folder), "this folder is not read").Under("import", "").
+			Fix("if its objects belong to the app, give it a -f of its own"))
+	}
+	return paths, findings
 }
 
 // build returns the objects of a kustomization. It fetches nothing, and a part that it lacks is an error.

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/output"
 )
 
@@ -14,11 +15,12 @@ type Report struct {
 	Objects []Placement `json:"objects" secret:"none"`
 	// Managers would go on managing the objects' fields after an apply.
 	Managers []string `json:"-"`
+	IsMany   bool     `json:"-"`
 }
 
 // MoveTo puts the result's files and warnings into a folder, and returns the report of writing them there.
 func (r *Result) MoveTo(dir string) Report {
-	report := Report{Dir: filepath.Clean(dir), Objects: r.Objects, Managers: r.managers}
+	report := Report{Dir: filepath.Clean(dir), Objects: r.Objects, Managers: r.managers, IsMany: r.isMany}
 	for i, file := range r.Files {
 		report.Files = append(report.Files, file.Path)
 		r.Files[i].Path = filepath.Join(dir, file.Path)
@@ -50,11 +52,14 @@ func (r Report) printTable(p *output.Page) {
 	p.Table(table)
 	p.Blank()
 	next := "kubectl kustz diff"
-	if r.Dir != "." {
+	what := "app"
+	if r.IsMany {
+		next, what = next+" -R "+followup.Quote(r.Dir), "apps"
+	} else if r.Dir != "." {
 		next += " in " + r.Dir
 	}
-	p.Linef(output.Plain, "Wrote %s. Next: %s compares the app with the cluster.", output.Count(len(r.Files), "file"),
-		next)
+	p.Linef(output.Plain, "Wrote %s. Next: %s compares the %s with the cluster.", output.Count(len(r.Files), "file"),
+		next, what)
 	if len(r.Managers) > 0 {
 		p.Linef(output.Plain, "Give the first apply --take-over %s, or a field that you drop later will stay.",
 			strings.Join(r.Managers, ","))

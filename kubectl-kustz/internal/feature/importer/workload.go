@@ -16,13 +16,11 @@ func mayBeService(id manifest.ID) bool {
 func workloadFirst(objects []manifest.Object, options Options) error {
 	var candidates []manifest.Object
 	var names []string
-	seen := map[manifest.ID]bool{}
+	if err := checkRepeats(objects); err != nil {
+		return err
+	}
 	for _, object := range objects {
 		id := object.ID()
-		if seen[id] {
-			return failure("%s is given twice", id).Fix("keep one of them")
-		}
-		seen[id] = true
 		if !mayBeService(id) {
 			continue
 		}
@@ -52,6 +50,17 @@ func workloadFirst(objects []manifest.Object, options Options) error {
 	copy(objects[1:], objects[:at])
 	objects[0] = workload
 	return checkNamespace(own, options)
+}
+
+func checkRepeats(objects []manifest.Object) error {
+	seen := map[manifest.ID]bool{}
+	for _, object := range objects {
+		if seen[object.ID()] {
+			return failure("%s is given twice", object.ID()).Fix("keep one of them")
+		}
+		seen[object.ID()] = true
+	}
+	return nil
 }
 
 func checkNamespace(own manifest.ID, options Options) error {

@@ -14,7 +14,7 @@ import (
 
 // Check does the dry runs that only an apply needs. Its findings and its error are as those of Plan.
 func (p *Plans) Check(ctx context.Context, force bool) error {
-	return p.ask(ctx, func(i int, _ *App) error { return p.plans[i].Check(ctx, force) })
+	return p.apps.ask(ctx, func(i int, _ *App) error { return p.plans[i].Check(ctx, force) })
 }
 
 // CheckDiscards is for a run in which no app is broken.

@@ -44,9 +44,7 @@ func (ApplyReport) Formats() []output.Format[ApplyReport] {
 
 // printTable only counts the unchanged objects, which are most of a large repository.
 func (r ApplyReport) printTable(p *output.Page) {
-	table := output.Table{Columns: []output.Column{
-		{Title: "APP"}, {Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Elastic: true, Optional: true},
-	}}
+	table := outcomeTable()
 	counts := map[cluster.Action]int{}
 	var labels []Label
 	for _, app := range r.Apps {
@@ -54,8 +52,7 @@ func (r ApplyReport) printTable(p *output.Page) {
 		for _, outcome := range app.Objects {
 			counts[outcome.Action]++
 			if outcome.Action != cluster.Unchanged || outcome.Reason != "" {
-				table.Add(output.Cell{Text: app.ID}, output.Cell{Text: outcome.Object}, outcome.Action.Cell(),
-					output.Cell{Text: outcome.Reason})
+				addOutcome(&table, app.Label, outcome)
 			}
 		}
 	}
@@ -68,6 +65,17 @@ func (r ApplyReport) printTable(p *output.Page) {
 	if r.DryRun {
 		p.Linef(output.Bold, "This was a dry run; nothing was changed.")
 	}
+}
+
+func outcomeTable() output.Table {
+	return output.Table{Columns: []output.Column{
+		{Title: "APP"}, {Title: "OBJECT"}, {Title: "ACTION"}, {Title: "NOTE", Elastic: true, Optional: true},
+	}}
+}
+
+func addOutcome(table *output.Table, app Label, outcome cluster.Outcome) {
+	table.Add(output.Cell{Text: app.ID}, output.Cell{Text: outcome.Object}, outcome.Action.Cell(),
+		output.Cell{Text: outcome.Reason})
 }
 
 // countActions is "2 objects created, 7 unchanged". It has each action that occurred, in the order of the alphabet.

@@ -37,7 +37,7 @@ func Plan(ctx context.Context, client *cluster.Client, apps Apps, options cluste
 	}
 	p := &Plans{apps: apps, plans: make([]*cluster.Plan, len(apps)), client: client, options: options}
 	p.kinds, p.deferred = kinds, make([][]manifest.Object, len(apps))
-	err := p.ask(ctx, func(i int, app *App) error {
+	err := apps.ask(ctx, func(i int, app *App) error {
 		var objects []manifest.Object
 		objects, p.deferred[i] = p.splitDeferred(ctx, app)
 		plan, err := client.Plan(ctx, app.Project, objects, options)
@@ -65,9 +65,9 @@ func Plan(ctx context.Context, client *cluster.Client, apps Apps, options cluste
 }
 
 // ask is Each for requests. Once the cluster is out of reach it starts no more, since each would wait for a timeout.
-func (p *Plans) ask(ctx context.Context, work func(i int, app *App) error) error {
+func (apps Apps) ask(ctx context.Context, work func(i int, app *App) error) error {
 	var unreachable atomic.Pointer[diag.List]
-	err := p.apps.Each(ctx, func(i int, app *App) error {
+	err := apps.Each(ctx, func(i int, app *App) error {
 		if unreachable.Load() != nil {
 			return nil //nolint:nilerr // the first such error is returned below
 		}
