@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
@@ -29,7 +30,7 @@ func Check(objects []Object, patches []Patch) (findings diag.List) {
 	manifests := make([]manifest.Object, len(objects))
 	for i, object := range objects {
 		manifests[i] = object.Manifest()
-		findings = append(findings, object.Discarded(nil)...)
+		findings = slices.Concat(findings, object.Discarded(nil), object.discardedValues(), object.quotedArguments())
 	}
 	checker := strict.New(manifests...)
 	for i, object := range manifests {

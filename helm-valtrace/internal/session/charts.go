@@ -30,7 +30,7 @@ type loadedChart struct {
 func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, error) {
 	wanted := j.Target.Chart
 	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
-		wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
+		wanted.Tags, wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
 	owner := cmp.Or(j.Charts, j.Session)
 	loaded, err := owner.charts.Get(key, func() (*loadedChart, error) { return owner.loadChart(ctx, e, j.Target) })
 	if err != nil {

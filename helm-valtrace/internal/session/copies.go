@@ -32,8 +32,7 @@ func (f *chartFinder) atHand(wanted target.Chart, download func() (*engine.Chart
 	if err != nil {
 		return nil, err
 	}
-	version := versionOf(wanted)
-	if i := slices.IndexFunc(copies, func(c chartCopy) bool { return inRange(version, c.version.Original()) }); i >= 0 {
+	if i := slices.IndexFunc(copies, func(c chartCopy) bool { return isWanted(wanted, c.version) }); i >= 0 {
 		return f.loadCopy(wanted, copies[i])
 	}
 	chart, err := f.fetched(wanted, download)
@@ -61,8 +60,9 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 	}
 	// An address with a tag, a digest or a file name has only one chart, whatever its version.
 	if name := path.Base(wanted.Reference); name == baseName(name) {
-		version := cmp.Or(wanted.Version, map[bool]string{false: "*", true: ">0.0.0-0"}[f.Fetch.Devel])
-		cached = slices.DeleteFunc(cached, func(a fetch.Archive) bool { return !inRange(version, a.Version.Original()) })
+		ranged := wanted
+		ranged.Version = cmp.Or(wanted.Version, map[bool]string{false: "*", true: ">0.0.0-0"}[f.Fetch.Devel])
+		cached = slices.DeleteFunc(cached, func(a fetch.Archive) bool { return !isWanted(ranged, a.Version) })
 	}
 	if len(cached) > 0 {
 		newest := slices.MaxFunc(cached, func(a, b fetch.Archive) int { return a.Version.Compare(b.Version) })
@@ -76,7 +76,7 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 
 func (f *chartFinder) loadCopy(wanted target.Chart, found chartCopy) (*engine.Chart, error) {
 	version := found.version.Original()
-	use := chartUse{wanted: wanted, copied: found.name, standsIn: !inRange(versionOf(wanted), version)}
+	use := chartUse{wanted: wanted, copied: found.name, standsIn: !isWanted(wanted, found.version)}
 	f.uses = append(f.uses, use)
 	switch {
 	case use.standsIn:
@@ -146,6 +146,11 @@ func versionOf(wanted target.Chart) string {
 
 func label(wanted target.Chart) string {
 	return strings.TrimSpace(baseName(wanted.Reference) + " " + versionOf(wanted))
+}
+
+func isWanted(wanted target.Chart, found *semver.Version) bool {
+	version := versionOf(wanted)
+	return inRange(version, found.Original()) && (target.IsVersion(version) || wanted.Tags.Allows(found.Original()))
 }
 
 // inRange tells two builds of one version apart, which a range of semver does not.

@@ -115,7 +115,7 @@ func (f *chartFinder) remote(wanted target.Chart, depth int) (*engine.Chart, err
 func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 	name := strings.TrimPrefix(layer.Redact(wanted.RepoURL)+"/"+layer.Redact(wanted.Reference), "/")
 	name = strings.TrimSuffix(name+"@"+wanted.Version, "@")
-	return f.files.Get(f.engine.Module()+" "+name, func() (*engine.Chart, error) {
+	return f.files.Get(fmt.Sprint(f.engine.Module(), " ", name, wanted.Tags), func() (*engine.Chart, error) {
 		location, err := f.download(wanted)
 		if err != nil {
 			hint := "check the name, the version and Helm's credentials"
@@ -134,7 +134,7 @@ func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 // Helm 3's would take a folder of the same name in place of the chart, which no GitOps tool does.
 func (f *chartFinder) download(wanted target.Chart) (string, error) {
 	options := f.Fetch
-	options.Version, options.RepoURL = wanted.Version, wanted.RepoURL
+	options.Version, options.RepoURL, options.Tags = wanted.Version, wanted.RepoURL, wanted.Tags
 	client := f.client(engine.New(4))
 	options.Anonymous = !f.trusts(wanted.Address())
 	if entry := client.Repository(wanted.RepoURL); entry != nil {

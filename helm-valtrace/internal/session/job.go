@@ -29,6 +29,8 @@ type Job struct {
 
 	log  *jobLog
 	uses []chartUse
+	// served is nil until a chart is open, and where the repository does not tell the cluster.
+	served *served
 	// generates says that the names of other apps come from its render, so that nothing private may go into that.
 	generates bool
 	progress  func(func() string) func()
@@ -51,7 +53,7 @@ func (s *Session) newJob(t target.Target, progress func(func() string) func()) *
 // For returns the job at work on another target, whose values will stand in the same report.
 func (j *Job) For(t target.Target) *Job {
 	other := *j
-	other.Target, other.uses = t, nil
+	other.Target, other.uses, other.served = t, nil, nil
 	j.Secrets.Add(t.Secrets...)
 	if t.IsDeclared() {
 		j.Secrets.Publish(t.ID, t.Name, t.Namespace)
@@ -139,7 +141,7 @@ func (j *Job) Open(ctx context.Context) (*provenance.Chart, *layer.Stack, error)
 	}); err != nil {
 		return nil, nil, err
 	}
-	j.settle(chart, user)
+	j.settle(ctx, chart, user)
 	if ShiftsArguments(userErr) {
 		return nil, nil, userErr
 	}
@@ -147,14 +149,14 @@ func (j *Job) Open(ctx context.Context) (*provenance.Chart, *layer.Stack, error)
 }
 
 // Read is Open for one more target of a chart that is open already.
-func (j *Job) Read(chart *provenance.Chart) (*layer.Stack, error) {
+func (j *Job) Read(ctx context.Context, chart *provenance.Chart) (*layer.Stack, error) {
 	user, err := j.Reader(chart.Engine, chart).Read(chart.Engine, j.Target.Layers)
-	j.settle(chart, user)
+	j.settle(ctx, chart, user)
 	return user, err
 }
 
 // settle keeps the splits whose keys the chart does not know, and makes secrets of them.
-func (j *Job) settle(chart *provenance.Chart, user *layer.Stack) {
+func (j *Job) settle(ctx context.Context, chart *provenance.Chart, user *layer.Stack) {
 	j.Note(user.Unread...)
 	j.log.lacksValues = j.log.lacksValues || len(user.Unread) > 0 || target.HasUnknown(user.Root)
 	user.Splits = slices.DeleteFunc(user.Splits, func(s layer.Split) bool { return mentions(chart, s.Path[0]) })
@@ -162,6 +164,7 @@ func (j *Job) settle(chart *provenance.Chart, user *layer.Stack) {
 		split.Hide(j.Secrets)
 	}
 	j.learnUse(chart, user)
+	j.askCluster(ctx, chart, user)
 }
 
 // mentions reports whether a chart has a use for a top-level key.
@@ -212,6 +215,16 @@ func (j *Job) Trace(ctx context.Context) (*provenance.Trace, error) {
 
 // RenderOptions are what the target's templates see.
 func (j *Job) RenderOptions() engine.RenderOptions {
+	options := j.ownOptions()
+	if j.served != nil {
+		found, _ := j.served.found()
+		options.APIVersions = append(options.APIVersions, found...)
+	}
+	return options
+}
+
+// ownOptions are RenderOptions without what other apps install.
+func (j *Job) ownOptions() engine.RenderOptions {
 	options := engine.RenderOptions{
 		Name:        cmp.Or(j.Target.Name, target.DefaultName),
 		Namespace:   cmp.Or(j.Target.Namespace, j.Settings.Namespace()),

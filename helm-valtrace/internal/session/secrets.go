@@ -15,7 +15,7 @@ func (j *Job) learnUse(chart *provenance.Chart, user *layer.Stack) {
 	if chart == nil || j.ShowSecrets {
 		return
 	}
-	options := j.RenderOptions()
+	options := j.ownOptions()
 	options.Lenient = true
 	manifests, isWhole := engine.RenderSecrets(chart.Engine, chart.Chart, user.Values, options)
 	if isWhole && !j.Secrets.MayLearn(manifests, user.Values) {

@@ -71,6 +71,7 @@ type Session struct {
 	stores   workers.Results[string, *release.Store]
 	files    workers.Results[string, *engine.Chart]
 	charts   workers.Results[string, *loadedChart]
+	defined  workers.Results[string, []string]
 	schemas  *schema.Set
 	setUp    sync.Once
 }

@@ -81,6 +81,8 @@ type Chart struct {
 	Version string
 	// VersionField is the field that asks for the version, if a repository has one.
 	VersionField *values.Node
+	// Tags is how its tool picks a chart in a registry.
+	Tags Tags
 	// Local says that Reference is a folder or an archive in the workspace.
 	Local bool
 	// Unreachable says why Helm cannot fetch it, so that only a copy of that name will do.

@@ -69,7 +69,7 @@ func splitCRDs(file []byte) []crdDocument {
 	var documents []crdDocument
 	for text := range bytes.SplitSeq(file, []byte("\n---")) {
 		documents = append(documents, crdDocument{kinds: kindsIn(text), objects: sync.OnceValue(func() []manifest.Object {
-			objects, _ := manifest.Parse(withoutDescriptions(text)) // a broken file leaves its kind unchecked
+			objects, _ := manifest.Parse(manifest.WithoutDescriptions(text)) // a broken file leaves its kind unchecked
 			return objects
 		})})
 	}
@@ -87,27 +87,4 @@ func kindsIn(document []byte) []string {
 		}
 	}
 	return kinds
-}
-
-// withoutDescriptions drops the prose of a schema, which is three quarters of the time that it takes to parse.
-func withoutDescriptions(document []byte) []byte {
-	var kept []byte
-	const notInside = -1
-	inside := notInside
-	for line := range bytes.Lines(document) {
-		text := bytes.TrimLeft(line, " ")
-		indent := len(line) - len(text)
-		if inside != notInside && (indent > inside || len(bytes.TrimSpace(text)) == 0) {
-			continue
-		}
-		inside = notInside
-		// A property that is named description has a map, which starts on the next line or with a brace.
-		prose, isDescription := bytes.CutPrefix(text, []byte("description: "))
-		if prose = bytes.TrimSpace(prose); isDescription && len(prose) > 0 && !bytes.ContainsAny(prose[:1], "{&*#") {
-			inside = indent
-			continue
-		}
-		kept = append(kept, line...)
-	}
-	return kept
 }

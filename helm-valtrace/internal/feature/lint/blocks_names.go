@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
-	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/kube/strict"
 	"kustz-valtrace/shared/values"
 )
@@ -14,24 +14,24 @@ import (
 // checkByName covers the blocks that the render says nothing about: their feature is off, their kind has no CRD in the
 // chart, or a template mangles them. It goes by the names that charts give to Kubernetes' blocks, as in podAnnotations.
 func (b *blockLinter) checkByName() {
-	shapes := b.blockShapes()
+	blocks := newUsualBlocks()
 	(&site{node: b.User.Root}).walkAll(func(block *site) bool {
 		key, node := block.route, block.node
 		if block.isItem() || b.Trace.IsOff(key) {
 			return false
 		}
-		choices := shapesByName(shapes, key[len(key)-1])
-		if len(choices) == 0 || node.Kind == values.Scalar || !b.isPassedWhole(key) {
+		usual := blocks.of(key[len(key)-1])
+		if usual.field == "" || node.Kind == values.Scalar || !b.isPassedWhole(key) {
 			return true
 		}
-		problems := fewestProblems(choices, node.Plain())
+		problems := usual.problems(node.Plain())
 		if hasForeignItem(node, problems) {
 			return false // the chart has a form of its own under this name
 		}
 		for _, problem := range problems {
 			at := slices.Concat(block.field, problem.Field)
 			i := slices.IndexFunc(b.sites, func(s *site) bool { return slices.Equal(s.field, at) })
-			if i >= 0 && !b.reported[b.sites[i].node.Origin] && b.isSlip(key, b.sites[i], problem) {
+			if i >= 0 && !b.reported[b.sites[i].node.Origin] && b.isSlip(key, usual, b.sites[i], problem) {
 				_ = b.reportAt(b.sites[i], problem, "")
 			}
 		}
@@ -56,76 +56,60 @@ func hasForeignItem(list *values.Node, problems []strict.Problem) bool {
 	return false
 }
 
-// blockShapes returns the shapes of the usual blocks, by the endings of their keys in lower case.
-func (b *blockLinter) blockShapes() map[string][]*strict.Shape {
-	workload := b.checker.Shape(manifest.Object{"apiVersion": "apps/v1", "kind": "Deployment"})
-	pod := workload.Field("spec").Field("template").Field("spec")
-	container := pod.Field("containers").Item()
-	shapes := map[string][]*strict.Shape{
-		"podsecuritycontext":       {pod.Field("securityContext")},
-		"containersecuritycontext": {container.Field("securityContext")},
-		"sidecars":                 {pod.Field("containers")},
-		"envs":                     {container.Field("env")},
-		"envvars":                  {container.Field("env")},
-		"lifecyclehooks":           {container.Field("lifecycle")},
-	}
-	add := func(parent *strict.Shape, names ...string) {
-		for _, name := range names {
-			shapes[strings.ToLower(name)] = append(shapes[strings.ToLower(name)], parent.Field(name))
-		}
-	}
-	add(workload.Field("metadata"), "annotations", "labels")
-	add(pod, "affinity", "containers", "dnsConfig", "hostAliases", "nodeSelector", "securityContext", "tolerations",
-		"topologySpreadConstraints", "volumes")
-	add(container, "env", "envFrom", "lifecycle", "livenessProbe", "readinessProbe", "resources", "securityContext",
-		"startupProbe", "volumeMounts")
-	return shapes
-}
-
-// shapesByName takes the longest ending that starts at a word of the name.
-func shapesByName(shapes map[string][]*strict.Shape, name string) []*strict.Shape {
-	for i := range len(name) {
-		startsWord := i == 0 || 'A' <= name[i] && name[i] <= 'Z'
-		if found := shapes[strings.ToLower(name[i:])]; startsWord && found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-// fewestProblems checks a value against the shape that suits it best: securityContext may be a pod's or a container's.
-func fewestProblems(shapes []*strict.Shape, value any) []strict.Problem {
-	best := shapes[0].Check(value)
-	for _, shape := range shapes[1:] {
-		if problems := shape.Check(value); len(problems) < len(best) {
-			best = problems
-		}
-	}
-	return best
-}
-
 // isPassedWhole reports whether the templates take whatever stands under a key, and pick no names out of it.
 func (b *blockLinter) isPassedWhole(key values.Path) bool {
 	return b.reads.Of(key) != references.Unread && b.reads.Of(key.Child(blockMarker)) != references.Unread
 }
 
 // isSlip decides whether a problem in the block at key is worth a warning although no render has shown it.
-func (b *blockLinter) isSlip(key values.Path, at *site, problem strict.Problem) bool {
+func (b *blockLinter) isSlip(key values.Path, usual usualBlock, at *site, problem strict.Problem) bool {
 	defaults := b.chartValues(at.key())
-	if problem.Kind == strict.UnknownField {
-		isCharts := b.reads.Of(at.route) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
-		return !isCharts && (problem.Nearest != "" || problem.Belongs != nil)
-	}
 	if len(problem.Field) == 0 {
 		// Some charts have a form of their own, such as a map of variables, and some take either.
 		hasKubernetesForm := func(n *values.Node) bool { return strict.TypeOf(n.Plain()) == problem.Wanted }
 		return !isEmpty(at.node) && slices.ContainsFunc(defaults, hasKubernetesForm) &&
 			(problem.Wanted == strict.Map || b.isIdle(key))
 	}
-	// A template may quote a value or put one into its place, so only a block that it does not reach is judged.
-	isTemplate := strings.Contains(at.node.Text, "{{")
-	hasOwnForm := values.KindOf(at.node.Plain()) != values.Scalar || problem.Wanted == strict.Map
-	return !isTemplate && !hasOwnForm && !b.reads.Prints(at.key()) && b.isIdle(key)
+	isCharts := b.reads.Of(at.route) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
+	// The name alone proves little inside a program's settings, or over a map that holds one block under each name.
+	holdsBlocks := !at.node.IsLeaf() && len(problem.Field) == 1 && len(usual.problems(at.node.Plain())) == 0
+	isPlain := b.reads.Of(key) == references.Named && !isCharts
+	switch {
+	case problem.Kind == strict.UnknownField:
+		return !isCharts && (problem.Nearest != "" || problem.Belongs != nil) || isPlain && !holdsBlocks && b.isIdle(key)
+	case strings.Contains(at.node.Text, "{{"):
+		return false
+	case at.node.Kind != values.Scalar || problem.Wanted == strict.Map:
+		return isPlain && problem.Wanted == strict.Text && !problem.Field[0].IsItem() && b.isIdle(key)
+	}
+	// A template may quote a value or put one into its place.
+	return !b.reads.Prints(at.key()) && b.isIdle(key) || problem.NeedsQuotes() && b.landsUnquoted(usual, at)
+}
+
+// landsUnquoted reports whether, with its component on, a value reaches a field of the block's name as it is.
+// That also covers a custom resource whose definition is not at hand.
+func (b *blockLinter) landsUnquoted(usual usualBlock, at *site) (lands bool) {
+	user, label := b.rendered.user, "with"
+	for depth := 1; depth < len(at.key()); depth++ {
+		for _, name := range []string{"enabled", "create"} {
+			toggle := at.key()[:depth].Child(name)
+			if node := b.Trace.Find(toggle); node != nil && node.Value == false {
+				user, label = values.Put(user, toggle, true), label+" "+toggle.String()
+			}
+		}
+	}
+	for file, text := range b.renderOnce(label, user) {
+		if engine.IsNotes(file) || !strings.Contains(text, at.name()) {
+			continue
+		}
+		objects, _ := parseOutput(file, text)
+		(&site{node: &values.Node{Items: objects}}).walk(func(s *site) bool {
+			isSame := s.name() == at.name() && !s.node.Quoted && s.node.Text == at.node.Text
+			lands = lands || isSame && slices.Contains(s.above.route[max(0, len(s.route)-3):], usual.field)
+			return !lands
+		})
+	}
+	return lands
 }
 
 // chartValues returns what the values.yaml files have at a key.

@@ -31,11 +31,6 @@ type Claim struct {
 	Content string `secret:"none"`
 }
 
-// hasCluster is false where only the command line of the app's tool says where it goes.
-func hasCluster(t target.Target) bool {
-	return t.Cluster != "" || deploy.Tool(t.Tool) == deploy.Flux || t.Source() == target.FromKustz
-}
-
 // deployed hands the objects of a release over. Whether another app has one of them shows only at the end.
 func (l *linter) deployed() {
 	r := l.rendered
@@ -130,43 +125,19 @@ func duplicateObjects(apps repository.Apps, claims [][]Claim) (results []AppResu
 	return results
 }
 
-// clusterOf names an app's cluster. Each Argo CD has its own names for clusters, such as "in-cluster". So two apps
-// share one only if the same chart makes them, or if one folder or one kustomization declares them.
+// clusterOf takes two Applications without a parent for those of one Argo CD only if one folder declares them.
 func clusterOf(app target.Target, all []target.Target) string {
-	cluster := app.Tool + " " + app.Cluster
-	if deploy.Tool(app.Tool) != deploy.ArgoCD || strings.Contains(app.Cluster, "://") {
-		return cluster
+	cluster, isLoose := app.ClusterAmong(all)
+	if isLoose {
+		return cluster + " in " + path.Dir(app.Origin.Source)
 	}
-	top := path.Dir(app.ID)
-	if declarationOf(app).Object == "Application/"+path.Base(top) {
-		top = path.Dir(top) // it has several sources
-	}
-	if top == "." {
-		top = "in " + path.Dir(app.Origin.Source)
-	}
-	for range all {
-		i := slices.IndexFunc(all, func(parent target.Target) bool {
-			return parent.IsRelease() && parent.ID == declarationOf(app).Within
-		})
-		if i < 0 {
-			break
-		}
-		app, top = all[i], "below "+all[i].ID
-	}
-	return cluster + " " + top
-}
-
-func declarationOf(app target.Target) target.Declaration {
-	if len(app.DeclaredBy) == 0 {
-		return target.Declaration{}
-	}
-	return app.DeclaredBy[0]
+	return cluster
 }
 
 // areSources reports whether two apps are one, or sources of one Application, where the later is meant to win.
 func areSources(a, b target.Target) bool {
-	declared := declarationOf(a).Object
-	if deploy.Tool(a.Tool) != deploy.ArgoCD || declared != declarationOf(b).Object {
+	declared := a.Declaration().Object
+	if deploy.Tool(a.Tool) != deploy.ArgoCD || declared != b.Declaration().Object {
 		return a.ID == b.ID
 	}
 	areSiblings := path.Dir(a.ID) == path.Dir(b.ID) && path.Dir(a.ID) != "." && (a.IsRelease() || b.IsRelease())
@@ -178,5 +149,5 @@ func areSources(a, b target.Target) bool {
 
 // ownID is an app's ID without that of the release that declares it.
 func ownID(app target.Target) string {
-	return strings.TrimPrefix(app.ID, declarationOf(app).Within+"/")
+	return strings.TrimPrefix(app.ID, app.Declaration().Within+"/")
 }

@@ -32,8 +32,11 @@ func slipKinds() []slipKind {
 	return []slipKind{
 		{"misspelt", fromEachKey(misspelt)},
 		{"indented", fromEachKey(indentedShort)},
+		{"too-far", fromEachKey(indentedFar)},
 		{"quoted", fromEachKey(quotedSwitch)},
 		{"kubernetes", fromEachKey(insideBlock)},
+		{"switched-off", fromEachKey(insideIdleBlock)},
+		{"annotation", fromEachKey(numberInAnnotation)},
 	}
 }
 
@@ -64,8 +67,7 @@ func nested(path values.Path, value any) string {
 	for depth, name := range path {
 		fmt.Fprintf(&text, "\n%s%q:", strings.Repeat("  ", depth), name)
 	}
-	data, _ := json.Marshal(value) // it came from JSON
-	return text.String()[1:] + " " + string(data) + "\n"
+	return text.String()[1:] + " " + asJSON(value) + "\n"
 }
 
 func (c *publicChart) has(path values.Path) bool {
@@ -108,6 +110,28 @@ func indentedShort(chart *publicChart, random *rand.Rand, path values.Path, valu
 		lines := strings.SplitAfter(s.text, "\n")
 		s.text = nested(parent.Child(other), others.Fields[other].Plain()) + lines[len(typed)-1]
 		s.line, s.about = len(path)+1, path.String()+" after "+other
+	}
+	return s, !chart.has(typed)
+}
+
+// indentedFar moves a key into a map beside it. Half of the time one of that map's own keys stands above it.
+func indentedFar(chart *publicChart, random *rand.Rand, path values.Path, value any) (slip, bool) {
+	parent, name := path[:len(path)-1], path[len(path)-1]
+	siblings := values.FromPlain(chart.Values, chart.Origin("")).Find(parent...)
+	hosts := slices.DeleteFunc(siblings.Names(), func(other string) bool {
+		return other == name || siblings.Fields[other].Kind != values.Map
+	})
+	if len(hosts) == 0 {
+		return slip{}, false
+	}
+	host := hosts[random.IntN(len(hosts))]
+	typed := parent.Child(host, name)
+	s := slip{text: nested(typed, value), line: len(typed), name: name, about: path.String() + " under " + host}
+	if names := siblings.Fields[host].Names(); len(names) > 0 && random.IntN(2) == 0 {
+		other := names[random.IntN(len(names))]
+		lines := strings.SplitAfter(s.text, "\n")
+		s.text = nested(parent.Child(host, other), siblings.Find(host, other).Plain()) + lines[len(typed)-1]
+		s.line, s.about = s.line+1, s.about+" after "+other
 	}
 	return s, !chart.has(typed)
 }
@@ -157,23 +181,75 @@ func insideBlock(chart *publicChart, random *rand.Rand, path values.Path, _ any)
 		return slip{}, false
 	}
 	b := fitting[random.IntN(len(fitting))]
-	base := chart.base()
+	s := slip{base: asJSON(chart.switchedOn(path)), text: nested(path, json.RawMessage(b.bad)), line: len(path)}
+	s.name, s.about = b.name, path.String()+": "+b.bad
+	const workload = `(?m)^kind: (Deployment|StatefulSet|DaemonSet|Job|CronJob)\b`
+	return s, chart.lands(path, b.good, workload, `\b\D?4217(\b|[mM])`)
+}
+
+// insideIdleBlock is insideBlock for a component that is off, where the mistake waits for the day when it is on.
+func insideIdleBlock(chart *publicChart, random *rand.Rand, path values.Path, value any) (slip, bool) {
+	if len(chart.switchesOf(path[:len(path)-1])) == 0 {
+		return slip{}, false
+	}
+	s, ok := insideBlock(chart, random, path, value)
+	return chart.switchedOff(s, path), ok
+}
+
+// numberInAnnotation plants a number or a boolean where a render shows that no template quotes it.
+// Half of the components that have a switch are then off.
+func numberInAnnotation(chart *publicChart, random *rand.Rand, path values.Path, value any) (slip, bool) {
+	isMap := value == nil || values.KindOf(value) == values.Map
+	if !isMap || !regexp.MustCompile(`([aA]nnotations|[lL]abels)$`).MatchString(path[len(path)-1]) {
+		return slip{}, false
+	}
+	text := []string{"4217", "true"}[random.IntN(2)]
+	bad := `{"example.com/slip": ` + text + `}`
+	s := slip{base: asJSON(chart.switchedOn(path)), text: nested(path, json.RawMessage(bad)), line: len(path)}
+	s.name, s.about = "example.com/slip", path.String()+": "+bad
+	if len(chart.switchesOf(path[:len(path)-1])) > 0 && random.IntN(2) == 0 {
+		s = chart.switchedOff(s, path)
+	}
+	return s, chart.lands(path, bad, `(?m)example\.com/slip"?: ?`+text+`\b`)
+}
+
+// switchesOf lists the keys called enabled on the way to a key, outermost first.
+func (c *publicChart) switchesOf(path values.Path) (switches []values.Path) {
 	for depth := 1; depth <= len(path); depth++ {
-		if toggle := path[:depth].Child("enabled"); chart.has(toggle) {
-			base = values.Put(base, toggle, true)
+		if toggle := path[:depth].Child("enabled"); c.has(toggle) {
+			switches = append(switches, toggle)
 		}
 	}
-	var good any
-	_ = json.Unmarshal([]byte(b.good), &good) // the table is valid
-	manifests, err := chart.template(values.Put(base, path, good))
-	workload := regexp.MustCompile(`(?m)^kind: (Deployment|StatefulSet|DaemonSet|Job|CronJob)\b`)
-	lands := slices.ContainsFunc(manifests, func(m engine.Manifest) bool {
-		return workload.MatchString(m.Text) && regexp.MustCompile(`\b\D?4217(\b|[mM])`).MatchString(m.Text)
+	return switches
+}
+
+func (c *publicChart) switchedOn(path values.Path) map[string]any {
+	base := c.base()
+	for _, toggle := range c.switchesOf(path) {
+		base = values.Put(base, toggle, true)
+	}
+	return base
+}
+
+func (c *publicChart) switchedOff(s slip, path values.Path) slip {
+	s.base = asJSON(values.Put(c.base(), c.switchesOf(path)[0], false))
+	s.about += " (off)"
+	return s
+}
+
+// lands reports whether, with a value in JSON at a key whose component is on, one object matches all the patterns.
+func (c *publicChart) lands(path values.Path, value string, patterns ...string) bool {
+	var parsed any
+	_ = json.Unmarshal([]byte(value), &parsed) // the tables are valid
+	manifests, err := c.template(values.Put(c.switchedOn(path), path, parsed))
+	return err == nil && slices.ContainsFunc(manifests, func(m engine.Manifest) bool {
+		return !slices.ContainsFunc(patterns, func(p string) bool { return !regexp.MustCompile(p).MatchString(m.Text) })
 	})
-	data, _ := json.Marshal(base) // it came from JSON
-	s := slip{base: string(data), text: nested(path, json.RawMessage(b.bad)), line: len(path), name: b.name}
-	s.about = path.String() + ": " + b.bad
-	return s, err == nil && lands
+}
+
+func asJSON(value any) string {
+	data, _ := json.Marshal(value) // it came from JSON
+	return string(data)
 }
 
 func (c *publicChart) template(user map[string]any) ([]engine.Manifest, error) {

@@ -24,7 +24,7 @@ import (
 
 // The targets of the measurement, which docs/rules.md describes.
 const (
-	leastCaught       = 0.95
+	leastCaught       = 0.97
 	mostWarningsAFile = 0.25
 )
 

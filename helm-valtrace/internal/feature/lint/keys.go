@@ -2,6 +2,8 @@ package lint
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
 	"kustz-valtrace/shared/diag"
@@ -18,15 +20,16 @@ type keyLinter struct {
 	*linter
 	// doubts are the findings that a render may turn into warnings, and needless those whose fix it may add to.
 	doubts, needless []*removal
+	blocks           func() usualBlocks
 }
 
 // unknownKeys applies unknown-key and misplaced-key.
 func (l *linter) unknownKeys() {
-	k := &keyLinter{linter: l}
+	k := &keyLinter{linter: l, blocks: sync.OnceValue(newUsualBlocks)}
 	for _, layer := range l.User.Layers {
 		k.words.eachUnknown(layer.Root, func(key *site, use keyUse) bool {
 			if use == accepted {
-				return !k.resemblesDocumented(key)
+				return !k.resemblesDocumented(key) && !k.belongsOutside(key)
 			}
 			k.stray(key, use)
 			return false
@@ -67,13 +70,20 @@ func (k *keyLinter) strayHint(key *site) (string, bool) {
 	if meant, ok := siblings.slipOf(name); ok && !below.isAdjacent {
 		return "did you mean " + key.above.spell(meant) + "?", true
 	}
-	if len(below.keys) > 0 {
+	if swapped := k.homesSwapped(key); len(swapped.keys) > 0 && !below.isAdjacent {
+		return swapped.hint(), true
+	}
+	alike := k.sameBlocks(key)
+	if len(below.keys) > 0 && (below.isAdjacent || len(alike) != 1) {
 		return below.hint(), true
 	}
-	if above := k.homesAbove(key); len(above.keys) > 0 {
-		return above.hint(), !isGlobal(key.route)
+	if above := k.homesAbove(key); len(above.keys) > 0 && len(alike) != 1 {
+		return above.hint(), !isGlobal(key.route) || isDistinct(key) && key.node.Origin.Kind == diag.File
 	}
-	if meant, ok := siblings.nearest(name); ok {
+	if len(alike) > 0 {
+		return "did you mean " + strings.Join(alike[:min(maxHomes, len(alike))], " or ") + "?", !isGlobal(key.route)
+	}
+	if meant, ok := siblings.nearest(name); ok && len(k.blocks().of(meant).problems(key.node.Plain())) == 0 {
 		return "did you mean " + key.above.spell(meant) + "?", true
 	}
 	if deeper := k.homesFarBelow(key); len(deeper.keys) > 0 {

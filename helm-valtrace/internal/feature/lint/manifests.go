@@ -28,7 +28,7 @@ func (q Question) askManifests(ctx context.Context, job *session.Job, r Report) 
 		finding.Origin.Via = ""
 		findings.Add(finding)
 	}
-	if hasCluster(job.Target) {
+	if job.Target.HasCluster() {
 		objects := lists.Map(built.Objects, func(object kustomize.Object) *values.Node { return object.Node })
 		r.Claims = claimsOf(job.Target, objects)
 	}

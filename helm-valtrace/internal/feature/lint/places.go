@@ -16,10 +16,12 @@ type homes struct {
 	isAdjacent bool
 }
 
+// maxHomes bounds the keys that one hint offers.
+const maxHomes = 3
+
 func (h homes) hint() string {
-	const most = 3
-	if len(h.keys) > most {
-		return "move it under the key that it is meant for, such as " + strings.Join(h.keys[:most], " or ")
+	if len(h.keys) > maxHomes {
+		return "move it under the key that it is meant for, such as " + strings.Join(h.keys[:maxHomes], " or ")
 	}
 	return "move it to " + strings.Join(h.keys, " or ")
 }
@@ -66,6 +68,30 @@ func (k *keyLinter) homesAbove(key *site) homes {
 		}
 	}
 	return homes{}
+}
+
+// homesSwapped is for a chart that groups the other way round, as resources.operator for operator.resources.
+func (k *keyLinter) homesSwapped(key *site) homes {
+	outer := key.above.above
+	if outer == nil || key.above.isItem() || len(k.words.defaults(outer.route.Child(key.name(), key.above.name()))) == 0 {
+		return homes{}
+	}
+	return homes{keys: []string{outer.spell(key.name(), key.above.name())}}
+}
+
+// sameBlocks lists the chart's other names for a block of Kubernetes', and only those that would take its content.
+func (k *keyLinter) sameBlocks(key *site) (keys []string) {
+	typed := k.blocks().of(key.name())
+	if typed.field == "" {
+		return nil
+	}
+	for _, name := range k.words.known(key.above.route).names {
+		block := k.blocks().of(name)
+		if block.sharesShape(typed) && key.above.node.Fields[name] == nil && len(block.problems(key.node.Plain())) == 0 {
+			keys = append(keys, key.above.spell(name))
+		}
+	}
+	return keys
 }
 
 // homesFarBelow is for a key that has lost several levels. It looks only in the maps that the layer itself has.

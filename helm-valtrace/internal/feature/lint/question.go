@@ -70,7 +70,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	if chart != nil && (failure == nil || q.Partial) {
 		in := q.Input(job, chart, user)
 		isWhole := failure == nil && len(user.Unread) == 0
-		if isWhole && hasCluster(job.Target) {
+		if isWhole && job.Target.HasCluster() {
 			in.Deploys = func(objects []*values.Node) { r.Claims = claimsOf(job.Target, objects) }
 		}
 		found, renderFailure := q.find(ctx, job, &in, isWhole)

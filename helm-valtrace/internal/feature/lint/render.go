@@ -44,6 +44,8 @@ type stop struct {
 	file, message string
 	// notYAML says that the template ran, and that Helm cannot read its output.
 	notYAML bool
+	// isLookup says that it fails because lookup finds nothing here.
+	isLookup bool
 	// key is the key of the user's that is to blame, or nil.
 	key *values.Key
 }
@@ -63,13 +65,15 @@ func render(ctx context.Context, in Input) *rendering {
 		if failure == nil {
 			return r
 		}
-		if i := r.culprit(keys, *failure); i >= 0 && isMalformed(keys[i], *failure) {
+		if r.needsLookup(*failure) {
+			failure.isLookup = true
+		} else if i := r.culprit(keys, *failure); i >= 0 && isMalformed(keys[i], *failure) {
 			failure.key = new(keys[i])
 			r.user = values.Without(r.user, keys[i].Path)
 			keys = slices.Delete(keys, i, i+1)
 		}
 		r.stops = append(r.stops, *failure)
-		if len(r.stops) == maxRepairs || failure.key == nil && !r.leaveOut(failure.file) {
+		if len(r.stops) == maxRepairs || failure.key == nil && !r.leaveOut(r.callerOf(*failure)) {
 			return r
 		}
 	}
@@ -163,17 +167,4 @@ func (r *rendering) culprit(keys []values.Key, failure stop) int {
 		return -1
 	}
 	return sort.Search(len(keys)-1, func(i int) bool { return fails(i + 1) })
-}
-
-// leaveOut takes a template out of the chart, and reports whether it was there.
-func (r *rendering) leaveOut(file string) bool {
-	template := r.trace.Template(file)
-	found := false
-	r.chart = r.chart.Map(func(_, copied *engine.Chart) {
-		i := slices.IndexFunc(copied.Templates, func(f *engine.File) bool { return f.Name == template.Name })
-		if template.Chart != nil && copied.Prefix == template.Chart.Prefix && i >= 0 {
-			copied.Templates, found = slices.Delete(slices.Clone(copied.Templates), i, i+1), true
-		}
-	})
-	return found
 }

@@ -6,6 +6,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 )
 
 // check is one family of rules.
@@ -48,7 +49,12 @@ func checks() []check {
 			{Name: kubernetesFieldRule, Finds: "A key that reaches Kubernetes as a field that it does not know"},
 			{Name: kubernetesTypeRule, Finds: "A value that reaches Kubernetes with the wrong type"},
 		}},
-		{run: (*linter).patches}, // under the rules above, and Flux's unmatched-patch
+		{run: (*linter).arguments, rules: []diag.Rule{
+			{Name: kustomize.RuleQuotedArgument, Finds: "Quotes that reach a program as part of an argument"},
+		}},
+		{run: (*linter).patches, rules: []diag.Rule{ // also under the rules above, and Flux's unmatched-patch
+			{Name: kustomize.RuleValuesReplaced, Finds: "Values in a text that a kustomize patch replaces whole"},
+		}},
 		{run: (*linter).randomOutput, rules: []diag.Rule{
 			{Name: random.Rule, Finds: "Output that changes by itself, such as a password that the chart makes up"},
 		}},

@@ -91,11 +91,42 @@ func ruleTests() map[string]ruleTest {
 		"a switch that needs more values": {
 			chart: provenancetest.Files{"app/templates/b.yaml": `{{ if .Values.tls }}a: {{ required "a host" .Values.host }} {{ .Values.cert.name }}{{ end }}`},
 			prod:  "tls: true"},
+		"too far, into maps that take any name": {
+			chart: parts(), prod: "web:\n  labels: {minReplicas: 2, name: shop}\n  annotations: {name: a}\n  config: {minReplicas: 2}",
+			want: []string{"warning unknown-key web.labels.minReplicas prod.yaml:2", "warning unknown-key web.annotations.name prod.yaml:3"}},
+		"the same name in both places": {chart: parts(), prod: "web: {name: b, annotations: {name: a}}"},
+		"blocks of a component that is off": {
+			chart: parts(), prod: "web:\n  resources: {cpu: 1}\n  annotations: {port: 80}\n  labels: {port: 80}",
+			want: []string{"warning kubernetes-field web.resources.cpu prod.yaml:2", "warning kubernetes-type web.annotations.port prod.yaml:3"}},
+		"a helper that fails, and a key that needs another helper": {
+			chart: provenancetest.Files{
+				"app/templates/_a.tpl": `{{ define "name" }}a{{ end }}{{ define "host" }}{{ .Values.missing.host }}{{ end }}`,
+				"app/templates/b.yaml": `{{ if .Values.mode }}a: {{ template "name" }}{{ include "app/templates/z.yaml" . }}{{ end }}`,
+				"app/templates/z.yaml": `{{ template "host" . }}`},
+			prod: "mode: s3"},
+		"a list that meets an empty lookup": {
+			chart: provenancetest.Files{"app/templates/b.yaml": `{{ range .Values.users }}a: {{ (lookup "v1" "Secret" "" .).data.key }}{{ end }}`},
+			prod:  "users: [a]"},
 		"decides nothing": {
 			prod: "replicas: 2", want: []string{"info unused replicas prod.yaml:1"},
 			input: func(in *lint.Input) {
 				in.Verdicts = []probe.Verdict{{Key: in.User.Root.Keys()[0], Status: probe.Inactive}}
 			}},
+	}
+}
+
+// parts has a component that is off. Its template quotes the labels, and not the annotations.
+func parts() provenancetest.Files {
+	return provenancetest.Files{
+		"app/values.yaml": "image: {}\nweb: {enabled: false, name: web, minReplicas: 1, labels: {}, annotations: {}, resources: {}, config: {}}",
+		"app/templates/b.yaml": `{{- with .Values.web }}{{ if .enabled }}
+kind: Custom
+metadata:
+  name: {{ .name }}-{{ .minReplicas }}
+  labels: { {{ range $k, $v := .labels }}{{ $k }}: "{{ $v }}",{{ end }} }
+  annotations: { {{ range $k, $v := .annotations }}{{ $k }}: {{ $v }},{{ end }} }
+spec: {resources: {{ toJson .resources }}, config: {{ toJson .config }}}
+{{- end }}{{ end }}`,
 	}
 }
 

@@ -29,6 +29,8 @@ func (l *linter) stops() {
 				"the chart does not render with this value of %s: %s", stop.key.Key, stop.cause()).
 				See(l.placeOf(stop), "the template").
 				Fix("give it the type and the shape that it has in the chart's values.yaml")
+		case lacks == "" && stop.isLookup:
+			lacks = fmt.Sprintf("%s needs an object that lookup finds in the cluster", l.placeOf(stop))
 		case lacks == "" && stop.file == "":
 			lacks = stop.cause()
 		case lacks == "":

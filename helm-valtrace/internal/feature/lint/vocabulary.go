@@ -118,15 +118,22 @@ func (v *vocabulary) knows(route values.Path) bool {
 		v.reads.Of(route) == references.Named || v.known(parent).has[name]
 }
 
-// allows reports whether a schema takes any name at a route, or a comment somewhere in its map has that name.
+// allows reports whether a schema takes any name at a route, or mentions does.
 func (v *vocabulary) allows(route values.Path) bool {
+	return v.mentions(route) || slices.ContainsFunc(v.views(route), func(view provenance.View) bool {
+		return len(view.Path) > 0 && v.schemas.Knows(view.Chart, view.Path)
+	})
+}
+
+// mentions reports whether a comment somewhere in a key's map has its name.
+func (v *vocabulary) mentions(route values.Path) bool {
 	return slices.ContainsFunc(v.views(route), func(view provenance.View) bool {
 		if len(view.Path) == 0 {
 			return false
 		}
 		parent, name := split(view.Path)
 		key := v.outline(view.Chart).find(parent)
-		return key != nil && key.mentioned[name] || v.schemas.Knows(view.Chart, view.Path)
+		return key != nil && key.mentioned[name]
 	})
 }
 

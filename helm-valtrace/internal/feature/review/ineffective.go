@@ -169,6 +169,9 @@ func (c *comparison) whyIdle(path values.Path, index func() *references.Index) s
 	if at := c.overriddenByStep(own); at.Source != "" {
 		return "is overridden after Helm at " + at.String()
 	}
+	if c.mayShowInCluster(path, own) {
+		return ""
+	}
 	return "changes no object with the other values as they are"
 }
 

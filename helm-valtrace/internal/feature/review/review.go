@@ -95,7 +95,9 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 	c.chooseCRDs()
 	var failures, risks diag.List
 	if c.needsRender() {
-		failures = c.renderSides(ctx)
+		if failures = c.renderSides(ctx); len(failures) > 0 && c.useStandIns() {
+			failures = c.renderSides(ctx)
+		}
 	}
 	c.app.Failed = len(failures) > 0
 	if c.after != nil && c.before != nil {

@@ -40,7 +40,10 @@ func openSides(ctx context.Context, job *session.Job, c *change.Change, pair cha
 	if pair.SameChart && old.Engine(ctx, old.Target) == to.Trace.Chart.Engine {
 		chart = to.Trace.Chart
 	}
-	from = openSide(ctx, old, chart)
+	if from = openSide(ctx, old, chart); from.Trace != nil && to.Trace != nil {
+		session.AskAlike(ctx, old, job)
+		from.Options, to.Options = old.RenderOptions(), job.RenderOptions()
+	}
 	return from, to, cmp.Or(ctx.Err(), session.CheckCopies(old, job))
 }
 
@@ -51,7 +54,7 @@ func openSide(ctx context.Context, job *session.Job, chart *provenance.Chart) si
 	switch {
 	case s.err != nil:
 	case chart != nil:
-		user, s.err = job.Read(chart)
+		user, s.err = job.Read(ctx, chart)
 	default:
 		if chart, user, s.err = job.Open(ctx); chart != nil {
 			s.err = errors.Join(s.err, chart.Missing().Err())

@@ -55,7 +55,7 @@ func (c *comparison) findUnseenEdits() {
 				File: t.now.Prefix + t.name, Reason: "what the edit does depends on " + string(open),
 			}
 			if open == branches.APIs || open == branches.KubeVersion {
-				unchecked.Fix = "say what the cluster has with --api-versions and --kube-version, or in .valtrace.yaml"
+				unchecked.Fix = giveAPIs
 			}
 			c.app.Unchecked = append(c.app.Unchecked, unchecked)
 		}

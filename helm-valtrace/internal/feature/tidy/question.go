@@ -72,7 +72,7 @@ func (q Question) typedInput(ctx context.Context, job *session.Job) (Input, erro
 	}
 	in.Open = func(edited map[string][]byte) Read {
 		if edited == nil {
-			return func(use Use) (*layer.Stack, error) { return job.For(use.Target).Read(use.Chart) }
+			return func(use Use) (*layer.Stack, error) { return job.For(use.Target).Read(ctx, use.Chart) }
 		}
 		w := job.Workspace.With(edited)
 		return func(use Use) (*layer.Stack, error) { return reread(job, w, use) }

@@ -87,7 +87,7 @@ func (c *Client) Locate(reference string, options Options) (string, error) {
 	if options.Anonymous {
 		options.RepoURL, reference = c.resolve(reference, options.RepoURL)
 	}
-	location, err := c.sdk.locate(reference, options)
+	location, err := c.locateAs(reference, options)
 	if err != nil {
 		return "", errors.New(cause(err, reference, options.RepoURL))
 	}

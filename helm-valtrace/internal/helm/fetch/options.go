@@ -9,12 +9,16 @@ import (
 	"path/filepath"
 
 	"k8s.io/client-go/util/homedir"
+
+	"kustz-valtrace/helm-valtrace/internal/target"
 )
 
 // Options are the chart flags of helm template.
 type Options struct {
 	Version, RepoURL        string
 	Devel, DependencyUpdate bool
+	// Tags is no flag, and comes from the tool that deploys the chart.
+	Tags target.Tags
 
 	Verify bool
 	// Keyring is "" for the one that Helm takes by default.

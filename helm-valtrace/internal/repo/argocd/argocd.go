@@ -36,6 +36,7 @@ func Provider() provider.Provider {
 		{Name: appset.RuleNoValue, Finds: "A parameter in an ApplicationSet's template that no generator gives"},
 		{Name: appset.RuleNullDropped, Finds: "A null in an ApplicationSet's valuesObject, which never reaches Helm"},
 		{Name: ruleMissingFile, Finds: "A values file that a release names and that does not exist"},
+		provider.FileInChartRule(),
 		{Name: ruleValuesDropped, Finds: "An Application's values block beside a valuesObject, which replaces it"},
 		{Name: ruleDollarEaten, Finds: "A $ in an Application's parameter or path that Argo CD removes"},
 		{Name: ruleOverlap, Finds: "Parameters of an Application that set the same key"},

@@ -97,7 +97,7 @@ func (r *release) chart() {
 	case url == "":
 		r.findings.Add(invalid(s.Node, "this source has no repoURL").Fix("add it"))
 	case scheme == "oci":
-		chart.Reference = url // Argo CD takes this for the whole address, whatever chart says
+		chart = imageChart(url, chart) // Argo CD takes this for the whole address, whatever chart says
 	case name == "":
 		chart.Reference = likelyName(url, s.TextAt("path"))
 		chart.Unreachable = "it lies in the git repository " + provider.RepositoryName(url) +
@@ -108,13 +108,27 @@ func (r *release) chart() {
 	case !filepath.IsLocal(name):
 		r.findings.Add(invalid(at, "this is not the name of a chart").Fix("use path for a chart in a git repository"))
 	case !hasScheme:
-		chart.Reference = "oci://" + url + "/" + name
+		chart.Reference, chart.Tags.Reader = "oci://"+url+"/"+name, target.ArgoTags
 	case scheme == "https" || scheme == "http":
 		chart.Reference, chart.RepoURL = name, url
 	default:
 		chart.Reference, chart.Unreachable = name, "its repository needs a Helm plugin"
 	}
 	r.target.Chart = chart
+}
+
+// imageChart reads the revision of an OCI source, which is a digest, a version, a range or any other tag.
+func imageChart(url string, chart target.Chart) target.Chart {
+	chart.Reference, chart.Tags.Reader = url, target.ArgoTags
+	switch version := strings.ReplaceAll(chart.Version, "_", "+"); {
+	case strings.Contains(version, ":"):
+		chart.Reference, chart.Version = url+"@"+chart.Version, ""
+	case version == "" || target.IsRange(version):
+		chart.Version = version
+	default:
+		chart.Reference, chart.Version = url+":"+chart.Version, ""
+	}
+	return chart
 }
 
 // likelyName names a chart in a git repository after its folder, or after the repository if that says nothing.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -56,6 +57,7 @@ func (r *release) valueFile(file location, at *values.Node) {
 		layer.Name, layer.Unreadable = file.inChart, "it is a glob inside a remote chart"
 	case file.inChart != "":
 		layer.Name, layer.ChartFile = file.inChart, file.inChart
+		r.checkInChart(at)
 	default:
 		layer.Name, layer.File = file.local, asPath(file.local)
 		if r.in.Stat(file.local) == nil {
@@ -63,6 +65,17 @@ func (r *release) valueFile(file location, at *values.Node) {
 		}
 	}
 	r.add(layer)
+}
+
+// checkInChart leaves out an Application that also reads the file of that name through a ref.
+func (r *release) checkInChart(entry *values.Node) {
+	isOwn := func(other *values.Node) bool {
+		return strings.HasPrefix(other.Text, "$") && path.Base(other.Text) == path.Base(entry.Text)
+	}
+	if !slices.ContainsFunc(r.helm.ItemsAt("valueFiles"), isOwn) {
+		const fix = "add this repository as a source with ref: values, and write $values/ and the path from its root"
+		r.findings.Add(provider.ValuesFileInChart(r.in.Workspace, entry, fix))
+	}
 }
 
 // missingValues is an error unless missing files are ignored. Then only a likely slip is worth a warning.

@@ -74,21 +74,36 @@ func (r *release) unknownChart(ref *values.Node, source *object, name string) ta
 	return chart
 }
 
-// imageChart follows an OCIRepository's ref: a digest beats a range, and a range beats a tag.
+// imageChart follows an OCIRepository's ref: a digest beats a range, a range beats a tag, and the default is latest.
 func imageChart(source *object) target.Chart {
 	ref := source.Find("spec", "ref")
 	chart := target.Chart{
 		Reference: source.TextAt("spec", "url"),
-		// An image's tag cannot hold a plus, so Helm writes it as an underscore.
-		Version: cmp.Or(ref.TextAt("semver"), strings.ReplaceAll(ref.TextAt("tag"), "_", "+")),
-		Origin:  originOf(source.Node, "spec", "url"),
+		Tags:      target.Tags{Reader: target.FluxTags, Insecure: isTrue(source.Node, "spec", "insecure")},
+		Origin:    originOf(source.Node, "spec", "url"),
 	}
 	chart.VersionField = cmp.Or(ref.Find("digest"), ref.Find("semver"), ref.Find("tag"))
-	if digest := ref.TextAt("digest"); digest != "" {
-		chart.Reference, chart.Version = chart.Reference+"@"+digest, ""
+	if source.TextAt("spec", "layerSelector", "mediaType") == chartLayer {
+		chart.Tags.Reader = target.FluxChartTags
+	}
+	// An image's tag cannot hold a plus, so Helm writes it as an underscore.
+	switch version := strings.ReplaceAll(ref.TextAt("tag"), "_", "+"); {
+	case ref.TextAt("digest") != "":
+		chart.Reference += "@" + ref.TextAt("digest")
+	case ref.TextAt("semver") != "":
+		chart.Version, chart.Tags.Filter = target.AsRange(ref.TextAt("semver")), ref.TextAt("semverFilter")
+		if target.IsVersion(chart.Version) {
+			chart.Version = "=" + chart.Version // as a range, it also finds the tag with a v
+		}
+	case target.IsVersion(version):
+		chart.Version = version
+	default:
+		chart.Reference += ":" + cmp.Or(ref.TextAt("tag"), "latest")
 	}
 	return chart
 }
+
+const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 
 // chartFrom reads the spec of a HelmChart, which a HelmRelease may hold inline.
 func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, error) {
@@ -102,6 +117,7 @@ func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, err
 		chart = r.unknownChart(ref, source, name)
 	case strings.HasPrefix(source.TextAt("spec", "url"), "oci://"):
 		chart.Reference = strings.TrimSuffix(source.TextAt("spec", "url"), "/") + "/" + name
+		chart.Tags.Insecure = isTrue(source.Node, "spec", "insecure")
 	default:
 		chart = target.Chart{Reference: name, RepoURL: source.TextAt("spec", "url")}
 	}
@@ -110,6 +126,9 @@ func (r *release) chartFrom(owner *object, spec *values.Node) (target.Chart, err
 	}
 	if ref.TextAt("kind") == kindHelm && spec.TextAt("version") != "*" {
 		chart.Version, chart.VersionField = spec.TextAt("version"), spec.Find("version")
+		if strings.HasPrefix(chart.Reference, "oci://") {
+			chart.Version = target.AsRange(chart.Version)
+		}
 	}
 	chart.Origin = originOf(spec, "chart")
 	if chart.Local {
@@ -141,6 +160,8 @@ func (r *release) addValuesFiles(chart *target.Chart, owner *object, spec *value
 			}
 		case ref.TextAt("kind") == kindHelm:
 			layer.Name, layer.ChartFile = inSource(item.Text), inSource(item.Text)
+			const fix = "put its values into the HelmRelease, or into valuesFrom"
+			r.findings.Add(provider.ValuesFileInChart(r.Workspace, item, fix))
 		default:
 			layer.Name = inSource(item.Text)
 			if inChart, isInside := strings.CutPrefix(layer.Name, inSource(name)+"/"); isInside {

@@ -31,6 +31,7 @@ const (
 func Provider() provider.Provider {
 	return provider.Provider{Name: "flux", Find: find, Rules: []diag.Rule{
 		{Name: ruleMissingFile, Finds: "A values file that a release names and that does not exist"},
+		provider.FileInChartRule(),
 		{Name: ruleMissingFrom, Finds: "A valuesFrom whose key is missing, or whose object is in another namespace"},
 		{Name: ruleRenamedFrom, Finds: "A ConfigMap or Secret whose hash or prefix does not reach valuesFrom"},
 		{Name: ruleTargetPath, Finds: "A targetPath that loses to another layer"},

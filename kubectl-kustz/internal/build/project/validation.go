@@ -66,6 +66,8 @@ func Rules(findings diag.List) []diag.Rule {
 		"selector":           "A workload whose selector does not match its pods",
 		"idle-patch":         "A patch whose target matches no object",
 		"list-replaced":      "A patch that discards a part of a list",
+		"values-replaced":    "A patch that discards Helm values in a text",
+		"quoted-argument":    "Quotes that reach a program as part of an argument",
 		"needs":              "An app that needs an unknown app, or itself",
 		"probe-port":         "A probe that calls the Service's port, and not the pod's",
 		"blocked-drain":      "A disruption budget that lets no pod be evicted",

@@ -64,6 +64,7 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 			return err
 		}
 	}
+	c.Before.Apps, c.After.Apps = c.before.Apps, c.after.Apps
 	c.repository, c.Problems = repo.Repository, review.NewProblems(c.before.Problems, c.after.Problems)
 	if c.mended = review.NewProblems(c.after.Problems, c.before.Problems); c.mended.Err() != nil {
 		c.note("A part of the base cannot be read (%s), so its apps count as added.", c.InBase(c.mended[0].Origin))

@@ -53,7 +53,7 @@ func (f *chartFiles) add(w *workspace.Workspace, dir string, files []*engine.Fil
 
 func identity(chart target.Chart) string {
 	names := []string{chart.Reference, chart.RepoURL, chart.Version, chart.Unreachable}
-	return fmt.Sprintf("%q %v %q", names, chart.Local, chart.LeftOut)
+	return fmt.Sprintf("%q %v %q %v", names, chart.Local, chart.LeftOut, chart.Tags)
 }
 
 // readChart parses no template and no values, so a chart that the change does not reach costs little.
