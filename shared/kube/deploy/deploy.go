@@ -99,6 +99,7 @@ type App struct {
 	// NoInstallHooks and NoUpgradeHooks switch the hooks off, and RollsBack undoes an upgrade that fails.
 	NoInstallHooks, NoUpgradeHooks Reason
 	RollsBack                      bool
+	Tests                          Tests
 }
 
 // Input is an object that an app reads, such as a ConfigMap of values, and the app that applies it.

@@ -62,7 +62,7 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 	case kept.IsSet():
 		return Verdict{Left, kept}
 	case isTeardown && f.IsRemoved:
-		return Verdict{Outcome: Deleted}
+		return Verdict{Deleted, f.Old.idleMark(old)}
 	case isTeardown:
 		return Verdict{Deleted, f.Teardown}
 	case f.Moved.IsSet():
@@ -73,7 +73,7 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 		const text = "the setting that stops pruning may reach the cluster after this change does"
 		return Verdict{Deleted, Reason{Text: text, Fix: "merge that setting first", Origin: f.New.NoPrune.Origin}}
 	}
-	return Verdict{Outcome: Deleted}
+	return Verdict{Deleted, f.Old.idleMark(old)}
 }
 
 // Displacement judges an object that both sides have, if the one in the cluster does not simply stay the app's.
@@ -146,8 +146,17 @@ func (f Fate) ForNow(verdict Verdict, pair manifest.Pair, refused []manifest.Obj
 func (f Fate) HandOver(old manifest.Object, heir App) Verdict {
 	verdict := f.deletion(old)
 	waits := slices.Contains(f.Old.Awaits, heir.Object.ID()) && slices.Contains(f.New.Awaits, heir.Object.ID())
+	skipped := heir.rules().skips(manifest.Pair{From: old, To: old}, false)
 	switch {
-	case verdict.Outcome != Deleted || f.Hold.IsSet() || waits && !f.Teardown.IsSet():
+	case verdict.Outcome != Deleted || f.Hold.IsSet():
+		return Verdict{Outcome: Left}
+	case skipped.IsSet() && heir.Tool == Flux:
+		return Verdict{Deleted, Reason{
+			Text:   heir.name() + " does not take it over: " + skipped.Text,
+			Fix:    "first merge " + f.KeepMark() + " in place of that mark",
+			Origin: heir.Origin,
+		}}
+	case waits && !f.Teardown.IsSet():
 		return Verdict{Outcome: Left}
 	case f.Teardown.IsSet() && !f.IsRemoved:
 		return verdict

@@ -19,8 +19,10 @@ type Fleet struct {
 	// homes gives today's name of a cluster that the repository calls otherwise now.
 	homes  map[string]string
 	sweeps map[string][]Sweep
-	inBase func(diag.Origin) diag.Origin
-	fates  map[Sides]Fate
+	// refusals are by today's side of the apps.
+	refusals map[*App]Reason
+	inBase   func(diag.Origin) diag.Origin
+	fates    map[Sides]Fate
 }
 
 // address is what a controller knows an app by.
@@ -29,11 +31,14 @@ type address struct {
 	id   manifest.ID
 }
 
-// NewFleet takes the sweeps by the Where of their apps. inBase gives a place of the base its name in the report.
-func NewFleet(apps []Sides, sweeps map[string][]Sweep, inBase func(diag.Origin) diag.Origin) *Fleet {
+// NewFleet takes the sweeps by the Where of their apps, and the refusals that stop today's apps from applying anything.
+// inBase gives a place of the base its name in the report.
+func NewFleet(
+	apps []Sides, sweeps map[string][]Sweep, refusals map[*App]Reason, inBase func(diag.Origin) diag.Origin,
+) *Fleet {
 	f := &Fleet{
 		base: map[address]*App{}, today: map[address]*App{}, homes: map[string]string{},
-		sweeps: sweeps, inBase: inBase, fates: map[Sides]Fate{},
+		sweeps: sweeps, refusals: refusals, inBase: inBase, fates: map[Sides]Fate{},
 	}
 	old, now := map[string]bool{}, map[string]bool{}
 	for _, app := range apps {
@@ -142,6 +147,9 @@ func (f *Fleet) declaration(app *App) (verdict Verdict, hold Reason) {
 	}
 	above := f.Fate(parent)
 	above.Old.Namespace, above.New.Namespace = "", "" // the address has the namespace
+	if !above.Teardown.IsSet() {
+		above.Hold = cmp.Or(above.Hold, f.refusals[parent.To])
+	}
 	swept, isSwept := above.swept(app.Object)
 	switch {
 	case isSwept:
@@ -166,6 +174,9 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 	if app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet() || app.Tool == Helm) {
 		return app.Suspended
 	}
+	if waits := f.awaited(app, map[*App]bool{}); waits.IsSet() {
+		return waits
+	}
 	for _, input := range app.madeFrom() {
 		pair := manifest.Pair{From: old.input(input.Object.ID()), To: input.Object}
 		if values.Equal(map[string]any(pair.From), map[string]any(pair.To)) {
@@ -185,12 +196,34 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 
 // heldParent is hold for an app that applies the inputs of another. Only a new one waits for its own parent.
 func (f *Fleet) heldParent(app *App) Reason {
-	old := f.base[f.address(app)]
-	switch {
-	case app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet()):
-		return app.Suspended
-	case old == nil && app.Parent != nil:
+	stall := f.stall(app, map[*App]bool{})
+	if !stall.IsSet() && f.base[f.address(app)] == nil && app.Parent != nil {
 		return f.heldParent(app.Parent)
+	}
+	return stall
+}
+
+// stall tells why an app does not get to the end of the new revision. seen guards against a cycle.
+func (f *Fleet) stall(app *App, seen map[*App]bool) Reason {
+	if old := f.base[f.address(app)]; app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet()) {
+		return app.Suspended
+	}
+	return cmp.Or(f.refusals[app], f.awaited(app, seen))
+}
+
+// awaited is the stall of an app that this one waits for. A wait that is new may arrive after the change does.
+func (f *Fleet) awaited(app *App, seen map[*App]bool) Reason {
+	seen[app] = true
+	old := f.base[f.address(app)]
+	for _, id := range app.Awaits {
+		other := f.today[address{f.address(app).home, id}]
+		if other == nil || seen[other] || old != nil && !slices.Contains(old.Awaits, id) {
+			continue
+		}
+		if why := f.stall(other, seen); why.IsSet() {
+			why.Text = app.name() + " waits for " + other.name() + ", and " + why.Text
+			return why
+		}
 	}
 	return Reason{}
 }

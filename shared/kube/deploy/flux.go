@@ -21,7 +21,19 @@ var (
 type flux struct{}
 
 func (flux) keeps(old manifest.Object, _ bool) Reason {
-	return marked([]mark{fluxNoPrune, fluxNoReconcile, fluxIgnore}, old)
+	return marked([]mark{fluxNoPrune}, old)
+}
+
+// idleMark explains a deletion in spite of a mark. Flux reads it from the object in the cluster, and never writes it.
+func (a App) idleMark(old manifest.Object) Reason {
+	mark := marked([]mark{fluxNoReconcile, fluxIgnore}, old)
+	if a.Tool != Flux || !mark.IsSet() {
+		return Reason{}
+	}
+	return Reason{
+		Text: mark.Text + " only in git, which does not protect what Flux has made before",
+		Fix:  "first merge " + fluxNoPrune.String() + " in place of that mark",
+	}
 }
 
 func (flux) keepMark(bool) string { return fluxNoPrune.String() }

@@ -48,7 +48,12 @@ func (t anyTool) keepMark(isTeardown bool) string {
 	return flux{}.keepMark(isTeardown) + " and " + t.argoCD.keepMark(isTeardown)
 }
 
-func (anyTool) skips(manifest.Pair, bool) Reason { return Reason{} }
+func (anyTool) skips(pair manifest.Pair, _ bool) Reason {
+	if isTest(pair.To) && len(HookEvents(pair.To)) == 1 {
+		return Reason{Text: onlyInTests}
+	}
+	return Reason{}
+}
 
 func (t anyTool) forces(pair manifest.Pair) bool { return t.argoCD.forces(pair) || flux{}.forces(pair) }
 

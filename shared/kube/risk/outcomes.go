@@ -25,7 +25,7 @@ type Judgement struct {
 func Judge(change Change) Judgement {
 	f := find(change)
 	j := Judgement{Objects: slices.Clone(change.Objects), Risks: f.found}
-	for i, object := range j.Objects { // this stays for an object whose name is random, and so is not found
+	for i, object := range j.Objects { // this stays for the first of two objects with one name
 		j.Objects[i].Outcome = deploy.Applied
 		if object.Change == values.Removed {
 			j.Objects[i].Outcome = deploy.Deleted
@@ -39,7 +39,7 @@ func Judge(change Change) Judgement {
 	}
 	for i, pair := range change.Pairs {
 		verdict := f.Fate.ForNow(f.verdicts[i], pair, refused)
-		at, isListed := f.listed[keyOf(pair)]
+		at, isListed := f.listed[f.keyOf(pair)]
 		if !isListed {
 			if pair.From == nil || pair.To == nil || !f.displaced[i] {
 				continue
@@ -63,11 +63,12 @@ type listing struct {
 	isRemoved         bool
 }
 
-func keyOf(pair manifest.Pair) listing {
+func (f *finder) keyOf(pair manifest.Pair) listing {
 	id := pair.To.ID()
 	if pair.To == nil {
 		id = pair.From.ID()
 	}
+	id = cmp.Or(f.ShownAs[id], id)
 	return listing{id.String(), id.Namespace, pair.To == nil}
 }
 

@@ -61,6 +61,8 @@ type Change struct {
 	Pairs []manifest.Pair
 	// Objects is objectdiff.Compare of the pairs, not yet redacted. It gives each finding its place.
 	Objects []objectdiff.Object
+	// ShownAs holds the ID under which Objects has an object of Pairs. They differ where a name is random.
+	ShownAs map[manifest.ID]manifest.ID
 	// KubeVersion is the cluster's, such as v1.31.2 or 1.31. It may be empty.
 	KubeVersion string
 	Fate        deploy.Fate
@@ -145,7 +147,7 @@ func distance(cause manifest.Cause) int {
 
 // causes returns those of the changed fields at, above or below the given ones, or else the object's own.
 func (f *finder) causes(object manifest.Object, fields ...string) []manifest.Cause {
-	id := object.ID()
+	id := cmp.Or(f.ShownAs[object.ID()], object.ID())
 	i := slices.IndexFunc(f.Objects, func(o objectdiff.Object) bool {
 		return o.Object == id.String() && o.Namespace == id.Namespace
 	})

@@ -90,7 +90,7 @@ func changedFields(from, to manifest.Object) []manifest.FieldChange {
 // showObjects fills in the report's objects, and returns their risks.
 func (c *comparison) showObjects() diag.List {
 	change := risk.Change{
-		KubeVersion: c.To.Options.KubeVersion, Fate: c.Fate,
+		KubeVersion: c.To.Options.KubeVersion, Fate: c.Fate, ShownAs: map[manifest.ID]manifest.ID{},
 		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
 	}
 	change.Fate.Known = c.leftCRDs()
@@ -103,6 +103,7 @@ func (c *comparison) showObjects() diag.List {
 			pair.To = shown.To
 		}
 		change.Pairs = append(change.Pairs, pair)
+		change.ShownAs[pair.From.ID()], change.ShownAs[pair.To.ID()] = shown.From.ID(), shown.To.ID()
 		if o.to.Text("kind") == "Secret" && !o.isWhole() {
 			change.Random[o.to.ID()] = randomFields(o.to, after)
 			change.WasRandom[o.to.ID()] = randomFields(o.from, before)

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
+	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/output"
 	report "kustz-valtrace/shared/review"
@@ -24,13 +25,17 @@ type round struct {
 }
 
 // askTouched reviews the touched apps. If one deletes a Namespace or a CRD, it starts again with its whole cluster.
+// It does the same for a refusal that other apps may have to wait for.
 func (q Question) askTouched(ctx context.Context, c *change.Change) (round, error) {
-	sweeps := map[string][]deploy.Sweep{}
+	sweeps, refusals := map[string][]deploy.Sweep{}, map[*deploy.App]deploy.Reason{}
 	for {
-		c.Foresee(sweeps)
+		c.Foresee(sweeps, refusals)
 		r, err := q.askRound(ctx, c)
-		if err != nil || len(c.Pairs) == 1 || !r.addSweeps(sweeps) {
+		if err != nil || len(c.Pairs) == 1 {
 			return r.withoutBystanders(), err
+		}
+		if isSwept, isRefused := r.addSweeps(sweeps), r.addRefusals(refusals); !isSwept && !isRefused {
+			return r.withoutBystanders(), nil
 		}
 	}
 }
@@ -62,6 +67,21 @@ func (r round) addSweeps(sweeps map[string][]deploy.Sweep) (isNew bool) {
 			if old.Object != nil && !slices.ContainsFunc(sweeps[old.Where()], isSame) {
 				sweeps[old.Where()], isNew = append(sweeps[old.Where()], sweep), true
 			}
+		}
+	}
+	return isNew
+}
+
+// addRefusals reports whether the round has found another of Flux's Kustomizations that stops at its dry run.
+func (r round) addRefusals(refusals map[*deploy.App]deploy.Reason) (isNew bool) {
+	for i, answer := range r.answers {
+		pair, objects := r.pairs[i], answer.Report.Report().Objects
+		j := slices.IndexFunc(objects, func(object objectdiff.Object) bool { return object.Outcome == deploy.Refused })
+		if j < 0 || pair.To == nil || pair.To.Deploy == nil || pair.Fate.New.Tool != deploy.Flux {
+			continue
+		}
+		if !refusals[pair.To.Deploy].IsSet() {
+			refusals[pair.To.Deploy], isNew = deploy.Reason{Text: objects[j].Object + " is refused"}, len(r.pairs) > 1
 		}
 	}
 	return isNew

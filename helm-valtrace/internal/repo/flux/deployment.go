@@ -60,8 +60,9 @@ func (c *cluster) kustomizationDeployment(o *object) *deploy.App {
 	}
 	for _, item := range spec.ItemsAt("dependsOn") {
 		namespace := cmp.Or(item.TextAt("namespace"), o.namespace())
-		// Flux waits for the same revision only where both have the same source.
-		if other := c.objects.find(o, kindKustomization, namespace, item.TextAt("name")); sourceOf(other) == sourceOf(o) {
+		other := c.objects.find(o, kindKustomization, namespace, item.TextAt("name"))
+		// Flux waits for the same revision only where both have the same source, and no expression decides.
+		if sourceOf(other) == sourceOf(o) && other != nil && item.Find("readyExpr") == nil {
 			app.Awaits = append(app.Awaits, other.ID())
 		}
 	}
@@ -114,7 +115,20 @@ func (r *release) releaseDeployment(name, namespace string) *deploy.App {
 		app.NoUpgradeHooks = o.reason("has disableHooks", "spec", "upgrade", "disableHooks")
 	}
 	app.KeepsChart, app.RollsBack = r.keepsChart(), rollsBack(o.Find("spec", "upgrade", "remediation"))
+	app.Tests = testsOf(o.Find("spec", "test"))
 	return app
+}
+
+func testsOf(spec *values.Node) deploy.Tests {
+	tests := deploy.Tests{Enabled: isTrue(spec, "enable")}
+	for _, filter := range spec.ItemsAt("filters") {
+		if isTrue(filter, "exclude") {
+			tests.Except = append(tests.Except, filter.TextAt("name"))
+		} else {
+			tests.Only = append(tests.Only, filter.TextAt("name"))
+		}
+	}
+	return tests
 }
 
 // keepsChart follows source-controller, which by default packs a chart from files again only for a new version.

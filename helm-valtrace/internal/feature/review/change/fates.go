@@ -5,8 +5,8 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 )
 
-// Foresee gives each pair its Fate, and marks as touched those that it disturbs. sweeps are by the Where of their apps.
-func (c *Change) Foresee(sweeps map[string][]deploy.Sweep) {
+// Foresee gives each pair its Fate, and marks as touched those that it disturbs. The arguments are NewFleet's.
+func (c *Change) Foresee(sweeps map[string][]deploy.Sweep, refusals map[*deploy.App]deploy.Reason) {
 	var pairs []*Pair
 	for _, list := range [][]Pair{c.Pairs, c.others} {
 		for i := range list {
@@ -17,7 +17,7 @@ func (c *Change) Foresee(sweeps map[string][]deploy.Sweep) {
 	for i, p := range pairs {
 		sides[i] = deploy.Sides{From: deploymentOf(p.From), To: deploymentOf(p.To)}
 	}
-	fleet := deploy.NewFleet(sides, sweeps, c.InBase)
+	fleet := deploy.NewFleet(sides, sweeps, refusals, c.InBase)
 	for i, p := range pairs {
 		p.Fate = fleet.Fate(sides[i])
 		p.IsTouched = p.IsTouched || p.Fate.Teardown.IsSet() || p.Fate.Moved.IsSet() || p.Resumes()
