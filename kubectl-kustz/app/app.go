@@ -42,6 +42,8 @@ func (c Config) DefaultFolder() string {
 type App struct {
 	Config
 	Name, Namespace, Context string
+	// Keeps names the objects that an apply never prunes.
+	Keeps []string
 	// Files are those that it is read from.
 	Files []string
 	// Secrets knows its secrets.
@@ -61,7 +63,7 @@ func Load(ctx context.Context, w *workspace.Workspace, c Config) *App {
 	if a.project, a.err = project.Load(ctx, layers, w.Recording(reads), a.Secrets); a.err == nil {
 		s := a.project.Spec
 		a.Name, a.Namespace, a.Context = s.Name.Value, s.Namespace.Value, s.Context.Value
-		a.IsEncrypted = a.project.Inputs.Encrypted != nil
+		a.IsEncrypted, a.Keeps = a.project.Inputs.Encrypted != nil, spec.Strings(s.Keep)
 	}
 	a.Files = slices.DeleteFunc(reads.Names(), func(name string) bool { return filepath.IsAbs(name) || w.IsDir(name) })
 	return a

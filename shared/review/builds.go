@@ -77,7 +77,7 @@ func (b Builds) Compare() App {
 	objectdiff.ExplainNewHashes(app.Objects)
 	app.Ineffective = b.overridden(kept, app.Objects)
 	judged := risk.Judge(risk.Change{Pairs: pairs, Objects: app.Objects, Fate: b.Fate, KubeVersion: b.KubeVersion})
-	app.Objects, app.Sweeps = judged.Objects, judged.Sweeps
+	app.Take(judged)
 	app.Findings = append(app.Findings, slices.Concat(judged.Risks, NewFindings(from.Findings, to.Findings))...)
 	return app
 }

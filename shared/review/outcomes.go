@@ -7,8 +7,18 @@ import (
 
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/values"
 )
+
+// Take gives an app the outcomes of its objects, and lists the edits that its deployer ignores.
+func (a *App) Take(judged risk.Judgement) {
+	a.Objects, a.Sweeps = judged.Objects, judged.Sweeps
+	for _, edit := range judged.Ignored {
+		reason := "changes nothing in the cluster, because " + edit.Reason
+		a.Ineffective = append(a.Ineffective, Ineffective{Key: edit.Key, Origin: edit.Origin, Reason: reason})
+	}
+}
 
 // outcomeWord is an outcome as people read it. It is "" for the one that goes without saying.
 func outcomeWord(outcome deploy.Outcome) string {

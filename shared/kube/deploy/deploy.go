@@ -59,6 +59,8 @@ const (
 	Kustz   Tool = "kustz"
 	// FluxOperator applies a ResourceSet.
 	FluxOperator Tool = "flux-operator"
+	// ApplicationSet makes Argo CD's Applications.
+	ApplicationSet Tool = "applicationset"
 )
 
 // App is what one side of a change says of how an app is deployed. It is also for what only makes apps, such as an
@@ -90,6 +92,13 @@ type App struct {
 	Suspended   Reason
 	// Force has each object replaced whose update is refused.
 	Force bool
+	// Blocked says why the app will not be deployed again, such as a source that does not exist.
+	Blocked Reason
+	// ServerSide says that a release may be written by server-side apply.
+	ServerSide bool
+	// Keeps names the objects, as KIND/NAME, that a kustz app never prunes.
+	Keeps []string
+	Sync  Sync
 
 	// The rest is for a release.
 	// KeepsChart has it go on with the chart that it has, until the version of that changes.

@@ -17,6 +17,8 @@ type Fate struct {
 	Teardown, Abandoned Reason
 	// Hold says why nothing is deployed for now.
 	Hold Reason
+	// Stalled says why the Teardown waits too. Without it, a Hold only keeps the new app from making the objects again.
+	Stalled Reason
 	// Moved is set for an app that goes to another cluster, where none of its objects is the same one.
 	Moved Reason
 	// Sweeps take objects with them, whoever deploys those.
@@ -53,9 +55,13 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 	if verdict, isKnown := f.Known[old.ID()]; isKnown {
 		return verdict
 	}
-	isTeardown, rules := f.Teardown.IsSet(), f.Old.rules()
+	isTeardown, pruner := f.Teardown.IsSet(), f.Old
+	if !isTeardown && f.New.Tool == f.Old.Tool {
+		pruner = f.New // its settings arrive with the change
+	}
+	rules := pruner.rules()
 	switch kept := rules.keeps(old, isTeardown); {
-	case rules.isHook(old):
+	case rules.isHook(old) && !(isTeardown && pruner.deletesHook(old)):
 		return Verdict{Left, Reason{Text: "a hook is never pruned"}}
 	case f.Abandoned.IsSet():
 		return Verdict{Left, f.Abandoned}
@@ -110,6 +116,9 @@ func (f Fate) Update(pair manifest.Pair) Verdict {
 	if pair.From != nil && f.IsHook(pair.To) {
 		return Verdict{Outcome: Recreated}
 	}
+	if replaced := (argoCD{f.New}).replaces(pair); f.New.Tool == ArgoCD && replaced.IsSet() {
+		return Verdict{Recreated, replaced}
+	}
 	return Verdict{Outcome: Applied}
 }
 
@@ -127,12 +136,25 @@ func (f Fate) HoldOf(pair manifest.Pair) Reason {
 	return cmp.Or(f.Hold, f.Waiting[pair.To.ID()], f.Waiting[pair.From.ID()])
 }
 
+// holdOfDeletion tells why an old object that is to go stays for now.
+func (f Fate) holdOfDeletion() Reason {
+	if f.Teardown.IsSet() {
+		return f.Stalled
+	}
+	return f.Hold
+}
+
 // ForNow turns a verdict into Pending if a Hold, or the refusal of other objects, keeps it from the cluster.
 func (f Fate) ForNow(verdict Verdict, pair manifest.Pair, refused []manifest.Object) Verdict {
 	if _, isSwept := f.swept(pair.From); isSwept || verdict.Outcome == Left || verdict.Outcome == Pending {
 		return verdict
 	}
-	if hold := f.HoldOf(pair); hold.IsSet() {
+	switch hold, goes := f.HoldOf(pair), f.Teardown.IsSet() && pair.From != nil && verdict.Outcome.Destroys(); {
+	case goes && f.Stalled.IsSet():
+		return Verdict{Pending, f.Stalled}
+	case goes && hold.IsSet():
+		return Verdict{Deleted, verdict.Reason}
+	case hold.IsSet():
 		return Verdict{Pending, hold}
 	}
 	stops := func(object manifest.Object) bool { return f.New.rules().stopsAt(object, pair) }

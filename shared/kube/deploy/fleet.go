@@ -3,10 +3,10 @@ package deploy
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/values"
 )
 
 // Sides is one app in the base and today. A side that does not have it is nil.
@@ -17,8 +17,10 @@ type Fleet struct {
 	// base and today hold the apps and their parents.
 	base, today map[address]*App
 	// homes gives today's name of a cluster that the repository calls otherwise now.
-	homes  map[string]string
-	sweeps map[string][]Sweep
+	homes map[string]string
+	// rehomed does so for single Applications, since a change may part or join what is taken for one installation.
+	rehomed map[*App]string
+	sweeps  map[string][]Sweep
 	// refusals are by today's side of the apps.
 	refusals map[*App]Reason
 	inBase   func(diag.Origin) diag.Origin
@@ -37,7 +39,7 @@ func NewFleet(
 	apps []Sides, sweeps map[string][]Sweep, refusals map[*App]Reason, inBase func(diag.Origin) diag.Origin,
 ) *Fleet {
 	f := &Fleet{
-		base: map[address]*App{}, today: map[address]*App{}, homes: map[string]string{},
+		base: map[address]*App{}, today: map[address]*App{}, homes: map[string]string{}, rehomed: map[*App]string{},
 		sweeps: sweeps, refusals: refusals, inBase: inBase, fates: map[Sides]Fate{},
 	}
 	old, now := map[string]bool{}, map[string]bool{}
@@ -53,6 +55,11 @@ func NewFleet(
 		if app.From != nil && app.To != nil && !now[app.From.Home] && !old[app.To.Home] {
 			f.homes[app.From.Home] = app.To.Home
 		}
+		for from, to := app.From, app.To; from.isArgoCD() && to.isArgoCD(); from, to = from.Parent, to.Parent {
+			if !now[from.Home] || !old[to.Home] {
+				f.rehomed[from] = to.Home
+			}
+		}
 	}
 	for _, app := range apps {
 		for a := app.From; a != nil; a = a.Parent {
@@ -63,7 +70,7 @@ func NewFleet(
 }
 
 func (f *Fleet) address(app *App) address {
-	return address{cmp.Or(f.homes[app.Home], app.Home), app.Object.ID()}
+	return address{cmp.Or(f.rehomed[app], f.homes[app.Home], app.Home), app.Object.ID()}
 }
 
 // Fate follows the objects that declare an app up to the top.
@@ -92,11 +99,14 @@ func (f *Fleet) Fate(app Sides) Fate {
 func (f *Fleet) follow(fate *Fate, app Sides) {
 	from, to := app.From, app.To
 	fate.Teardown = Reason{}
-	if to != nil && (f.address(from).home != to.Home || from.Cluster != to.Cluster) {
-		fate.Moved = Reason{Text: from.name() + " moves to another cluster", Origin: to.Origin}
+	if same := f.today[f.address(from)]; to == nil && same.isArgoCD() { // only one of its sources goes
+		fate.New, fate.Hold = *same, f.hold(same)
+	}
+	if to != nil {
+		fate.Moved = f.move(from, to)
 	}
 	verdict, hold := f.declaration(from)
-	fate.Hold = cmp.Or(fate.Hold, hold)
+	fate.Hold, fate.Stalled = cmp.Or(fate.Hold, hold), hold
 	switch {
 	case verdict.Outcome == Left:
 		fate.Abandoned = Reason{Text: from.name() + " is not deleted: " + verdict.Text, Origin: verdict.Origin}
@@ -108,9 +118,32 @@ func (f *Fleet) follow(fate *Fate, app Sides) {
 		fate.Abandoned.Origin = f.inBase(from.Orphans.Origin)
 	case verdict.Outcome.Destroys():
 		fate.Teardown = cmp.Or(verdict.Reason, f.replacement(app, fate.Moved))
+		if to != nil && to.Parent == nil && from.Parent != nil {
+			fate.Hold = Reason{Text: "no app in the repository deploys " + to.name(), Origin: to.Origin}
+		}
 	case to != nil:
 		fate.Reidentify(from.Identity, to.Identity)
 	}
+}
+
+// move tells why an app's objects go to another cluster. Argo CD knows a cluster by its name and by its address.
+func (f *Fleet) move(from, to *App) Reason {
+	destination := func(a *App) [2]string {
+		return [2]string{a.Object.Text("spec", "destination", "name"), a.Object.Text("spec", "destination", "server")}
+	}
+	switch {
+	case f.address(from).home != to.Home:
+	case from.Cluster == to.Cluster || from.isArgoCD() && destination(from) == destination(to):
+		return Reason{}
+	case from.isArgoCD() && strings.Contains(from.Cluster, "://") != strings.Contains(to.Cluster, "://"):
+		return Reason{Text: from.name() + " moves to a cluster that is not known to be the same", Origin: to.Origin}
+	}
+	return Reason{Text: from.name() + " moves to another cluster", Origin: to.Origin}
+}
+
+// isArgoCD is false for nil.
+func (a *App) isArgoCD() bool {
+	return a != nil && a.Object != nil && (a.Tool == ArgoCD || a.Tool == ApplicationSet)
 }
 
 // replacement says why a declaring object is deleted that today's side does not have.
@@ -155,8 +188,14 @@ func (f *Fleet) declaration(app *App) (verdict Verdict, hold Reason) {
 	case isSwept:
 		return swept, hold
 	case same == nil:
-		return above.Removal(app.Object), above.Hold
-	case same.Parent != nil && f.address(same.Parent) != f.address(parent.To):
+		return above.Removal(app.Object), above.holdOfDeletion()
+	case same.Parent == nil:
+		verdict = above.Removal(app.Object)
+		verdict.Reason = cmp.Or(verdict.Reason, Reason{
+			Text: app.name() + " leaves " + app.Parent.name() + ", which prunes it", Origin: same.Origin,
+			Fix: "first merge " + above.KeepMark() + " on it, and move it afterwards",
+		})
+	case f.address(same.Parent) != f.address(parent.To):
 		verdict = above.HandOver(app.Object, *same.Parent)
 	default:
 		verdict, _ = above.Displacement(app.Object)
@@ -164,11 +203,14 @@ func (f *Fleet) declaration(app *App) (verdict Verdict, hold Reason) {
 	if !verdict.Outcome.Destroys() {
 		return Verdict{Outcome: Applied}, hold
 	}
-	return verdict, above.Hold
+	return verdict, above.holdOfDeletion()
 }
 
 // hold tells why a change to an app waits: it is suspended, or none of the changed objects that it is made from arrives.
 func (f *Fleet) hold(app *App) (hold Reason) {
+	if app.Blocked.IsSet() {
+		return app.Blocked
+	}
 	old := f.base[f.address(app)]
 	// A release gets its values with the suspension. Another app may read the new files before that arrives.
 	if app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet() || app.Tool == Helm) {
@@ -179,7 +221,7 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 	}
 	for _, input := range app.madeFrom() {
 		pair := manifest.Pair{From: old.input(input.Object.ID()), To: input.Object}
-		if values.Equal(map[string]any(pair.From), map[string]any(pair.To)) {
+		if isSame(pair) {
 			continue
 		}
 		if input.By == nil || input.By == app {
@@ -196,6 +238,9 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 
 // heldParent is hold for an app that applies the inputs of another. Only a new one waits for its own parent.
 func (f *Fleet) heldParent(app *App) Reason {
+	if app.Tool == ApplicationSet { // it has no files, so all that it makes follows from what it is made from
+		return f.hold(app)
+	}
 	stall := f.stall(app, map[*App]bool{})
 	if !stall.IsSet() && f.base[f.address(app)] == nil && app.Parent != nil {
 		return f.heldParent(app.Parent)
@@ -205,7 +250,10 @@ func (f *Fleet) heldParent(app *App) Reason {
 
 // stall tells why an app does not get to the end of the new revision. seen guards against a cycle.
 func (f *Fleet) stall(app *App, seen map[*App]bool) Reason {
-	if old := f.base[f.address(app)]; app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet()) {
+	switch old := f.base[f.address(app)]; {
+	case app.Blocked.IsSet() && old != nil && old.Blocked.IsSet():
+		return app.Blocked
+	case app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet()):
 		return app.Suspended
 	}
 	return cmp.Or(f.refusals[app], f.awaited(app, seen))

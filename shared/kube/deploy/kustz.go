@@ -1,16 +1,24 @@
 package deploy
 
-import "kustz-valtrace/shared/kube/manifest"
+import (
+	"slices"
+	"strings"
+
+	"kustz-valtrace/shared/kube/manifest"
+)
 
 // kustz follows kubectl kustz apply --prune, as far as the files tell. The cluster may give it more to keep.
-type kustz struct{}
+type kustz struct{ App }
 
-func (kustz) keeps(old manifest.Object, _ bool) Reason {
+func (k kustz) keeps(old manifest.Object, _ bool) Reason {
 	if loss := Loss(old); loss != "" {
 		return Reason{Text: "kustz apply never destroys " + loss}
 	}
 	if mark := KeepMark(old); mark != "" {
 		return Reason{Text: "it is marked " + mark}
+	}
+	if slices.ContainsFunc(k.Keeps, func(name string) bool { return strings.EqualFold(name, old.ID().String()) }) {
+		return Reason{Text: "the app lists it under keep"}
 	}
 	return Reason{}
 }

@@ -14,6 +14,7 @@ const (
 	fluxDomain     = "kustomize.toolkit.fluxcd.io/"
 	operatorDomain = "fluxcd.controlplane.io/"
 	syncOptions    = "argocd.argoproj.io/sync-options"
+	compareOptions = "argocd.argoproj.io/compare-options"
 )
 
 func (m mark) String() string { return m.name + ": " + m.value }
@@ -22,7 +23,7 @@ func (m mark) isOn(object manifest.Object) bool {
 	isValue := func(text string) bool { return strings.EqualFold(strings.TrimSpace(text), m.value) }
 	text := object.Text("metadata", "annotations", m.name)
 	switch {
-	case m.name == syncOptions:
+	case m.name == syncOptions || m.name == compareOptions:
 		return slices.Contains(items(text), m.value)
 	case strings.HasPrefix(m.name, fluxDomain) || strings.HasPrefix(m.name, operatorDomain):
 		return isValue(text) || isValue(object.Text("metadata", "labels", m.name))

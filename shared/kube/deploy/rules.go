@@ -27,9 +27,11 @@ func (a App) rules() rules {
 	case FluxOperator:
 		return fluxOperator{}
 	case ArgoCD:
-		return argoCD{}
+		return argoCD{a}
+	case ApplicationSet:
+		return applicationSet{a}
 	case Kustz:
-		return kustz{}
+		return kustz{a}
 	}
 	return anyTool{}
 }

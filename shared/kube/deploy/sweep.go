@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
@@ -12,6 +13,8 @@ import (
 type Sweep struct {
 	// Namespace is set for the one, and Group and Kind for the other.
 	Namespace, Group, Kind string
+	// Retired is set if the CRD stays, and only stops serving these versions. That deletes nothing.
+	Retired []string
 	// Object is KIND/NAME, and Outcome is Deleted or Recreated.
 	Object  string
 	Outcome Outcome
@@ -31,10 +34,35 @@ func SweepOf(object manifest.Object, outcome Outcome, at diag.Origin) (Sweep, bo
 	return sweep, outcome.Destroys() && sweep.Namespace+sweep.Kind != ""
 }
 
+// RetirementOf returns false unless the pair is a CRD that stops serving a version.
+func RetirementOf(pair manifest.Pair) (Sweep, bool) {
+	if !isCRD(pair.From) || !isCRD(pair.To) {
+		return Sweep{}, false
+	}
+	served := func(crd manifest.Object) (names []string) {
+		for _, version := range crd.Items("spec", "versions") {
+			if version["served"] == true {
+				names = append(names, version.Text("name"))
+			}
+		}
+		return names
+	}
+	sweep, _ := SweepOf(pair.To, Applied, diag.Origin{})
+	now := served(pair.To)
+	sweep.Retired = slices.DeleteFunc(served(pair.From), func(name string) bool { return slices.Contains(now, name) })
+	return sweep, len(sweep.Retired) > 0
+}
+
+// Retires reports whether an object, which may be nil, is written in a version that is no longer served.
+func (s Sweep) Retires(object manifest.Object) bool {
+	kind := object.GroupVersionKind()
+	return kind.Group == s.Group && kind.Kind == s.Kind && slices.Contains(s.Retired, kind.Version)
+}
+
 // Takes reports whether an object goes with it. namespace is the object's, if it names none.
 func (s Sweep) Takes(id manifest.ID, namespace string) bool {
 	if s.Namespace == "" {
-		return id.Group == s.Group && id.Kind == s.Kind
+		return id.Group == s.Group && id.Kind == s.Kind && s.Retired == nil
 	}
 	return !manifest.IsClusterWide(id) && cmp.Or(id.Namespace, namespace) == s.Namespace
 }

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -17,6 +18,8 @@ type refusal struct {
 	changes []manifest.FieldChange
 	// unless is set where that depends on the state of the cluster.
 	unless string
+	// fix is the way to make the change, if there is a better one than to delete the object.
+	fix string
 }
 
 // immutableFields reports whether the update is sure to be refused.
@@ -24,7 +27,7 @@ func (f *finder) immutableFields(pair manifest.Pair, changes []manifest.FieldCha
 	if len(changes) == 0 {
 		return false
 	}
-	for _, r := range refusals(pair, changes) {
+	for _, r := range append(refusals(pair, changes), f.strategyRefusal(pair, changes)) {
 		if len(r.changes) == 0 {
 			continue
 		}
@@ -36,7 +39,8 @@ func (f *finder) immutableFields(pair manifest.Pair, changes []manifest.FieldCha
 		for _, change := range r.changes {
 			names = append(names, change.Path().Named())
 		}
-		found := risk{rule: ImmutableField, severity: diag.Error, fix: "keep the old value, or " + remedy(pair.To)}
+		found := risk{rule: ImmutableField, severity: diag.Error}
+		found.fix = cmp.Or(r.fix, "keep the old value, or "+remedy(pair.To))
 		found.message = fmt.Sprintf("%s: the API server will refuse to change %s", pair.To.ID(), few(names, ", "))
 		if r.unless != "" {
 			found.severity = diag.Warning

@@ -85,6 +85,7 @@ func find(change Change) *finder {
 	for i, object := range change.Objects {
 		f.listed[listing{object.Object, object.Namespace, object.Change == values.Removed}] = i
 	}
+	f.Fate = f.Fate.Given(f.Pairs)
 	f.addOwnSweeps()
 	for i, pair := range change.Pairs {
 		f.verdicts[i], f.displaced[i] = f.judge(pair)

@@ -26,6 +26,7 @@ import (
 func TestTheAPIServerAgrees(t *testing.T) {
 	cluster := testenv.StartCluster(t)
 	t.Run("updates", func(t *testing.T) { testServerAgreesOnUpdates(t, cluster) })
+	t.Run("strategies", func(t *testing.T) { testServerAgreesOnStrategies(t, cluster) })
 	t.Run("APIs", func(t *testing.T) { testServerAgreesOnAPIs(t, cluster) })
 }
 

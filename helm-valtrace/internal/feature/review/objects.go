@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/random"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
@@ -94,6 +95,7 @@ func (c *comparison) showObjects() diag.List {
 		Random: map[manifest.ID][]manifest.Field{}, WasRandom: map[manifest.ID][]manifest.Field{},
 	}
 	change.Fate.Known = c.leftCRDs()
+	change.Fate.New.ServerSide = c.Fate.New.Tool == deploy.Helm && c.To.Trace != nil && c.To.Trace.Chart.Engine.Major() > 3
 	before, after := c.secondRender(c.From, c.before), c.secondRender(c.To, c.after)
 	for _, o := range c.objects {
 		pair := manifest.Pair{From: o.from.Object, To: o.to.Object}
@@ -119,7 +121,7 @@ func (c *comparison) showObjects() diag.List {
 	waiting, findings := c.findWaiting()
 	change.Fate.Waiting = waiting
 	judged := c.judge(change)
-	c.app.Objects, c.app.Sweeps = judged.Objects, judged.Sweeps
+	c.app.Take(judged)
 	return append(judged.Risks, findings...)
 }
 

@@ -109,7 +109,7 @@ func Compare(ctx context.Context, in Input) (report.App, error) {
 		risks = c.showObjects()
 		c.findUnseenEdits()
 	}
-	c.app.Ineffective = append(c.ineffective(ctx), c.idleSteps()...)
+	c.app.Ineffective = append(c.ineffective(ctx), slices.Concat(c.idleSteps(), c.app.Ineffective)...)
 	dropped := c.droppedKeys(ctx)
 	c.learnSecrets(ctx)
 	c.app.Findings = c.ordered(dropped, failures, risks)

@@ -105,7 +105,7 @@ func (r round) withoutBystanders() (kept round) {
 		kept.answers = append(kept.answers, answer)
 	}
 	if unknown > 0 {
-		const note = "A Namespace or a CRD is deleted, and may also take objects of %s that cannot be rendered here."
+		const note = "A Namespace, a CRD or a version of one goes, which may also affect %s that cannot be rendered here."
 		kept.notes = []string{fmt.Sprintf(note, output.Count(unknown, "app"))}
 	}
 	return kept

@@ -5,6 +5,8 @@ import (
 	"context"
 	"path"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
@@ -27,6 +29,10 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		return outcome{problems: diag.From(err)}
 	}
 	var o outcome
+	if name := nameOf(d.object); name != "" && !isOpen(name) && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		o.problems.Add(invalid(d.object.Find("metadata", "name"), "Kubernetes refuses %s as a name", name).
+			Fix("use only lower-case letters, digits, - and .; an ApplicationSet has normalize and basenameNormalized"))
+	}
 	var charts []appSource
 	var others []manifestSource
 	for _, node := range nodes {

@@ -2,6 +2,8 @@
 package argocd
 
 import (
+	"strings"
+
 	"kustz-valtrace/helm-valtrace/internal/repo/argocd/appset"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
@@ -15,6 +17,7 @@ const (
 	ruleOverlap       = "parameters-overlap"
 	ruleListReplaced  = "source-overridden"
 	ruleUnknownField  = "unknown-field"
+	ruleDirectory     = "directory-on-chart"
 )
 
 const (
@@ -42,9 +45,14 @@ func Provider() provider.Provider {
 		{Name: ruleOverlap, Finds: "Parameters of an Application that set the same key"},
 		{Name: ruleListReplaced, Finds: "A parameter or values file that an .argocd-source file discards"},
 		{Name: ruleUnknownField, Finds: "A field in an Application's source that Argo CD does not have"},
+		{Name: ruleDirectory, Finds: "A directory field that keeps a chart or a kustomization from being built"},
+		provider.MissingReferenceRule(),
 	}}
 }
 
 func invalid(at *values.Node, format string, args ...any) *diag.Finding {
 	return diag.Errorf(at.Origin, format, args...).Under(appset.RuleInvalid, "")
 }
+
+// isOpen reports whether some tool has yet to fill in a part of a name.
+func isOpen(name string) bool { return strings.ContainsAny(name, "{$<") }

@@ -14,6 +14,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/workspace"
 )
 
 const skipMarker = "+argocd:skip-file-rendering"
@@ -42,6 +43,27 @@ func (a *application) directoryFiles(s appSource) ([]string, error) {
 		return nil
 	}))
 	return names, problems.Err()
+}
+
+// checkDirectory finds a directory field on a folder that is meant to be built. GetAppSourceType lets the field win.
+func (a *application) checkDirectory(s appSource) error {
+	if s.tool != directoryTool || s.dir == "" {
+		return nil
+	}
+	file, effect := path.Join(s.dir, "Chart.yaml"), "does not render the chart"
+	switch a.detectTool(s.dir) {
+	case directoryTool:
+		return nil
+	case kustomizeTool:
+		file, effect = a.kustomize.FileIn(s.dir), "does not run kustomize"
+	}
+	if !s.takes(file) {
+		return nil // whoever leaves that file out means it
+	}
+	const message = "with this field Argo CD reads %s as plain manifests, and %s"
+	return diag.Warnf(s.Find(directoryTool).Origin, message, workspace.Unpinned(s.dir), effect).
+		Under(ruleDirectory, "").
+		Fix("remove directory")
 }
 
 // takes reports whether a directory source wants a file of that name.

@@ -46,7 +46,9 @@ type finder struct {
 	visited []declaration
 	// deployed holds those of them that an app deploys.
 	deployed sync.Map
-	pinned   pinnedFolders
+	// parents holds the Application that deploys each, or the set that makes it.
+	parents map[*values.Node]*values.Node
+	pinned  pinnedFolders
 }
 
 // declaration is an Application or an ApplicationSet, and the way that led to it.
@@ -79,8 +81,8 @@ type outcome struct {
 	targets  []target.Target
 	children []declaration
 	problems diag.List
-	// roots holds that of each target, in the outcome of a whole run.
-	roots []*values.Node
+	// owners holds the declaration of each target, in the outcome of a whole run.
+	owners []*declaration
 }
 
 func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) {
@@ -90,6 +92,7 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 		kustomize:    kustomize.Fetching(in.Workspace, in.Remotes),
 		chartsByName: sync.OnceValue(func() map[string][]string { return indexCharts(in) }),
 		seen:         map[*values.Node]bool{},
+		parents:      map[*values.Node]*values.Node{},
 	}
 	alone, kustomizations, problems := f.roots(ctx)
 	generated, more := f.generatedByPlainReleases(ctx)
@@ -104,21 +107,20 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 		}
 	}
 	f.guessRoots(ctx, &all)
-	f.leaveUndeployed(slices.DeleteFunc(f.visited, func(d declaration) bool { return f.isBehindPin(d.root) }))
-	var targets []target.Target
-	for i, t := range all.targets {
-		if !f.isBehindPin(all.roots[i]) {
-			targets = append(targets, t)
-		}
-	}
-	return targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
+	f.visited = slices.DeleteFunc(f.visited, func(d declaration) bool { return f.isBehindPin(d.root) })
+	f.leaveUndeployed(f.visited)
+	declared := f.tree()
+	all.problems = append(all.problems, declared.checkProjects(ctx)...)
+	return declared.deployed(ctx, all), f.places.ResolveFindings(append(all.problems, f.unrendered()...))
 }
 
 // prepare is put off until there is an Application, because most repositories have none.
 func (f *finder) prepare(ctx context.Context) {
 	if f.expander == nil {
 		f.installation = findInstallation(ctx, f.in)
-		f.expander = appset.New(f.in, f.places, f.installation.newGlobbing)
+		f.expander = appset.New(f.in, f.places, appset.Controller{
+			NewGlobbing: f.installation.newGlobbing, FillsValuesEarly: f.installation.isBefore34,
+		})
 	}
 }
 
@@ -150,7 +152,10 @@ func (f *finder) descend(ctx context.Context, generation []declaration, all *out
 		visited := generation
 		generation = nil
 		for i, o := range outcomes {
-			all.roots = append(all.roots, slices.Repeat([]*values.Node{visited[i].root}, len(o.targets))...)
+			for _, child := range o.children {
+				f.noteParent(child.object, visited[i].object)
+			}
+			all.owners = append(all.owners, slices.Repeat([]*declaration{&visited[i]}, len(o.targets))...)
 			all.targets = append(all.targets, o.targets...)
 			all.problems = append(all.problems, o.problems...)
 			generation = append(generation, o.children...)

@@ -37,10 +37,9 @@ func (f *finder) leaveUndeployed(visited []declaration) {
 		case isDeployed:
 			continue
 		}
-		kind := cmp.Or(d.object.TextAt("kind"), applicationKind.Name) // a set's template names none
 		f.leave(target.Gap{
 			App:      cmp.Or(d.ownID, d.prefix+d.object.TextAt("metadata", "name")),
-			Reason:   "the " + kind + " itself changes, and no app in the repository deploys it",
+			Reason:   "the " + kindOf(d.object) + " itself changes, and no app in the repository deploys it",
 			Declared: declared, OnlyEdits: true,
 		})
 	}
@@ -65,15 +64,19 @@ func withParameters(object *values.Node, d declaration, isDeployed bool) *values
 	return taken
 }
 
-// namespaceGaps covers a move of the objects that take their namespace from the destination. Only the cluster knows
-// which kinds have one.
+// namespaceGaps covers a move of the custom resources that take their namespace from the destination. Only the cluster
+// knows which of their kinds have one.
 func (a *application) namespaceGaps(id string, objects []kustomize.Object) []target.Gap {
-	if !slices.ContainsFunc(objects, func(o kustomize.Object) bool { return o.ID().Namespace == "" }) {
+	mayMove := func(o kustomize.Object) bool {
+		id := o.ID()
+		return id.Namespace == "" && strings.Contains(id.Group, ".") && !strings.HasSuffix(id.Group, ".k8s.io")
+	}
+	if !slices.ContainsFunc(objects, mayMove) {
 		return nil
 	}
 	at := cmp.Or(a.object.Find("spec", "destination", "namespace"), a.object)
 	return []target.Gap{{
-		App: id, Reason: "its destination moves to another namespace, and the objects that name none move with it",
+		App: id, Reason: "its destination moves to another namespace, and its custom resources may move with it",
 		Declared: values.FromPlain(a.destination(), a.places.Resolve(at.Origin)), OnlyEdits: true,
 	}}
 }

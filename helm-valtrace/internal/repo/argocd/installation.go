@@ -21,8 +21,10 @@ import (
 // shipped is what a version of Argo CD does with values. It is zero for one that is not known.
 type shipped struct {
 	helmVersion string
-	// lacksGlobs holds before 3.4, which brought globs in valueFiles, and reads a file that is listed twice only once.
-	lacksGlobs bool
+	// isBefore34 matters since 3.4 brought globs in valueFiles, and reads a file that is listed twice only once.
+	isBefore34 bool
+	// tracksByLabel is the default before 3.0.
+	tracksByLabel bool
 }
 
 // installation is what the repository shows of the Argo CD that deploys it.
@@ -32,15 +34,20 @@ type installation struct {
 	// restriction is the line of kustomize's build options, if the repository shows some and none lifts the load
 	// restrictions.
 	restriction *values.Node
+	// setPolicy is that of the ApplicationSet controller. It wins over a set's own, unless allowsOwnPolicy.
+	setPolicy       string
+	allowsOwnPolicy bool
 }
 
-func (i installation) hasGlobs() bool { return !i.lacksGlobs }
+func (i installation) hasGlobs() bool { return !i.isBefore34 }
 
 var (
 	// imageOrManifest matches Argo CD's image, and the URL of its manifests, outside comments.
 	imageOrManifest = regexp.MustCompile(
 		`(?m)^[^#\n]*argoproj/(?:argocd:|argo-cd/(?:refs/tags/)?|argo-cd\S*[?&]ref=)v(\d+\.\d+)\.\d`)
-	newGlobbing = regexp.MustCompile(`(?m)^[^#\n]*enable\.new\.git\.file\.globbing["']?[:=] *["']?true`)
+	// setting matches a key of argocd-cm or argocd-cmd-params-cm with its value.
+	setting = regexp.MustCompile(`(?m)^[^#\n]*\.(new\.git\.file\.globbing|policy|policy\.override|` +
+		`resourceTrackingMethod)["']?[:=] *["']?(true|label|sync|create-[a-z]+)\b`)
 	// buildOptions matches the key in argocd-cm, in the chart's values and in the operator's ArgoCD object.
 	buildOptions = regexp.MustCompile(`(?m)^[^#\n]*kustomize(?:\.b|B)uildOptions[\w.]*["']?[:=](.*)`)
 	lifted       = regexp.MustCompile(`(?m)^[^#\n]*(?:LoadRestrictionsNone|load_restrictor[ =]none)`)
@@ -52,13 +59,13 @@ func findInstallation(ctx context.Context, in *provider.Input) installation {
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
 	})
-	versions, globbing := make([][]shipped, len(names)), make([]bool, len(names))
+	versions, settings := make([][]shipped, len(names)), make([][]string, len(names))
 	restrictions, lifts := make([]*values.Node, len(names)), make([]bool, len(names))
 	_ = workers.Each(ctx, names, func(i int, name string) {
 		if file, err := in.Peek(name); err == nil {
 			text := file.Text()
 			versions[i] = versionsIn(file, text)
-			globbing[i] = strings.Contains(text, "globbing") && newGlobbing.MatchString(text)
+			settings[i] = settingsIn(text)
 			restrictions[i], lifts[i] = restrictionIn(name, text)
 		}
 	})
@@ -66,13 +73,36 @@ func findInstallation(ctx context.Context, in *provider.Input) installation {
 		restrictions = nil
 	}
 	all := slices.Concat(versions...)
-	mayLackGlobs := func(s shipped) bool { return s.lacksGlobs || s.helmVersion == "" }
-	return installation{
-		shipped:      agreed(all),
-		mayLackGlobs: len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
-		newGlobbing:  slices.Contains(globbing, true),
-		restriction:  cmp.Or(restrictions...),
+	mayLackGlobs := func(s shipped) bool { return s.isBefore34 || s.helmVersion == "" }
+	set := lists.Unique(slices.Concat(settings...))
+	found := installation{
+		shipped:         agreed(all),
+		mayLackGlobs:    len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
+		newGlobbing:     slices.Contains(set, "new.git.file.globbing=true"),
+		restriction:     cmp.Or(restrictions...),
+		allowsOwnPolicy: slices.Contains(set, "policy.override=true"),
 	}
+	found.tracksByLabel = found.tracksByLabel || slices.Contains(set, "resourceTrackingMethod=label")
+	policies := lists.Filter(set, func(one string) bool { return strings.HasPrefix(one, "policy=") })
+	if len(policies) == 1 {
+		found.setPolicy = strings.TrimPrefix(policies[0], "policy=")
+	} else if len(policies) > 1 {
+		found.setPolicy = "sync" // the one that deletes most
+	}
+	return found
+}
+
+// settingsIn spells each as the end of its key, = and its value.
+func settingsIn(text string) (settings []string) {
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, "applicationsetcontroller.") && !strings.Contains(line, "resourceTrackingMethod") {
+			continue
+		}
+		if match := setting.FindStringSubmatch(line); match != nil {
+			settings = append(settings, match[1]+"="+match[2])
+		}
+	}
+	return settings
 }
 
 // restrictionIn finds kustomize's build options in a file. Those that a template fills in may lift the restrictions.
@@ -111,13 +141,13 @@ func versionsIn(file *source.File, text string) []shipped {
 var (
 	// byArgoCD follows hack/tool-versions.sh in Argo CD. A later version gets the newest Helm.
 	byArgoCD = provider.Timeline[shipped]{
-		"0":   shipped{"3.16.3", true},
-		"3.0": shipped{"3.17.1", true},
-		"3.1": shipped{"3.18.4", true},
-		"3.3": shipped{"3.19.4", true},
-		"3.4": shipped{"3.19.4", false},
-		"3.5": shipped{"4.2.1", false},
-		"3.6": shipped{"4", false},
+		"0":   shipped{helmVersion: "3.16.3", isBefore34: true, tracksByLabel: true},
+		"3.0": shipped{helmVersion: "3.17.1", isBefore34: true},
+		"3.1": shipped{helmVersion: "3.18.4", isBefore34: true},
+		"3.3": shipped{helmVersion: "3.19.4", isBefore34: true},
+		"3.4": shipped{helmVersion: "3.19.4"},
+		"3.5": shipped{helmVersion: "4.2.1"},
+		"3.6": shipped{helmVersion: "4"},
 	}
 	// argoCDOfChart is for the argo-cd chart, which moved to Argo CD 3.5 somewhere between 10.2.3 and 10.3.3.
 	argoCDOfChart = provider.Timeline[string]{
@@ -138,7 +168,8 @@ func agreed(all []shipped) shipped {
 		if i == 0 {
 			common = one
 		}
-		common.lacksGlobs = common.lacksGlobs && one.lacksGlobs
+		common.isBefore34 = common.isBefore34 && one.isBefore34
+		common.tracksByLabel = common.tracksByLabel || one.tracksByLabel
 		common.helmVersion = newerOfOneMajor(common.helmVersion, one.helmVersion)
 	}
 	return common

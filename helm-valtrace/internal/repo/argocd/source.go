@@ -97,6 +97,7 @@ func (a *application) classify(node *values.Node) (appSource, error) {
 			Fix("remove all but one")
 	case len(tools) == 1:
 		s.tool = tools[0]
+		s.findings.Add(a.checkDirectory(s))
 	case isChart, s.dir == "" && node.Find(helmTool) != nil: // where the folder is not seen, helm: {} is a hint
 		s.tool = helmTool
 	case s.dir != "":

@@ -37,6 +37,9 @@ type cluster struct {
 	controllers controllers
 	deployments workers.Memo[*build, *deploy.App]
 
+	// blocked says why a Kustomization or a release will not be ready, by its keyOf.
+	blocked map[string]deploy.Reason
+
 	followed map[string]bool
 	// used holds the objects that are followed, as sources, values, variables or Kustomizations.
 	used sync.Map
@@ -279,7 +282,7 @@ func (c *cluster) follow(o *object) {
 	if k.Node == nil {
 		return
 	}
-	key := o.build.remote + ":" + k.kind() + ":" + nameOf(k.Node)
+	key := keyOf(&k)
 	if c.followed[key] || len(c.builds) > maxKustomizations {
 		return
 	}

@@ -13,6 +13,8 @@ import (
 type controllers struct {
 	// helmVersion is "" if it is not known.
 	helmVersion string
+	// minor is that of Flux 2, or 0.
+	minor int
 	// shownBy is the object that tells it.
 	shownBy *object
 	// isStrict says that an undefined variable stops a Kustomization.
@@ -76,7 +78,7 @@ func (c *controllers) learn(o *object) {
 			minor, _ := strconv.Atoi(match[1]) // digits
 			c.helmVersion = helmOfFlux.At(o.TextAt("spec", "distribution", "version"))
 			c.patchesHooks = hooksOfFlux.At(o.TextAt("spec", "distribution", "version"))
-			c.isStrict, c.shownBy = minor >= strictFlux, o
+			c.minor, c.isStrict, c.shownBy = minor, minor >= strictFlux, o
 		}
 	case kindDeployment:
 		for _, container := range o.ItemsAt("spec", "template", "spec", "containers") {
@@ -87,6 +89,9 @@ func (c *controllers) learn(o *object) {
 				c.helmVersion = helmOfController.At(match[2] + "." + match[3] + match[4])
 				c.patchesHooks = hooksOfController.At(match[2] + "." + match[3] + match[4])
 				c.hasHelm3Defaults, c.shownBy = asksForHelm3Defaults(container), o
+				if minor, _ := strconv.Atoi(match[3]); match[2] == "1" { // digits
+					c.minor = minor + 3 // 1.0 came with Flux 2.3
+				}
 			default:
 				c.isStrict = isAtLeast(match[2], match[3], strictController)
 				for _, argument := range container.ItemsAt("args") {

@@ -14,7 +14,7 @@ func (c *cluster) declared(o *object, tool deploy.Tool) *deploy.App {
 	parent := c.deployment(o.build)
 	app := &deploy.App{
 		Tool: tool, Object: o.Manifest(), Origin: originOf(o.Node, "metadata", "name"),
-		Home: parent.Where(), Parent: parent,
+		Home: parent.Where(), Parent: parent, Blocked: c.blocked[keyOf(o)],
 		Cluster: path.Join(
 			o.TextAt("spec", "kubeConfig", "secretRef", "name"), o.TextAt("spec", "kubeConfig", "configMapRef", "name")),
 	}

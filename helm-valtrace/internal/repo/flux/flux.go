@@ -39,6 +39,9 @@ func Provider() provider.Provider {
 		{Name: ruleChangedType, Finds: "A substitution that changes a value's type"},
 		{Name: ruleUnusedPatch, Finds: "A patch that matches no HelmRelease, or no object of its release"},
 		{Name: ruleNotFollowed, Finds: "A part of the repository whose releases are not listed"},
+		provider.MissingReferenceRule(),
+		{Name: ruleCycle, Finds: "Kustomizations or HelmReleases that depend on each other"},
+		{Name: ruleRemovedAPI, Finds: "An API version that the repository's Flux no longer serves"},
 	}}
 }
 

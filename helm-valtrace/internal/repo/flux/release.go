@@ -17,6 +17,7 @@ import (
 
 // targets returns the cluster's releases, Kustomizations and ResourceSets.
 func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (all []target.Target, problems diag.List) {
+	problems = c.checkReferences()
 	var unplaced diag.List
 	var others []target.Target
 	found := make([][]target.Target, len(c.builds))

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/kubectl-kustz/app"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
@@ -98,6 +99,7 @@ func (s *source) target() target.Target {
 	}
 	return target.Target{
 		ID: s.ID, Name: s.Name, Namespace: s.Namespace, Origin: diag.InFile(s.File), Cluster: cmp.Or(s.Context, s.Env),
+		Deploy:    &deploy.App{Tool: deploy.Kustz, Home: "kustz " + cmp.Or(s.Context, s.Env), Keeps: s.Keeps},
 		Manifests: &target.Manifests{Source: target.FromKustz, Path: s.File, Reads: s.reads(), Build: build},
 	}
 }

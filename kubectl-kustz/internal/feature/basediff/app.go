@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
+	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
@@ -44,6 +45,9 @@ func (c *comparison) compare(p *pair) *review.App {
 	app.Objects = c.changedObjects(p)
 	change := risk.Change{Pairs: p.objects, Objects: app.Objects}
 	change.Fate = deploy.Under(deploy.Kustz, p.From != nil, p.To != nil)
+	if p.To != nil && p.To.Project != nil {
+		change.Fate.New.Keeps = spec.Strings(p.To.Project.Spec.Keep)
+	}
 	judged := risk.Judge(change)
 	app.Objects, app.Findings = judged.Objects, append(judged.Risks, risk.FindStaleConfig(change, p.neighbours)...)
 	app.Findings = append(app.Findings, review.NewFindings(findingsOf(p.From), findingsOf(p.To))...)

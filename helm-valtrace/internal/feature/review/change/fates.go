@@ -1,6 +1,8 @@
 package change
 
 import (
+	"slices"
+
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kube/deploy"
 )
@@ -20,8 +22,19 @@ func (c *Change) Foresee(sweeps map[string][]deploy.Sweep, refusals map[*deploy.
 	fleet := deploy.NewFleet(sides, sweeps, refusals, c.InBase)
 	for i, p := range pairs {
 		p.Fate = fleet.Fate(sides[i])
+		if p.readsPastItsParent() {
+			p.Fate.Hold = deploy.Reason{}
+		}
 		p.IsTouched = p.IsTouched || p.Fate.Teardown.IsSet() || p.Fate.Moved.IsSet() || p.Resumes()
 	}
+}
+
+// readsPastItsParent spots an Application whose own change waits for its parent, while it deploys changed files.
+func (p Pair) readsPastItsParent() bool {
+	old, now := p.Fate.Old, p.Fate.New
+	isSame := p.From != nil && p.To != nil && now.Tool == deploy.ArgoCD && old.Object.ID() == now.Object.ID()
+	isSource := func(name string) bool { return name != p.To.Origin.Source && name != p.From.Origin.Source }
+	return isSame && !now.Suspended.IsSet() && !now.Blocked.IsSet() && slices.ContainsFunc(p.Files, isSource)
 }
 
 // Resumes reports whether the change ends the app's suspension.

@@ -11,7 +11,8 @@ func (c *Change) Neighbours(p Pair) []Pair {
 	own := p.Target()
 	return slices.DeleteFunc(slices.Concat(c.Pairs, c.others), func(other Pair) bool {
 		t := other.Target()
-		return !other.IsTouched || t.IsRelease() || t.ID == own.ID || t.Tool != own.Tool || t.Cluster != own.Cluster
+		isElsewhere := t.Tool != own.Tool || t.Cluster != own.Cluster || other.Fate.New.Where() != p.Fate.New.Where()
+		return !other.IsTouched || t.IsRelease() || t.ID == own.ID || isElsewhere
 	})
 }
 

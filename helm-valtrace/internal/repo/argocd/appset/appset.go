@@ -25,21 +25,30 @@ const (
 // MaxParameterSets is the limit on what one ApplicationSet's generators give, the inner ones included.
 const MaxParameterSets = 10_000
 
+// Controller is what differs between installations.
+type Controller struct {
+	// NewGlobbing is the setting with which a * in a git generator's file stops at a slash.
+	NewGlobbing bool
+	// FillsValuesEarly says that the values of a matrix's second generator see only the first one's parameters.
+	FillsValuesEarly bool
+}
+
 // Expander is safe for concurrent use.
 type Expander struct {
-	in     *provider.Input
-	places *sourcemap.Map
-	// newGlobbing is the controller's setting with which a * in a git generator's file stops at a slash.
-	newGlobbing bool
+	in         *provider.Input
+	places     *sourcemap.Map
+	controller Controller
 	// directories holds those of each revision.
 	directories workers.Memo[string, []string]
 	// secrets holds those of the clusters, which every clusters generator needs.
 	secrets workers.Memo[bool, []*values.Node]
+	// servers holds the address of each cluster that a destination names.
+	servers workers.Memo[string, string]
 }
 
 // New returns an expander for one repository.
-func New(in *provider.Input, places *sourcemap.Map, newGlobbing bool) *Expander {
-	return &Expander{in: in, places: places, newGlobbing: newGlobbing}
+func New(in *provider.Input, places *sourcemap.Map, controller Controller) *Expander {
+	return &Expander{in: in, places: places, controller: controller}
 }
 
 // Application is one that was generated, with the traps that its template fell into.

@@ -1,11 +1,14 @@
 package appset
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"regexp"
 	"slices"
+	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/config"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
@@ -86,6 +89,26 @@ func (e *Expander) findClusterSecrets(ctx context.Context) []*values.Node {
 	return slices.DeleteFunc(secrets, func(secret *values.Node) bool {
 		return secret.TextAt("metadata", "labels", secretTypeLabel) != "cluster"
 	})
+}
+
+// ClusterOf names an Application's destination by its address, if that is known. It is "" for Argo CD's own cluster.
+func (e *Expander) ClusterOf(ctx context.Context, destination *values.Node) string {
+	name, server := destination.TextAt("name"), destination.TextAt("server")
+	if server == "" && name != localName && name != "" {
+		server = e.servers.Get(name, func() string { return e.serverOf(ctx, name) })
+	}
+	if server = strings.TrimSuffix(server, "/"); server == localServer {
+		return ""
+	}
+	return server
+}
+
+// serverOf makes do with the name of a cluster whose address is not known.
+func (e *Expander) serverOf(ctx context.Context, name string) string {
+	secrets := e.secrets.Get(true, func() []*values.Node { return e.findClusterSecrets(ctx) })
+	secret := lists.Find(secrets, func(secret *values.Node) bool { return secretField(secret, "name") == name })
+	listed := lists.Find(e.in.Clusters, func(c config.Cluster) bool { return c.Name == name })
+	return cmp.Or(secretField(secret, "server"), listed.Server, name)
 }
 
 func clusterNamed(name, server, project string) parameters {

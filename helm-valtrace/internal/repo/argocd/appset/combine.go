@@ -27,7 +27,7 @@ func (x *expansion) matrix(ctx context.Context, generator *values.Node, depth in
 	}
 	var sets []generated
 	for _, first := range firsts {
-		f := filling{renderer: x.renderer, parameters: first.parameters, inGenerator: true}
+		f := filling{renderer: x.renderer, parameters: first.parameters, defersValues: !x.controller.FillsValuesEarly}
 		filled := f.node(inner[1], nil)
 		if f.err != nil {
 			return nil, f.err

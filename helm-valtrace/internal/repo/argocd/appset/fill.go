@@ -1,10 +1,12 @@
 package appset
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -21,10 +23,10 @@ type generated struct {
 type filling struct {
 	*renderer
 	parameters parameters
-	// inGenerator says that the template is the second generator of a matrix.
-	inGenerator bool
-	findings    diag.List
-	err         error
+	// defersValues is for the second generator of a matrix, whose values may use its own parameters.
+	defersValues bool
+	findings     diag.List
+	err          error
 }
 
 func (f *filling) node(template *values.Node, path values.Path) *values.Node {
@@ -77,26 +79,50 @@ func (f *filling) text(template *values.Node, path values.Path) *values.Node {
 	if !isString {
 		return template
 	}
-	if f.inGenerator && isGeneratorValue(path) {
+	if f.defersValues && isGeneratorValue(path) {
 		// What the first generator does not define is left for the second one's own parameters.
 		if filled, err := f.render(text, f.parameters, "missingkey=error"); err == nil {
 			text = filled
 		}
 		return f.places.Filled(template, text)
 	}
-	const noValue = "<no value>"
 	filled := f.places.Filled(template, f.fill(text, template))
-	before, _, isUndefined := strings.Cut(filled.Text, noValue)
-	if isUndefined && !strings.Contains(text, noValue) && (len(path) == 0 || slices.Contains(path, "helm")) {
+	if len(path) > 0 && !slices.Contains(path, "helm") {
+		return filled
+	}
+	rest, fix := noValue, "correct its name or give it a default; goTemplateOptions: [missingkey=error] catches these"
+	if !f.goTemplate {
+		rest, fix = f.strayTag(filled.Text, path), "correct its name, or add it to the generator"
+	}
+	before, _, isUndefined := strings.Cut(filled.Text, rest)
+	if isUndefined && rest != "" && !strings.Contains(text, noValue) {
 		at := template.Origin
 		if block := f.places.Embedded(filled); !block.Fixed {
 			at = block.Origin.At(block.Origin.Line+1+strings.Count(before, "\n"), 1)
 		}
-		f.findings.Add(diag.Warnf(at, "no generator gives this parameter, so it becomes the text %s", noValue).
+		f.findings.Add(diag.Warnf(at, "no generator gives this parameter, so it becomes the text %s", rest).
 			Under(RuleNoValue, "").
-			Fix("correct its name or give it a default; goTemplateOptions: [missingkey=error] catches these"))
+			Fix("%s", fix))
 	}
 	return filled
+}
+
+const noValue = "<no value>"
+
+var leftTag = regexp.MustCompile(`(?m)^(.*?)(\{\{ *([A-Za-z_][\w.\[\]-]*) *\}\})(.*)$`)
+
+// strayTag returns a tag of the older syntax that stays as it is, unless it looks meant for another program.
+func (f *filling) strayTag(text string, path values.Path) string {
+	for _, match := range leftTag.FindAllStringSubmatch(text, -1) {
+		before, name, after := strings.TrimRight(match[1], ` "'`), match[3], strings.Trim(match[4], ` "'`)
+		_, isSlip := diag.Nearest(name, lists.Keys(f.parameters))
+		isAlone := after == "" && (before == "" || strings.HasSuffix(before, ":"))
+		isForeign := name == "end" || name == "else" || strings.Contains(path.String()+before, "legend")
+		if (isSlip || isAlone) && !isForeign {
+			return match[2]
+		}
+	}
+	return ""
 }
 
 func isGeneratorValue(path values.Path) bool {

@@ -80,7 +80,7 @@ func (x *expansion) gitFiles(generator *values.Node, root string, patterns []*va
 		names[i] = workspace.Unpinned(name)
 	}
 	compile := pathspec
-	if x.newGlobbing {
+	if x.controller.NewGlobbing {
 		compile = filePattern
 	}
 	var sets []generated
