@@ -56,19 +56,26 @@ func fullText(f *diag.Finding) string {
 // annotationLimit is how many annotations of each severity GitHub keeps for one step. It drops the rest without a word.
 const annotationLimit = 10
 
-// GitHub prints findings as the workflow commands that GitHub Actions turns into annotations. Past GitHub's limit, the
-// first ones stay, the last annotation counts the others, and those are printed as text.
+// GitHub prints findings as the workflow commands that GitHub Actions turns into annotations, and as text those that
+// go beyond its limit.
 func (p *Page) GitHub(findings diag.List) {
-	distinct := findings.Sorted()
-	isDistinct := map[*diag.Finding]bool{}
-	for _, f := range distinct {
-		isDistinct[f] = true
+	for _, f := range p.Annotations(findings) {
+		p.Finding(f)
 	}
-	var shown, rest diag.List
+}
+
+// Annotations prints the first findings of each severity, and one that counts the rest. It returns those.
+func (p *Page) Annotations(findings diag.List) (rest diag.List) {
+	isDistinct, totals := map[*diag.Finding]bool{}, map[diag.Severity]int{}
+	for _, f := range findings.Sorted() {
+		isDistinct[f] = true
+		totals[f.Severity]++
+	}
+	var shown diag.List
 	for _, f := range findings {
 		switch {
 		case !isDistinct[f]:
-		case shown.Count(f.Severity) < annotationLimit-1 || distinct.Count(f.Severity) <= annotationLimit:
+		case shown.Count(f.Severity) < annotationLimit-1 || totals[f.Severity] <= annotationLimit:
 			shown = append(shown, f)
 		default:
 			rest = append(rest, f)
@@ -82,9 +89,7 @@ func (p *Page) GitHub(findings diag.List) {
 			p.annotate(diag.List{{Rule: "more", Severity: severity, Message: message}})
 		}
 	}
-	for _, f := range rest.Sorted() {
-		p.Finding(f)
-	}
+	return rest
 }
 
 func (p *Page) annotate(findings diag.List) {

@@ -25,7 +25,7 @@ func FindingsFormat() Format[diag.List] {
 func (p *Page) Findings(findings diag.List) {
 	for _, f := range findings.Sorted() {
 		p.paragraph(headline(f, f.Severity != diag.Error || f.Origin.Source == ""), f.Message)
-		p.details(f)
+		p.details(f, "")
 	}
 }
 
@@ -54,14 +54,17 @@ func Tally(findings diag.List) string {
 }
 
 // Finding prints a finding with its rule. An informational one takes one line.
-func (p *Page) Finding(f *diag.Finding) {
+func (p *Page) Finding(f *diag.Finding) { p.FindingAlsoAt(f, "") }
+
+// FindingAlsoAt prints a finding that stands for those at some other places too.
+func (p *Page) FindingAlsoAt(f *diag.Finding, places string) {
 	var rule []Cell
 	if f.Rule != "" {
 		rule = []Cell{{Text: " [" + f.Rule + "]", Style: Faint}}
 	}
 	p.paragraph(headline(f, true), f.Message, rule...)
-	if f.Severity != diag.Info {
-		p.details(f)
+	if f.Severity != diag.Info || places != "" {
+		p.details(f, places)
 	}
 }
 
@@ -80,10 +83,13 @@ func headline(f *diag.Finding, withSeverity bool) []Cell {
 	return head
 }
 
-func (p *Page) details(f *diag.Finding) {
+func (p *Page) details(f *diag.Finding, alsoAt string) {
 	p.excerpt(f)
 	for _, related := range f.Related {
 		p.paragraph([]Cell{{Text: "  " + related.Origin.Position() + ": "}}, related.Message)
+	}
+	if alsoAt != "" {
+		p.Prose(findingHang, Cell{Text: "  also at: " + alsoAt, Style: Faint})
 	}
 	if len(f.Apps) > 0 {
 		p.Prose(findingHang, Cell{Text: "  " + appList(f.Apps), Style: Faint})
@@ -128,12 +134,17 @@ func (p *Page) excerpt(f *diag.Finding) {
 	at := f.Origin
 	style := severityStyle(f.Severity)
 	before, after := f.Excerpt.Before, f.Excerpt.After
-	if runes := []rune(before); len(runes) > excerptWidth {
-		before = "…" + string(runes[len(runes)-excerptWidth:])
+	number := strconv.Itoa(at.Line)
+	left, room := excerptWidth, 2*excerptWidth+1
+	if p.width > 0 {
+		room = max(minFolded, p.width-len("  "+number+" | "))
+		left = min(left, max(room/2, room-1-runewidth.StringWidth(after)))
+	}
+	if runes := []rune(before); len(runes) > left {
+		before = "…" + string(runes[len(runes)-left:])
 	}
 	before = visible(before)
-	after = runewidth.Truncate(visible(after), excerptWidth, "…")
-	number := strconv.Itoa(at.Line)
+	after = runewidth.Truncate(visible(after), max(1, min(excerptWidth, room-runewidth.StringWidth(before))), "…")
 	p.write("  " + p.paint(Faint, number+" |") + " " + before + after + "\n")
 	if at.Column > 0 {
 		margin := p.paint(Faint, strings.Repeat(" ", len(number))+" |")

@@ -82,3 +82,14 @@ func breakPath(text string, width int) []string {
 	}
 	return lines
 }
+
+// Path prints a key or a field's name, which goes on in the next line where a terminal ends.
+func (p *Page) Path(name string) {
+	if p.width < minFolded {
+		p.Line(Cell{Text: name})
+		return
+	}
+	for _, line := range breakPath(Escape(name), p.width) {
+		p.Line(Cell{Text: line})
+	}
+}

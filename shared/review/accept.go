@@ -41,21 +41,31 @@ func (r Report) Reaches(least diag.Severity) bool {
 
 // PrintAccepted prints each accepted finding in one sentence, and then an empty line.
 func PrintAccepted(p *output.Page, accepted diag.List) {
-	if len(accepted) == 0 {
-		return
+	if len(accepted) > 0 {
+		Report{Accepted: accepted, All: true}.printAccepted(p)
+		p.Blank()
 	}
+}
+
+func (r Report) printAccepted(p *output.Page) {
+	first, rest := r.firstOfEachRule(r.alike(r.Accepted))
 	p.Linef(output.Bold, "Accepted:")
-	for _, f := range accepted {
+	for _, f := range first {
 		p.Linef(output.Plain, "  %s [%s]", acceptance(f), f.Rule)
 	}
-	p.Blank()
+	if len(rest) > 0 {
+		p.Linef(output.Plain, "  And %s. --all lists them.", countByRule(rest, asIs))
+	}
 }
 
 // acceptance says what was accepted, where, and by what.
-func acceptance(f *diag.Finding) string {
+func acceptance(f finding) string {
 	text := f.Message
+	if len(f.Elsewhere) > 0 {
+		text += ", at " + firstFew(append([]diag.Origin{f.Origin}, f.Elsewhere...), diag.Origin.String)
+	}
 	if len(f.Apps) > 0 {
-		text += ", in " + firstFew(f.Apps, func(id string) string { return id })
+		text += ", in " + firstFew(f.Apps, asIs)
 	}
 	return text + " (accepted by " + f.AcceptedBy + ")"
 }

@@ -2,21 +2,37 @@ package review
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
 // annotatedRows is how many changes one annotation lists.
 const annotatedRows = 10
 
-// GitHub prints annotations: each finding, and at each edited line what it does.
+// GitHub prints annotations: each finding, and at each edited line what it does. The log gets the text of the report,
+// because GitHub keeps only a few annotations.
 func (r Report) GitHub(p *output.Page) {
-	annotations := r.sharedFindings()
-	for _, f := range r.Accepted {
-		annotations = append(annotations, notice(f.Rule, f.Origin, acceptance(f)))
+	r = r.withoutLocalPaths()
+	infos, urgent := lists.Partition(r.sharedFindings(), isInfo)
+	infos = slices.DeleteFunc(infos, r.isCounted)
+	accepted := lists.Map(r.alike(r.Accepted), func(f finding) *diag.Finding {
+		return notice(f.Rule, f.Origin, acceptance(f))
+	})
+	annotations := slices.Concat(urgent, accepted, r.idleEdits(), r.effects(), infos)
+	if rest := p.Annotations(annotations.Edited(r.moveToWorkTree)); len(rest) > 0 {
+		r.Text(p)
+		return
 	}
+	p.Notes("", r.Notes)
+	r.printVerdict(p)
+}
+
+// effects tells at each edited line what it changes.
+func (r Report) effects() diag.List {
 	var effects merger[diag.Origin]
 	lines := map[*shared[diag.Origin]][]string{}
 	for _, app := range r.Apps {
@@ -30,25 +46,29 @@ func (r Report) GitHub(p *output.Page) {
 			}
 		}
 	}
-	for _, entry := range effects.all {
+	return lists.Map(effects.all, func(entry *shared[diag.Origin]) *diag.Finding {
 		listed := lines[entry]
 		if more := len(listed) - annotatedRows; more > 0 {
 			listed = append(listed[:annotatedRows], "and "+output.Count(more, "more change"))
 		}
 		message := fmt.Sprintf("This line changes %s:\n%s", output.Count(len(entry.apps), "app"), strings.Join(listed, "\n"))
-		annotations = append(annotations, notice("changes", entry.item, message))
+		return notice("changes", entry.item, message)
+	})
+}
+
+// idleEdits tells at each edited line where it has no effect.
+func (r Report) idleEdits() diag.List {
+	var edits merger[Ineffective]
+	for _, app := range r.Apps {
+		for _, edit := range app.Ineffective {
+			edits.add(edit.sentence(), app.ID, edit)
+		}
 	}
-	for _, entry := range r.sharedIneffective() {
+	return lists.Map(edits.all, func(entry *shared[Ineffective]) *diag.Finding {
 		edit := entry.item
-		apps := firstFew(entry.apps, func(id string) string { return id })
-		message := fmt.Sprintf("No effect in %s: %s %s", apps, edit.Key, edit.Reason)
-		annotations = append(annotations, notice("no-effect", edit.Origin, message))
-	}
-	p.GitHub(annotations.Edited(r.moveToWorkTree))
-	for _, note := range r.Notes {
-		p.Linef(output.Yellow, "%s", note)
-	}
-	p.Linef(output.Bold, "%s", r.summary())
+		message := fmt.Sprintf("No effect in %s: %s %s", firstFew(entry.apps, asIs), edit.Key, edit.Reason)
+		return notice("no-effect", edit.Origin, message)
+	})
 }
 
 func notice(title string, at diag.Origin, message string) *diag.Finding {

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
@@ -25,13 +28,14 @@ var (
 )
 
 type htmlPage struct {
-	Summary, Base string
-	Findings      diag.List
-	Accepted      diag.List
-	Notes         []string
-	Images        []Image
-	Apps          []htmlApp
-	Files         []htmlFile
+	Summary, Grave, Expected, Base, Help string
+	// MoreFindings and Counted are folded behind their titles.
+	Findings, MoreFindings, Accepted []finding
+	Sections, Counted                []section
+	MoreTitle, CountedTitle          string
+	Notes                            []string
+	Images                           []Image
+	Files                            []htmlFile
 
 	Style  template.CSS
 	Script template.JS
@@ -39,15 +43,9 @@ type htmlPage struct {
 	Policy string
 }
 
-type htmlApp struct {
-	App
-	Outcome, Counts, FoldedTitle string
-	Rows, Folded                 []row
-}
-
 type htmlFile struct {
-	Name  string
-	Lines []htmlLine
+	Name, Address string
+	Lines         []htmlLine
 }
 
 type htmlLine struct {
@@ -58,19 +56,28 @@ type htmlLine struct {
 
 // HTML prints one file that loads nothing, with a search, and each cause linked to its line.
 func (r Report) HTML(p *output.Page) {
+	r = r.withoutLocalPaths()
 	files, anchors := r.sourceFiles()
+	findings := r.leadingFindings()
 	page := htmlPage{
-		Summary: r.summary(), Base: r.Base, Findings: r.Findings.Sorted(), Accepted: r.Accepted, Notes: r.Notes,
-		Images: r.Images, Files: files, Style: template.CSS(pageStyle), Script: template.JS(pageScript),
+		Summary: r.summary(), Grave: r.graveOutcomes(), Expected: r.expectedOutcomes(), Base: withShortCommit(r.Base),
+		Help: r.ruleHelp(findings, asIs), Accepted: r.alike(r.Accepted), Notes: r.Notes, Images: r.Images,
+		Sections: r.sections(), Counted: r.countedSections(), CountedTitle: r.counted().sentence(""), Files: files,
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript),
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(pageStyle), digest(pageScript)),
 	}
-	for _, app := range r.Apps {
-		page.Apps = append(page.Apps, newHTMLApp(app, r.All))
-	}
+	page.Findings, page.MoreFindings = r.firstOfEachRule(findings)
+	page.MoreTitle = countByRule(page.MoreFindings, asIs)
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"text":       visibleLines,
-		"place":      output.Place,
+		"wrap":       wrappable,
+		"short":      manifest.ShortField,
+		"count":      output.Count,
 		"acceptance": acceptance,
+		"address":    r.address,
+		"place":      func(at diag.Origin) string { return withShortCommit(output.Place(at)) },
+		"few":        func(names []string) string { return firstFew(names, asIs) },
+		"alone":      func(f *diag.Finding) finding { return finding{Finding: f} },
 		"anchor":     func(at diag.Origin) string { return anchors[at.String()] },
 		"sign":       func(line string) string { return map[byte]string{'+': "add", '-': "del", '@': "hunk"}[line[0]] },
 	}).Parse(pageTemplate)
@@ -82,18 +89,27 @@ func (r Report) HTML(p *output.Page) {
 	p.Markup(out.String())
 }
 
-func newHTMLApp(app App, all bool) htmlApp {
-	app.Findings, app.Notes = orderedFindings(app.Findings), app.allNotes()
-	one := htmlApp{App: app, Outcome: app.outcome(), Counts: severityCounts(app.Findings)}
-	one.Rows, one.FoldedTitle = app.shown(all)
-	if !all {
-		one.Folded = slices.DeleteFunc(app.rows(), func(r row) bool { return r.fold == 0 })
+// countedSections holds, app by app, the rows that the other formats only count.
+func (r Report) countedSections() (sections []section) {
+	for _, app := range r.Apps {
+		if rows := lists.Filter(app.rows(), func(one row) bool { return one.fold != 0 }); rows != nil && !r.All {
+			sections = append(sections, section{Apps: []string{app.ID}, body: body{Rows: rows}})
+		}
 	}
-	for _, value := range app.idleDefaults() {
-		from, to := output.Sides(value.Change)
-		one.Folded = append(one.Folded, row{Object: "(default)", Field: value.Key, Change: from.Text + " → " + to.Text})
+	return sections
+}
+
+// namePart is a part of a name, up to where a line may end.
+var namePart = regexp.MustCompile(`[^./\]@:,=_]*[./\]@:,=_]*`)
+
+// wrappable lets a browser break a long name between its parts, so that it need not break a word.
+func wrappable(text string) template.HTML {
+	const short = 20
+	parts := []string{visibleLines(text)}
+	if len(text) > short {
+		parts = namePart.FindAllString(parts[0], -1)
 	}
-	return one
+	return template.HTML(strings.Join(lists.Map(parts, template.HTMLEscapeString), "<wbr>"))
 }
 
 // sourceFiles joins the lines that the apps quote, and gives each an anchor by its place.
@@ -116,7 +132,7 @@ func (r Report) sourceFiles() (files []htmlFile, anchors map[string]string) {
 		if origin.Source == previous.Source {
 			line.AfterGap = origin.Line > previous.Line+1
 		} else {
-			files = append(files, htmlFile{Name: origin.Source})
+			files = append(files, htmlFile{Name: withShortCommit(origin.Source), Address: r.address(origin.At(0, 0))})
 		}
 		file := &files[len(files)-1]
 		file.Lines = append(file.Lines, line)

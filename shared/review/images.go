@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,30 +61,60 @@ func repositoryOf(image string) string {
 	return name
 }
 
-// Change spells both sides.
-func (i Image) Change() string { return cmp.Or(i.From, "(none)") + " → " + cmp.Or(i.To, "(none)") }
-
-// In names the first few apps.
-func (i Image) In() string { return firstFew(i.Apps, func(id string) string { return id }) }
-
-func (r Report) printImages(p *output.Page) {
-	if len(r.Images) == 0 {
-		return
-	}
-	p.Linef(output.Bold, "Images:")
-	for _, image := range r.Images {
-		p.Line(output.Cell{Text: "  " + image.Change()}, output.Cell{Text: "  in " + image.In(), Style: output.Faint})
-	}
-	p.Blank()
+// imageIn returns the change of a field that holds an image on both sides.
+func imageIn(field objectdiff.Field) (Image, bool) {
+	from, _ := field.Display.From.(string)
+	to, _ := field.Display.To.(string)
+	return Image{Image: objectdiff.Image{From: from, To: to}}, isImage(field) && from != "" && to != ""
 }
 
-func (r Report) imageList(c *comment) {
-	size := c.Len() + findingsSize/6
-	for _, image := range r.Images {
-		line := "- **image** " + code(cut(image.Change(), lineWidth)) + " in " + firstFew(image.Apps, code) + "\n"
-		c.add(min(size, commentSize), "image", line)
+var longDigest = regexp.MustCompile(`(@sha\d+:[0-9a-f]{12})[0-9a-f]{20,}`)
+
+// Change spells both sides. If that is long, it names a repository that they share once, and the start of a digest.
+func (i Image) Change() string {
+	if whole := cmp.Or(i.From, "(none)") + " → " + cmp.Or(i.To, "(none)"); len(whole) <= imageLength {
+		return whole
 	}
-	if len(r.Images) > 0 {
-		c.WriteString("\n")
+	from, to := longDigest.ReplaceAllString(i.From, "$1…"), longDigest.ReplaceAllString(i.To, "$1…")
+	if from == to {
+		from, to = i.From, i.To
+	}
+	if repository := repositoryOf(from); repository == repositoryOf(to) && to != repository && from != repository {
+		to = strings.TrimPrefix(to[len(repository):], ":")
+	}
+	return cmp.Or(from, "(none)") + " → " + cmp.Or(to, "(none)")
+}
+
+// brief is Change for a row, which leaves the registry to the list of images.
+func (i Image) brief() string {
+	repository := repositoryOf(i.From)
+	if slash := strings.LastIndexByte(repository, '/'); slash > 0 && repository == repositoryOf(i.To) {
+		return "…" + i.Change()[slash:]
+	}
+	return i.Change()
+}
+
+// firstImages parts the images to list from those to count.
+func (r Report) firstImages() (first, rest []Image) {
+	const listed = 12
+	if r.All || len(r.Images) <= listed+1 {
+		return r.Images, nil
+	}
+	return r.Images[:listed], r.Images[listed:]
+}
+
+func (r Report) printImages(p *output.Page) {
+	first, rest := r.firstImages()
+	if len(first) == 0 {
+		return
+	}
+	p.Blank()
+	p.Linef(output.Bold, "Images:")
+	for _, image := range first {
+		apps := output.Cell{Text: "  in " + firstFew(image.Apps, asIs), Style: output.Faint}
+		p.Prose("    ", output.Cell{Text: "  " + image.Change()}, apps)
+	}
+	if len(rest) > 0 {
+		p.Linef(output.Faint, "  And %s. --all lists them.", output.Count(len(rest), "more image"))
 	}
 }

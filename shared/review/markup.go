@@ -41,11 +41,16 @@ var (
 )
 
 // prose spells a message, in which the user's text may stand anywhere. Whatever is not a plain word becomes code.
-func prose(text string) string {
+func prose(text string) string { return spellWords(text, code) }
+
+// htmlProse is prose for where Markdown is not read.
+func htmlProse(text string) string { return spellWords(text, htmlCode) }
+
+func spellWords(text string, spell func(string) string) string {
 	words := strings.Fields(text)
 	for i, word := range words {
 		if parts := wordParts.FindStringSubmatch(word); !plainWord.MatchString(parts[2]) {
-			words[i] = parts[1] + code(parts[2]) + parts[3]
+			words[i] = parts[1] + spell(parts[2]) + parts[3]
 		}
 	}
 	return strings.Join(words, " ")

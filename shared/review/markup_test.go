@@ -45,7 +45,7 @@ func parse(t *testing.T, format string, report review.Report) *html.Node {
 // outline lists the elements of a page, apart from those for code.
 func outline(root *html.Node) (tags []string) {
 	for node := range root.Descendants() {
-		if node.Type == html.CommentNode || node.Type == html.ElementNode && node.Data != "code" {
+		if node.Type == html.CommentNode || node.Type == html.ElementNode && node.Data != "code" && node.Data != "wbr" {
 			tags = append(tags, node.Data)
 		}
 	}

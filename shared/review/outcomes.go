@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
@@ -49,43 +52,98 @@ func isRoutine(object objectdiff.Object) bool {
 		(object.Outcome == deploy.Pending || object.Outcome == deploy.Recreated && object.Reason == "")
 }
 
-// outcomeCounts is ", 1 recreated and 2 not deployed yet", for the outcomes that the difference does not imply.
-func (a App) outcomeCounts() string {
-	var parts []string
-	for _, outcome := range []deploy.Outcome{deploy.Refused, deploy.Deleted, deploy.Recreated, deploy.Left, deploy.Pending} {
-		n := 0
-		for _, object := range a.Objects {
-			if object.Outcome == outcome && (outcome != deploy.Deleted || object.Change != values.Removed) {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", outcomeWord(outcome)))
+// isGrave spots the outcomes that take an object away, or that fail the deployment.
+func isGrave(outcome deploy.Outcome) bool { return outcome.Destroys() || outcome == deploy.Refused }
+
+// countOutcomes calls say for each outcome but the plain one that some of the objects have, the worst first.
+func countOutcomes(objects []objectdiff.Object, say func(n int, outcome string) string) (parts []string) {
+	worstFirst := []deploy.Outcome{deploy.Refused, deploy.Deleted, deploy.Recreated, deploy.Left, deploy.Pending}
+	for _, outcome := range worstFirst {
+		if n := lists.Count(objects, func(object objectdiff.Object) bool { return object.Outcome == outcome }); n > 0 {
+			parts = append(parts, say(n, outcomeWord(outcome)))
 		}
 	}
+	return parts
+}
+
+// outcomeCounts is " (1 recreated, 2 not deployed yet)", for the outcomes that the app's own does not imply.
+func (a App) outcomeCounts() string {
+	news := lists.Filter(a.Objects, func(object objectdiff.Object) bool {
+		return object.Outcome != deploy.Deleted || object.Change != values.Removed
+	})
+	parts := countOutcomes(news, func(n int, outcome string) string { return fmt.Sprint(n, " ", outcome) })
 	if len(parts) == 0 {
 		return ""
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-// allNotes gives each reason for an outcome once, and then the app's own notes.
+// graveOutcomes is "1 object is refused and 2 objects are deleted.", or "".
+func (r Report) graveOutcomes() string { return sentence(r.outcomesOf(isGrave)) }
+
+// expectedOutcomes counts the other outcomes, and the restarts.
+func (r Report) expectedOutcomes() string {
+	parts := r.outcomesOf(func(outcome deploy.Outcome) bool { return !isGrave(outcome) })
+	restarts := 0
+	for _, app := range r.Apps {
+		restarts += lists.Count(app.Findings, r.isCounted)
+	}
+	switch {
+	case restarts == 1:
+		parts = append(parts, "1 workload restarts its pods")
+	case restarts > 1:
+		parts = append(parts, fmt.Sprint(restarts, " workloads restart their pods"))
+	}
+	return sentence(parts)
+}
+
+func (r Report) outcomesOf(isWanted func(deploy.Outcome) bool) []string {
+	var objects []objectdiff.Object
+	for _, app := range r.Apps {
+		objects = append(objects, lists.Filter(app.Objects, func(object objectdiff.Object) bool {
+			return isWanted(object.Outcome) && !isRoutineHook(object)
+		})...)
+	}
+	return countOutcomes(objects, func(n int, outcome string) string {
+		return output.Count(n, "object") + " " + isOrAre(n) + " " + outcome
+	})
+}
+
+// isRoutineHook spots an object that is made anew at every deployment.
+func isRoutineHook(object objectdiff.Object) bool {
+	return isRoutine(object) && object.Outcome == deploy.Recreated
+}
+
+func isOrAre(n int) string {
+	if n == 1 {
+		return "is"
+	}
+	return "are"
+}
+
+func sentence(parts []string) string {
+	if len(parts) == 0 {
+		return ""
+	}
+	return sentenceList(parts) + "."
+}
+
+// allNotes gives each reason for an outcome once, unless a finding does, and then the app's own notes.
 func (a App) allNotes() []string {
 	shown, _ := a.shown(false)
 	var reasons merger[objectdiff.Object]
 	for _, object := range a.Objects {
 		isShown := func(one row) bool { return one.Object == object.Object }
-		if object.Reason != "" && slices.ContainsFunc(shown, isShown) {
+		tellsIt := func(f *diag.Finding) bool { return strings.Contains(f.Message, object.Reason) }
+		if object.Reason != "" && slices.ContainsFunc(shown, isShown) && !slices.ContainsFunc(a.Findings, tellsIt) {
 			reasons.add(fmt.Sprint(object.Outcome, object.Reason), object.Object, object)
 		}
 	}
 	var notes []string
 	for _, entry := range reasons.all {
-		verb, objects := "is", firstFew(entry.apps, func(name string) string { return name })
-		if len(entry.apps) > 1 {
-			verb = "are"
-		}
-		notes = append(notes, fmt.Sprintf("%s %s %s, because %s.", objects, verb, outcomeWord(entry.item.Outcome), entry.item.Reason))
+		objects, outcome := firstFew(entry.apps, asIs), outcomeWord(entry.item.Outcome)
+		verb := isOrAre(len(entry.apps))
+		notes = append(notes, fmt.Sprintf("%s %s %s, because %s.", objects, verb, outcome, entry.item.Reason))
 	}
 	return append(notes, a.Notes...)
 }

@@ -13,7 +13,7 @@ function filter() {
       part.open = words.length > 0 || part.matches(".app");
     }
   }
-  const found = document.querySelector("#changes > .app:not([hidden]), #changes > .hit:not([hidden])");
+  const found = document.querySelector("#changes > details:not([hidden]), #changes > .hit:not([hidden])");
   document.getElementById("nothing").hidden = words.length === 0 || found !== null;
 }
 

@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Report compares the apps of a base, such as a git revision or an older chart, with those of today.
@@ -28,8 +29,12 @@ type Report struct {
 	Accepted diag.List `json:"accepted"`
 	Notes    []string  `json:"notes"`
 
-	// All makes the text and the Markdown show what they would fold. The command's flag for it is --all.
+	// All makes the writers list each app by itself, and count nothing. The command's flag for it is --all.
 	All bool `json:"-"`
+	// Plugin is what users type to run it, such as "helm valtrace".
+	Plugin string `json:"-" secret:"none"`
+	// Pages are those of its files on the web, by their names in the report. Link fills it.
+	Pages map[string]workspace.Permalink `json:"-" secret:"none"`
 }
 
 // App is what the change does to one release, or to one app in one environment.

@@ -66,12 +66,12 @@ func printed(t *testing.T, format string, report review.Report) string {
 }
 
 func TestText(t *testing.T) {
-	want := `shop  2 objects change
+	want := `2 objects change in 1 app. 2 apps are not touched.
+
+shop  2 objects change
   Deployment/shop  spec.replicas  2 → 3  replicaCount  base.yaml:4
   ConfigMap/audit  removed               audit.enabled  main:base.yaml:9
   no effect here: logLevel (base.yaml:2) is overridden at prod.yaml:7
-
-2 objects change in 1 app. 2 apps are not touched.
 `
 	if diff := cmp.Diff(want, printed(t, "text", shop())); diff != "" {
 		t.Error(diff)
@@ -111,11 +111,12 @@ func TestAnUpgradeFoldsItsNoise(t *testing.T) {
 			{Change: values.Change{Key: "idle", Change: values.Added, To: true}, Cause: review.ByDefault},
 		},
 	}}}
-	want := `shop  1 object changes, shop-1 → shop-2
-  Deployment/shop  spec.replicas  1 → 2  replicas  values.yaml:1
-  Also 1 field changed by the chart's templates, 2 changes of version labels and checksums and 1 changed default with no effect here. --all lists them.
+	want := `1 object changes in 1 app.
 
-1 object changes in 1 app.
+shop  1 object changes, shop-1 → shop-2
+  Deployment/shop  spec.replicas  1 → 2  replicas  values.yaml:1
+
+Also 1 field changed by the chart's templates, 2 changes of version labels and checksums and 1 changed default with no effect here. --all lists them.
 `
 	if diff := cmp.Diff(want, printed(t, "text", report)); diff != "" {
 		t.Error(diff)
@@ -124,20 +125,6 @@ func TestAnUpgradeFoldsItsNoise(t *testing.T) {
 	for _, folded := range []string{"spec.paused", `helm\.sh/chart  shop-1 → shop-2`, "sum1 → sum2", "idle  (none) → true"} {
 		if all := printed(t, "text", report); !strings.Contains(all, folded) {
 			t.Errorf("--all lacks %q:\n%s", folded, all)
-		}
-	}
-}
-
-func TestMarkdownGroupsWhatAppsShare(t *testing.T) {
-	var report review.Report
-	for i := range 12 {
-		report.Apps = append(report.Apps, scaled(fmt.Sprint("app", i)))
-	}
-	report.Apps = append(report.Apps, changed("odd", map[string]any{"replicas": 7}, map[string]any{"replicas": 3}))
-	got := printed(t, "markdown", report)
-	for text, want := range map[string]int{"`2 → 3`": 1, "`7 → 3`": 1, "<details>": 2, "<code>app2</code> and 9 more": 1} {
-		if n := strings.Count(got, text); n != want {
-			t.Errorf("%s stands %d times, want %d:\n%s", text, n, want, got)
 		}
 	}
 }

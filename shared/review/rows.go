@@ -1,23 +1,31 @@
 package review
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
 
-// inlineLength is how long "from → to" may be before the two get lines of their own.
-const inlineLength = 100
+const (
+	// inlineLength is how long "from → to" may be before the two get lines of their own.
+	inlineLength = 100
+	// imageLength is how long it may be for an image, before that is named only once.
+	imageLength = 80
+)
 
 // row is one change as people read it: a field, or a whole object that comes or goes.
 type row struct {
 	Object string
+	// Others are the other objects that change in the same way.
+	Others []string
 	// Field is empty for a whole object.
 	Field string
 	// Change is "2 → 3", or a word such as "removed".
@@ -26,6 +34,29 @@ type row struct {
 	Lines  []string
 	Causes []manifest.Cause
 	fold   fold
+	// outcome is set for a whole object.
+	outcome deploy.Outcome
+}
+
+// Objects names the object, and counts the others.
+func (r row) Objects() string {
+	if len(r.Others) == 0 {
+		return r.Object
+	}
+	return fmt.Sprintf("%s and %d more", r.Object, len(r.Others))
+}
+
+// IsGrave reports whether an object goes, or is refused.
+func (r row) IsGrave() bool {
+	return isGrave(r.outcome) || r.Field == "" && r.Change == string(values.Removed)
+}
+
+// firstCauses returns the causes to name, and the words that count the others.
+func (r row) firstCauses(all bool) ([]manifest.Cause, string) {
+	if all || len(r.Causes) <= placesNamed+1 {
+		return r.Causes, ""
+	}
+	return r.Causes[:placesNamed], output.Count(len(r.Causes)-placesNamed, "more line")
 }
 
 // fold is why a row is only counted. The zero fold shows the row.
@@ -38,7 +69,41 @@ const (
 	byTemplates
 	// content is a field of a new object.
 	content
+	// idleDefault is a changed default that causes nothing.
+	idleDefault
 )
+
+// folds counts rows by their fold.
+type folds [idleDefault + 1]int
+
+// sentence tells the counts, and ends in advice. It is "" if there are none.
+func (f folds) sentence(advice string) string {
+	var parts []string
+	add := func(n int, noun, rest string) {
+		if n > 0 {
+			parts = append(parts, output.Count(n, noun)+rest)
+		}
+	}
+	add(f[byTemplates], "field", " changed by the chart's templates")
+	add(f[noise], "change", " of version labels and checksums")
+	add(f[content], "field", " of new objects")
+	add(f[idleDefault], "changed default", " with no effect here")
+	if len(parts) == 0 {
+		return ""
+	}
+	return "Also " + sentenceList(parts) + "." + advice
+}
+
+// counted sums up what the apps do not show.
+func (r Report) counted() (sum folds) {
+	for _, app := range r.Apps {
+		_, counts := app.shown(r.All)
+		for kind, n := range counts {
+			sum[kind] += n
+		}
+	}
+	return sum
+}
 
 var noiseField = regexp.MustCompile(`(?i)metadata\.(?:labels\.(?:chart|helm\\?\.sh/chart|version|` +
 	`app\\?\.kubernetes\\?\.io/version)|annotations\.[^\[]*(?:checksum|hash)[^\[]*)$`)
@@ -62,10 +127,14 @@ func (a App) rows() []row {
 		}
 		isFolded := !slices.ContainsFunc(rows[first:], func(one row) bool { return one.fold == 0 })
 		if change := wholeChange(object); change != "" && (!isFolded || !isRoutine(object)) {
-			rows = slices.Insert(rows, first, row{Object: object.Object, Change: change, Causes: object.Causes})
+			whole := row{Object: object.Object, Change: change, Causes: object.Causes}
+			if !isRoutineHook(object) {
+				whole.outcome = object.Outcome
+			}
+			rows = slices.Insert(rows, first, whole)
 		}
 	}
-	return rows
+	return append(rows, a.idleDefaults(rows)...)
 }
 
 func isValue(cause manifest.Cause) bool { return cause.Kind == manifest.ByValue }
@@ -97,6 +166,9 @@ func fieldRow(object string, field objectdiff.Field) row {
 	case values.Removed:
 		inline = from + " → (none)"
 	}
+	if image, changes := imageIn(field); changes && len(inline) > imageLength {
+		inline = image.brief()
+	}
 	if len(inline) > inlineLength || strings.Contains(inline, `\n`) {
 		one.Lines = output.ValueLines(shown.From, shown.To)
 	} else {
@@ -105,9 +177,8 @@ func fieldRow(object string, field objectdiff.Field) row {
 	return one
 }
 
-// shown returns the rows to print, and a sentence that counts the others, or "".
-func (a App) shown(all bool) (rows []row, folded string) {
-	counts := map[fold]int{}
+// shown returns the rows to print, and counts the others.
+func (a App) shown(all bool) (rows []row, counts folds) {
 	for _, one := range a.rows() {
 		if one.fold == 0 || all {
 			rows = append(rows, one)
@@ -115,47 +186,25 @@ func (a App) shown(all bool) (rows []row, folded string) {
 			counts[one.fold]++
 		}
 	}
-	var parts []string
-	add := func(n int, noun, rest string) {
-		if n > 0 {
-			parts = append(parts, output.Count(n, noun)+rest)
-		}
-	}
-	add(counts[byTemplates], "field", " changed by the chart's templates")
-	add(counts[noise], "change", " of version labels and checksums")
-	add(counts[content], "field", " of new objects")
-	add(len(a.idleDefaults()), "changed default", " with no effect here")
-	if len(parts) == 0 {
-		return rows, ""
-	}
-	return rows, "Also " + sentenceList(parts) + "."
+	return rows, counts
 }
 
-// idleDefaults are the changed defaults that cause nothing.
-func (a App) idleDefaults() []Value {
-	if a.Failed {
-		return nil
-	}
+// idleDefaults returns a row for each changed default that causes none of the other rows.
+func (a App) idleDefaults(others []row) (rows []row) {
 	causes := map[string]bool{}
-	for _, one := range a.rows() {
+	for _, one := range others {
 		for _, cause := range one.Causes {
 			causes[cause.Key] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(a.Changes), func(v Value) bool { return v.Cause != ByDefault || causes[v.Key] })
-}
-
-// orderedFindings puts the informational findings last.
-func orderedFindings(findings diag.List) diag.List {
-	var urgent, notes diag.List
-	for _, finding := range findings {
-		if finding.Severity == diag.Info {
-			notes = append(notes, finding)
-		} else {
-			urgent = append(urgent, finding)
+	for _, value := range a.Changes {
+		if value.Cause == ByDefault && !causes[value.Key] && !a.Failed {
+			from, to := output.Sides(value.Change)
+			change := from.Text + " → " + to.Text
+			rows = append(rows, row{Object: "(default with no effect)", Field: value.Key, Change: change, fold: idleDefault})
 		}
 	}
-	return append(urgent, notes...)
+	return rows
 }
 
 // causeText spells a cause as its key and its place. Either may be empty.

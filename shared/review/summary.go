@@ -107,7 +107,7 @@ func sentenceList(parts []string) string {
 }
 
 // firstFew lists some names, and counts the rest.
-func firstFew(names []string, spell func(string) string) string {
+func firstFew[T any](names []T, spell func(T) string) string {
 	const named = 4
 	var parts []string
 	for i, name := range names {
@@ -119,6 +119,8 @@ func firstFew(names []string, spell func(string) string) string {
 	}
 	return sentenceList(parts)
 }
+
+func asIs(text string) string { return text }
 
 func (e Ineffective) sentence() string {
 	return fmt.Sprintf("%s (%s) %s", e.Key, e.Origin, e.Reason)

@@ -17,6 +17,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
 	"kustz-valtrace/shared/diag"
+	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -50,7 +51,7 @@ func (p *plugin) reviewCommand() *cobra.Command {
 	flags.StringVar(&o.base.Chart, "base-chart", "", "compare with this `CHART`")
 	flags.StringVar(&o.base.Version, "base-version", "", "compare with this `VERSION` of the chart")
 	addEnvFlag(cmd, &o.environments)
-	flags.BoolVar(&o.all, "all", false, "also list the changes that are only counted")
+	flags.BoolVar(&o.all, "all", false, "list each app by itself, and all that is only counted")
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit 1 if an object changes")
 	cli.FailOnFlag(cmd, &o.failOn)
 	cli.AcceptRiskFlag(cmd, &o.Accept, review.AcceptableRuleNames())
@@ -95,7 +96,10 @@ func (o *reviewOptions) run(cmd *cobra.Command, args []string) error {
 	if len(failures) > 0 && !o.inRepository && o.format == "text" {
 		return failures.Sorted()
 	}
-	whole.All = o.all
+	whole.All, whole.Plugin = o.all, "helm valtrace"
+	if report.HasLinks(string(o.format)) {
+		whole.Link(cmd.Context(), c.After.Workspace, o.base.Ref)
+	}
 	whole.Accept(o.Accept)
 	found := review.Report{Report: whole}
 	if err := cli.Print(o.App, o.format, found); err != nil {

@@ -60,7 +60,7 @@ With --base and --fail-on, it is 1 only for a risk that is not accepted.`,
 	cmd.Flags().BoolVar(&o.brief, "brief", false, "list the objects, and not their fields")
 	cli.Complete(cmd, "against-env", o.completeEnv)
 	cmd.Flags().StringVar(&o.base, "base", "", "compare with the commit where HEAD left the git `REF`")
-	cmd.Flags().BoolVar(&o.all, "all", false, "with --base, also list the fields of new objects")
+	cmd.Flags().BoolVar(&o.all, "all", false, "with --base, list each app by itself, and all that is only counted")
 	cli.Choice(cmd, cmd.Flags(), &o.failOn, "fail-on", "",
 		"with --base, exit 1 for a risk this severe, not for a difference",
 		"", diag.Warning, diag.Error, diag.Info, diag.Never)

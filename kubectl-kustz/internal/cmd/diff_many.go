@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/workspace"
 )
 
 // checkMode refuses the flags that mean something only with --base, or only without it.
@@ -64,7 +66,13 @@ func (o *diffOptions) runBase(ctx context.Context, named bool) error {
 	if err != nil {
 		return err
 	}
-	report.All = o.all
+	report.All, report.Plugin = o.all, "kubectl kustz"
+	if review.HasLinks(string(o.format)) {
+		top, _ := workspace.GitRoot(ctx, cmp.Or(o.overlay.Dir, scope.Root, filepath.Dir(cmp.Or(scope.Files...))))
+		if today, err := workspace.Rooted(top); err == nil {
+			report.Link(ctx, today, o.base)
+		}
+	}
 	report.Accept(o.accept)
 	if err := cli.Print(o.app, o.format, report); err != nil {
 		return err

@@ -52,7 +52,7 @@ func TestRemovedAPIs(t *testing.T) {
 			expect(t, test.apiVersion+" "+kind, c)
 
 			c.KubeVersion = fmt.Sprintf("v1.%d.3-eks-1", test.removed)
-			fix := "use " + test.successor + " "
+			fix := "use " + test.successor
 			if test.successor == "" {
 				fix = "leave the object out"
 			}

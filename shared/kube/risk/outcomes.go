@@ -184,7 +184,7 @@ func (f *finder) ignoredEdits() (edits []Ignored) {
 	}
 	isTold := map[string]bool{}
 	for _, pair := range f.Pairs {
-		at, isListed := f.listed[keyOf(pair)]
+		at, isListed := f.listed[f.keyOf(pair)]
 		if !isListed {
 			continue
 		}

@@ -23,7 +23,7 @@ func (f *finder) restart(pair manifest.Pair, changes []manifest.FieldChange) {
 		name := strings.TrimPrefix(change.Path().Named(), "spec.template.")
 		names = append(names, strings.TrimPrefix(name, "spec."))
 	}
-	how := "restarts its pods"
+	how := rollsOut
 	if workload.Text("spec", "strategy", "type") == "Recreate" {
 		how = "stops all its pods before it starts new ones"
 	}
@@ -32,6 +32,13 @@ func (f *finder) restart(pair manifest.Pair, changes []manifest.FieldChange) {
 		message: fmt.Sprintf("%s %s, for %s", workload.ID(), how, few(names, ", ")),
 		fix:     "deploy when a restart does no harm",
 	}, f.causes(workload, fieldsOf(changes)...))
+}
+
+const rollsOut = "restarts its pods"
+
+// IsRollout spots the note about pods that are replaced in turn, which is what most changes are made for.
+func IsRollout(f *diag.Finding) bool {
+	return f.Rule == PodsRestart && strings.Contains(f.Message, rollsOut)
 }
 
 func keepsPodsRunning(workload manifest.Object) bool {

@@ -130,7 +130,7 @@ func (f *finder) report(r risk, causes []manifest.Cause) {
 		best := slices.MinFunc(causes, func(a, b manifest.Cause) int { return cmp.Compare(distance(a), distance(b)) })
 		finding.Key, finding.Origin = best.Key, manifest.FirstOrigin([]manifest.Cause{best})
 	}
-	f.found = append(f.found, finding.Fix("%s (docs/risks.md#%s)", r.fix, r.rule))
+	f.found = append(f.found, finding.Fix("%s", r.fix))
 }
 
 // distance is least for a cause that the user can edit.

@@ -59,12 +59,16 @@ func (t *tree) settle(homeOf func(file string) string) bool {
 func (t *tree) deployed(ctx context.Context, all outcome) (targets []target.Target) {
 	counts := map[*declaration]int{}
 	for i, one := range all.targets {
-		if owner := all.owners[i]; !t.isBehindPin(owner.root) {
+		owner := all.owners[i]
+		if t.isBehindPin(owner.root) {
+			continue
+		}
+		if owner.object != nil { // a root chart may have no Application
 			counts[owner]++
 			one.Deploy = t.deployment(ctx, owner.object)
 			one.Deploy.Sync.IsWhole = counts[owner] == 1
-			targets = append(targets, one)
 		}
+		targets = append(targets, one)
 	}
 	return targets
 }

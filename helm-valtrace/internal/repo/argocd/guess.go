@@ -175,7 +175,8 @@ func (f *finder) adoptRoot(ctx context.Context, root rootChart, all *outcome) (g
 		}
 		const note = "No file says which values the chart %s gets, so they are guessed. helm valtrace init writes them down."
 		t.HelmVersion, t.Notes = f.installation.helmVersion, []string{fmt.Sprintf(note, root.dir)}
-		all.targets, all.roots = append(all.targets, t), append(all.roots, &values.Node{Origin: t.Origin})
+		all.targets = append(all.targets, t)
+		all.owners = append(all.owners, &declaration{root: &values.Node{Origin: t.Origin}})
 		f.leave(target.Gap{
 			App: root.dir, HidesApps: true, Paths: []string{"**"}, BesideReleases: true, BesideTool: plain.Provider().Name,
 			Reason: "no known app reads it, and the values of the chart " + root.dir + " are only guessed",
