@@ -114,6 +114,7 @@ func TestStalledCluster(t *testing.T) {
 	s := newSandbox(t)
 	s.Write("kustz.yml", smallest)
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body) // until then, the server does not notice that the client has gone
 		<-r.Context().Done()
 	}))
 	defer server.Close()

@@ -213,9 +213,11 @@ func plantForValtrace(t *testing.T, s *testenv.Sandbox, p planter) map[string][]
 		},
 		"tidy":    {"./app -f base.yaml --env a=prod.yaml,unseal://sealed.yaml"},
 		"diff":    {"r", "r --chart ./app " + given, "r --revision 1 --to 2", "-A -l name=r --key *", "r --live"},
-		"history": {"r"},
+		"history": {"r", "r --chart ./app " + given, repository + " --app argo"},
 		"plan":    {"r ./app -f base.yaml", "r ./app --reuse-values --live " + given, "new ./app -i --all " + given + used},
 		"apps":    {repository},
+		"find":    {"--key ** " + repository, "--key ** " + manifests, "--image * " + manifests},
+		"init":    {"--dry-run --offline"},
 		"review": {
 			"./app --base HEAD --all " + given + used, "./app --base HEAD -f base.yaml --env a=gone.yaml --env b=mended.yaml",
 			"./app --base-chart ./old --all " + given + used, "--base HEAD --all " + repository, "--base HEAD " + manifests,
@@ -302,7 +304,10 @@ func plantForKustz(_ *testing.T, s *testenv.Sandbox, p planter) map[string][]str
 	s.Run("kubectl-kustz", "apply", "--env", "prod")
 	s.Run("kubectl-kustz", "render", "--output-dir", "out")
 	s.Write("built.yaml", s.Run("kubectl-kustz", "build", "--env", "prod"))
+	plant()
+	s.Run("kubectl-kustz", "apply", "--env", "prod")
 	plant() // so that every secret is part of a diff
+	s.Write("kustz.staging.yml", "service: {image: 'app:2'}\n")
 	s.Write("broken.yml", p.text("a broken file", "service:\n  envs: {pairs: {PASSWORD: \"§}}\n"))
 	return map[string][]string{
 		"validate": {"--env prod", "! -c broken.yml", "-R apps --all-envs", "! -R clash"},
@@ -312,15 +317,18 @@ func plantForKustz(_ *testing.T, s *testenv.Sandbox, p planter) map[string][]str
 			"--env prod", "--against-env prod", "-R apps --env prod", "-R apps --against-env prod", "! -R clash",
 			"--base HEAD -R apps --all",
 		},
-		"apply":   {"--env prod --dry-run", "-R apps --env prod --dry-run", "! -R clash"},
-		"import":  {"-f built.yaml --output-dir " + freshFolder, "deployment/app -n " + namespace + " --output-dir " + freshFolder},
-		"list":    {"-n " + namespace},
-		"status":  {"--env prod"},
-		"delete":  {"--env prod --dry-run"},
-		"build":   {product},
-		"init":    {product},
-		"default": {product},
-		"schema":  {product},
-		"version": {""},
+		"apply":    {"--env prod --dry-run", "-R apps --env prod --dry-run", "! -R clash"},
+		"import":   {"-f built.yaml --output-dir " + freshFolder, "deployment/app -n " + namespace + " --output-dir " + freshFolder},
+		"list":     {"-n " + namespace},
+		"status":   {"--env prod"},
+		"delete":   {"--env prod --dry-run"},
+		"history":  {"--env prod"},
+		"rollback": {"--env prod --dry-run"},
+		"promote":  {"--from-env staging --env prod --dry-run"},
+		"build":    {product},
+		"init":     {product},
+		"default":  {product},
+		"schema":   {product},
+		"version":  {""},
 	}
 }

@@ -55,7 +55,9 @@ func reference(t *testing.T, s *testenv.Sandbox, plugin string) string {
 			if !slices.Contains(groups, title) {
 				groups, flags[title] = append(groups, title), group[2]
 			}
-			if flags[title] != group[2] {
+			// A command may hide a flag that makes no sense for it.
+			isKnown := func(word string) bool { return strings.Contains(flags[title], word) }
+			if slices.ContainsFunc(strings.Fields(group[2]), func(word string) bool { return !isKnown(word) }) {
 				t.Errorf("the %s of %s differ from those of another command", title, name)
 			}
 			anchor := strings.ToLower(strings.ReplaceAll(title+" of "+typed, " ", "-"))

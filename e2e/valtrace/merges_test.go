@@ -23,21 +23,22 @@ type mergeReport struct {
 	}
 }
 
-// TestOutcomesAgreeWithFlux reviews changes that were merged under Flux's real controllers.
+// TestOutcomesAgreeWithTheControllers reviews changes that were merged under the real Flux and Argo CD.
 //
-// A case lays its folders over merges-base.txtar, where an empty file is deleted: v1 and v2 are tags, before is the base
-// and after is the change. Its file "observed" is what the cluster showed, and must never be edited to fit.
-// "reviewed" holds the outcomes and the warnings, which tell apart what looks the same in a cluster.
-func TestOutcomesAgreeWithFlux(t *testing.T) {
+// A case lays its folders over its tool's first repository, where an empty file is deleted: v1 and v2 are tags, before
+// is the base and after is the change. Its file "observed" is what the cluster showed, at its worst where controllers
+// race, and must never be edited to fit. "reviewed" holds the outcomes and the warnings, which tell apart what looks
+// the same in a cluster.
+func TestOutcomesAgreeWithTheControllers(t *testing.T) {
 	plugin := testenv.Plugin(t, "helm-valtrace")
-	base := testenv.ReadFile(t, "testdata", "merges-base.txtar")
-	names, _ := filepath.Glob("testdata/merges/*.txtar")
+	names, _ := filepath.Glob("testdata/merges/*/*.txtar")
 	if len(names) == 0 {
 		t.Fatal("no cases")
 	}
 	for _, name := range names {
-		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+		t.Run(strings.TrimSuffix(strings.TrimPrefix(name, "testdata/merges/"), ".txtar"), func(t *testing.T) {
 			t.Parallel()
+			base := testenv.ReadFile(t, filepath.Dir(name)+".txtar")
 			s, merge := testenv.NewSandbox(t), txtar.Parse([]byte(testenv.ReadFile(t, name)))
 			layOut(t, s, txtar.Parse([]byte(base)), merge)
 			result := s.Try(plugin, "review", "--from", ".", "--base", "HEAD", "--offline", "-o", "json")
@@ -85,7 +86,7 @@ func layOut(t *testing.T, s *testenv.Sandbox, base, merge *txtar.Archive) {
 	write(merge, "after/")
 }
 
-// facts spells what a look at the cluster would show. Of Flux's own objects it shows only which come and go.
+// facts spells what a look at the cluster would show. Of the controllers' own objects it shows only which come and go.
 func (r mergeReport) facts() string {
 	var lines []string
 	for _, app := range r.Apps {
@@ -104,7 +105,7 @@ func (r mergeReport) facts() string {
 			case object.Outcome != "applied":
 			case object.Change == "added":
 				lines = append(lines, name+": made")
-			case !slices.Contains([]string{"GitRepository", "HelmRelease", "Kustomization"}, kind):
+			case !slices.Contains(strings.Fields("GitRepository HelmRelease Kustomization Application ApplicationSet"), kind):
 				lines = append(lines, name+": changed")
 			}
 		}

@@ -37,7 +37,7 @@ func wholeChange(object objectdiff.Object) string {
 	switch {
 	case object.Replaces != "":
 		words = []string{"replaces " + object.Replaces}
-	case object.Change != values.Changed:
+	case object.Change != values.Changed && object.Outcome != deploy.Deleted:
 		words = []string{string(object.Change)}
 	}
 	if word := outcomeWord(object.Outcome); word != "" {
@@ -143,7 +143,11 @@ func (a App) allNotes() []string {
 	for _, entry := range reasons.all {
 		objects, outcome := firstFew(entry.apps, asIs), outcomeWord(entry.item.Outcome)
 		verb := isOrAre(len(entry.apps))
-		notes = append(notes, fmt.Sprintf("%s %s %s, because %s.", objects, verb, outcome, entry.item.Reason))
+		what := objects + " " + verb + " " + outcome
+		if entry.item.Outcome == deploy.Pending && len(entry.apps) == len(a.Objects) {
+			what = "Nothing is deployed yet"
+		}
+		notes = append(notes, what+", because "+entry.item.Reason+".")
 	}
 	return append(notes, a.Notes...)
 }

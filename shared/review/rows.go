@@ -126,7 +126,9 @@ func (a App) rows() []row {
 			rows = append(rows, one)
 		}
 		isFolded := !slices.ContainsFunc(rows[first:], func(one row) bool { return one.fold == 0 })
-		if change := wholeChange(object); change != "" && (!isFolded || !isRoutine(object)) {
+		// A note says why an object waits, and so names it.
+		isTold := isRoutine(object) && (isFolded || object.Outcome == deploy.Pending)
+		if change := wholeChange(object); change != "" && !isTold {
 			whole := row{Object: object.Object, Change: change, Causes: object.Causes}
 			if !isRoutineHook(object) {
 				whole.outcome = object.Outcome

@@ -89,7 +89,7 @@ func remoteOf(ctx context.Context, dir string) string {
 // remoteAddress takes a URL, or the form of scp. It leaves out the credentials, and the port of ssh.
 var remoteAddress = regexp.MustCompile(
 	`^(?:(https?)://(?:[^/]*@)?([\w.-]+(?::\d+)?)/|(?:ssh|git)://(?:[^/]*@)?([\w.-]+)(?::\d+)?/|[\w.-]+@([\w.-]+):/?)` +
-		`([\w.~-]+(?:/[\w.~-]+)+?)(?:\.git)?/?$`)
+		`([\w.~-]+(?:/[\w.~-]+?)+?)(?:\.git)?/?$`)
 
 // siteOf returns what stands before the commit in the address of a file. A CI job knows the kind of its own server.
 func siteOf(remote string, getenv func(string) string) Permalink {

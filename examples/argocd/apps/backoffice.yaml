@@ -19,3 +19,5 @@ spec:
       parameters:
         - name: host
           value: $ARGOCD_APP_NAME.example.com
+  syncPolicy:
+    automated: {prune: true}

@@ -28,3 +28,5 @@ spec:
             - /values/{{ .env }}.yaml
           values: |
             host: shop.{{ .env }}.example.com
+      syncPolicy:
+        automated: {prune: true}

@@ -68,7 +68,8 @@ func (d *Deletion) findDependents(ctx context.Context) {
 	if p.isAmongMany() {
 		namespaces = p.recorded.namespaces()
 	}
-	missing := lists.Filter(p.recorded, func(e entry) bool { return !p.entries().has(e.id()) })
+	isThere := lists.Set(p.Stale, func(s *Stale) manifest.ID { return s.ID })
+	missing := lists.Filter(p.recorded, func(e entry) bool { return !isThere[e.id()] })
 	for _, namespace := range namespaces {
 		// referrers has each controller before what it makes.
 		for _, l := range p.client.listAll(ctx, asCustom(referrers()), namespace) {

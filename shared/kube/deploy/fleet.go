@@ -212,6 +212,9 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 		return app.Blocked
 	}
 	old := f.base[f.address(app)]
+	if app.Sync.IsManual && (old == nil || old.Sync.IsManual) {
+		return Reason{Text: "its Application has no automated sync"} // without a name, so that many apps share one note
+	}
 	// A release gets its values with the suspension. Another app may read the new files before that arrives.
 	if app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet() || app.Tool == Helm) {
 		return app.Suspended

@@ -65,7 +65,8 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 			Chart: target.Chart{Reference: "cache", RepoURL: "https://charts.example.com", Version: "2.10"},
 		}},
 	}
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}), cmpopts.IgnoreTypes(diag.Origin{})); diff != "" {
+	places := cmp.Options{cmpopts.IgnoreTypes(diag.Origin{}), cmpopts.IgnoreFields(target.Chart{}, "VersionField")}
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{}), places); diff != "" {
 		t.Error(diff)
 	}
 	if at := got.Releases[0].Layers[2].Origin.String(); at != ".valtrace.yaml:25" {
