@@ -324,7 +324,7 @@ func plantForKustz(_ *testing.T, s *testenv.Sandbox, p planter) map[string][]str
 		"delete":   {"--env prod --dry-run"},
 		"history":  {"--env prod"},
 		"rollback": {"--env prod --dry-run"},
-		"promote":  {"--from-env staging --env prod --dry-run"},
+		"promote":  {"--from-env prod --env staging --dry-run"},
 		"build":    {product},
 		"init":     {product},
 		"default":  {product},

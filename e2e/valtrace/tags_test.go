@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	fluxImage = `{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: db}, spec: {url: "URL/db", %s}}
+	fluxImage = `{apiVersion: source.toolkit.fluxcd.io/v1, kind: OCIRepository, metadata: {name: db}, spec: {url: "ADDRESS/db", %s}}
 ---
 {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: db}, spec: {chartRef: {kind: OCIRepository, name: db}}}`
-	fluxRepository = `{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: r}, spec: {url: "URL", type: oci, insecure: true}}
+	fluxRepository = `{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: r}, spec: {url: "ADDRESS", type: oci, insecure: true}}
 ---
 {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: db}, spec: {chart: {spec: {chart: db, version: "%s", sourceRef: {kind: HelmRepository, name: r}}}}}`
-	argoImage = `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: db}, spec: {source: {repoURL: "URL/db", path: ., targetRevision: "%s", helm: {releaseName: db}}}}`
+	argoImage = `{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: db}, spec: {source: {repoURL: "ADDRESS/db", path: ., targetRevision: "%s", helm: {releaseName: db}}}}`
 )
 
 // The expected versions follow getArtifactRef in Flux's source-controller, and resolveRevision in Argo CD.
@@ -69,7 +69,7 @@ func TestTagsResolveAsInTheController(t *testing.T) {
 		{argoImage, "<1", "--plain-http", "is v0.5.0."},
 		{argoImage, "*", "--plain-http", "is 2.0.0+b1."},
 	} {
-		s.Write("repo/app.yaml", strings.ReplaceAll(fmt.Sprintf(c.form, c.ref), "URL", "oci://"+host))
+		s.Write("repo/app.yaml", strings.ReplaceAll(fmt.Sprintf(c.form, c.ref), "ADDRESS", "oci://"+host))
 		result := s.Try("helm", "valtrace", "trace", "--all", "--from", "repo", "--root", "repo", c.flag)
 		if !strings.Contains(result.Stdout+result.Stderr, c.want) {
 			t.Errorf("%s %s: want %q, got %+v", c.ref, c.flag, c.want, result)

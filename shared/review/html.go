@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -106,7 +107,7 @@ var namePart = regexp.MustCompile(`[^./\]@:,=_]*[./\]@:,=_]*`)
 func wrappable(text string) template.HTML {
 	const short = 20
 	parts := []string{visibleLines(text)}
-	if len(text) > short {
+	if utf8.RuneCountInString(text) > short {
 		parts = namePart.FindAllString(parts[0], -1)
 	}
 	return template.HTML(strings.Join(lists.Map(parts, template.HTMLEscapeString), "<wbr>"))

@@ -75,7 +75,17 @@ func (a App) outcomeCounts() string {
 	if len(parts) == 0 {
 		return ""
 	}
+	if a.awaitsSync() {
+		return " (not deployed until somebody syncs)"
+	}
 	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+// awaitsSync spots an app that is always deployed by hand. Its heading says so, and no note repeats it.
+func (a App) awaitsSync() bool {
+	return !slices.ContainsFunc(a.Objects, func(object objectdiff.Object) bool {
+		return object.Outcome != deploy.Pending || object.Reason != deploy.SyncedByHand
+	})
 }
 
 // graveOutcomes is "1 object is refused and 2 objects are deleted.", or "".
@@ -130,6 +140,9 @@ func sentence(parts []string) string {
 
 // allNotes gives each reason for an outcome once, unless a finding does, and then the app's own notes.
 func (a App) allNotes() []string {
+	if a.awaitsSync() {
+		return a.Notes
+	}
 	shown, _ := a.shown(false)
 	var reasons merger[objectdiff.Object]
 	for _, object := range a.Objects {

@@ -53,10 +53,14 @@ func (r row) IsGrave() bool {
 
 // firstCauses returns the causes to name, and the words that count the others.
 func (r row) firstCauses(all bool) ([]manifest.Cause, string) {
-	if all || len(r.Causes) <= placesNamed+1 {
-		return r.Causes, ""
+	// The line of a chart's version stands for its defaults and for its templates.
+	causes := slices.CompactFunc(slices.Clone(r.Causes), func(a, b manifest.Cause) bool {
+		return a.Origin == b.Origin && a.Origin.Line > 0 && (a.Key == "" || b.Key == "")
+	})
+	if all || len(causes) <= placesNamed+1 {
+		return causes, ""
 	}
-	return r.Causes[:placesNamed], output.Count(len(r.Causes)-placesNamed, "more line")
+	return causes[:placesNamed], output.Count(len(causes)-placesNamed, "more line")
 }
 
 // fold is why a row is only counted. The zero fold shows the row.

@@ -174,7 +174,8 @@ func inEach(outcome string, apps []string) string {
 
 // isRoutine spots an app whose heading would only count its objects.
 func (a App) isRoutine() bool {
-	return a.Change == values.Changed && !a.Failed && a.Replaces == "" && a.Upgrade == nil && a.outcomeCounts() == ""
+	return a.Change == values.Changed && !a.Failed && a.Replaces == "" && a.Upgrade == nil &&
+		(a.outcomeCounts() == "" || a.awaitsSync())
 }
 
 func (s section) isGrave() bool { return slices.ContainsFunc(s.Rows, row.IsGrave) }

@@ -74,17 +74,15 @@ func (argoCD) keepMark(isTeardown bool) string {
 	return argoNoPrune.String()
 }
 
-// skips follows getSyncTasks, and normalizeTargetResources in controller/sync.go.
-func (a argoCD) skips(pair manifest.Pair, isInstall bool) Reason {
+// skips follows getSyncTasks.
+func (a argoCD) skips(pair manifest.Pair, _ bool) Reason {
 	switch {
 	case argoPhase(pair.To) < 0 && a.isHook(pair.To):
 		return Reason{Text: "a sync runs no " + strings.Join(argoEvents(pair.To), " or ") + " hook"}
 	case argoPhase(pair.To) < 0:
 		return Reason{Text: "it is marked " + mark{argoHook, "Skip"}.String()}
-	case isInstall || !a.respectsIgnores():
-		return Reason{}
 	}
-	return a.ignoresAll(pair)
+	return Reason{}
 }
 
 // argoEvents lists the events of a hook. Argo CD's own annotation wins over Helm's.

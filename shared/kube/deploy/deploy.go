@@ -78,6 +78,8 @@ type App struct {
 
 	// Cluster is where the app's objects go, or "" for Home. Namespace is for those that name none.
 	Cluster, Namespace string
+	// ClusterAt and NamespaceAt are their lines, where those are known.
+	ClusterAt, NamespaceAt diag.Origin
 	// Identity is what the deployer knows a release by. If a part changes, it uninstalls the old release.
 	Identity []Trait
 	// ChartIsIdentity adds the name in Chart.yaml to that.
@@ -90,6 +92,8 @@ type App struct {
 	// HowToOrphan completes "first merge", as in "deletionPolicy: Orphan".
 	HowToOrphan string
 	Suspended   Reason
+	// Ignores are the fields that its deployer does not compare.
+	Ignores []Ignore
 	// Force has each object replaced whose update is refused.
 	Force bool
 	// Blocked says why the app will not be deployed again, such as a source that does not exist.

@@ -67,6 +67,8 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 		return Verdict{Left, f.Abandoned}
 	case kept.IsSet():
 		return Verdict{Left, kept}
+	case isTeardown && f.losesTrackOf(old):
+		return Verdict{Left, Reason{Text: "it names no namespace, so Flux looks for it in the release's new one"}}
 	case isTeardown && f.IsRemoved:
 		return Verdict{Deleted, f.Old.idleMark(old)}
 	case isTeardown:
@@ -80,6 +82,12 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 		return Verdict{Deleted, Reason{Text: text, Fix: "merge that setting first", Origin: f.New.NoPrune.Origin}}
 	}
 	return Verdict{Deleted, f.Old.idleMark(old)}
+}
+
+// losesTrackOf follows helm-controller, which uninstalls with a client for the new targetNamespace.
+func (f Fate) losesTrackOf(old manifest.Object) bool {
+	isSameRelease := f.Old.Tool == Helm && f.Old.Object != nil && f.Old.Object.ID() == f.New.Object.ID()
+	return isSameRelease && !f.Moved.IsSet() && f.moveOf(old).IsSet()
 }
 
 // Displacement judges an object that both sides have, if the one in the cluster does not simply stay the app's.
@@ -104,7 +112,7 @@ func (f Fate) moveOf(old manifest.Object) Reason {
 	if f.Moved.IsSet() || f.Old.Namespace == f.New.Namespace || manifest.IsClusterWide(id) || id.Namespace != "" {
 		return f.Moved
 	}
-	return Reason{Text: "the app moves to the namespace " + f.New.Namespace, Origin: f.New.Origin}
+	return Reason{Text: "the app moves to the namespace " + f.New.Namespace, Origin: cmp.Or(f.New.NamespaceAt, f.New.Origin)}
 }
 
 // Update judges an object that is added or changed, and that the API server takes.
@@ -112,6 +120,9 @@ func (f Fate) Update(pair manifest.Pair) Verdict {
 	isInstall := f.IsAdded || f.Teardown.IsSet() || f.Moved.IsSet() || f.Old.Namespace != f.New.Namespace
 	if skipped := f.New.rules().skips(pair, isInstall); skipped.IsSet() {
 		return Verdict{Pending, skipped}
+	}
+	if ignored := f.New.ignoresAll(pair); ignored.IsSet() && !isInstall && f.New.respectsIgnores() {
+		return Verdict{Pending, ignored}
 	}
 	if pair.From != nil && f.IsHook(pair.To) {
 		return Verdict{Outcome: Recreated}

@@ -121,9 +121,18 @@ func (f *Fleet) follow(fate *Fate, app Sides) {
 		if to != nil && to.Parent == nil && from.Parent != nil {
 			fate.Hold = Reason{Text: "no app in the repository deploys " + to.name(), Origin: to.Origin}
 		}
+		if to != nil && f.isHomeless(to) {
+			fate.Hold = Reason{Text: "the namespace of " + to.name() + " is deleted", Origin: to.Origin}
+		}
 	case to != nil:
 		fate.Reidentify(from.Identity, to.Identity)
 	}
+}
+
+func (f *Fleet) isHomeless(app *App) bool {
+	return slices.ContainsFunc(f.sweeps[app.Home], func(sweep Sweep) bool {
+		return sweep.Outcome == Deleted && sweep.Takes(app.Object.ID(), "")
+	})
 }
 
 // move tells why an app's objects go to another cluster. Argo CD knows a cluster by its name and by its address.
@@ -131,14 +140,15 @@ func (f *Fleet) move(from, to *App) Reason {
 	destination := func(a *App) [2]string {
 		return [2]string{a.Object.Text("spec", "destination", "name"), a.Object.Text("spec", "destination", "server")}
 	}
+	at := cmp.Or(to.ClusterAt, to.Origin)
 	switch {
 	case f.address(from).home != to.Home:
 	case from.Cluster == to.Cluster || from.isArgoCD() && destination(from) == destination(to):
 		return Reason{}
 	case from.isArgoCD() && strings.Contains(from.Cluster, "://") != strings.Contains(to.Cluster, "://"):
-		return Reason{Text: from.name() + " moves to a cluster that is not known to be the same", Origin: to.Origin}
+		return Reason{Text: from.name() + " moves to a cluster that is not known to be the same", Origin: at}
 	}
-	return Reason{Text: from.name() + " moves to another cluster", Origin: to.Origin}
+	return Reason{Text: from.name() + " moves to another cluster", Origin: at}
 }
 
 // isArgoCD is false for nil.
@@ -213,7 +223,7 @@ func (f *Fleet) hold(app *App) (hold Reason) {
 	}
 	old := f.base[f.address(app)]
 	if app.Sync.IsManual && (old == nil || old.Sync.IsManual) {
-		return Reason{Text: "its Application has no automated sync"} // without a name, so that many apps share one note
+		return Reason{Text: SyncedByHand}
 	}
 	// A release gets its values with the suspension. Another app may read the new files before that arrives.
 	if app.Suspended.IsSet() && (old == nil || old.Suspended.IsSet() || app.Tool == Helm) {

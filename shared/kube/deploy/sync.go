@@ -3,21 +3,21 @@ package deploy
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/values"
 )
 
+// SyncedByHand is the reason that holds all of an Application. It names none, so that a report can give it once.
+const SyncedByHand = "its Application has no automated sync"
+
 // Sync is the part of an App that only Argo CD has.
 type Sync struct {
 	// Options are the syncOptions that count, and OptionsAt is their place.
 	Options   []string
 	OptionsAt diag.Origin
-	Ignores   []Ignore
 	// IsManual says that the app is Suspended only in that somebody must start each sync.
 	IsManual bool
 	// IsWhole says that the app has all objects of its Application, which may have several sources.
@@ -26,68 +26,6 @@ type Sync struct {
 	TracksByLabel bool
 	// NoUpdate keeps an ApplicationSet from changing the Applications that it has made.
 	NoUpdate Reason
-}
-
-// Ignore is one field of ignoreDifferences.
-type Ignore struct {
-	// Objects has globs for the group and the kind. An empty name or namespace stands for any.
-	Objects manifest.ID
-	// Field has AnyItem for each item of a list.
-	Field  []string
-	Origin diag.Origin
-}
-
-// AnyItem is a step of an Ignore's Field.
-const AnyItem = "[]"
-
-// covers follows Normalize in Argo CD's util/argo/normalizers.
-func (i Ignore) covers(id manifest.ID, field manifest.Field) bool {
-	isGroup, _ := path.Match(i.Objects.Group, id.Group) // a bad glob matches nothing
-	isKind, _ := path.Match(i.Objects.Kind, id.Kind)
-	isStep := func(name string, step manifest.Step) bool {
-		if step.IsItem() {
-			return name == AnyItem || name == strconv.Itoa(step.Index)
-		}
-		return name == step.Name
-	}
-	return isGroup && isKind && cmp.Or(i.Objects.Name, id.Name) == id.Name &&
-		cmp.Or(i.Objects.Namespace, id.Namespace) == id.Namespace &&
-		len(field) >= len(i.Field) && slices.EqualFunc(i.Field, field[:len(i.Field)], isStep)
-}
-
-func (a argoCD) respectsIgnores() bool {
-	return slices.Contains(a.Sync.Options, "RespectIgnoreDifferences=true")
-}
-
-func (a argoCD) ignores(id manifest.ID, field manifest.Field) Reason {
-	id.Namespace = cmp.Or(id.Namespace, a.Namespace)
-	for _, ignore := range a.Sync.Ignores {
-		if ignore.covers(id, field) {
-			return Reason{Text: a.name() + " ignores the difference", Origin: ignore.Origin}
-		}
-	}
-	return Reason{}
-}
-
-// ignoresAll is set for an object that changes, and only in fields that are ignored.
-func (a argoCD) ignoresAll(pair manifest.Pair) (why Reason) {
-	if pair.From == nil || pair.To == nil || len(a.Sync.Ignores) == 0 || isSame(pair) {
-		return why
-	}
-	for _, change := range manifest.DiffFields(pair.From, pair.To) {
-		if why = a.ignores(pair.To.ID(), change.Path()); !why.IsSet() {
-			break
-		}
-	}
-	return why
-}
-
-// KeepsField tells why a field of an object that stays keeps the value that it has in the cluster.
-func (f Fate) KeepsField(id manifest.ID, field manifest.Field) Reason {
-	if a := (argoCD{f.New}); a.respectsIgnores() && !f.Teardown.IsSet() && !f.Moved.IsSet() {
-		return a.ignores(id, field)
-	}
-	return Reason{}
 }
 
 // AppliesOnServer reports whether an object is written by a plain server-side apply. kustz first clears the way.

@@ -144,6 +144,8 @@ func (f *finder) judge(pair manifest.Pair) (verdict deploy.Verdict, isDisplaced 
 	}
 	f.update(pair, verdict)
 	switch {
+	case verdict.Outcome == deploy.Pending && pair.From != nil && !f.Fate.IsHook(pair.From) && f.Fate.IsHook(pair.To):
+		verdict = f.Fate.Removal(pair.From) // it becomes a hook that does not run
 	case verdict.Outcome == deploy.Pending:
 	case f.found[known:].Count(diag.Error) > 0:
 		verdict = deploy.Verdict{Outcome: deploy.Refused}
@@ -179,7 +181,7 @@ func (f *finder) update(pair manifest.Pair, verdict deploy.Verdict) {
 
 // ignoredEdits lists the user's lines behind the fields that the deployer leaves alone, unless they cause more.
 func (f *finder) ignoredEdits() (edits []Ignored) {
-	if len(f.Fate.New.Sync.Ignores) == 0 {
+	if len(f.Fate.New.Ignores) == 0 {
 		return nil
 	}
 	isTold := map[string]bool{}

@@ -136,18 +136,6 @@ func clusterOf(app target.Target, all []target.Target) string {
 
 // areSources reports whether two apps are one, or sources of one Application, where the later is meant to win.
 func areSources(a, b target.Target) bool {
-	declared := a.Declaration().Object
-	if deploy.Tool(a.Tool) != deploy.ArgoCD || declared != b.Declaration().Object {
-		return a.ID == b.ID
-	}
-	areSiblings := path.Dir(a.ID) == path.Dir(b.ID) && path.Dir(a.ID) != "." && (a.IsRelease() || b.IsRelease())
-	// A chart that is listed, and also makes an Application of itself, gives each of its apps twice.
-	first, second := ownID(a), ownID(b)
-	return strings.HasPrefix(declared, "Application/") || areSiblings ||
-		first == second || second == first+"/manifests" || first == second+"/manifests"
-}
-
-// ownID is an app's ID without that of the release that declares it.
-func ownID(app target.Target) string {
-	return strings.TrimPrefix(app.ID, app.Declaration().Within+"/")
+	isArgoCD := a.Deploy != nil && b.Deploy != nil && a.Deploy.Tool == deploy.ArgoCD
+	return a.ID == b.ID || isArgoCD && a.Deploy.Object.ID() == b.Deploy.Object.ID()
 }

@@ -10,7 +10,6 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
-	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
@@ -158,11 +157,16 @@ func (t *tree) asSet(app *deploy.App, set *values.Node) {
 func (t *tree) asApplication(app *deploy.App, object *values.Node) {
 	spec := object.Find("spec")
 	app.Tool, app.Namespace = deploy.ArgoCD, spec.TextAt("destination", "namespace")
+	app.NamespaceAt, app.ClusterAt = t.placeOf(spec, "destination", "namespace"), t.placeOf(spec, "destination", "name")
+	if spec.Find("destination", "server") != nil {
+		app.ClusterAt = t.placeOf(spec, "destination", "server")
+	}
 	app.Orphans, app.HowToOrphan = t.orphans(object)
+	app.Ignores = t.ignores(spec)
 	automated := spec.Find("syncPolicy", "automated")
 	app.Sync = deploy.Sync{
 		Options: spec.TextsAt("syncPolicy", "syncOptions"), OptionsAt: t.placeOf(spec, "syncPolicy", "syncOptions"),
-		Ignores: t.ignores(spec), AllowsEmpty: isTrue(automated.Find("allowEmpty")),
+		AllowsEmpty:   isTrue(automated.Find("allowEmpty")),
 		IsManual:      automated == nil || automated.Kind != values.Map || isFalse(automated.Find("enabled")),
 		TracksByLabel: t.installation.tracksByLabel,
 	}
@@ -197,25 +201,4 @@ func (t *tree) orphans(object *values.Node) (why deploy.Reason, howTo string) {
 		return t.reason(set, "has preserveResourcesOnDeletion", preserve...), ""
 	}
 	return why, "preserveResourcesOnDeletion: true"
-}
-
-func (t *tree) ignores(spec *values.Node) (all []deploy.Ignore) {
-	for _, item := range spec.ItemsAt("ignoreDifferences") {
-		objects := manifest.ID{
-			Group: item.TextAt("group"), Kind: item.TextAt("kind"),
-			Name: item.TextAt("name"), Namespace: item.TextAt("namespace"),
-		}
-		add := func(at *values.Node, field []string) {
-			if len(field) > 0 {
-				all = append(all, deploy.Ignore{Objects: objects, Field: field, Origin: t.placeOf(at)})
-			}
-		}
-		for _, pointer := range item.ItemsAt("jsonPointers") {
-			add(pointer, pointerSteps(pointer.Text))
-		}
-		for _, expression := range item.ItemsAt("jqPathExpressions") {
-			add(expression, jqSteps(expression.Text))
-		}
-	}
-	return all
 }

@@ -3,6 +3,8 @@ package flux
 import (
 	"cmp"
 	"path"
+	"regexp"
+	"slices"
 
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
@@ -66,7 +68,25 @@ func (c *cluster) kustomizationDeployment(o *object) *deploy.App {
 			app.Awaits = append(app.Awaits, other.ID())
 		}
 	}
+	for _, rule := range spec.ItemsAt("ignore") {
+		for _, pointer := range rule.ItemsAt("paths") {
+			field := deploy.PointerSteps(pointer.Text)
+			app.Ignores = append(app.Ignores, deploy.Ignore{Selects: selector(rule), Field: field, Origin: pointer.Origin})
+		}
+	}
 	return app
+}
+
+// selector selects nothing where an ID cannot tell, so that such a change counts as applied.
+func selector(rule *values.Node) func(manifest.ID) bool {
+	return func(id manifest.ID) bool {
+		parts := map[string]string{"group": id.Group, "kind": id.Kind, "name": id.Name, "namespace": id.Namespace}
+		return !slices.ContainsFunc(rule.Find("target").Names(), func(name string) bool {
+			part, isKnown := parts[name]
+			matches, _ := regexp.MatchString("^(?:"+rule.TextAt("target", name)+")$", part) // a bad one matches nothing
+			return !isKnown || !matches
+		})
+	}
 }
 
 // sourceOf is zero for nil.

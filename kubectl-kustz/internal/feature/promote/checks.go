@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
@@ -64,6 +65,9 @@ func (p *Promotion) everyTarget(ctx context.Context, s *monorepo.Selection) (all
 		all = append(all, found.Targets...)
 		for _, config := range found.Configs {
 			all = append(all, found.Target(config, ""))
+		}
+		for i := range all {
+			all[i].ID = strings.TrimPrefix(all[i].ID, scope.Root+"/")
 		}
 	}
 	return all
