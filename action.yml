@@ -45,6 +45,15 @@ runs:
           mkdir -p "$bin" && cp "$GITHUB_ACTION_PATH/valtrace" "$bin/helm-valtrace"
         fi
 
+    # Its entries are encrypted under their own inputs. Downloaded charts are not kept, since a fork could read them.
+    - uses: actions/cache@v4
+      with:
+        path: |
+          ~/.cache/helm/valtrace/results
+          ~/Library/Caches/helm/valtrace/results
+        key: valtrace-results-${{ runner.os }}-${{ steps.source.outputs.sum }}-${{ github.sha }}
+        restore-keys: valtrace-results-${{ runner.os }}-${{ steps.source.outputs.sum }}-
+
     - id: accept
       name: Read the labels
       shell: bash

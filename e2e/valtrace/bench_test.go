@@ -21,7 +21,15 @@ func prometheusStack(t testing.TB, charts []string) string {
 	return charts[i]
 }
 
+// command starts with an empty cache each time.
 func command(s *testenv.Sandbox, line string, args ...string) func() *exec.Cmd {
+	return func() *exec.Cmd {
+		_ = os.RemoveAll(resultsOf(s)) // there may be none
+		return warm(s, line, args...)()
+	}
+}
+
+func warm(s *testenv.Sandbox, line string, args ...string) func() *exec.Cmd {
 	words := strings.Fields(line)
 	return func() *exec.Cmd { return s.Command(words[0], slices.Concat(words[1:], args)...) }
 }
@@ -42,6 +50,9 @@ func BenchmarkChart(b *testing.B) {
 	for _, line := range []string{"trace --all -o json", "lint --fail-on never", "explain prometheusOperator.denyNamespaces", "blame"} {
 		race(b, s, strings.Fields(line)[0], command(s, template, args...), line, args...)
 	}
+	b.Run("trace/warm", func(b *testing.B) {
+		testenv.Race(b, warm(s, "helm-valtrace trace --all -o json", args...), warm(s, template, args...))
+	})
 }
 
 // BenchmarkBlame runs on each chart of VALTRACE_CORPUS, with a copy of its whole values.yaml, and with the values

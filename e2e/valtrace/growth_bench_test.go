@@ -49,6 +49,35 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 		return args
 	}
+	editedKeys := func(s *testenv.Sandbox, scale int) []string {
+		args := writeOneMap(s, "map: {}\n", "  {{- toYaml .Values.map | nindent 2 }}\n", "map:\n"+repeated(50*scale, "  key%d: a\n"))
+		s.CommitAll()
+		s.Write("user.yaml", "map:\n"+repeated(50*scale, "  key%d: b\n"))
+		return args
+	}
+	editedList := func(s *testenv.Sandbox, scale int) []string {
+		args := writeOneMap(s, "env: []\n", "", "env:\n"+repeated(100*scale, "- name: E%d\n  value: a%[1]d\n"))
+		s.Write("c/templates/pod.yaml", "{apiVersion: v1, kind: PodTemplate, metadata: {name: p}, template: "+
+			"{spec: {containers: [{name: c, env: {{ toJson .Values.env }} }]}}}\n")
+		s.CommitAll()
+		s.Write("user.yaml", "env:\n"+repeated(100*scale, "- name: E%d\n  value: b%[1]d\n"))
+		return args
+	}
+	manyApps := func(s *testenv.Sandbox, scale int) []string {
+		writeOneMap(s, "a: old\n", "  a: {{ .Values.a }}\n", "")
+		s.Write(".valtrace.yaml", "releases:\n"+repeated(50*scale, "- {name: app%d, chart: ./c, values: [user.yaml]}\n"))
+		s.CommitAll()
+		s.Write("user.yaml", "a: new\n")
+		return []string{"--from", "."}
+	}
+	deepOverlay := func(s *testenv.Sandbox, scale int) []string {
+		s.Write("0/kustomization.yaml", "configMapGenerator: [{name: c, literals: [a=b]}]\n")
+		for i := range 4 * scale {
+			s.Write(fmt.Sprint(i+1, "/kustomization.yaml"), fmt.Sprintf("resources: [../%d]\ncommonAnnotations: {a%[1]d: b}\n", i))
+		}
+		return []string{"--from", fmt.Sprint(4 * scale), "--root", "."}
+	}
+	const review = "review --base HEAD --fail-on never"
 	for _, test := range []struct {
 		name, line string
 		write      func(s *testenv.Sandbox, scale int) (args []string)
@@ -60,6 +89,12 @@ func BenchmarkGrowth(b *testing.B) {
 		{"unknown-keys", "lint --fail-on never", unknownKeys},
 		{"replaced-list", "lint --fail-on never", replacedList},
 		{"blamed-keys", "blame", usedKeys},
+		{"blamed-list", "blame", editedList},
+		{"edited-keys", review, editedKeys},
+		{"edited-list", review, editedList},
+		{"reviewed-apps", review, manyApps},
+		{"searched-apps", "find --key a", manyApps},
+		{"deep-overlay", "trace", deepOverlay},
 	} {
 		b.Run(test.name, func(b *testing.B) {
 			small, large := testenv.NewHelmUser(b, 4), testenv.NewHelmUser(b, 4)

@@ -44,6 +44,8 @@ type App struct {
 	paged   []string
 	noPager bool
 	linkDir string
+	// transcript is nil unless the output is recorded.
+	transcript *Transcript
 	// finishing is held during work that the end of the process must not cut short.
 	finishing sync.Mutex
 }

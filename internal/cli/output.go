@@ -87,13 +87,13 @@ func (a *App) Sayf(style output.Style, format string, args ...any) {
 
 func (a *App) stdout() output.Stream {
 	stream := output.NewStream(a.streams.Out, a.color)
-	stream.Dir, stream.Status, stream.Pager = a.linkDir, a.status, a.pager()
+	stream.Dir, stream.Status, stream.Pager, stream.Echo = a.linkDir, a.status, a.pager(), a.echo(false)
 	return stream
 }
 
 func (a *App) stderr() output.Stream {
 	stream := output.NewStream(a.streams.ErrOut, a.color)
-	stream.Dir, stream.Status = a.linkDir, a.status
+	stream.Dir, stream.Status, stream.Echo = a.linkDir, a.status, a.echo(true)
 	return stream
 }
 

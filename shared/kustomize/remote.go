@@ -119,6 +119,7 @@ func (f *folder) fetchBaseOrFile(text string) (entry, error) {
 // mount returns the top folder of a base's repository. within are the repositories that have led to it.
 func (b *Builder) mount(ctx context.Context, base remote.Base, within []string) (string, error) {
 	isTrusted := b.remotes.known.has(ctx, base.Repository, within)
+	b.workspace.Journal.Abandon()
 	commit, err := b.remotes.Cache.Commit(ctx, base, isTrusted)
 	if err != nil && !isTrusted {
 		return "", fmt.Errorf("only the change names its repository, which gets no credentials, and %w", err)
@@ -137,6 +138,7 @@ func (f *folder) download(address string) (string, error) {
 	case !remotes.known.has(f.ctx, address, f.repositories):
 		return "", errNewFile
 	}
+	f.builder.workspace.Journal.Abandon()
 	data, err := remotes.Cache.File(f.ctx, address)
 	if err != nil {
 		return "", err

@@ -32,6 +32,8 @@ type Stream struct {
 	Pager Pager
 	// Status makes way for all that is printed. It may be nil.
 	Status *StatusLine
+	// Echo, if set, gets a copy of all that is printed.
+	Echo func(Printed)
 
 	out           io.Writer
 	width, height int
@@ -87,18 +89,30 @@ func (f Format[Report]) IsForPeople() bool {
 func (s Stream) paged(body func(*Page)) error {
 	defer s.Status.Hide()()
 	page := s.page()
-	if s.height == 0 || s.Pager.Command == "" {
+	isPaged := s.height > 0 && s.Pager.Command != ""
+	if !isPaged && s.Echo == nil {
 		body(page)
 		return page.err
 	}
 	var text strings.Builder
 	page.out = &text
 	body(page)
-	if strings.Count(text.String(), "\n") >= s.height && s.Pager.show(text.String(), s.out) {
+	if s.Echo != nil {
+		s.Echo(Printed(text.String()))
+	}
+	if isPaged && strings.Count(text.String(), "\n") >= s.height && s.Pager.show(text.String(), s.out) {
 		return page.err
 	}
 	_, err := io.WriteString(s.out, text.String())
 	return cmp.Or(page.err, err)
+}
+
+// Printed is text that has passed through a stream, and so is masked and laid out.
+type Printed string
+
+// Reprint prints what a stream of the same width has echoed.
+func (s Stream) Reprint(text Printed) error {
+	return s.paged(func(page *Page) { page.writeRaw(string(text)) })
 }
 
 // Prompt prints a question, and leaves the cursor behind it.

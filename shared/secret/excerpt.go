@@ -125,10 +125,15 @@ func evidenceOn(lines []string, i int) evidence {
 	var path []string
 	depth := len(lines[i]) + 1
 	for j := i; j >= 0 && depth > 0; j = previous(lines, j) {
-		head := lineHead.FindStringSubmatch(lines[j])
-		if strings.Contains(lines[j], "BEGIN") && strings.Contains(lines[j], "PRIVATE KEY") && len(path) == 0 {
+		if len(path) == 0 && strings.Contains(lines[j], "BEGIN") && strings.Contains(lines[j], "PRIVATE KEY") {
 			return total
 		}
+		// The pattern is too slow for each line of a long list.
+		text := strings.TrimPrefix(strings.TrimLeft(lines[j], " "), "- ")
+		if j != i && len(lines[j])-len(text) >= depth {
+			continue
+		}
+		head := lineHead.FindStringSubmatch(lines[j])
 		if j != i && (head[2] == "" || len(head[1]) >= depth) {
 			continue
 		}

@@ -32,14 +32,15 @@ type index struct {
 	untracked, sparse, submodules map[string]bool
 }
 
-func newCheckout(dir string) *checkout {
-	return &checkout{disk: disk{dir: dir}, index: sync.OnceValue(func() *index { return readIndex(dir) })}
+func newCheckout(dir string, j *Journal) *checkout {
+	return &checkout{disk: disk{dir: dir, journal: j}, index: sync.OnceValue(func() *index { return readIndex(dir, j) })}
 }
 
-func readIndex(dir string) *index {
+func readIndex(dir string, j *Journal) *index {
 	x := &index{names: tree{}, untracked: map[string]bool{}, sparse: map[string]bool{}, submodules: map[string]bool{}}
 	// It fails outside a repository, where nothing is ignored.
 	out, _ := git(context.Background(), dir, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+	j.note(Lookup{lookupIndex, dir, ""}, []byte(out), nil)
 	for _, record := range records(out) {
 		status, name, _ := strings.Cut(record, " ")
 		if status == "?" {
@@ -97,7 +98,7 @@ func (c *checkout) isBehindLink(name string) bool {
 }
 
 func (c *checkout) submodule(name string) *checkout {
-	return c.submodules.Get(name, func() *checkout { return newCheckout(filepath.Join(c.dir, name)) })
+	return c.submodules.Get(name, func() *checkout { return newCheckout(filepath.Join(c.dir, name), c.journal) })
 }
 
 // isCheckedOut is false for a submodule that has not been initialised.

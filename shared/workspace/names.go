@@ -39,7 +39,7 @@ func (w *Workspace) Name(path string) string {
 func (w *Workspace) within(absolute string) (name string, inside bool) {
 	name, err := filepath.Rel(w.Dir, absolute)
 	if err != nil || !filepath.IsLocal(name) {
-		resolved, _ := filepath.EvalSymlinks(absolute) // "" if there is no such file, which is not inside
+		resolved, _ := w.Journal.realPath(absolute) // "" if there is no such file, which is not inside
 		name, err = filepath.Rel(w.Dir, resolved)
 	}
 	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name)
@@ -65,7 +65,7 @@ func (w *Workspace) Resolve(name string) (string, error) {
 	if err != nil || at.isInside {
 		return at.name, err
 	}
-	if resolved, err := realPath(at.name); err == nil {
+	if resolved, err := w.Journal.realPath(at.name); err == nil {
 		return resolved, nil
 	}
 	return filepath.Abs(at.name)

@@ -51,6 +51,7 @@ func (w *Workspace) MountRevision(name, revision string, offline bool) string {
 		return openCommit(context.Background(), w.Dir, offlineEnv(offline), revision)
 	})
 	if err != nil {
+		w.Journal.Abandon() // git may fetch it later
 		return ""
 	}
 	return w.Mount(pinPrefix+strings.NewReplacer("@", "-", "!", "-").Replace(name), commit)

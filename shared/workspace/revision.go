@@ -150,7 +150,9 @@ func (r *revision) read(name string) ([]byte, error) {
 			return file, nil
 		}
 		blob, err := r.objects.blob(r.ids[name])
-		if err == nil && isCheckoutOf(blob, file) {
+		if err != nil {
+			r.today.journal.Abandon() // git may fetch it later
+		} else if isCheckoutOf(blob, file) {
 			return file, nil
 		}
 		return blob, err

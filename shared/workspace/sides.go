@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -45,15 +46,10 @@ type Change struct {
 // Compare opens the commit at which HEAD branched off from ref, beside a rooted view of the work tree.
 // With offline, a partial clone fetches no file that it lacks.
 func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*Sides, error) {
-	commit, err := MergeBase(ctx, today.Dir, ref)
+	env := offlineEnv(offline)
+	commit, base, err := openBase(ctx, today.checkout, ref, env)
 	if err != nil {
 		return nil, err
-	}
-	env := offlineEnv(offline)
-	base, err := openRevision(ctx, today.checkout, commit, env)
-	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), diag.Errorf(diag.Origin{}, "cannot read the commit %.12s: %v", commit, err).
-			Fix("if this is a partial clone, let git fetch the files that it lacks"))
 	}
 	before, after := *today, *today
 	before.inside, before.Files = base, &source.Set{}
@@ -62,7 +58,6 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	s.renames = sync.OnceValue(func() map[string]string {
 		return renamesIn(ctx, today.Dir, env, "diff-index", "--cached", commit)
 	})
-	slices.SortFunc(s.Changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
 
 	isLocal := today.checkout.ignores
 	// A change that edits the rules for ignoring could otherwise make any local file its own.
@@ -75,6 +70,22 @@ func Compare(ctx context.Context, today *Workspace, ref string, offline bool) (*
 	before.isPrivate = func(name string) bool { return !base.has(name) && isLocal(name) }
 	after.isPrivate = isLocal
 	return s, nil
+}
+
+func openBase(ctx context.Context, today *checkout, ref string, env []string) (string, *revision, error) {
+	commit, err := MergeBase(ctx, today.dir, ref)
+	if err != nil {
+		return "", nil, err
+	}
+	base, err := openRevision(ctx, today, commit, env)
+	if err != nil {
+		unread := diag.Errorf(diag.Origin{}, "cannot read the commit %.12s: %v", commit, err).
+			Fix("if this is a partial clone, let git fetch the files that it lacks")
+		return "", nil, cmp.Or[error](ctx.Err(), unread)
+	}
+	slices.SortFunc(base.changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
+	today.journal.note(Lookup{lookupChanges, today.dir, ref}, fmt.Appendf(nil, "%s %q", commit, base.changes), nil)
+	return commit, base, nil
 }
 
 // ignoredByBase knows the rules of the base's files that the change has edited.

@@ -52,6 +52,7 @@ func byName(a, b entry) int { return strings.Compare(a.name, b.name) }
 // disk remembers each answer of the file system. Without a dir it takes any path, and the system follows the links.
 type disk struct {
 	dir      string
+	journal  *Journal
 	modes    workers.Results[string, fs.FileMode]
 	listings workers.Results[string, []entry]
 	contents workers.Results[string, []byte]
@@ -71,32 +72,43 @@ func (d *disk) mode(name string) (fs.FileMode, error) {
 			stat = os.Stat
 		}
 		info, err := stat(d.path(name))
-		if err != nil {
-			return 0, err
+		var mode fs.FileMode
+		if err == nil {
+			mode = info.Mode().Type()
 		}
-		return info.Mode().Type(), nil
+		d.journal.note(Lookup{lookupMode, d.dir, name}, []byte(mode.String()), err)
+		return mode, err
 	})
 }
 
 func (d *disk) list(dir string) ([]entry, error) {
 	return d.listings.Get(dir, func() (entries []entry, _ error) {
 		found, err := os.ReadDir(d.path(dir))
+		var answer []byte
 		for _, one := range found {
 			entries = append(entries, entry{one.Name(), one.Type()})
+			answer = append(answer, one.Type().String()+one.Name()+"/"...)
 		}
+		d.journal.note(Lookup{lookupListing, d.dir, dir}, answer, err)
 		return entries, err
 	})
 }
 
 func (d *disk) read(name string) ([]byte, error) {
-	return d.contents.Get(name, func() ([]byte, error) {
-		if mode, _ := d.mode(name); mode&fs.ModeSymlink != 0 { // opening it says what else is wrong
+	return d.contents.Get(name, func() (data []byte, err error) {
+		defer func() { d.journal.note(Lookup{lookupContent, d.dir, name}, data, err) }()
+		switch mode, _ := d.mode(name); { // opening it says what else is wrong
+		case mode&fs.ModeSymlink != 0:
 			target, err := os.Readlink(d.path(name))
 			return []byte(target), err
+		case isStream(mode):
+			d.journal.Abandon()
 		}
 		return readFile(d.path(name))
 	})
 }
+
+func isStream(mode fs.FileMode) bool { return mode&^(fs.ModeDir|fs.ModeSymlink) != 0 }
 
 func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)

@@ -23,6 +23,9 @@ type Workspace struct {
 	// Files remembers what Read has returned, for source excerpts.
 	Files *source.Set
 
+	// Journal may be nil.
+	Journal *Journal
+
 	// inside holds the names beneath Dir, and outside any other path.
 	inside, outside store
 	checkout        *checkout
@@ -42,22 +45,30 @@ type Workspace struct {
 }
 
 // Current is the working folder, in which any path may be read.
-func Current() *Workspace {
-	return &Workspace{Files: &source.Set{}, outside: &disk{}, mounts: &sync.Map{}}
-}
+func Current() *Workspace { return (*Journal)(nil).Current() }
 
 // Rooted is a folder that no name may leave. Names are relative to it, with forward slashes.
-func Rooted(dir string) (*Workspace, error) {
-	root, err := realPath(dir)
+func Rooted(dir string) (*Workspace, error) { return (*Journal)(nil).Rooted(context.Background(), dir) }
+
+// Rooted is a rooted view that the journal follows.
+func (j *Journal) Rooted(ctx context.Context, dir string) (*Workspace, error) {
+	root, err := j.realPath(dir)
 	if err != nil {
 		return nil, diag.Errorf(diag.InFile(dir), "cannot open the folder: %v", errors.Unwrap(err)).
 			Under("unreadable", "").
 			Fix("check the path")
 	}
-	w := Current()
-	w.Dir, w.Confined, w.checkout = root, true, newCheckout(root)
+	j.noteRefs(ctx, root)
+	w := j.Current()
+	w.Dir, w.Confined, w.checkout = root, true, newCheckout(root, j)
 	w.inside, w.history = w.checkout, newHistory(root)
 	return w, nil
+}
+
+func (j *Journal) realPath(path string) (string, error) {
+	resolved, err := realPath(path)
+	j.note(Lookup{lookupRealPath, "", path}, []byte(resolved), err)
+	return resolved, err
 }
 
 func realPath(path string) (string, error) {
@@ -149,8 +160,13 @@ func (w *Workspace) Ignores(name string) bool {
 	case at.isInside:
 		return at.ignores(at.name)
 	}
-	tracking, _ := Track(context.Background(), []string{at.name}) // without git, nothing is known to be ignored
-	return tracking[at.name] == Ignored
+	return w.Journal.ignores(context.Background(), at.name)
+}
+
+func (j *Journal) ignores(ctx context.Context, path string) bool {
+	tracking, err := Track(ctx, []string{path}) // without git, nothing is known to be ignored
+	j.note(Lookup{lookupIgnored, "", path}, []byte{byte(tracking[path])}, err)
+	return tracking[path] == Ignored
 }
 
 // Same reports whether a file has the same content in two views, or can be read in neither.

@@ -18,6 +18,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/internal/cli"
+	"kustz-valtrace/shared/cache"
 	"kustz-valtrace/shared/output"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
@@ -30,6 +31,10 @@ type plugin struct {
 	settings *helmcli.EnvSettings
 	log      *host.Log
 	major    string
+	noCache  bool
+	// cache and journal are nil unless the command uses the cache.
+	cache   *cache.Store
+	journal *workspace.Journal
 	// manyRenders is for the session.
 	manyRenders func() (done func())
 }
@@ -43,12 +48,14 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
   helm valtrace apps --from .`
 	cli.Choice(root, root.PersistentFlags(), &p.major, "helm-major", "",
 		"compute as this major version of Helm (default: the one that runs the plugin, or else 4)", "", "3", "4")
+	root.PersistentFlags().BoolVar(&p.noCache, "no-cache", false, "compute everything anew, and keep no result")
 	p.addHelmFlags(root.PersistentFlags())
 	cli.AddCommands(root, "Follow a value",
 		p.traceCommand(), p.explainCommand(), p.blameCommand(), p.whereCommand(), p.compareCommand())
 	cli.AddCommands(root, "Check a change", p.reviewCommand(), p.lintCommand(), p.tidyCommand())
 	cli.AddCommands(root, "Work with a repository", p.initCommand(), p.appsCommand(), p.findCommand(), p.buildCommand())
 	cli.AddCommands(root, "Work with a deployed release", p.diffCommand(), p.historyCommand(), p.planCommand())
+	p.cached(root, version, "trace", "explain", "blame", "where", "compare", "review", "lint", "apps", "find")
 	app.AddHelp(root, lint.AllRules(), lint.FailureRules(), review.Rules(), report.FindingRules(), plan.Dangers())
 	app.Page("trace", "explain", "lint", "compare", "blame", "where", "tidy", "review", "apps")
 	app.Page("diff", "history", "plan", "find")
@@ -80,8 +87,8 @@ func (p *plugin) newSession(options session.Options) *session.Session {
 	options.HelmMajor, _ = strconv.Atoi(p.major) // "" is 0
 	options.ShowSecrets = p.Secrets.Show
 	s := &session.Session{
-		Options: options, Workspace: workspace.Current(), Helm: host.Launcher(), Settings: p.settings,
-		Stdin: p.Stdin(), Progress: p.ChangingProgress, ManyRenders: p.manyRenders,
+		Options: options, Workspace: p.journal.Current(), Helm: host.Launcher(), Settings: p.settings, Cache: p.cache,
+		Stdin: typedInput{p.Stdin(), p.journal}, Progress: p.ChangingProgress, ManyRenders: p.manyRenders,
 	}
 	if p.settings.Debug {
 		s.AllSecrets = &secret.Collector{Show: options.ShowSecrets}

@@ -51,11 +51,11 @@ func (f *chartFinder) atHand(wanted target.Chart, download func() (*engine.Chart
 
 // fetched returns a chart that is known to come from the wanted repository.
 func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Chart, error)) (*engine.Chart, error) {
-	if wanted.Unreachable == "" && !f.Offline {
-		return download()
-	}
 	var cached []fetch.Archive
 	if wanted.Unreachable == "" {
+		if f.Workspace.Journal.Abandon(); !f.Offline {
+			return download()
+		}
 		cached = f.client(f.engine).Cached(wanted.Reference, wanted.RepoURL)
 	}
 	// An address with a tag, a digest or a file name has only one chart, whatever its version.

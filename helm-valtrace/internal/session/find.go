@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -37,7 +38,7 @@ func (f *chartFinder) typed(wanted target.Chart) (*engine.Chart, error) {
 	options := f.Fetch
 	options.Version, options.RepoURL = wanted.Version, wanted.RepoURL
 	get := func() (*engine.Chart, error) {
-		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace.Files)
+		return f.client(f.engine).Chart(wanted.Reference, options, f.Workspace)
 	}
 	if !f.Offline && len(f.ChartDirs) == 0 {
 		return get()
@@ -135,7 +136,7 @@ func (f *chartFinder) downloaded(wanted target.Chart) (*engine.Chart, error) {
 func (f *chartFinder) download(wanted target.Chart) (string, error) {
 	options := f.Fetch
 	options.Version, options.RepoURL, options.Tags = wanted.Version, wanted.RepoURL, wanted.Tags
-	client := f.client(engine.New(4))
+	client := cmp.Or(f.first, f.Session).client(engine.New(4))
 	options.Anonymous = !f.trusts(wanted.Address())
 	if entry := client.Repository(wanted.RepoURL); entry != nil {
 		options.Username, options.Password = entry.Username, entry.Password

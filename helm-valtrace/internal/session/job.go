@@ -105,7 +105,14 @@ func (j *Job) Speller() func(values.Path, any) string {
 func (j *Job) Reader(e engine.Engine, chart *provenance.Chart) *layer.Reader {
 	reader := &layer.Reader{
 		Workspace: j.Workspace, Secrets: j.Secrets, Stdin: j.Stdin,
-		Download: j.client(e).Download, Offline: j.Offline, Trusts: j.Trusts,
+		Offline: j.Offline, Trusts: j.Trusts,
+	}
+	reader.Download = func(address string) (*layer.Download, error) {
+		download, err := j.client(e).Download(address)
+		if download != nil || err != nil {
+			j.Workspace.Journal.Abandon()
+		}
+		return download, err
 	}
 	if !j.Target.IsCloned() {
 		reader.Workspace = j.Workspace.WithPrivate()

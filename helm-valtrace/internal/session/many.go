@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
@@ -34,24 +33,6 @@ func AskAll[Report any](
 		return nil, context.Cause(ctx)
 	}
 	return answers, nil
-}
-
-// Render is helm template, for a chart that generates releases. Its output is input to a provider and is not masked.
-func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
-	var files []provider.RenderedFile
-	a := answer(ctx, s.newJob(t, nil), func(ctx context.Context, job *Job) (struct{}, error) {
-		job.generates = true
-		chart, user, err := job.Load(ctx)
-		if err != nil {
-			return struct{}{}, err
-		}
-		manifests, err := chart.Engine.Template(chart.Chart, user.Values, job.RenderOptions())
-		for _, manifest := range manifests {
-			files = append(files, provider.RenderedFile{Template: manifest.File, Text: manifest.Text})
-		}
-		return struct{}{}, err
-	})
-	return files, a.Err
 }
 
 // Masked masks an error that belongs to no one of the targets, with what their providers know to be secret.

@@ -6,6 +6,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/host"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/cache"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
@@ -65,7 +68,12 @@ type Session struct {
 	Apps []target.Target
 	// Charts, if set, loads the charts in place of this session. They must be the same in its workspace.
 	Charts *Session
+	// Cache may be nil.
+	Cache *cache.Store
 
+	// first is the session that In has made this one from, or nil. It holds what no revision has a say in.
+	first    *Session
+	renders  workers.Results[cache.Key, []provider.RenderedFile]
 	launcher workers.Memo[string, string]
 	clients  workers.Memo[string, *fetch.Client]
 	stores   workers.Results[string, *release.Store]
@@ -137,7 +145,9 @@ func (s *Session) client(e engine.Engine) *fetch.Client {
 
 // Schemas compiles each chart's schema once in a run.
 func (s *Session) Schemas() *schema.Set {
-	s.setUp.Do(func() { s.schemas = &schema.Set{Offline: s.Offline, Confined: s.Workspace.Confined} })
+	s.setUp.Do(func() {
+		s.schemas = &schema.Set{Offline: s.Offline, Confined: s.Workspace.Confined, Journal: s.Workspace.Journal}
+	})
 	return s.schemas
 }
 
@@ -148,6 +158,6 @@ func (s *Session) In(w *workspace.Workspace) *Session {
 	}
 	return &Session{
 		Options: s.Options, Workspace: w, Helm: s.Helm, Settings: s.Settings, Stdin: s.Stdin, AllSecrets: s.AllSecrets,
-		ManyRenders: s.ManyRenders,
+		ManyRenders: s.ManyRenders, Cache: s.Cache, first: cmp.Or(s.first, s),
 	}
 }

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"slices"
 
 	"kustz-valtrace/shared/lists"
@@ -106,8 +107,36 @@ func matchByMergeKey(before, after []part, mergeKey string) []int {
 
 // matchRenamed takes items that nothing else pairs for renamed, if the list has kept its length.
 func matchRenamed(before, after []part, mergeKey string) []int {
+	const long = 100
+	if len(before) > long {
+		return matchByKeys(before, after,
+			func(item part) string { return fmt.Sprintf("%#v", item.value) },
+			func(item part) string { return item.text("name") },
+			func(item part) string { return item.text(mergeKey) },
+			func(part) string { return map[bool]string{true: "any"}[len(before) == len(after)] })
+	}
 	sameLength := func(_, _ part) bool { return len(before) == len(after) }
 	return Match(before, after, equal, sameText("name"), sameText(mergeKey), sameLength)
+}
+
+// matchByKeys is Match without a test of each item against each other one. An empty key matches nothing.
+func matchByKeys(before, after []part, keys ...func(part) string) []int {
+	matches, taken := slices.Repeat([]int{NoMatch}, len(before)), make([]bool, len(after))
+	for _, keyOf := range keys {
+		free := map[string][]int{}
+		for j, item := range after {
+			if key := keyOf(item); key != "" && !taken[j] {
+				free[key] = append(free[key], j)
+			}
+		}
+		for i, item := range before {
+			if key := keyOf(item); matches[i] == NoMatch && len(free[key]) > 0 {
+				matches[i], free[key] = free[key][0], free[key][1:]
+				taken[matches[i]] = true
+			}
+		}
+	}
+	return matches
 }
 
 func equal(a, b part) bool { return values.Equal(a.value, b.value) }

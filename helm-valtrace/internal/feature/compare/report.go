@@ -86,7 +86,7 @@ func (r Report) table(keys []Key) output.Table {
 }
 
 func environmentCell(key Key, value Value) output.Cell {
-	cell := output.Cell{Text: "-"}
+	cell := originCell(value)
 	if value.Present {
 		cell.Text = output.Value(value.Value)
 	}
@@ -96,6 +96,12 @@ func environmentCell(key Key, value Value) output.Cell {
 			cell.Text = output.Whole(value.Value)
 		}
 	}
+	return cell
+}
+
+// originCell is for a value that is absent, until it gets another text.
+func originCell(value Value) output.Cell {
+	cell := output.Cell{Text: "-"}
 	switch {
 	case value.Inherited:
 		cell.Tail, cell.Style = " (inherited: "+value.Origin.String()+")", output.Yellow
@@ -128,7 +134,7 @@ func (r Report) partCells(key Key, part valuediff.Part) []output.Cell {
 	for i, name := range r.Environments {
 		side, value := part.Sides[i], key.Values[name]
 		value.Origin = cmp.Or(side.Origin, value.Origin)
-		cells[i] = environmentCell(key, value)
+		cells[i] = originCell(value)
 		switch {
 		case !side.Present:
 			cells[i] = output.Cell{Text: "-"}

@@ -35,6 +35,8 @@ type Input struct {
 	Verdicts []probe.Verdict
 	// Render is what the templates see. If it is nil, the rules that need a render are left out.
 	Render *engine.RenderOptions
+	// IsOld, if set, knows the keys that no render need be spent on, because a review would not report them.
+	IsOld func(values.Path) bool
 	// Note records what the rules could not check. It may be nil.
 	Note func(notes ...string)
 	// Deploys, if set, is given the objects of a render that is whole.

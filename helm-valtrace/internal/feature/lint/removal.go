@@ -39,6 +39,7 @@ type removal struct {
 
 // tryRemovals renders without the keys, and fills in each effect.
 func (l *linter) tryRemovals(removals []*removal) {
+	removals = lists.Filter(removals, func(one *removal) bool { return l.IsOld == nil || !l.IsOld(one.key) })
 	if r := l.rendered; r != nil && r.Pinned != nil && len(r.objects) > 0 && len(removals) > 0 {
 		workers.Bisection[*removal]{Settles: l.tryTogether}.Run(l.ctx, removals)
 	}

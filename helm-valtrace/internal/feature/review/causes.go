@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/references"
@@ -44,10 +45,12 @@ func (c *comparison) findCauses(ctx context.Context) {
 		return
 	}
 	c.probed = c.To.inputs().forProbes()
-	undoing := search(ctx, edits, func(group []*edit) (*outcome, bool) {
+	undoing := c.undoInBatches(ctx, lists.Filter(edits, func(e *edit) bool { return !e.isDefault }))
+	open := lists.Filter(edits, func(e *edit) bool { _, isKnown := undoing[e]; return !isKnown })
+	maps.Copy(undoing, search(ctx, open, func(group []*edit) (*outcome, bool) {
 		found := c.probe(group, len(group) == len(edits))
 		return found, found == nil || len(found.states) > 0 || isAnyUsers(group) && !found.output.sameObjects(c.after)
-	})
+	}))
 	for _, e := range edits {
 		found, isRelevant := undoing[e]
 		e.matters = isRelevant

@@ -22,6 +22,8 @@ type edit struct {
 	// path is the key of a value, and from and to are its nodes in the user's values. Each may be nil.
 	path     values.Path
 	from, to *values.Node
+	// items is filled for a list, once a field has asked for it.
+	items *itemChanges
 	// lines is set for a chart's file, and lists its edited lines.
 	lines func() []editedLine
 	// isDefault tells a changed default from the user's own edit.

@@ -17,17 +17,15 @@ func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.C
 	if e.from == nil || e.to == nil || e.to.Kind != values.List || e.from.Origin.Source != e.to.Origin.Source {
 		return c.behind(cause, e.from, e.to)
 	}
-	wrap := func(list *values.Node) manifest.Object { return manifest.Object{"list": list.Plain()} }
-	changes := manifest.DiffFields(wrap(e.from), wrap(e.to))
-	if len(changes) == 0 {
+	if e.items == nil {
+		e.items = compareItems(e.from, e.to)
+	}
+	if len(e.items.changes) == 0 {
 		return cause
 	}
-	shown := slices.IndexFunc(changes, func(change manifest.FieldChange) bool {
-		return shows(field.From, change.From) && shows(field.To, change.To)
-	})
 	var from, to *values.Node
 	var at diag.Origin
-	change := changes[max(0, shown)]
+	change := e.items.behind(field)
 	if change.Change != values.Added && change.FromField != nil {
 		from = change.FromField[1:].NodeIn(e.from)
 	}
@@ -41,6 +39,36 @@ func (c *comparison) placeInList(e *edit, field manifest.FieldChange) manifest.C
 		cause.Origin = at
 	}
 	return c.behind(cause, from, to)
+}
+
+// itemChanges are the differences between two lists.
+type itemChanges struct {
+	changes []manifest.FieldChange
+	// bySides finds the first of them by its old and its new value.
+	bySides map[[2]string]int
+}
+
+func sidesOf(change manifest.FieldChange) [2]string {
+	return [2]string{fmt.Sprint(change.From), fmt.Sprint(change.To)}
+}
+
+func compareItems(from, to *values.Node) *itemChanges {
+	changes := manifest.DiffFields(manifest.Object{"list": from.Plain()}, manifest.Object{"list": to.Plain()})
+	items := &itemChanges{changes: changes, bySides: map[[2]string]int{}}
+	for i, change := range slices.Backward(changes) {
+		items.bySides[sidesOf(change)] = i
+	}
+	return items
+}
+
+func (items *itemChanges) behind(field manifest.FieldChange) manifest.FieldChange {
+	i, isWhole := items.bySides[sidesOf(field)]
+	if !isWhole {
+		i = slices.IndexFunc(items.changes, func(change manifest.FieldChange) bool {
+			return shows(field.From, change.From) && shows(field.To, change.To)
+		})
+	}
+	return items.changes[max(0, i)]
 }
 
 // shows reports whether a value stands in a field, whole or as a part of its text. Nothing stands in every field.

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,11 +11,13 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/feature/review/change"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	report "kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/values"
 )
 
 // side is one side of a release, with the job that has read it. Without a Trace, it does not exist or err says why.
@@ -73,17 +76,29 @@ func (q Question) newFindings(ctx context.Context, from, to side, renders bool) 
 	if to.Trace == nil {
 		return nil, nil
 	}
+	var isOld func(values.Path) bool
+	if from.Trace != nil && haveSameTemplates(from.Trace.Chart.Chart, to.Trace.Chart.Chart) {
+		isOld = func(key values.Path) bool {
+			return from.Trace.User.Root.Find(key...) != nil && to.Trace.User.Root.Find(key...) != nil
+		}
+	}
 	var before diag.List
-	after, err := q.lint(ctx, to, renders)
+	after, err := q.lint(ctx, to, renders, isOld)
 	if err == nil && len(after) > 0 && from.Trace != nil {
-		before, err = q.lint(ctx, from, renders)
+		before, err = q.lint(ctx, from, renders, isOld)
 	}
 	return report.NewFindings(before, after), err
 }
 
-func (q Question) lint(ctx context.Context, s side, renders bool) (diag.List, error) {
+func haveSameTemplates(a, b *engine.Chart) bool {
+	isSame := func(a, b *engine.File) bool { return a.Name == b.Name && bytes.Equal(a.Data, b.Data) }
+	return slices.EqualFunc(a.Templates, b.Templates, isSame) &&
+		slices.EqualFunc(a.Subcharts, b.Subcharts, haveSameTemplates)
+}
+
+func (q Question) lint(ctx context.Context, s side, renders bool, isOld func(values.Path) bool) (diag.List, error) {
 	in := lint.Question{DenySources: q.DenySources, Cache: q.cache}.Input(s.job, s.Trace.Chart, s.Trace.User)
-	in.Trace, in.Show, in.Reread = s.Trace, s.job.Speller(), nil
+	in.Trace, in.Show, in.Reread, in.IsOld = s.Trace, s.job.Speller(), nil, isOld
 	if !renders {
 		in.Render = nil
 	}

@@ -2,8 +2,12 @@ package engine
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/utils/dump"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -66,6 +70,18 @@ func (c *Chart) File(name string) []byte {
 // All lists the chart and its subcharts at every depth, parents first.
 func (c *Chart) All() []*Chart {
 	return append([]*Chart{c}, lists.FlatMap(c.Subcharts, (*Chart).All)...)
+}
+
+// Digest sums up all that the templates can see of the chart and its subcharts.
+func (c *Chart) Digest() string {
+	sum := sha256.New()
+	for _, part := range c.All() {
+		_, _ = fmt.Fprintln(sum, dump.ForHash(part.Metadata), len(part.Raw), len(part.Subcharts)) // a hash takes all
+		for _, file := range part.Raw {
+			_, _ = fmt.Fprintf(sum, "%q %x\n", file.Name, sha256.Sum256(file.Data))
+		}
+	}
+	return string(sum.Sum(nil))
 }
 
 // Map copies the tree of charts, and calls edit with each original and its copy.

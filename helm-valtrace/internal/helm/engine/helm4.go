@@ -122,6 +122,11 @@ func (r renderer) templateByHelm4(result *Result) ([]Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.engine.manifestsOf(files)
+}
+
+// manifestsOf cuts the output of the templates into documents, in Helm's order.
+func (e Engine) manifestsOf(files map[string]string) ([]Manifest, error) {
 	hooks, sorted, err := releaseutil.SortManifests(withoutNotes(files), nil, releaseutil.InstallOrder)
 	var manifests []Manifest
 	for _, one := range sorted {
@@ -131,7 +136,7 @@ func (r renderer) templateByHelm4(result *Result) ([]Manifest, error) {
 	for _, hook := range hooks {
 		manifests = append(manifests, Manifest{File: hook.Path, Text: hook.Manifest})
 	}
-	if r.engine.trimsDocuments {
+	if e.trimsDocuments {
 		for i := range manifests {
 			manifests[i].Text = strings.TrimSpace(manifests[i].Text)
 		}

@@ -44,6 +44,15 @@ func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOpt
 	return r.finish(program.Run(dot, options.mode(seed)), user, seed)
 }
 
+// TemplatePinned is Template without chance and time. It is quicker for a chart that is rendered more than once.
+func TemplatePinned(e Engine, chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
+	pinned, err := RenderPinned(e, chart, user, options, FirstSeed)
+	if err != nil {
+		return nil, err
+	}
+	return e.manifestsOf(pinned.Files)
+}
+
 // RenderPinnedByHelm is RenderPinned by Helm's own template engine, which parses the chart anew on each call.
 // It is the reference for the quick ways, and takes over where they cannot be sure. Only Helm 4's engine lets its
 // functions be replaced, so it serves both majors.

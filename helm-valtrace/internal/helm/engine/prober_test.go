@@ -128,6 +128,8 @@ func TestProberSeesEachWayOfReading(t *testing.T) {
 		`{{ pluck "x" .Values.m .Values.e }}`, `{{ toYaml .Values.m }}`, `{{ toJson .Values.l }}`,
 		`{{ toToml .Values.m }}`, `{{ toYamlPretty .Values.m }}`, `{{ (toYaml .Values.m | fromYaml).x }}`,
 		`{{ fromYaml (toString .Values.a) }}`, `{{ printf "%v" .Values.m }}`, `{{ (deepCopy .Values.m).x }}`,
+		`{{ $c := deepCopy $ }}{{ $_ := set $c.Values "a" 7 }}{{ toJson $c.Values }} {{ .Values.a }} {{ $c.Chart.Name }} ` +
+			`{{ $c.Files.Get "none" }} {{ $c.Capabilities.KubeVersion }} {{ $c.Release.Name }}`,
 		`{{ default "none" .Values.e }}`, `{{ empty .Values.e }}`, `{{ kindOf .Values.e }}`,
 		`{{ (coalesce .Values.e .Values.m).x }}`, `{{ or .Values.e .Values.b }}`, `{{ (first .Values.l).x }}`,
 		`{{ include "x" .Values.m }}`, `{{ template "x" .Values.m.deep }}`, `{{ include "a" (dict "root" $) }}`,

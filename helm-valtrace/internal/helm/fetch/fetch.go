@@ -17,8 +17,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Client fetches as one major version of Helm. It is safe for concurrent use. Share one among all the releases of a
@@ -32,6 +32,7 @@ type Client struct {
 	// name an archive by chart and version alone, and tell a getter plugin its folder through our own environment.
 	exclusive sync.Mutex
 	downloads downloads
+	servers   servers
 }
 
 // sdk is the fetching code of one major version.
@@ -52,8 +53,8 @@ func New(e engine.Engine, settings *cli.EnvSettings) *Client {
 	return &Client{engine: e, sdk: helm4{settings}, settings: settings}
 }
 
-// Chart finds and loads a chart, and records its YAML in files. The caller checks whether a dependency is missing.
-func (c *Client) Chart(reference string, options Options, files *source.Set) (*engine.Chart, error) {
+// Chart finds and loads a chart, and records its YAML in w. The caller checks whether a dependency is missing.
+func (c *Client) Chart(reference string, options Options, w *workspace.Workspace) (*engine.Chart, error) {
 	reference = strings.TrimSpace(reference)
 	_, statErr := os.Stat(reference)
 	onDisk := statErr == nil && options.RepoURL == ""
@@ -67,6 +68,7 @@ func (c *Client) Chart(reference string, options Options, files *source.Set) (*e
 	}
 	location, name := reference, layer.Redact(reference)
 	if !onDisk || options.Verify {
+		w.Journal.Abandon()
 		var err error
 		if location, err = c.sdk.locate(reference, options); err != nil {
 			return nil, diag.Errorf(diag.InFile(name), "cannot get the chart: %s", cause(err, reference, options.RepoURL)).
@@ -74,7 +76,7 @@ func (c *Client) Chart(reference string, options Options, files *source.Set) (*e
 		}
 		c.keep(reference, options.RepoURL, location)
 	}
-	return c.load(location, name, options, files)
+	return c.load(location, name, options, w)
 }
 
 // isRemote reports whether a reference has the form REPO/NAME, or that of a URL.
@@ -82,21 +84,10 @@ func isRemote(reference string) bool {
 	return strings.Contains(reference, "/") && !filepath.IsAbs(reference) && !strings.HasPrefix(reference, ".")
 }
 
-// Locate downloads a chart from a repository or a registry, and returns its path.
-func (c *Client) Locate(reference string, options Options) (string, error) {
-	if options.Anonymous {
-		options.RepoURL, reference = c.resolve(reference, options.RepoURL)
-	}
-	location, err := c.locateAs(reference, options)
-	if err != nil {
-		return "", errors.New(cause(err, reference, options.RepoURL))
-	}
-	c.keep(reference, options.RepoURL, location)
-	return location, nil
-}
-
-func (c *Client) load(location, name string, options Options, files *source.Set) (*engine.Chart, error) {
-	chart, err := engine.Load(c.engine, location, name, files)
+func (c *Client) load(location, name string, options Options, w *workspace.Workspace) (*engine.Chart, error) {
+	disk := w.Journal.Current()
+	disk.Files = w.Files
+	chart, err := engine.LoadIn(c.engine, disk, location, name)
 	if err != nil {
 		return nil, err
 	}
@@ -107,9 +98,10 @@ func (c *Client) load(location, name string, options Options, files *source.Set)
 	if !options.DependencyUpdate || len(chart.Missing()) == 0 {
 		return chart, nil
 	}
+	w.Journal.Abandon()
 	if err := c.sdk.update(location, options); err != nil {
 		return nil, diag.Errorf(chart.Origin("Chart.yaml"), "cannot update the dependencies: %s", cause(err)).
 			Fix("check each dependency's repository and version")
 	}
-	return engine.Load(c.engine, location, name, files)
+	return engine.Load(c.engine, location, name, w.Files)
 }

@@ -13,19 +13,16 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/cli"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workspace"
 )
 
 func eachMajor(t *testing.T, test func(*testing.T, *Client)) {
 	for _, major := range []int{3, 4} {
 		t.Run(fmt.Sprint("helm", major), func(t *testing.T) {
-			home, settings := t.TempDir(), cli.New()
-			settings.PluginsDirectory, settings.RepositoryCache, settings.ContentCache = home, home, home
-			settings.RepositoryConfig, settings.RegistryConfig = filepath.Join(home, "repos"), filepath.Join(home, "logins")
-			test(t, New(engine.New(major), settings))
+			test(t, New(engine.New(major), settingsIn(t.TempDir())))
 		})
 	}
 }
@@ -46,7 +43,7 @@ func TestChartsOfOneNameAtOnce(t *testing.T) {
 		var work sync.WaitGroup
 		for _, team := range teams {
 			work.Go(func() {
-				chart, err := client.Chart(server.URL+"/"+team+"/app-1.0.0.tgz", Options{}, &source.Set{})
+				chart, err := client.Chart(server.URL+"/"+team+"/app-1.0.0.tgz", Options{}, workspace.Current())
 				if err != nil || chart.Values["team"] != team {
 					t.Errorf("team %s got %+v, %v", team, chart, err)
 				}

@@ -3,6 +3,8 @@ package replay
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -36,6 +38,7 @@ func (m *machine) funcs() template.FuncMap {
 	delete(funcs, "env")
 	delete(funcs, "expandenv")
 	maps.Copy(funcs, template.FuncMap{
+		"deepCopy":      quickCopy(funcs["deepCopy"].(func(any) any)),
 		"include":       m.include,
 		templateHook:    m.template,
 		"tpl":           m.tpl,
@@ -69,6 +72,44 @@ func orBorrow[In, Out any](name string, quick func(In) (Out, error)) func(In) (O
 		}
 		return borrow[Out](name, argument)
 	}
+}
+
+// quickCopy leaves to sprig's deepCopy, which goes by reflection even through the bytes of .Files, only the structs.
+func quickCopy(deepCopy func(any) any) func(any) any {
+	var copyOf func(value any) any
+	copyItems := func(t table) table {
+		copied := maps.Clone(t)
+		for key, item := range copied {
+			copied[key] = copyOf(item)
+		}
+		return copied
+	}
+	copyOf = func(value any) any {
+		switch value := value.(type) {
+		case nil, string, bool, int, int64, float64:
+			return value
+		case []any:
+			items := slices.Clone(value)
+			for i, item := range items {
+				items[i] = copyOf(item)
+			}
+			return items
+		}
+		if _, isTable := asTable(value); isTable || isFiles(value) {
+			return copyValue(value, copyItems)
+		}
+		return deepCopy(value)
+	}
+	return func(value any) any {
+		if value == nil {
+			return deepCopy(value) // which fails
+		}
+		return copyOf(value)
+	}
+}
+
+func isFiles(value any) bool {
+	return reflect.TypeOf(value).ConvertibleTo(reflect.TypeFor[map[string][]byte]())
 }
 
 func toJSON(value any) (string, error) {

@@ -22,6 +22,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 const fileName = "values.schema.json"
@@ -30,6 +31,8 @@ const fileName = "values.schema.json"
 type Set struct {
 	// Offline downloads nothing, and Confined reads no file. A $ref to such a schema then allows any value.
 	Offline, Confined bool
+	// Journal may be nil.
+	Journal *workspace.Journal
 
 	byPrefix workers.Memo[string, compiled]
 }
@@ -49,6 +52,17 @@ func (a allowAll) Load(string) (any, error) {
 	return true, nil
 }
 
+// unrecorded reads past the workspace.
+type unrecorded struct {
+	jsonschema.URLLoader
+	journal *workspace.Journal
+}
+
+func (u unrecorded) Load(address string) (any, error) {
+	u.journal.Abandon()
+	return u.URLLoader.Load(address)
+}
+
 // of has no schema for a chart without one.
 func (s *Set) of(chart *engine.Chart) compiled {
 	if chart.Schema == nil {
@@ -59,8 +73,8 @@ func (s *Set) of(chart *engine.Chart) compiled {
 
 func (s *Set) compile(chart *engine.Chart) (result compiled) {
 	client := &http.Client{Timeout: 15 * time.Second, Transport: fetch.LimitedTransport()}
-	var web jsonschema.URLLoader = (*helmutil.HTTPURLLoader)(client)
-	var disk jsonschema.URLLoader = jsonschema.FileLoader{}
+	var web jsonschema.URLLoader = unrecorded{(*helmutil.HTTPURLLoader)(client), s.Journal}
+	var disk jsonschema.URLLoader = unrecorded{jsonschema.FileLoader{}, s.Journal}
 	if s.Offline {
 		web = allowAll{&result.skipped}
 	}

@@ -10,17 +10,22 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
 // generatedByPlainReleases covers an app of apps that is created by hand, and so is listed in .valtrace.yaml.
 func (f *finder) generatedByPlainReleases(ctx context.Context) (children []declaration, problems diag.List) {
 	releases, _ := plain.Provider().Find(ctx, f.in) // its own run reports the problems
-	for _, t := range releases {
+	made := make([]outcome, len(releases))
+	// Package discover reports a cancelled context.
+	_ = workers.Each(ctx, releases, func(i int, t target.Target) {
 		t.ID = cmp.Or(t.ID, t.Name)
-		more, found := f.generatedBy(ctx, t)
-		more, _ = f.handOver(ctx, more, t.ID)
-		children, problems = append(children, more...), append(problems, found...)
+		made[i].children, made[i].problems = f.generatedBy(ctx, t)
+		made[i].children, _ = f.handOver(ctx, made[i].children, t.ID)
+	})
+	for _, one := range made {
+		children, problems = append(children, one.children...), append(problems, one.problems...)
 	}
 	return children, problems
 }

@@ -30,6 +30,7 @@ type finder struct {
 	kustomize    *kustomize.Builder
 	installation installation
 	expander     *appset.Expander
+	preparation  sync.Once
 	chartsByName func() map[string][]string
 
 	builds workers.Memo[string, build]
@@ -116,12 +117,12 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 
 // prepare is put off until there is an Application, because most repositories have none.
 func (f *finder) prepare(ctx context.Context) {
-	if f.expander == nil {
+	f.preparation.Do(func() {
 		f.installation = findInstallation(ctx, f.in)
 		f.expander = appset.New(f.in, f.places, appset.Controller{
 			NewGlobbing: f.installation.newGlobbing, FillsValuesEarly: f.installation.isBefore34,
 		})
-	}
+	})
 }
 
 // descend visits one generation after another, each in parallel.

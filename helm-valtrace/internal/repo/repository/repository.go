@@ -75,7 +75,7 @@ func (f Flags) IsConfigured(ctx context.Context) bool {
 
 // Open reads the configuration, over which the flags win, and moves a session into the repository.
 func Open(ctx context.Context, flags Flags, run *session.Session) (*Repository, error) {
-	w, err := workspace.Rooted(flags.Dir(ctx))
+	w, err := run.Workspace.Journal.Rooted(ctx, flags.Dir(ctx))
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
+	"kustz-valtrace/shared/workspace"
 )
 
 // proposal is the settings while they are written.
@@ -79,15 +81,30 @@ func testData(found repository.Apps) (folders config.Exclusions) {
 	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return config.TestDataIn(name) == "" }) {
 		return nil
 	}
+	candidates := lists.Map(names, config.TestDataIn)
 	for _, problem := range found.Problems {
-		names = append(names, problem.Origin.Source)
+		candidates = append(candidates, cmp.Or(config.TestDataIn(problem.Origin.Source), scaffoldOf(problem, found.Chosen)))
 	}
-	for _, folder := range lists.Unique(lists.Map(names, config.TestDataIn)) {
+	for _, folder := range lists.Unique(candidates) {
 		if folder != "" {
 			folders = append(folders, provider.Literal(folder))
 		}
 	}
 	return folders
+}
+
+// scaffoldOf returns the folder of templates for another tool in which a file cannot be read, if no app lies there.
+func scaffoldOf(problem *diag.Finding, apps []target.Target) string {
+	above, _, isTemplate := strings.Cut("/"+problem.Origin.Source, "/templates/")
+	folder := path.Join(".", above, "templates")
+	usesIt := func(app target.Target) bool {
+		isBuilt := !app.IsRelease() && workspace.Contains(folder, app.Manifests.Path)
+		return isBuilt || workspace.Contains(folder, app.Origin.Source) || app.Chart.Reference == path.Dir(folder)
+	}
+	if !isTemplate || problem.Severity != diag.Error || slices.ContainsFunc(apps, usesIt) {
+		return ""
+	}
+	return folder
 }
 
 // leftovers is for a repository that holds what is deployed, and not what deploys it.

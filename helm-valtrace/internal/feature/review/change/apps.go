@@ -60,7 +60,7 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 	own.Remotes = base.Remotes
 	for again := true; again; again = demand.Again() || demand.Widen(c.mayFeedRemoteApps) {
 		c.Before.Stdin, c.After.Stdin, own.run.Stdin = input(), input(), input()
-		if err := c.surveyOnce(ctx, base, own, repo.Repository); err != nil {
+		if err := c.surveyOnce(ctx, base, own, repo); err != nil {
 			return err
 		}
 	}
@@ -79,7 +79,7 @@ type revision struct {
 }
 
 // surveyOnce keeps the change to the addresses that own names.
-func (c *Change) surveyOnce(ctx context.Context, base, own revision, today *repository.Repository) error {
+func (c *Change) surveyOnce(ctx context.Context, base, own revision, today Repository) error {
 	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, base.run) })
 	c.trustOnly(func() []target.Target {
 		if own != base {
@@ -93,9 +93,14 @@ func (c *Change) surveyOnce(ctx context.Context, base, own revision, today *repo
 		c.Before.Trusts = c.After.Trusts
 	}
 	var beforeErr, afterErr error
-	cancelled := workers.All(ctx,
-		func() { c.before, beforeErr = findInBase() },
-		func() { c.after, afterErr = today.Survey(ctx, c.After) })
+	findToday := sync.OnceFunc(func() { c.after, afterErr = today.Survey(ctx, c.After) })
+	if own == base && c.editsOnlyProse(today.Flags) {
+		if findToday(); afterErr == nil && !c.reaches(c.after) {
+			c.before = &repository.Survey{Apps: slices.Clone(c.after.Apps), Gaps: c.after.Gaps, Problems: c.after.Problems}
+			return nil
+		}
+	}
+	cancelled := workers.All(ctx, func() { c.before, beforeErr = findInBase() }, findToday)
 	return cmp.Or(cancelled, afterErr, beforeErr)
 }
 

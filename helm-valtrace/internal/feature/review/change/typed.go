@@ -61,7 +61,7 @@ func moveToRoot(ctx context.Context, run *session.Session, chart string) (err er
 	if !ok {
 		root = "." // for git to say what is wrong
 	}
-	if run.Workspace, err = workspace.Rooted(root); err != nil {
+	if run.Workspace, err = run.Workspace.Journal.Rooted(ctx, root); err != nil {
 		return err
 	}
 	run.ChartDirs = lists.Map(run.ChartDirs, run.Workspace.Name)

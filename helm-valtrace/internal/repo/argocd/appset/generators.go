@@ -18,6 +18,9 @@ func (x *expansion) generate(ctx context.Context, entry *values.Node, depth int)
 	kinds := slices.DeleteFunc(entry.Names(), func(name string) bool {
 		return name == "selector" || entry.Fields[name].Kind == values.Null
 	})
+	if entry.Kind == values.Map && len(entry.Fields) == 0 && depth == 0 {
+		return nil, nil // an operator fills it in, and until then Argo CD only logs a warning
+	}
 	if len(kinds) == 0 || len(kinds) > 1 && depth > 0 {
 		return nil, invalid(entry, "this should hold one generator, and holds %d", len(kinds)).
 			Fix("check the indentation; a generator without settings is written as clusters: {}")

@@ -1,0 +1,61 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/utils/dump"
+
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/layer"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/cache"
+	"kustz-valtrace/shared/lists"
+)
+
+// errNotRendered stands for Helm's message, which may quote a value.
+var errNotRendered = errors.New("the chart cannot be rendered")
+
+// Render is helm template, for a chart that generates releases. Its output is input to a provider and is not masked.
+// Both sides of a change, and later runs, share the render of the same chart and values.
+func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.RenderedFile, error) {
+	var files []provider.RenderedFile
+	a := answer(ctx, s.newJob(t, nil), func(ctx context.Context, job *Job) (none struct{}, err error) {
+		job.generates = true
+		chart, user, err := job.Load(ctx)
+		if err == nil {
+			files, err = job.renderOnce(chart, user)
+		}
+		return none, err
+	})
+	if a.Err != nil {
+		return nil, errNotRendered
+	}
+	return files, nil
+}
+
+func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider.RenderedFile, error) {
+	options := j.RenderOptions()
+	key := cache.KeyOf(chart.Engine.Version(), chart.Digest(), dump.ForHash(user.Values), dump.ForHash(options))
+	store := j.Cache
+	if slices.ContainsFunc(user.Layers, func(l layer.Layer) bool { return l.Getter != "" }) {
+		store = nil // the plugin may have decrypted them
+	}
+	return cmp.Or(j.first, j.Session).renders.Get(key, func() ([]provider.RenderedFile, error) {
+		if files, found := cache.Get[[]provider.RenderedFile](store, key); found {
+			return files, nil
+		}
+		manifests, err := engine.TemplatePinned(chart.Engine, chart.Chart, user.Values, options)
+		files := lists.Map(manifests, func(m engine.Manifest) provider.RenderedFile {
+			return provider.RenderedFile{Template: m.File, Text: m.Text}
+		})
+		if err == nil {
+			cache.Put(store, key, files)
+		}
+		return files, err
+	})
+}
