@@ -43,7 +43,7 @@ lint:
 # Rewrites the command reference, and the output of the examples.
 docs: build
 	hack/tools.sh test
-	UPDATE=1 go test -count=1 -run 'Docs' ./e2e/... ./shared/secret
+	UPDATE=1 go test -count=1 -run 'Docs|TestCluster/monorepo' ./e2e/... ./shared/secret
 
 # One package at a time, so that each has the machine to itself.
 bench: build

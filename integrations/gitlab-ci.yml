@@ -1,4 +1,4 @@
-# Copy this job into .gitlab-ci.yml. docs/recipes.md explains its variables.
+# Copy this job into .gitlab-ci.yml. docs/guides/ci.md explains its variables.
 valtrace-review:
   image: golang:1.26
   rules:

@@ -1,7 +1,6 @@
 package kustz
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,27 +10,20 @@ import (
 
 func TestDocs(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"kustz-format.md", "kustz-migration.md"} {
-		s := newSandbox(t)
-		s.Docs(t, testenv.Path("docs", page), s.Dir)
-	}
+	s := newSandbox(t)
+	s.Docs(t, testenv.Path("docs", "reference", "kustz-yml.md"), s.Dir)
 }
 
-// The guide has a cluster of its own, because it applies the example under the example's names.
-func TestDocsWithCluster(t *testing.T) {
+func TestDocsWithControllers(t *testing.T) {
 	t.Parallel()
-	s := newSandbox(t)
-	s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)
-	s.CopyIn(testenv.Path("examples", "kustz", "shop"), ".")
-	s.Docs(t, testenv.Path("docs", "kustz.md"), s.Dir)
-}
-
-func TestDocsOperating(t *testing.T) {
-	t.Parallel()
-	s := newSandbox(t)
-	s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)
-	s.CopyIn(testenv.Path("examples", "kustz", "hello"), ".")
-	s.Docs(t, testenv.Path("docs", "operating.md"), s.Dir)
+	cluster := testenv.StartCluster(t)
+	cluster.StartControllers(t)
+	first, second := newSandbox(t), newSandbox(t)
+	first.Setenv("KUBECONFIG", cluster.Kubeconfig)
+	first.Docs(t, testenv.Path("docs", "guides", "kustz.md"), first.Dir)
+	second.Setenv("KUBECONFIG", cluster.Kubeconfig)
+	second.CopyIn(testenv.Path("examples", "kustz", "hello"), ".")
+	second.Docs(t, testenv.Path("docs", "guides", "operating.md"), second.Dir)
 }
 
 type schema struct {
@@ -53,20 +45,13 @@ func (s schema) ownFields() (names []string) {
 	return names
 }
 
-func TestDocsAndDefaultHaveEveryField(t *testing.T) {
+func TestDefaultHasEveryField(t *testing.T) {
 	s := newSandbox(t)
-	reference, err := os.ReadFile(testenv.Path("docs", "kustz-format.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	fields, commented := testenv.Decode[schema](t, s.Run(plugin, "schema")).ownFields(), s.Run(plugin, "default")
 	if len(fields) < 50 {
 		t.Fatalf("the schema has only %v", fields)
 	}
 	for _, name := range fields {
-		if !strings.Contains(string(reference), "`"+name+"`") && !strings.Contains(string(reference), name+": ") {
-			t.Errorf("the reference lacks %s", name)
-		}
 		if !regexp.MustCompile(`\b` + name + `:`).MatchString(commented) {
 			t.Errorf("kubectl kustz default lacks %s", name)
 		}

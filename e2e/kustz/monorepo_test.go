@@ -8,5 +8,5 @@ import (
 
 func monorepoGuideIsTrue(t *testing.T, s *testenv.Sandbox) {
 	s.CopyIn(testenv.Path("examples", "kustz", "monorepo"), ".")
-	s.Docs(t, testenv.Path("docs", "monorepo.md"), s.Dir)
+	s.Docs(t, testenv.Path("docs", "guides", "monorepo.md"), s.Dir)
 }

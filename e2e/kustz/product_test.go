@@ -26,7 +26,7 @@ func TestDocsWorkloads(t *testing.T) {
 	s.Link("flux", testenv.Tool(t, "flux"))
 	s.Setenv("KUBECONFIG", testenv.StartCluster(t).Kubeconfig)
 	withControllers(t, s)
-	s.Docs(t, testenv.Path("docs", "workloads.md"), s.Dir)
+	s.Docs(t, testenv.Path("docs", "guides", "workloads.md"), s.Dir)
 }
 
 // sameEvents takes stages, because the workloads of one stage finish in any order.

@@ -29,7 +29,6 @@ func TestReleases(t *testing.T) {
 		"first-at-once":   firstAppliesTakeTurns,
 		"midway":          rollbackAwaitsARunningApply,
 		"role":            leastRoleIsEnoughAndNoMore,
-		"guide":           rollbackGuideIsTrue,
 		"stalled":         stalledRunLosesTheLock,
 		"replaced":        replacedRunTouchesNothing,
 		"large":           largeAppIsRestored,
@@ -238,10 +237,6 @@ func rollbackAwaitsARunningApply(t *testing.T, s *testenv.Sandbox) {
 	apply.Wait()
 	refused(t, result, "no terminal on which to ask")
 	isAt(t, s, version("b"))
-}
-
-func rollbackGuideIsTrue(t *testing.T, s *testenv.Sandbox) {
-	s.Docs(t, testenv.Path("docs", "rollback.md"), s.Dir)
 }
 
 // stalledRunLosesTheLock cuts a run off after its first object. To the next run, that is a kill on another machine.

@@ -34,7 +34,7 @@ func rightsFor(r *http.Request) []string {
 // leastRoleIsEnoughAndNoMore takes an app through its life under the manual's Role, and compares the rights that its
 // requests have needed with those that the Role gives.
 func leastRoleIsEnoughAndNoMore(t *testing.T, s *testenv.Sandbox) {
-	page, err := os.ReadFile(testenv.Path("docs", "operating.md"))
+	page, err := os.ReadFile(testenv.Path("docs", "guides", "operating.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -37,7 +37,7 @@ func TestSopsScripts(t *testing.T) {
 func TestDocsSops(t *testing.T) {
 	t.Parallel()
 	s := withSops(t, newSandbox(t))
-	s.Docs(t, testenv.Path("docs", "sops.md"), s.Dir)
+	s.Docs(t, testenv.Path("docs", "guides", "sops.md"), s.Dir)
 }
 
 func encryptedSecretsAreApplied(t *testing.T, s *testenv.Sandbox) {

@@ -11,7 +11,7 @@ import (
 	"kustz-valtrace/internal/testenv"
 )
 
-// A sampleSet is a folder in testdata, with its figures in docs/secrets.md.
+// A sampleSet is a folder in testdata, with its figures in docs/measurements.md.
 type sampleSet struct {
 	name          string
 	shown, hidden int
@@ -121,7 +121,7 @@ func (f failures) check(t *testing.T, what string, samples []*sample, most int, 
 	}
 	t.Logf("%s: %d of %d", what, len(f), len(samples))
 	if len(f) > most {
-		t.Errorf("more %s than the %d in docs/secrets.md", what, most)
+		t.Errorf("more %s than the %d in docs/measurements.md", what, most)
 	}
 }
 

@@ -35,12 +35,12 @@ func isManifest(item any) bool {
 	return tree["apiVersion"] != nil
 }
 
-// listedFields returns the fields in the first column of a section, and whether each is always there.
+// listedFields returns the fields with which the lines of a section start, and whether each is always there.
 func listedFields(page, heading string) map[string]bool {
 	_, section, _ := strings.Cut(page, "\n## "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	fields := map[string]bool{}
-	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*)").FindAllStringSubmatch(section, -1) {
+	for _, row := range regexp.MustCompile("(?m)^- ((?:`[^`]*`(?:, )?)+)").FindAllStringSubmatch(section, -1) {
 		for _, field := range regexp.MustCompile(`(\w+)(?:\[\])?(\??)`).FindAllStringSubmatch(row[1], -1) {
 			fields[field[1]] = field[2] == ""
 		}
@@ -56,6 +56,8 @@ func TestDocsListEveryJSONField(t *testing.T) {
 	s.CopyLab()
 	s.CopyIn(testenv.Path("examples", "kustz", "shop"), ".")
 	s.CopyIn(testenv.Path("examples", "argocd"), "argocd")
+	s.CopyIn(testenv.Path("examples", "argocd"), "unconfigured")
+	s.Run("rm", "unconfigured/.valtrace.yaml")
 	s.CopyIn(testenv.Path("examples", "kustz", "monorepo"), "monorepo")
 	in := "git -C monorepo -c user.name=a -c user.email=a@example.com "
 	s.Run("sh", "-c", in+"init -q && "+in+"add -A && "+in+"commit -qm base")
@@ -67,7 +69,7 @@ func TestDocsListEveryJSONField(t *testing.T) {
 	s.Run("helm", "install", "plat", "./platform", "-f", "values/prod.yaml")
 	s.Run("helm", "upgrade", "plat", "./platform", "-f", "values/base.yaml")
 
-	page := testenv.ReadFile(t, testenv.Path("docs", "json.md"))
+	page := testenv.ReadFile(t, testenv.Path("docs", "reference", "json.md"))
 	commands := []struct{ heading, arguments string }{
 		{"helm valtrace trace", "./platform -f values/prod.yaml"},
 		{"helm valtrace explain", "cache ./platform -f values/base.yaml"},
@@ -80,6 +82,9 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"helm valtrace diff --to", "2 --revision 1 plat"},
 		{"helm valtrace diff -A", ""},
 		{"helm valtrace history", "plat"},
+		{"helm valtrace history --from", "argocd --root argocd --app shop-prod"},
+		{"helm valtrace find", "--from argocd --root argocd --key image.tag"},
+		{"helm valtrace init", "--root unconfigured --dry-run"},
 		{"helm valtrace plan", "plat ./platform -f mine.yaml --fail-on never"},
 		{"helm valtrace review", "./platform --base HEAD -f mine.yaml --fail-on never"},
 		{"helm valtrace apps", "--from argocd --root argocd"},
@@ -91,6 +96,8 @@ func TestDocsListEveryJSONField(t *testing.T) {
 		{"kubectl kustz apply", "--env prod"},
 		{"kubectl kustz list", "-n shop-prod"},
 		{"kubectl kustz status", "--env prod"},
+		{"kubectl kustz history", "--env prod"},
+		{"kubectl kustz rollback", "--env prod --to 1 --dry-run"},
 		{"kubectl kustz delete", "--env prod --dry-run"},
 		{"kubectl kustz validate -R", "monorepo --env prod --set service.ports=http"},
 		{"kubectl kustz render -R", "monorepo --env prod"},

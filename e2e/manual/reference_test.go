@@ -14,8 +14,8 @@ import (
 
 const referenceIntro = `# Commands
 
-This page is written by ` + "`make docs` from `--help`" + `. Flags that several commands share come in groups. Each group is listed
-once, after the commands of its plugin, and each command names the groups that it takes.
+` + "`make docs` writes this page from `--help`" + `. Flags that several commands share come in groups.
+Each group is listed once, after the commands of its plugin, and each command names the groups that it takes.
 `
 
 var flagGroup = regexp.MustCompile(`\n(\w+ Flags):\n((?: .*\n)+)`)
@@ -23,7 +23,18 @@ var flagGroup = regexp.MustCompile(`\n(\w+ Flags):\n((?: .*\n)+)`)
 func TestDocsCommandReference(t *testing.T) {
 	s := newUser(t)
 	page := referenceIntro + reference(t, s, "helm-valtrace") + reference(t, s, "kubectl-kustz")
-	path := testenv.Path("docs", "commands.md")
+	isGenerated(t, "commands.md", page)
+}
+
+func TestDocsFieldReference(t *testing.T) {
+	const intro = "# The fields of kustz.yml\n\n`make docs` writes this page from `kubectl kustz default`. " +
+		"[The format](kustz-yml.md) has the rules behind the fields.\n\n"
+	isGenerated(t, "fields.md", intro+"```yaml\n"+newUser(t).Run("kubectl-kustz", "default")+"```\n")
+}
+
+func isGenerated(t *testing.T, name, page string) {
+	t.Helper()
+	path := testenv.Path("docs", "reference", name)
 	if os.Getenv("UPDATE") == "1" {
 		testenv.WriteFile(t, path, page)
 	}

@@ -119,7 +119,7 @@ func rightKeys(s *testenv.Sandbox, chart string, keys []values.Path, field commo
 	return right
 }
 
-// TestWhereFindsTheRightKey is the measurement of docs/manifests.md. WHERE_CHARTS names the charts of VALTRACE_CORPUS.
+// TestWhereFindsTheRightKey is the measurement in docs/measurements.md. WHERE_CHARTS names the charts of VALTRACE_CORPUS.
 func TestWhereFindsTheRightKey(t *testing.T) {
 	names := strings.Fields(os.Getenv("WHERE_CHARTS"))
 	if len(names) == 0 {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"kustz-valtrace/docs"
+	"kustz-valtrace/internal/ruletext"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
 )
@@ -54,7 +54,7 @@ func (a *App) AddHelp(root *cobra.Command, lists ...[]diag.Rule) {
 			if name == allRules {
 				return Print(a, "", ruleHelp{Rules: rules})
 			}
-			help := ruleHelp{Rules: []diag.Rule{{Name: name}}, Markdown: docs.Rule(name)}
+			help := ruleHelp{Rules: []diag.Rule{{Name: name}}, Markdown: ruletext.Rule(name)}
 			if i := slices.Index(diag.RuleNames(rules), name); i >= 0 {
 				help.Rules[0] = rules[i]
 			} else if help.Markdown == "" {
@@ -114,7 +114,7 @@ func printMarkdown(p *output.Page, block string) {
 	block = strings.ReplaceAll(markdownLink.ReplaceAllString(block, "$1"), "`", "")
 	switch {
 	case strings.HasPrefix(block, "|"):
-		rows := docs.Table(block)
+		rows := ruletext.Table(block)
 		for _, cells := range rows[1:] {
 			p.Linef(output.Plain, "  %s", cells[0])
 			for i := 1; i < min(len(cells), len(rows[0])); i++ {

@@ -15,7 +15,7 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// The rules. Each has a section of that name in docs/risks.md.
+// The rules. Each has a section of that name in internal/ruletext/risks.md.
 const (
 	ImmutableField     = "immutable-field"
 	APINotServed       = "api-not-served"

@@ -237,13 +237,13 @@ func TestAFindingStandsAtItsCause(t *testing.T) {
 }
 
 func TestEachRuleHasItsSection(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/risks.md")
+	page, err := os.ReadFile("../../../internal/ruletext/risks.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range risk.Rules() {
 		if !strings.Contains(string(page), "\n## "+rule.Name+"\n") {
-			t.Errorf("docs/risks.md has no section %s", rule.Name)
+			t.Errorf("internal/ruletext/risks.md has no section %s", rule.Name)
 		}
 	}
 }

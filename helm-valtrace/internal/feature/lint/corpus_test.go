@@ -22,7 +22,7 @@ import (
 	"kustz-valtrace/shared/workspace"
 )
 
-// The targets of the measurement, which docs/rules.md describes.
+// The targets of the measurement, which docs/measurements.md describes.
 const (
 	leastCaught       = 0.97
 	mostWarningsAFile = 0.25

@@ -93,13 +93,15 @@ func testData(found repository.Apps) (folders config.Exclusions) {
 	return folders
 }
 
-// scaffoldOf returns the folder of templates for another tool in which a file cannot be read, if no app lies there.
+// scaffoldOf returns the folder of templates for another tool in which a file cannot be read, if no app uses it.
 func scaffoldOf(problem *diag.Finding, apps []target.Target) string {
 	above, _, isTemplate := strings.Cut("/"+problem.Origin.Source, "/templates/")
 	folder := path.Join(".", above, "templates")
+	// A kustomization with helmCharts counts as an app only because it lies there.
 	usesIt := func(app target.Target) bool {
 		isBuilt := !app.IsRelease() && workspace.Contains(folder, app.Manifests.Path)
-		return isBuilt || workspace.Contains(folder, app.Origin.Source) || app.Chart.Reference == path.Dir(folder)
+		isDeclared := app.Deploy != nil && workspace.Contains(folder, app.Origin.Source)
+		return isBuilt || isDeclared || app.Chart.Reference == path.Dir(folder)
 	}
 	if !isTemplate || problem.Severity != diag.Error || slices.ContainsFunc(apps, usesIt) {
 		return ""

@@ -48,6 +48,7 @@ func compile(template []string) []pattern {
 		for _, literal := range p.literals {
 			p.weight += len(strings.TrimSpace(literal))
 		}
+		p.literals[0] = strings.TrimRight(p.literals[0], " ")
 		if isWildcard.MatchString(action.ReplaceAllString(line, "{{}}")) {
 			p.weight = 0
 		}
@@ -68,7 +69,7 @@ func compile(template []string) []pattern {
 
 // score is the pattern's weight if it could give the line, and otherwise 0.
 func (p pattern) score(line string) int {
-	rest, ok := strings.CutPrefix(line+" ", strings.TrimRight(p.literals[0], " "))
+	rest, ok := strings.CutPrefix(line, p.literals[0])
 	if !ok || len(p.literals) == 1 && strings.TrimSpace(rest) != "" {
 		return 0
 	}
