@@ -29,15 +29,7 @@ func (a *App) AddHelp(root *cobra.Command, lists ...[]diag.Rule) {
 	rules := slices.Concat(lists...)
 	slices.SortStableFunc(rules, func(a, b diag.Rule) int { return strings.Compare(a.Name, b.Name) })
 	rules = slices.CompactFunc(rules, func(a, b diag.Rule) bool { return a.Name == b.Name })
-	topics := func() []string {
-		names := append(diag.RuleNames(rules), allRules)
-		for _, cmd := range root.Commands() {
-			if cmd.IsAvailableCommand() {
-				names = append(names, cmd.Name())
-			}
-		}
-		return names
-	}
+	topics := func() []string { return slices.Concat(diag.RuleNames(rules), []string{allRules}, commandNames(root)) }
 	root.SetHelpCommand(&cobra.Command{
 		Use:   "help [COMMAND | RULE]",
 		Short: `Explain a command or a rule; "help rules" lists the rules`,

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // unknownCommand rewords cobra's refusal of a command, whose suggestions are laid out with tabs.
@@ -14,16 +15,14 @@ func unknownCommand(root *cobra.Command, refusal error) error {
 	if _, err := fmt.Sscanf(refusal.Error(), "unknown command %q", &typed); err != nil {
 		return refusal
 	}
-	var names []string
-	for _, cmd := range root.Commands() {
-		if cmd.IsAvailableCommand() {
-			names = append(names, cmd.Name())
-		}
-	}
 	finding := diag.Errorf(diag.Origin{}, "unknown command %q for %q", typed, root.DisplayName()).
 		Fix("see %s --help", root.DisplayName())
 	if longer := root.SuggestionsFor(typed); len(longer) > 0 {
 		finding.Fix("did you mean %s?", longer[0])
 	}
-	return finding.Suggest(typed, names)
+	return finding.Suggest(typed, commandNames(root))
+}
+
+func commandNames(root *cobra.Command) []string {
+	return lists.Map(lists.Filter(root.Commands(), (*cobra.Command).IsAvailableCommand), (*cobra.Command).Name)
 }

@@ -17,7 +17,7 @@ type versionReport struct {
 }
 
 func (versionReport) Formats() []output.Format[versionReport] {
-	return []output.Format[versionReport]{{Name: "text", Print: versionReport.text}, output.JSONFormat[versionReport]()}
+	return output.OrJSON("text", versionReport.text)
 }
 
 func (r versionReport) text(p *output.Page) {

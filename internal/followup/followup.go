@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Step is a command to run next. The zero Step suggests nothing.
@@ -59,13 +61,8 @@ func (c Call) Keeping(names ...string) Call {
 
 // Values returns what was given for a flag.
 func (c Call) Values(name string) []string {
-	var values []string
-	for _, flag := range c.Flags {
-		if flag.Name == name {
-			values = append(values, flag.Value)
-		}
-	}
-	return values
+	given := lists.Filter(c.Flags, func(flag Flag) bool { return flag.Name == name })
+	return lists.Map(given, func(flag Flag) string { return flag.Value })
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./…-]+$`)

@@ -32,9 +32,7 @@ func (c *Cluster) StartControllers(t testing.TB) {
 		stop()
 		running.Wait()
 	})
-	if err := manager.Start(); err != nil {
-		t.Fatal(err)
-	}
+	Check(t, manager.Start())
 	running.Go(func() {
 		if err := manager.Wait(); ctx.Err() == nil {
 			t.Errorf("kube-controller-manager has ended: %v", err)

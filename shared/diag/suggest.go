@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -38,4 +39,15 @@ func PlainSpelling(name string) string {
 		}
 		return unicode.ToLower(r)
 	}, name)
+}
+
+// Swapped finds the name that differs by two neighbouring letters, which is too far for Nearest in a short word.
+func Swapped(name string, known ...string) string {
+	for i := 1; i < len(name); i++ {
+		swapped := name[:i-1] + name[i:i+1] + name[i-1:i] + name[i+1:]
+		if slices.Contains(known, swapped) {
+			return swapped
+		}
+	}
+	return ""
 }

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -30,11 +31,7 @@ func QuotedArguments(object *values.Node) (found []*values.Node) {
 		if slices.ContainsFunc(words, func(word *values.Node) bool { return shell.MatchString(word.Text) }) {
 			return
 		}
-		for _, word := range words {
-			if quotedArgument.MatchString(word.Text) {
-				found = append(found, word)
-			}
-		}
+		found = append(found, lists.Filter(words, func(w *values.Node) bool { return quotedArgument.MatchString(w.Text) })...)
 	})
 	return found
 }

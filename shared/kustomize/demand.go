@@ -88,8 +88,7 @@ func (d *Demand) Widen(isNeeded func() bool) bool {
 }
 
 func inputsOf(builds []*Postponed) map[Postponed]bool {
-	inputs := lists.Set(builds, func(build *Postponed) Postponed { return *build })
-	return inputs
+	return lists.Set(builds, func(build *Postponed) Postponed { return *build })
 }
 
 // admit says why a build is not to fetch an entry. A nil demand admits all.

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -134,9 +135,7 @@ func (f *folder) decode(isLenient bool) error {
 func (f *folder) gather(ctx context.Context, entries []entry) error {
 	for _, e := range entries {
 		f.declared = append(f.declared, e.objects...)
-		for _, node := range e.objects {
-			f.objects = append(f.objects, newObject(node))
-		}
+		f.objects = append(f.objects, lists.Map(e.objects, newObject)...)
 		if !e.IsDir {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -60,10 +61,7 @@ func (k *known) entriesOf(ctx context.Context, base remote.Base) []string {
 func (b *Builder) NamesRemote(files []string) bool { return len(b.remoteEntries(files)) > 0 }
 
 func (b *Builder) remoteEntries(files []string) (entries []string) {
-	for _, name := range files {
-		if !IsFile(name) {
-			continue
-		}
+	for _, name := range lists.Filter(files, IsFile) {
 		for _, node := range loadedBy("", b.kustomizationFile(name).root) {
 			text := withoutKey(node.Text)
 			if _, isBase := remote.ParseBase(text); isBase || remote.IsFile(text) {

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
@@ -47,7 +48,8 @@ func (o Object) Discarded(elsewhere func(manifest.Field) diag.Origin) (findings 
 			if i := slices.IndexFunc(successors, isSame); i < 0 {
 				lost = append(lost, item)
 			} else if fields := lostFields(nil, item, successors[i]); fields != nil && !isRepeated(item, r.old) {
-				finding := report(describeFields(fields)+" of "+identity(item), item.Find(fields[0]...), item).
+				names := strings.Join(lists.Map(fields, values.Path.String), ", ")
+				finding := report(names+" of "+identity(item), item.Find(fields[0]...), item).
 					Fix("kustomize cannot merge this list: repeat the whole item, or change one field with a JSON patch")
 				if gained := lostFields(nil, successors[i], item); len(gained) >= len(fields) { // as valueFrom for value
 					finding.Severity = diag.Info
@@ -88,14 +90,6 @@ func isRepeated(item, list *values.Node) bool {
 	return slices.ContainsFunc(list.Items, func(other *values.Node) bool {
 		return other != item && identity(other) == identity(item)
 	})
-}
-
-func describeFields(fields []values.Path) string {
-	var names []string
-	for _, field := range fields {
-		names = append(names, field.String())
-	}
-	return strings.Join(names, ", ")
 }
 
 func nameOf(item *values.Node) string {

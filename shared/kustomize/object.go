@@ -38,8 +38,9 @@ func (o Object) Manifest() manifest.Object { return sops.Content(o.Node).Tree() 
 func (o Object) At(field manifest.Field) (node *values.Node, exists bool) {
 	node = o.Node
 	for _, step := range field {
-		if step.IsItem() && step.Name != "" && itemName(step.In(node)) != step.Name {
-			step.Index = slices.IndexFunc(node.Items, func(item *values.Node) bool { return itemName(item) == step.Name })
+		isNamed := func(item *values.Node) bool { return manifest.NodeName(item) == step.Name }
+		if step.IsItem() && step.Name != "" && !isNamed(step.In(node)) {
+			step.Index = slices.IndexFunc(node.Items, isNamed)
 		}
 		below := step.In(node)
 		if below == nil {

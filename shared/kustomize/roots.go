@@ -3,8 +3,8 @@ package kustomize
 import (
 	"cmp"
 	"path"
-	"slices"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,13 +20,8 @@ type Root struct {
 // Roots finds the roots among the kustomization files of a list of files, without building any.
 // Of kustomizations that name only each other, the first is a root.
 func (b *Builder) Roots(files []string) []Root {
-	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !IsFile(name) })
-	named := map[string]bool{}
-	for _, name := range files {
-		for _, below := range b.namedBy(name) {
-			named[below] = true
-		}
-	}
+	files = lists.Filter(files, IsFile)
+	named := lists.Set(lists.FlatMap(files, b.namedBy), func(name string) string { return name })
 	var roots []Root
 	reached := map[string]bool{}
 	for _, inCircle := range []bool{false, true} {
@@ -64,10 +59,8 @@ func (b *Builder) namedBy(name string) (files []string) {
 		return nil
 	}
 	root := b.kustomizationFile(name).root
-	var entries []*values.Node
-	for _, field := range []string{"resources", "bases", "components", "patches", "patchesStrategicMerge"} {
-		entries = append(entries, root.ItemsAt(field)...)
-	}
+	fields := []string{"resources", "bases", "components", "patches", "patchesStrategicMerge"}
+	entries := lists.FlatMap(fields, func(field string) []*values.Node { return root.ItemsAt(field) })
 	for _, item := range entries {
 		entry := cmp.Or(item.TextAt(), item.TextAt("path"))
 		if entry == "" {

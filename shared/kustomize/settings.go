@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -112,21 +113,18 @@ func (o *object) mapsFor(section string, r reach) []manifest.Field {
 		return fields
 	}
 	if r.templates {
-		for _, path := range []string{"spec.template", "spec.jobTemplate", "spec.jobTemplate.spec.template"} {
-			for _, template := range o.existing(path) {
-				fields = append(fields, template.Key("metadata").Key(section))
-			}
+		paths := []string{"spec.template", "spec.jobTemplate", "spec.jobTemplate.spec.template"}
+		for _, template := range lists.FlatMap(paths, o.existing) {
+			fields = append(fields, template.Key("metadata", section))
 		}
 	}
 	if r.selectors {
-		for _, path := range []string{
+		fields = append(fields, lists.FlatMap([]string{
 			"spec.selector.matchLabels",
 			"spec.podSelector.matchLabels",
 			"spec.volumeClaimTemplates.*.metadata.labels",
 			"spec.template.spec.topologySpreadConstraints.*.labelSelector.matchLabels",
-		} {
-			fields = append(fields, o.existing(path)...)
-		}
+		}, o.existing)...)
 	}
 	if r.selectors && o.id().Kind == "Service" {
 		fields = append(fields, keys("spec", "selector"))

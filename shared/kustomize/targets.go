@@ -27,21 +27,18 @@ func (f *folder) named(id resid.ResId) []*object {
 }
 
 // selected returns the objects that a patch's target lets in, by their first or their present names.
-func (f *folder) selected(target types.Selector) (objects []*object) {
+func (f *folder) selected(target types.Selector) []*object {
 	pattern, err := types.NewSelectorRegex(&target)
 	if err != nil {
 		return nil // kustomize reports it
 	}
-	for _, o := range f.objects {
+	return lists.Filter(f.objects, func(o *object) bool {
 		first, now := o.ids[0], o.id()
 		hasName := pattern.MatchName(first.Name) || pattern.MatchName(now.Name)
 		inNamespace := pattern.MatchNamespace(first.EffectiveNamespace()) ||
 			pattern.MatchNamespace(now.EffectiveNamespace())
-		if hasName && inNamespace && pattern.MatchGvk(now.Gvk) && o.matchesMetadata(&target) {
-			objects = append(objects, o)
-		}
-	}
-	return objects
+		return hasName && inNamespace && pattern.MatchGvk(now.Gvk) && o.matchesMetadata(&target)
+	})
 }
 
 func (o *object) matchesMetadata(target *types.Selector) bool {

@@ -32,11 +32,7 @@ func keys(names ...string) manifest.Field { return manifest.Field(nil).Key(names
 
 // itemIn is the field of an item of a list, with the item's name. The item may be nil.
 func itemIn(list manifest.Field, index int, item *values.Node) manifest.Field {
-	return append(slices.Clip(list), manifest.Step{Name: itemName(item), Index: index})
-}
-
-func itemName(item *values.Node) string {
-	return manifest.ItemName(map[string]any{"name": item.TextAt("name"), "mountPath": item.TextAt("mountPath")})
+	return append(slices.Clip(list), manifest.Step{Name: manifest.NodeName(item), Index: index})
 }
 
 // put returns a tree that has a value at a field. It makes the maps and lists on the way, and changes no node.

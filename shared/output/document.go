@@ -6,6 +6,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
 )
@@ -60,11 +61,7 @@ func (p *Page) Document(d Document) {
 
 // escapeSource is Escape that keeps tabs, which a block of text may need.
 func escapeSource(line string) string {
-	parts := strings.Split(line, "\t")
-	for i, part := range parts {
-		parts[i] = Escape(part)
-	}
-	return strings.Join(parts, "\t")
+	return strings.Join(lists.Map(strings.Split(line, "\t"), Escape), "\t")
 }
 
 // contextLines is how many unchanged lines stand on each side of a change.

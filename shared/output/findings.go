@@ -8,6 +8,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // excerptWidth is how much of a long line is shown on each side of the caret.
@@ -31,19 +32,15 @@ func (p *Page) Findings(findings diag.List) {
 
 // Lint prints a linter's findings with their rules. The informational ones come last, one line each.
 func (p *Page) Lint(findings diag.List) {
-	sorted := findings.Sorted()
-	for _, f := range sorted {
-		if f.Severity != diag.Info {
-			p.Finding(f)
-			p.Blank()
-		}
+	infos, urgent := lists.Partition(findings.Sorted(), func(f *diag.Finding) bool { return f.Severity == diag.Info })
+	for _, f := range urgent {
+		p.Finding(f)
+		p.Blank()
 	}
-	for _, f := range sorted {
-		if f.Severity == diag.Info {
-			p.Finding(f)
-		}
+	for _, f := range infos {
+		p.Finding(f)
 	}
-	if sorted.Count(diag.Info) > 0 {
+	if len(infos) > 0 {
 		p.Blank()
 	}
 }

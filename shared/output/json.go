@@ -11,6 +11,11 @@ import (
 	"github.com/tidwall/pretty"
 )
 
+// OrJSON lists the formats of a report that has one for people, which is the default, and JSON.
+func OrJSON[Report any](name string, print func(Report, *Page)) []Format[Report] {
+	return []Format[Report]{{Name: name, Print: print}, JSONFormat[Report]()}
+}
+
 // JSONFormat prints a report as JSON.
 func JSONFormat[Report any]() Format[Report] {
 	return Format[Report]{Name: "json", Print: PrintJSON[Report]}

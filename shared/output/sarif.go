@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // The parts of SARIF 2.1.0 that findings need.
@@ -59,9 +60,9 @@ func (p *Page) SARIF(tool string, rules []diag.Rule, findings diag.List, fallbac
 	literal := strings.NewReplacer("{", "{{", "}", "}}", "](", `\](`)
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	run.Tool.Driver.Name = tool
-	for _, rule := range rules {
-		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{rule.Name, sarifText{literal.Replace(rule.Finds)}})
-	}
+	run.Tool.Driver.Rules = lists.Map(rules, func(rule diag.Rule) sarifRule {
+		return sarifRule{rule.Name, sarifText{literal.Replace(rule.Finds)}}
+	})
 	for _, f := range findings.Sorted() {
 		result := sarifResult{RuleID: f.Rule, Level: levels[f.Severity], Message: sarifText{literal.Replace(fullText(f))}}
 		result.Locations = []sarifLocation{locationOf(append([]diag.Origin{f.Origin}, fallbacks...))}

@@ -57,7 +57,6 @@ func Value(value any) string {
 
 // Whole is Value for a list or a map of any length.
 func Whole(value any) string {
-	var parts []string
 	switch value := value.(type) {
 	case secret.Masked:
 		if value == secret.Mask {
@@ -67,10 +66,8 @@ func Whole(value any) string {
 	case []any:
 		return "[" + strings.Join(lists.Map(value, Whole), ", ") + "]"
 	case map[string]any:
-		for _, name := range sortedNames(value) {
-			parts = append(parts, scalarYAML(name)+": "+Whole(value[name]))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
+		field := func(name string) string { return scalarYAML(name) + ": " + Whole(value[name]) }
+		return "{" + strings.Join(lists.Map(lists.Keys(value), field), ", ") + "}"
 	}
 	return scalarYAML(value)
 }

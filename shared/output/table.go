@@ -47,10 +47,7 @@ func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
 // Table prints a table. It fits a terminal, and is never cut in a pipe.
 func (p *Page) Table(t Table) {
 	t = t.withoutEmptyColumns()
-	rows := [][]Cell{make([]Cell, len(t.Columns))}
-	for i, column := range t.Columns {
-		rows[0][i] = Cell{Text: column.Title, Style: Faint}
-	}
+	rows := [][]Cell{lists.Map(t.Columns, func(column Column) Cell { return Cell{Text: column.Title, Style: Faint} })}
 	for _, row := range t.Rows {
 		for i := range row {
 			row[i].Text, row[i].Tail = Escape(row[i].Text), Escape(row[i].Tail)

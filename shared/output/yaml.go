@@ -1,11 +1,10 @@
 package output
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -44,7 +43,7 @@ func (w *yamlWriter) document(tree map[string]any) string {
 
 // fields writes a map. Its first line starts with lead, which in a list is the dash. Inside lists, path is nil.
 func (w *yamlWriter) fields(tree map[string]any, path values.Path, lead, indent string) {
-	for _, name := range sortedNames(tree) {
+	for _, name := range lists.Keys(tree) {
 		var at values.Path
 		comment := ""
 		if path != nil && w.comment != nil {
@@ -118,5 +117,3 @@ func (w *yamlWriter) block(text, head, comment, indent string) {
 		w.out.WriteByte('\n')
 	}
 }
-
-func sortedNames(tree map[string]any) []string { return slices.Sorted(maps.Keys(tree)) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -11,18 +12,13 @@ import (
 // An error that kept something from being read or rendered stays, because nobody has seen what it hides.
 func (r *Report) Accept(rules []string) {
 	take := func(findings diag.List, keepErrors bool) (open, accepted diag.List) {
-		open = diag.List{}
 		for _, f := range findings {
 			if f.Severity != diag.Error || !keepErrors {
 				f.AcceptRisk(rules)
 			}
-			if f.AcceptedBy == "" {
-				open = append(open, f)
-			} else {
-				accepted = append(accepted, f)
-			}
 		}
-		return open, accepted
+		open, accepted = lists.Partition(findings, func(f *diag.Finding) bool { return f.AcceptedBy == "" })
+		return append(diag.List{}, open...), accepted
 	}
 	accepted := Report{Apps: make([]App, len(r.Apps))}
 	r.Findings, accepted.Findings = take(r.Findings, true)

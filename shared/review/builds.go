@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -46,6 +47,8 @@ type Builds struct {
 // versions is an object on both sides. One that a side lacks has no Node.
 type versions struct{ from, to kustomize.Object }
 
+func (v versions) isKept() bool { return v.from.Node != nil && v.to.Node != nil }
+
 // Compare gives each changed field the line that was edited. The caller gives the App its ID, and redacts it.
 func (b Builds) Compare() App {
 	app := NewApp(b.From != nil, b.To != nil)
@@ -65,17 +68,13 @@ func (b Builds) Compare() App {
 		b.hidePrivate(slices.Concat(from.Objects, to.Objects))
 	}
 	finder := causeFinder{Builds: b, from: from, to: to}
-	var kept []versions
 	for i, object := range all {
 		for _, changed := range objectdiff.Compare(pairs[i:i+1], objectdiff.NoCauses) {
 			app.Objects = append(app.Objects, finder.explain(changed, object))
 		}
-		if object.from.Node != nil && object.to.Node != nil {
-			kept = append(kept, object)
-		}
 	}
 	objectdiff.ExplainNewHashes(app.Objects)
-	app.Ineffective = b.overridden(kept, app.Objects)
+	app.Ineffective = b.overridden(all, app.Objects)
 	judged := risk.Judge(risk.Change{Pairs: pairs, Objects: app.Objects, Fate: b.Fate, KubeVersion: b.KubeVersion})
 	app.Take(judged)
 	app.Findings = append(app.Findings, slices.Concat(judged.Risks, NewFindings(from.Findings, to.Findings))...)
@@ -100,21 +99,15 @@ func (b Builds) hidePrivate(objects []kustomize.Object) {
 // pairObjects takes two generated objects for one if only their hashes differ. The objects that are gone come last.
 func pairObjects(from, to []kustomize.Object) []versions {
 	type keyed struct{ id, stem manifest.ID }
-	keys := func(objects []kustomize.Object) []keyed {
-		all := make([]keyed, len(objects))
-		for i, object := range objects {
-			all[i] = keyed{object.ID(), object.ID()}
-			all[i].stem.Name = all[i].id.Stem()
-		}
-		return all
+	key := func(object kustomize.Object) keyed {
+		stem := object.ID()
+		stem.Name = stem.Stem()
+		return keyed{object.ID(), stem}
 	}
-	all := make([]versions, len(to))
-	for j, object := range to {
-		all[j].to = object
-	}
+	all := lists.Map(to, func(object kustomize.Object) versions { return versions{to: object} })
 	sameID := func(a, b keyed) bool { return a.id == b.id }
 	sameStem := func(a, b keyed) bool { return a.stem == b.stem }
-	for i, j := range manifest.Match(keys(from), keys(to), sameID, sameStem) {
+	for i, j := range manifest.Match(lists.Map(from, key), lists.Map(to, key), sameID, sameStem) {
 		if j == manifest.NoMatch {
 			all = append(all, versions{from: from[i]})
 		} else {
@@ -135,7 +128,7 @@ func (b Builds) overridden(objects []versions, changed []objectdiff.Object) []In
 			}
 		}
 	}
-	for _, object := range objects {
+	for _, object := range lists.Filter(objects, versions.isKept) {
 		walkFields(object.to.Node, nil, func(field manifest.Field, winner *values.Node) {
 			old, _ := object.from.At(field)
 			for _, loser := range winner.Replaced {
@@ -175,7 +168,7 @@ func walkFields(node *values.Node, at manifest.Field, visit func(manifest.Field,
 		walkFields(node.Fields[name], at.Key(name), visit)
 	}
 	for i, item := range node.Items {
-		step := manifest.Step{Index: i, Name: cmp.Or(item.TextAt("mountPath"), item.TextAt("name"))}
+		step := manifest.Step{Index: i, Name: manifest.NodeName(item)}
 		walkFields(item, append(slices.Clip(at), step), visit)
 	}
 	visit(at, node)

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -154,9 +155,9 @@ func (f causeFinder) elsewhere(value string, clues []string) (written, deleted [
 
 // withText keeps the lines that hold some text, and that are neither empty nor comments.
 func withText(side *workspace.Workspace, lines []diag.Origin, text string) []diag.Origin {
-	return slices.DeleteFunc(slices.Clone(lines), func(at diag.Origin) bool {
+	return lists.Filter(lines, func(at diag.Origin) bool {
 		line := strings.TrimSpace(side.Files.Line(at))
-		return line == "" || line[0] == '#' || !strings.Contains(line, text)
+		return line != "" && line[0] != '#' && strings.Contains(line, text)
 	})
 }
 

@@ -143,11 +143,7 @@ func (r Report) sourceFiles() (files []htmlFile, anchors map[string]string) {
 }
 
 func visibleLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = output.Escape(line)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(strings.Split(text, "\n"), output.Escape), "\n")
 }
 
 func digest(text string) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 )
@@ -35,10 +36,8 @@ func (r *Report) Prepare(*secret.Redactor) {
 }
 
 // images takes one that goes and one that comes for a change if they share a repository, as after a rename.
-func (a App) images() (images []objectdiff.Image) {
-	for _, object := range a.Objects {
-		images = append(images, object.Images...)
-	}
+func (a App) images() []objectdiff.Image {
+	images := lists.FlatMap(a.Objects, func(object objectdiff.Object) []objectdiff.Image { return object.Images })
 	for i, gone := range images {
 		j := slices.IndexFunc(images, func(other objectdiff.Image) bool { return other.From == "" && other.To == gone.From })
 		if j < 0 {

@@ -93,18 +93,25 @@ func (c *comment) verdict() {
 	}
 }
 
-func (c *comment) findingList(findings []finding) {
-	list := func(findings []finding) {
-		for _, f := range findings {
-			c.add(findingsSize, "finding", c.findingItem(f))
+// listFolding lists the first items, and the rest behind a title.
+func listFolding[T any](c *comment, first, rest []T, title string, add func(T)) {
+	list := func(items []T) {
+		for _, item := range items {
+			add(item)
 		}
 	}
-	first, rest := c.firstOfEachRule(findings)
 	list(first)
 	c.endBlock()
 	if len(rest) > 0 {
-		c.folded(countByRule(rest, htmlCode), func() { list(rest) })
+		c.folded(title, func() { list(rest) })
 	}
+}
+
+func (c *comment) findingList(findings []finding) {
+	first, rest := c.firstOfEachRule(findings)
+	listFolding(c, first, rest, countByRule(rest, htmlCode), func(f finding) {
+		c.add(findingsSize, "finding", c.findingItem(f))
+	})
 }
 
 func (c *comment) findingItem(f finding) string {
@@ -125,17 +132,10 @@ func (c *comment) findingItem(f finding) string {
 
 func (c *comment) acceptedList() {
 	size := c.text.Len() + partSize
-	list := func(findings []finding) {
-		for _, f := range findings {
-			c.add(size, "finding", "- **accepted** "+code(f.Rule)+": "+prose(cut(acceptance(f), messageWidth))+"\n")
-		}
-	}
 	first, rest := c.firstOfEachRule(c.alike(c.Accepted))
-	list(first)
-	c.endBlock()
-	if len(rest) > 0 {
-		c.folded("Accepted: "+countByRule(rest, htmlCode), func() { list(rest) })
-	}
+	listFolding(c, first, rest, "Accepted: "+countByRule(rest, htmlCode), func(f finding) {
+		c.add(size, "finding", "- **accepted** "+code(f.Rule)+": "+prose(cut(acceptance(f), messageWidth))+"\n")
+	})
 }
 
 func (c *comment) imageList() {
@@ -144,17 +144,10 @@ func (c *comment) imageList() {
 		return
 	}
 	size := c.text.Len() + partSize
-	list := func(images []Image) {
-		for _, image := range images {
-			c.add(size, "image", "- "+code(image.Change())+" in "+firstFew(image.Apps, code)+"\n")
-		}
-	}
 	c.printf("**Images**\n\n")
-	list(first)
-	c.endBlock()
-	if len(rest) > 0 {
-		c.folded(output.Count(len(rest), "more image"), func() { list(rest) })
-	}
+	listFolding(c, first, rest, output.Count(len(rest), "more image"), func(image Image) {
+		c.add(size, "image", "- "+code(image.Change())+" in "+firstFew(image.Apps, code)+"\n")
+	})
 }
 
 func (c *comment) closing(findings []finding) {

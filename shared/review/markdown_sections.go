@@ -31,10 +31,7 @@ func (c *comment) sectionList() {
 		return
 	}
 	rest := sections[titlesShown:]
-	var apps []string
-	for _, one := range rest {
-		apps = append(apps, one.Apps...)
-	}
+	apps := lists.FlatMap(rest, func(one section) []string { return one.Apps })
 	c.folded("More in "+output.Count(len(lists.Unique(apps)), "app"), func() {
 		for _, one := range rest {
 			c.section(one, false)

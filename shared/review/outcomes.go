@@ -94,26 +94,14 @@ func (r Report) graveOutcomes() string { return sentence(r.outcomesOf(isGrave)) 
 // expectedOutcomes counts the other outcomes, and the restarts.
 func (r Report) expectedOutcomes() string {
 	parts := r.outcomesOf(func(outcome deploy.Outcome) bool { return !isGrave(outcome) })
-	restarts := 0
-	for _, app := range r.Apps {
-		restarts += lists.Count(app.Findings, r.isCounted)
-	}
-	switch {
-	case restarts == 1:
-		parts = append(parts, "1 workload restarts its pods")
-	case restarts > 1:
-		parts = append(parts, fmt.Sprint(restarts, " workloads restart their pods"))
-	}
-	return sentence(parts)
+	restarts := lists.Count(lists.FlatMap(r.Apps, func(app App) diag.List { return app.Findings }), r.isCounted)
+	parts = append(parts, agreeing(restarts, "workload restarts its pods", "workloads restart their pods"))
+	return sentence(lists.Filter(parts, isSet))
 }
 
 func (r Report) outcomesOf(isWanted func(deploy.Outcome) bool) []string {
-	var objects []objectdiff.Object
-	for _, app := range r.Apps {
-		objects = append(objects, lists.Filter(app.Objects, func(object objectdiff.Object) bool {
-			return isWanted(object.Outcome) && !isRoutineHook(object)
-		})...)
-	}
+	counts := func(object objectdiff.Object) bool { return isWanted(object.Outcome) && !isRoutineHook(object) }
+	objects := lists.FlatMap(r.Apps, func(app App) []objectdiff.Object { return lists.Filter(app.Objects, counts) })
 	return countOutcomes(objects, func(n int, outcome string) string {
 		return output.Count(n, "object") + " " + isOrAre(n) + " " + outcome
 	})

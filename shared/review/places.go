@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -27,7 +26,7 @@ func (r *Report) Link(ctx context.Context, today *workspace.Workspace, ref strin
 func (r Report) files() []string {
 	names := map[string]bool{}
 	r.rewritten(func(at diag.Origin) diag.Origin { names[at.Source] = true; return at }, asIs)
-	return slices.Sorted(maps.Keys(names))
+	return lists.Keys(names)
 }
 
 // withoutLocalPaths names what lies outside the repository by the last part of its path, as in …/db/values.yaml.
@@ -74,20 +73,18 @@ func distinctEnd(name string, all []string) string {
 
 // rewritten returns a copy with each place passed through move, and each sentence through reword.
 func (r Report) rewritten(move func(diag.Origin) diag.Origin, reword func(string) string) Report {
-	finding := func(f *diag.Finding) *diag.Finding {
-		copied := *f
-		copied.Origin, copied.Message = move(f.Origin), reword(f.Message)
-		copied.Related = lists.Map(f.Related, func(related diag.Related) diag.Related {
+	finding := func(f *diag.Finding) {
+		f.Origin, f.Message = move(f.Origin), reword(f.Message)
+		f.Related = lists.Map(f.Related, func(related diag.Related) diag.Related {
 			return diag.Related{Origin: move(related.Origin), Message: related.Message}
 		})
-		return &copied
 	}
 	cause := func(c manifest.Cause) manifest.Cause { c.Origin = move(c.Origin); return c }
 	field := func(f objectdiff.Field) objectdiff.Field { f.Causes = lists.Map(f.Causes, cause); return f }
 	r.Base, r.Notes = reword(r.Base), lists.Map(r.Notes, reword)
-	r.Findings, r.Accepted = lists.Map(r.Findings, finding), lists.Map(r.Accepted, finding)
+	r.Findings, r.Accepted = r.Findings.Edited(finding), r.Accepted.Edited(finding)
 	r.Apps = lists.Map(r.Apps, func(a App) App {
-		a.Findings, a.Notes = lists.Map(a.Findings, finding), lists.Map(a.Notes, reword)
+		a.Findings, a.Notes = a.Findings.Edited(finding), lists.Map(a.Notes, reword)
 		a.Objects = lists.Map(a.Objects, func(o objectdiff.Object) objectdiff.Object {
 			o.Causes, o.Fields = lists.Map(o.Causes, cause), lists.Map(o.Fields, field)
 			return o

@@ -6,6 +6,8 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -105,4 +107,20 @@ type Renamed struct {
 type SourceLine struct {
 	Origin diag.Origin
 	Text   string `secret:"none"`
+}
+
+// FindingRules lists what every review looks for: the risks, and the files that it cannot check.
+func FindingRules() []diag.Rule {
+	return append(risk.Rules(), diag.Rule{Name: RuleNotChecked, Finds: "A change whose effect could not be computed"})
+}
+
+// Formats lists the values of --output.
+func (Report) Formats() []output.Format[Report] {
+	return []output.Format[Report]{
+		{Name: "text", Print: Report.Text},
+		output.JSONFormat[Report](),
+		{Name: "markdown", Print: Report.Markdown},
+		{Name: "github", Print: Report.GitHub},
+		{Name: "html", Print: Report.HTML},
+	}
 }

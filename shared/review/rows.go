@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
@@ -82,16 +83,12 @@ type folds [idleDefault + 1]int
 
 // sentence tells the counts, and ends in advice. It is "" if there are none.
 func (f folds) sentence(advice string) string {
-	var parts []string
-	add := func(n int, noun, rest string) {
-		if n > 0 {
-			parts = append(parts, output.Count(n, noun)+rest)
-		}
-	}
-	add(f[byTemplates], "field", " changed by the chart's templates")
-	add(f[noise], "change", " of version labels and checksums")
-	add(f[content], "field", " of new objects")
-	add(f[idleDefault], "changed default", " with no effect here")
+	parts := lists.Filter([]string{
+		agreeing(f[byTemplates], "field changed by the chart's templates", "fields changed by the chart's templates"),
+		agreeing(f[noise], "change of version labels and checksums", "changes of version labels and checksums"),
+		agreeing(f[content], "field of new objects", "fields of new objects"),
+		agreeing(f[idleDefault], "changed default with no effect here", "changed defaults with no effect here"),
+	}, isSet)
 	if len(parts) == 0 {
 		return ""
 	}
@@ -197,12 +194,8 @@ func (a App) shown(all bool) (rows []row, counts folds) {
 
 // idleDefaults returns a row for each changed default that causes none of the other rows.
 func (a App) idleDefaults(others []row) (rows []row) {
-	causes := map[string]bool{}
-	for _, one := range others {
-		for _, cause := range one.Causes {
-			causes[cause.Key] = true
-		}
-	}
+	named := lists.FlatMap(others, func(one row) []manifest.Cause { return one.Causes })
+	causes := lists.Set(named, func(cause manifest.Cause) string { return cause.Key })
 	for _, value := range a.Changes {
 		if value.Cause == ByDefault && !causes[value.Key] && !a.Failed {
 			from, to := output.Sides(value.Change)

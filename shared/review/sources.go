@@ -7,6 +7,8 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -36,25 +38,14 @@ func byPlace(a, b diag.Origin) int {
 }
 
 func (a *App) origins() []diag.Origin {
-	var origins []diag.Origin
-	add := func(causes []manifest.Cause) {
-		for _, cause := range causes {
-			origins = append(origins, cause.Origin)
-		}
-	}
-	for _, object := range a.Objects {
-		add(object.Causes)
-		for _, field := range object.Fields {
-			add(field.Causes)
-		}
-	}
-	for _, edit := range a.Ineffective {
-		if !edit.IsUnread {
-			origins = append(origins, edit.Origin)
-		}
-	}
-	for _, finding := range a.Findings {
-		origins = append(origins, finding.Origin)
-	}
-	return origins
+	causes := lists.FlatMap(a.Objects, func(object objectdiff.Object) []manifest.Cause {
+		ofFields := lists.FlatMap(object.Fields, func(field objectdiff.Field) []manifest.Cause { return field.Causes })
+		return append(ofFields, object.Causes...)
+	})
+	edits := lists.Filter(a.Ineffective, func(edit Ineffective) bool { return !edit.IsUnread })
+	return slices.Concat(
+		lists.Map(causes, func(cause manifest.Cause) diag.Origin { return cause.Origin }),
+		lists.Map(edits, func(edit Ineffective) diag.Origin { return edit.Origin }),
+		lists.Map(a.Findings, func(finding *diag.Finding) diag.Origin { return finding.Origin }),
+	)
 }

@@ -18,11 +18,5 @@ func (b Builds) Causes(from, to kustomize.Object, change manifest.FieldChange) [
 
 // Overridden is for the same caller. It lists the edited lines that a later step overrides.
 func (b Builds) Overridden(from, to []kustomize.Object, changed []objectdiff.Object) []Ineffective {
-	var kept []versions
-	for _, object := range pairObjects(from, to) {
-		if object.from.Node != nil && object.to.Node != nil {
-			kept = append(kept, object)
-		}
-	}
-	return b.overridden(kept, changed)
+	return b.overridden(pairObjects(from, to), changed)
 }

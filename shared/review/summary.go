@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
@@ -63,40 +64,34 @@ func (r Report) summary() string {
 	if counts := severityCounts(findings.Sorted()); counts != "" {
 		text += ", with " + counts
 	}
-	text += "."
-	switch n := len(r.Accepted); {
-	case n == 1:
-		text += " 1 finding is accepted."
-	case n > 1:
-		text += fmt.Sprintf(" %d findings are accepted.", n)
+	unchecked := lists.Set(r.Unchecked, func(one Unchecked) string { return one.File })
+	return strings.Join(lists.Filter([]string{
+		agreeing(len(unchecked), "changed file is not checked.", "changed files are not checked."),
+		text + ".",
+		agreeing(len(r.Accepted), "finding is accepted.", "findings are accepted."),
+		agreeing(failed, "app cannot be compared.", "apps cannot be compared."),
+		agreeing(r.Untouched, "app is not touched.", "apps are not touched."),
+		agreeing(r.Unused, "changed file feeds no app.", "changed files feed no app."),
+	}, isSet), " ")
+}
+
+// agreeing puts a number before the words that agree with it. It is "" for 0.
+func agreeing(n int, one, many string) string {
+	switch n {
+	case 0:
+		return ""
+	case 1:
+		return "1 " + one
 	}
-	if failed > 0 {
-		text += " " + output.Count(failed, "app") + " cannot be compared."
-	}
-	switch {
-	case r.Untouched == 1:
-		text += " 1 app is not touched."
-	case r.Untouched > 1:
-		text += fmt.Sprintf(" %d apps are not touched.", r.Untouched)
-	}
-	switch {
-	case r.Unused == 1:
-		text += " 1 changed file feeds no app."
-	case r.Unused > 1:
-		text += fmt.Sprintf(" %d changed files feed no app.", r.Unused)
-	}
-	return r.uncheckedSentence() + text
+	return fmt.Sprint(n, " ", many)
 }
 
 // severityCounts is "1 error and 2 warnings", or "".
 func severityCounts(findings diag.List) string {
-	var parts []string
-	for _, severity := range []diag.Severity{diag.Error, diag.Warning} {
-		if n := findings.Count(severity); n > 0 {
-			parts = append(parts, output.Count(n, string(severity)))
-		}
-	}
-	return sentenceList(parts)
+	return sentenceList(lists.Filter([]string{
+		agreeing(findings.Count(diag.Error), "error", "errors"),
+		agreeing(findings.Count(diag.Warning), "warning", "warnings"),
+	}, isSet))
 }
 
 func sentenceList(parts []string) string {
@@ -109,15 +104,10 @@ func sentenceList(parts []string) string {
 // firstFew lists some names, and counts the rest.
 func firstFew[T any](names []T, spell func(T) string) string {
 	const named = 4
-	var parts []string
-	for i, name := range names {
-		if i == named-1 && len(names) > named {
-			parts = append(parts, fmt.Sprintf("%d more", len(names)-i))
-			break
-		}
-		parts = append(parts, spell(name))
+	if len(names) <= named {
+		return sentenceList(lists.Map(names, spell))
 	}
-	return sentenceList(parts)
+	return sentenceList(append(lists.Map(names[:named-1], spell), fmt.Sprintf("%d more", len(names)-named+1)))
 }
 
 func asIs(text string) string { return text }

@@ -8,7 +8,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/output"
 )
 
 // RuleNotChecked is the rule of the findings about Unchecked files.
@@ -59,16 +58,4 @@ func NotChecked(files []Unchecked, allowed []string) ([]Unchecked, diag.List) {
 // HasUnchecked reports whether a file that is not checked still stands against the change.
 func (r Report) HasUnchecked() bool {
 	return slices.ContainsFunc(r.Findings, func(f *diag.Finding) bool { return f.Rule == RuleNotChecked })
-}
-
-// uncheckedSentence starts the summary.
-func (r Report) uncheckedSentence() string {
-	files := slices.CompactFunc(slices.Clone(r.Unchecked), func(a, b Unchecked) bool { return a.File == b.File })
-	switch len(files) {
-	case 0:
-		return ""
-	case 1:
-		return "1 changed file is not checked. "
-	}
-	return output.Count(len(files), "changed file") + " are not checked. "
 }

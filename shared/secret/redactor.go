@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -115,10 +116,7 @@ func (r *Redactor) Known(text string) string {
 
 // KnownIn lists the parts of a text that hold a learned secret.
 func (r *Redactor) KnownIn(text string) (parts []string) {
-	for _, found := range r.known.find(text) {
-		parts = append(parts, text[found.start:found.end])
-	}
-	return parts
+	return lists.Map(r.known.find(text), func(found span) string { return text[found.start:found.end] })
 }
 
 // Finds reports whether Known would mask this very secret in a text. If not, the text may hold it in another form.

@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // File is one input, under the name that the user knows it by.
@@ -91,7 +91,7 @@ func (s *Set) Lookup(name string) *File {
 func (s *Set) Names() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.files))
+	return lists.Keys(s.files)
 }
 
 // Line returns the line at an origin, unmasked, or "" if there is none.

@@ -47,11 +47,15 @@ func (r *Ranges) Of(first, last *yaml.Node) diag.Origin {
 	return origin
 }
 
+func (r *Ranges) start(node *yaml.Node) int {
+	return r.lineStarts[max(0, min(node.Line, len(r.lineStarts))-1)] + max(0, node.Column-1)
+}
+
 func (r *Ranges) end(node *yaml.Node) int {
 	if end, ok := r.long[node]; ok {
 		return end
 	}
-	start := r.lineStarts[max(0, min(node.Line, len(r.lineStarts))-1)] + max(0, node.Column-1)
+	start := r.start(node)
 	end := r.scan(node, start)
 	if end-start > 200 {
 		r.long[node] = end
@@ -147,4 +151,14 @@ func isVisible(char rune) bool { return !unicode.IsSpace(char) }
 
 func isBreak(char rune) bool {
 	return char == '\n' || char == '\r' || char == '\u0085' || char == '\u2028' || char == '\u2029'
+}
+
+// Offsets returns where a node starts and ends in the decoded text, counted in characters. A scalar starts after
+// its anchor and its tag.
+func (r *Ranges) Offsets(node *yaml.Node) (start, end int) {
+	start = r.start(node)
+	if node.Kind == yaml.ScalarNode {
+		start = r.afterProperties(start)
+	}
+	return start, max(start, r.end(node))
 }

@@ -2,6 +2,7 @@ package valuediff
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
@@ -57,11 +58,8 @@ func (c Change) Cells() (from, to output.Cell) {
 
 // CountLines stands for a text in a table, as in "(9 lines)".
 func CountLines(text any) string {
-	n := 0
-	for range strings.Lines(fmt.Sprint(text)) {
-		n++
-	}
-	return "(" + output.Count(n, "line") + ")"
+	lines := slices.Collect(strings.Lines(fmt.Sprint(text)))
+	return "(" + output.Count(len(lines), "line") + ")"
 }
 
 // PrintLines prints the lines of each text that differs, for below the table that counts them.

@@ -31,10 +31,7 @@ func itemParts(key string, versions []Version) []Part {
 	reordered := false
 	for i, version := range versions {
 		items := version.items()
-		known := make([]item, len(slots))
-		for j := range slots {
-			known[j] = slots[j].latest
-		}
+		known := lists.Map(slots, func(s slot) item { return s.latest })
 		matches := manifest.Match(known, items, areEqual, haveSameName, takeSamePlace)
 		placed := make([]bool, len(items))
 		for j, match := range matches {
@@ -50,10 +47,7 @@ func itemParts(key string, versions []Version) []Part {
 			}
 		}
 	}
-	var parts []Part
-	for _, s := range slots {
-		parts = append(parts, partsOf(key+"["+s.latest.label()+"]", s.versions)...)
-	}
+	parts := lists.FlatMap(slots, func(s slot) []Part { return partsOf(key+"["+s.latest.label()+"]", s.versions) })
 	if reordered || len(parts) == 0 {
 		parts = append(parts, orderPart(key, versions))
 	}
@@ -131,8 +125,7 @@ func orderPart(key string, versions []Version) Part {
 	part := leaf(key+" (order)", versions)
 	for i, version := range versions {
 		if items := version.items(); len(items) > 0 && items[0].nameField != "" {
-			names := lists.Map(items, item.name)
-			part.Sides[i].Value = names
+			part.Sides[i].Value = lists.Map(items, item.name)
 		}
 	}
 	return part

@@ -4,7 +4,6 @@ package valuediff
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -89,7 +88,7 @@ func fieldParts(key string, versions []Version) []Part {
 		}
 	}
 	var parts []Part
-	for _, name := range slices.Sorted(maps.Keys(spellings)) {
+	for _, name := range lists.Keys(spellings) {
 		fields := lists.Map(versions, func(version Version) Version { return version.field(name) })
 		parts = append(parts, partsOf(key+"."+spellings[name], fields)...)
 	}

@@ -2,7 +2,6 @@ package values
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"kustz-valtrace/shared/diag"
@@ -119,7 +118,7 @@ func (n *Node) Tree() map[string]any {
 }
 
 // Names lists a map's keys in order.
-func (n *Node) Names() []string { return slices.Sorted(maps.Keys(n.Fields)) }
+func (n *Node) Names() []string { return lists.Keys(n.Fields) }
 
 // Parts lists the fields in the order of their names, and the items.
 func (n *Node) Parts() []*Node {

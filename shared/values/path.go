@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Path leads from the root of a tree to a value, one map key at a time.
@@ -68,11 +70,8 @@ func NewGlob(patterns ...string) Glob {
 	if len(patterns) == 0 {
 		return Glob{}
 	}
-	choices := make([]string, len(patterns))
-	for i, pattern := range patterns {
-		// Escapes are dropped on both sides, because a shell eats them unless they are quoted.
-		choices[i] = expression(strings.Join(ParsePath(pattern), "."))
-	}
+	// Escapes are dropped on both sides, because a shell eats them unless they are quoted.
+	choices := lists.Map(patterns, func(text string) string { return expression(strings.Join(ParsePath(text), ".")) })
 	return Glob{regexp.MustCompile(`(?s)^(?:` + strings.Join(choices, "|") + `)(?:\.|$)`)}
 }
 

@@ -3,6 +3,8 @@ package values
 import (
 	"maps"
 	"slices"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Lookup returns the value at path in a plain tree.
@@ -107,7 +109,7 @@ func Without(tree map[string]any, path Path) map[string]any {
 func Walk(tree map[string]any, visit func(path Path, value any)) { walk(nil, tree, visit) }
 
 func walk(path Path, tree map[string]any, visit func(Path, any)) {
-	for _, name := range slices.Sorted(maps.Keys(tree)) {
+	for _, name := range lists.Keys(tree) {
 		if branch, ok := tree[name].(map[string]any); ok && len(branch) > 0 {
 			walk(path.Child(name), branch, visit)
 		} else {

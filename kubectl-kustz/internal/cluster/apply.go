@@ -45,6 +45,9 @@ type Outcome struct {
 	id manifest.ID
 }
 
+// Changes is false for an object that stays as it is.
+func (o Outcome) Changes() bool { return o.Action != Unchanged && o.Action != Kept }
+
 // Check does the dry runs that only an apply needs: of the inventory, and of the deletions.
 func (p *Plan) Check(ctx context.Context, force bool) error {
 	findings := p.Obstacles(force)
@@ -142,7 +145,7 @@ func (p *Plan) progress() []Outcome {
 		switch result, tried := p.results[outcome.id]; {
 		case !tried && outcome.Action == Pruned && p.AwaitsRollout:
 			outcome.Action, outcome.Reason = Kept, "it is pruned only after a successful rollout"
-		case !tried && outcome.Action != Unchanged && outcome.Action != Kept:
+		case !tried && outcome.Changes():
 			outcome.Action, outcome.Reason = Skipped, ""
 		case result == nil:
 		case errors.Is(result, errUnfinished):

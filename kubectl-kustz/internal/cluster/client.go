@@ -66,7 +66,7 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 		c.Client, err = client.New(config)
 	}
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, diag.Errorf(diag.Origin{}, "no cluster is configured").Under("cluster", "").
+		return nil, failure("cluster", "no cluster is configured").
 			Fix("set KUBECONFIG, or pass --kubeconfig")
 	} else if err != nil {
 		return nil, unusableConfig(err)
@@ -75,7 +75,7 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 }
 
 func unusableConfig(err error) error {
-	return diag.Errorf(diag.Origin{}, "cannot use the kubeconfig: %v", err).Under("cluster", "").
+	return failure("cluster", "cannot use the kubeconfig: %v", err).
 		Fix("kubectl config get-contexts lists the contexts")
 }
 
@@ -91,7 +91,7 @@ func (c *Client) NamespaceOf(app *spec.Spec) (string, error) {
 
 // HandleWarningHeader keeps a warning of the server's, so that it is printed once and masked.
 func (c *Client) HandleWarningHeader(_ int, _, text string) {
-	c.warn(diag.Warnf(diag.Origin{}, "%s", text).Under("server", ""))
+	c.warn(warning("server", "%s", text))
 }
 
 func (c *Client) warn(finding *diag.Finding) {

@@ -1,15 +1,15 @@
 package cluster
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -57,8 +57,7 @@ func countsOf(object manifest.Object) changeCounts {
 func checkCountsVersion(live manifest.Object) error {
 	word, _, _ := strings.Cut(live.Text(countsField(live.ID())...), " ")
 	if version, _ := strconv.Atoi(strings.TrimPrefix(word, "v")); version > countsVersion {
-		return diag.Errorf(diag.Origin{}, "a newer release wrote %s on %s: it has version %d, and this release reads %d",
-			countsAnnotation, live.ID(), version, countsVersion).Under("version", "").Fix("upgrade kubectl kustz")
+		return history.NewerRelease(countsAnnotation+" on "+live.ID().String(), version, countsVersion)
 	}
 	return nil
 }
@@ -70,11 +69,9 @@ func (r changeCounts) writeTo(object manifest.Object) {
 		unstructured.RemoveNestedField(object, field...)
 		return
 	}
-	words := []string{"v" + strconv.Itoa(countsVersion)}
-	for _, name := range slices.Sorted(maps.Keys(r)) {
-		words = append(words, name+"@"+strconv.Itoa(r[name]))
-	}
-	_ = unstructured.SetNestedField(object, strings.Join(words, " "), field...) // the server refuses that shape
+	words := lists.Map(lists.Keys(r), func(name string) string { return name + "@" + strconv.Itoa(r[name]) })
+	text := "v" + strconv.Itoa(countsVersion) + " " + strings.Join(words, " ")
+	_ = unstructured.SetNestedField(object, text, field...) // the server refuses that shape
 }
 
 // latest is the last change of any of the keys, or 0.

@@ -60,10 +60,7 @@ func planDeletion(ctx context.Context, app Installation, options Options, r requ
 // findDependents follows the owner references. A list that fails only leaves more config in use.
 func (d *Deletion) findDependents(ctx context.Context) {
 	p := d.plan
-	p.leaving = map[string]bool{}
-	for _, s := range p.staleUsers() { // any other may yet be kept
-		p.leaving[uidOf(s.Live)] = true
-	}
+	p.leaving = lists.Set(p.staleUsers(), (*Stale).uid) // any other may yet be kept
 	namespaces := namespacesOf(p.candidates())
 	if p.isAmongMany() {
 		namespaces = p.recorded.namespaces()
@@ -205,12 +202,10 @@ func (d *Deletion) report(outcomes []Outcome, dryRun bool) DeleteReport {
 
 // claimsLeftBy names the claims of a StatefulSet's pods, which no inventory lists.
 func (d *Deletion) claimsLeftBy(id manifest.ID) string {
-	i := slices.IndexFunc(d.plan.Stale, func(s *Stale) bool { return s.ID == id })
-	var names []string
-	for _, template := range d.plan.Stale[i].Live.Items("spec", "volumeClaimTemplates") {
-		names = append(names, template.Text("metadata", "name")+"-"+id.Name+"-*")
-	}
-	if names == nil || holdsData(d.plan.Stale[i].Live) {
+	live := lists.Find(d.plan.Stale, func(s *Stale) bool { return s.ID == id }).Live
+	claimsOf := func(template manifest.Object) string { return template.Text("metadata", "name") + "-" + id.Name + "-*" }
+	names := lists.Map(live.Items("spec", "volumeClaimTemplates"), claimsOf)
+	if names == nil || holdsData(live) {
 		return ""
 	}
 	return "its pods' claims stay: " + strings.Join(names, ", ")

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
-	"kustz-valtrace/shared/diag"
 )
 
 // lock waits for any other run. It then makes the plan again, which may not delete more than the user has seen.
@@ -32,7 +31,7 @@ func (d *Deletion) lock(ctx context.Context) error {
 			return err
 		}
 		if slices.ContainsFunc(fresh.plan.doomed(), func(s *Stale) bool { return !shown.isToBePruned(s.ID) }) {
-			return diag.Errorf(diag.Origin{}, "another run has added to %s meanwhile", d.app).Under(ruleOvertaken, "").
+			return failure(ruleOvertaken, "another run has added to %s meanwhile", d.app).
 				Fix("run the command again, to see what would go now")
 		}
 		*d = *fresh

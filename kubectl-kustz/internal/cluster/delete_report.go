@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -14,19 +15,12 @@ type DeleteReport struct {
 
 // Formats lists the ways to print the report.
 func (DeleteReport) Formats() []output.Format[DeleteReport] {
-	return []output.Format[DeleteReport]{
-		{Name: "table", Print: DeleteReport.printTable}, output.JSONFormat[DeleteReport](),
-	}
+	return output.OrJSON("table", DeleteReport.printTable)
 }
 
 // Count counts the objects with an action.
 func (r DeleteReport) Count(action Action) (n int) {
-	for _, outcome := range r.Objects {
-		if outcome.Action == action {
-			n++
-		}
-	}
-	return n
+	return lists.Count(r.Objects, func(outcome Outcome) bool { return outcome.Action == action })
 }
 
 func (r DeleteReport) printTable(p *output.Page) {

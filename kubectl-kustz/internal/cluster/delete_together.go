@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
 )
@@ -16,10 +15,7 @@ import (
 
 // PlanDeletions is PlanDeletion for each of the apps.
 func (c *Client) PlanDeletions(ctx context.Context, apps []Installation, options Options) ([]*Deletion, error) {
-	gone := map[string]bool{}
-	for _, app := range apps {
-		gone[uidOf(app.inventory)] = true
-	}
+	gone := lists.Set(apps, func(app Installation) string { return uidOf(app.inventory) })
 	deletions := lists.Map(apps, func(app Installation) *Deletion { return &Deletion{app: app} })
 	for range 2 { // the first round finds what goes, and the second what only that has used
 		options.gone = maps.Clone(gone)
@@ -34,9 +30,7 @@ func (c *Client) PlanDeletions(ctx context.Context, apps []Installation, options
 			return nil, err
 		}
 		for _, d := range deletions {
-			for _, s := range slices.Concat(d.plan.staleUsers(), d.dependents) {
-				gone[uidOf(s.Live)] = true
-			}
+			maps.Copy(gone, lists.Set(slices.Concat(d.plan.staleUsers(), d.dependents), (*Stale).uid))
 		}
 	}
 	clear(options.gone) // the plans share it, and are done with looking ahead
@@ -64,8 +58,8 @@ func (d *Deletion) awaitEnd(ctx context.Context) error {
 	ending := lists.Filter(p.Stale, func(s *Stale) bool { return isEnding(s.Live) && p.signed(s.Live) })
 	left, err := d.awaitGone(ctx, slices.Concat(p.staleUsers(), ending, d.dependents))
 	if left != nil {
-		return diag.Errorf(diag.Origin{}, "%s is not gone in time, and may still need other apps", left.ID).
-			Under(ruleRollout, "").Fix("see what holds it, or give it a longer --timeout")
+		return failure(ruleRollout, "%s is not gone in time, and may still need other apps", left.ID).
+			Fix("see what holds it, or give it a longer --timeout")
 	}
 	if err == nil {
 		p.Stale = slices.DeleteFunc(p.Stale, func(s *Stale) bool { return slices.Contains(ending, s) })

@@ -33,17 +33,13 @@ func (p *Plan) DiffWarnings() diag.List { return append(p.client.Warnings(), p.N
 
 // Notices warns of all that would stop an apply, and of what it would run or restart.
 func (p *Plan) Notices() diag.List {
-	obstacles := p.Obstacles(false)
-	for _, finding := range obstacles {
-		finding.Severity = diag.Warning
-	}
+	obstacles := p.Obstacles(false).Edited(func(f *diag.Finding) { f.Severity = diag.Warning })
 	for _, s := range p.Steps {
 		if s.replaces {
-			obstacles.Add(diag.Warnf(diag.Origin{}, "apply will replace %s and run it again, because %s", s.ID, s.note).
-				Under("replaced-job", ""))
+			obstacles.Add(warning("replaced-job", "apply will replace %s and run it again, because %s", s.ID, s.note))
 		}
 		if note := s.restartNote(); note != "" {
-			obstacles.Add(diag.Warnf(diag.Origin{}, "%s: apply %s", s.ID, note).Under("restart", ""))
+			obstacles.Add(warning("restart", "%s: apply %s", s.ID, note))
 		}
 	}
 	return obstacles

@@ -26,32 +26,27 @@ func (c *Client) explain(err error, doing string) error {
 	if err == nil {
 		return nil
 	}
-	finding := diag.Errorf(diag.Origin{}, "cannot %s: %v", doing, err).Under("cluster", "")
-	switch {
+	switch host := c.Config.Host; {
 	case errors.Is(err, context.Canceled):
-		finding.Rule = ruleUnreachable
-		finding.Message = "interrupted"
+		return failure(ruleUnreachable, "interrupted")
 	case timedOut(err):
-		finding.Rule = ruleUnreachable
-		finding.Message = "the cluster at " + c.Config.Host + " did not answer in time"
-		finding.Hint = "check the network and the cluster's health; --request-timeout gives a slow one longer"
+		return failure(ruleUnreachable, "the cluster at %s did not answer in time", host).
+			Fix("check the network and the cluster's health; --request-timeout gives a slow one longer")
 	case unanswered(err):
-		if failure, ok := errors.AsType[*url.Error](err); ok {
-			err = failure.Err
+		if request, ok := errors.AsType[*url.Error](err); ok {
+			err = request.Err
 		}
-		finding.Rule = ruleUnreachable
-		finding.Message = "cannot reach the cluster at " + c.Config.Host + ": " + err.Error()
-		finding.Hint = "check the network, and the context that kubectl config current-context names"
+		return failure(ruleUnreachable, "cannot reach the cluster at %s: %v", host, err).
+			Fix("check the network, and the context that kubectl config current-context names")
 	case apierrors.IsUnauthorized(err):
-		finding.Message = "the cluster at " + c.Config.Host + " does not accept your login"
-		finding.Hint = "log in again, or choose another --context"
+		return failure("cluster", "the cluster at %s does not accept your login", host).
+			Fix("log in again, or choose another --context")
 	case denied(err):
-		finding.Rule = "forbidden"
-		finding.Hint = "ask for that permission; kubectl auth can-i --list shows yours"
-	default:
-		finding.Hint = "put right what the server names, and run the command again"
+		return failure("forbidden", "cannot %s: %v", doing, err).
+			Fix("ask for that permission; kubectl auth can-i --list shows yours")
 	}
-	return finding
+	return failure("cluster", "cannot %s: %v", doing, err).
+		Fix("put right what the server names, and run the command again")
 }
 
 // whyNot is explain for a note in a report. doing is like "list jobs".
@@ -172,4 +167,14 @@ func locate(object manifest.Object, path string) manifest.Field {
 		field = append(field, step)
 	}
 	return field
+}
+
+// failure is an error that no line of the app's files causes.
+func failure(rule, format string, args ...any) *diag.Finding {
+	return diag.Errorf(diag.Origin{}, format, args...).Under(rule, "")
+}
+
+// warning is failure for what does not stop the command.
+func warning(rule, format string, args ...any) *diag.Finding {
+	return diag.Warnf(diag.Origin{}, format, args...).Under(rule, "")
 }

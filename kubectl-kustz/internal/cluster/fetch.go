@@ -10,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
@@ -53,10 +52,7 @@ func (c *Client) fetchAround(
 		return nil, err
 	}
 	objects := Related(workload, others)
-	for _, other := range others {
-		if !belongsTo(other, workload, others) {
-			continue
-		}
+	for _, other := range lists.Filter(others, func(o manifest.Object) bool { return belongsTo(o, workload, others) }) {
 		for _, object := range Related(other, others) {
 			if !holds(objects, object.ID()) {
 				objects = append(objects, object)
@@ -72,7 +68,7 @@ func (c *Client) fetchAround(
 		_, object, err := c.getRecorded(ctx, e)
 		switch {
 		case errors.Is(err, errUnserved):
-			c.warn(diag.Warnf(diag.Origin{}, "%s is left out: %v", e.id(), err).Under("import", ""))
+			c.warn(warning("import", "%s is left out: %v", e.id(), err))
 		case err != nil:
 			return nil, c.explain(err, "read "+e.id().String())
 		case owner.owns(object):
@@ -163,15 +159,14 @@ func (c *Client) withConfig(
 // optional turns a denied request into a warning.
 func (c *Client) optional(err error, doing string) error {
 	if apierrors.IsForbidden(err) {
-		c.warn(diag.Warnf(diag.Origin{}, "you may not %s, so none is imported", doing).Under("forbidden", ""))
+		c.warn(warning("forbidden", "you may not %s, so none is imported", doing))
 		return nil
 	}
 	return c.explain(err, doing)
 }
 
 func (c *Client) noWorkload(ctx context.Context, kindName, name string) error {
-	return diag.Errorf(diag.Origin{}, "there is no %s %s in the namespace %s", kindName, name, c.Namespace).
-		Under("cluster", "").
+	return failure("cluster", "there is no %s %s in the namespace %s", kindName, name, c.Namespace).
 		Fix("check the name, and choose the namespace with -n").Suggest(name, c.Workloads(ctx, kindName))
 }
 

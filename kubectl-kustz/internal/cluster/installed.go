@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const ruleNotInstalled = "not-installed"
@@ -36,12 +37,7 @@ func installationOf(inventory manifest.Object) Installation {
 // Installations lists the apps of a namespace, or of all if that is "".
 func (c *Client) Installations(ctx context.Context, namespace string) ([]Installation, error) {
 	found, err := c.list(ctx, configMaps(), namespace, metav1.ListOptions{LabelSelector: inventorySelector})
-	var all []Installation
-	for _, object := range found {
-		if IsInventory(object) {
-			all = append(all, installationOf(object))
-		}
-	}
+	all := lists.Map(lists.Filter(found, IsInventory), installationOf)
 	slices.SortFunc(all, func(a, b Installation) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Env, b.Env))
 	})
@@ -55,23 +51,17 @@ func (c *Client) Find(ctx context.Context, wanted Installation, anyEnv bool) (In
 	if err != nil {
 		return wanted, err
 	}
-	var matches []Installation
-	var names, choices []string
-	for _, found := range all {
-		names = append(names, found.String())
-		if found.Name == wanted.Name && (anyEnv || found.Env == wanted.Env) {
-			matches = append(matches, found)
-			choices = append(choices, found.Name+"/"+found.Env)
-		}
-	}
+	isWanted := func(i Installation) bool { return i.Name == wanted.Name && (anyEnv || i.Env == wanted.Env) }
+	matches := lists.Filter(all, isWanted)
 	switch len(matches) {
 	case 1:
 		return matches[0], nil
 	case 0:
-		missing := diag.Warnf(diag.Origin{}, "there is no app %s in the namespace %s", wanted, wanted.Namespace).
-			Under(ruleNotInstalled, "").Fix("kubectl kustz list -A lists the apps of all namespaces")
-		return wanted, missing.Suggest(wanted.String(), names)
+		missing := warning(ruleNotInstalled, "there is no app %s in the namespace %s", wanted, wanted.Namespace).
+			Fix("kubectl kustz list -A lists the apps of all namespaces")
+		return wanted, missing.Suggest(wanted.String(), lists.Map(all, Installation.String))
 	}
+	choices := lists.Map(matches, func(i Installation) string { return i.Name + "/" + i.Env })
 	return wanted, diag.Errorf(diag.Origin{}, "the namespace %s has %s in %d environments",
 		wanted.Namespace, wanted.Name, len(matches)).Fix("name one of %s", strings.Join(choices, ", "))
 }

@@ -129,10 +129,8 @@ func asCustom(builtIns []*client.Kind) []customKind {
 
 // listAll stops at a cluster that does not answer, and gives the kinds that are left the same error.
 func (c *Client) listAll(ctx context.Context, kinds []customKind, namespace string) []*listing {
-	listings := make([]*listing, len(kinds))
-	for i, k := range kinds {
-		listings[i] = &listing{customKind: k, err: context.DeadlineExceeded}
-	}
+	unasked := func(k customKind) *listing { return &listing{customKind: k, err: context.DeadlineExceeded} }
+	listings := lists.Map(kinds, unasked)
 	_ = parallel(ctx, listings, func(l *listing) error { // each listing holds its error
 		l.objects, l.err = c.listEvery(ctx, l.Kind, namespace)
 		if client.StatusOf(l.err).Code != 0 {
@@ -149,11 +147,9 @@ func (p *Plan) keepReferenced(open func() []*Stale, listings []*listing) {
 		changed = false
 		users := p.usersAfterApply(listings)
 		for _, s := range open() {
-			i := slices.IndexFunc(users, func(user manifest.Object) bool {
-				return user.ID() != s.ID && reference.Refers(user, s.ID)
-			})
-			if i >= 0 {
-				s.Keep = nameSeenFrom(users[i].ID(), s.ID.Namespace) + " still uses it"
+			uses := func(user manifest.Object) bool { return user.ID() != s.ID && reference.Refers(user, s.ID) }
+			if user := lists.Find(users, uses); user != nil {
+				s.Keep = nameSeenFrom(user.ID(), s.ID.Namespace) + " still uses it"
 				changed = true
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
@@ -86,11 +86,9 @@ func parseInventory(object manifest.Object) (recorded inventory, err error) {
 	name := "the inventory " + object.ID().String()
 	switch version, _ := strconv.Atoi(object.Text("data", "version")); {
 	case version > inventoryVersion:
-		return nil, diag.Errorf(diag.Origin{},
-			"a newer release wrote %s: it has version %d, and this release reads %d", name, version, inventoryVersion).
-			Under("version", "").Fix("upgrade kubectl kustz")
+		return nil, history.NewerRelease(name, version, inventoryVersion)
 	case version < 1 || json.Unmarshal([]byte(object.Text("data", "objects")), &recorded) != nil:
-		return nil, diag.Errorf(diag.Origin{}, "%s is damaged", name).Under("inventory", "").
+		return nil, failure("inventory", "%s is damaged", name).
 			Fix("delete it and apply again; what only it listed is then never pruned")
 	}
 	return recorded, nil
@@ -175,11 +173,7 @@ func (p *Plan) confirmInventory(ctx context.Context) error {
 func (p *Plan) adopt(current manifest.Object) {
 	theirs, _ := parseInventory(current) // one that is missing adds nothing
 	known := slices.Concat(p.recorded, p.entries())
-	for _, e := range theirs {
-		if !known.has(e.id()) {
-			p.adopted = append(p.adopted, e)
-		}
-	}
+	p.adopted = append(p.adopted, lists.Filter(theirs, func(e entry) bool { return !known.has(e.id()) })...)
 }
 
 func (p *Plan) inventoryObject() manifest.Object {

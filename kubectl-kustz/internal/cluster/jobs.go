@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // errUnfinished is the result of a Job that was written, and then failed or took too long.
@@ -54,10 +54,8 @@ func (p *Plan) tell(news string) {
 // awaitTurn holds a Job back until the workloads that it follows are rolled out, and its own last run has ended.
 func (p *Plan) awaitTurn(ctx context.Context, s *Step) error {
 	if p.isOrderedJob(s) && !s.hasRun() {
-		earlier := slices.DeleteFunc(slices.Clone(p.Steps), func(other *Step) bool {
-			return p.wave(other) >= p.wave(s) || !ready.RunsPods(other.ID) || p.isOrderedJob(other)
-		})
-		err := p.follow(ctx, earlier, p.Timeout, p.tell, func(r *rollout, how string) error {
+		isEarlier := func(o *Step) bool { return p.wave(o) < p.wave(s) && ready.RunsPods(o.ID) && !p.isOrderedJob(o) }
+		err := p.follow(ctx, lists.Filter(p.Steps, isEarlier), p.Timeout, p.tell, func(r *rollout, how string) error {
 			return r.stuck(s.ID.String() + " was not started, because the rollout of " + r.ID.String() + " " + how)
 		})
 		if err != nil {

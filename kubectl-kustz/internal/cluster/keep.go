@@ -81,12 +81,12 @@ func CheckDiscards(plans ...*Plan) error {
 		}
 		switch len(matches) {
 		case 0:
-			plans[0].client.warn(diag.Warnf(diag.Origin{}, "--discard %s names nothing that is left to delete", name).
-				Under("discard", "").Fix("write KIND/NAME as the report does").Suggest(name, stale))
+			plans[0].client.warn(warning("discard", "--discard %s names nothing that is left to delete", name).
+				Fix("write KIND/NAME as the report does").Suggest(name, stale))
 		case 1:
 		default:
-			findings.Add(diag.Errorf(diag.Origin{}, "--discard %s fits %d objects", name, len(matches)).
-				Under("discard", "").Fix("apply that one app alone, or delete the object with kubectl"))
+			findings.Add(failure("discard", "--discard %s fits %d objects", name, len(matches)).
+				Fix("apply that one app alone, or delete the object with kubectl"))
 		}
 	}
 	return findings.Err()

@@ -25,8 +25,8 @@ func (p *Plan) explainHistory(err error, doing string) error {
 	if _, isFinding := errors.AsType[*diag.Finding](err); isFinding {
 		return err
 	} else if errors.Is(err, history.ErrOvertaken) {
-		return diag.Errorf(diag.Origin{}, "this run has stalled, and another has taken over %s", p.owner).
-			Under(ruleOvertaken, "").Fix("kubectl kustz history shows what was applied")
+		return failure(ruleOvertaken, "this run has stalled, and another has taken over %s", p.owner).
+			Fix("kubectl kustz history shows what was applied")
 	}
 	return p.client.explain(err, doing)
 }
@@ -40,8 +40,8 @@ func (p *Plan) lock(ctx context.Context, edit func(*history.Index)) error {
 		return err
 	case apierrors.IsForbidden(err) || apierrors.IsInvalid(err):
 		p.revision = 0
-		p.client.warn(diag.Warnf(diag.Origin{}, "this run takes no lock and records no revision: %s", whyNot(doing, err)).
-			Under("history", "").Fix("ask for the right to patch that ConfigMap"))
+		p.client.warn(warning("history", "this run takes no lock and records no revision: %s", whyNot(doing, err)).
+			Fix("ask for the right to patch that ConfigMap"))
 		return nil
 	}
 	return p.explainHistory(err, doing)
@@ -117,8 +117,8 @@ func (p *Plan) makeAgain(ctx context.Context, force bool, agreed []string) error
 	fresh.Expect(p.changes)
 	for _, sentence := range fresh.Overwrites() {
 		if !slices.Contains(agreed, sentence) {
-			return diag.Errorf(diag.Origin{}, "after another run, %s", strings.TrimSuffix(sentence, ".")).
-				Under(ruleOvertaken, "").Fix("run the command again")
+			return failure(ruleOvertaken, "after another run, %s", strings.TrimSuffix(sentence, ".")).
+				Fix("run the command again")
 		}
 	}
 	*p = *fresh

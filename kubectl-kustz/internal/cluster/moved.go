@@ -108,8 +108,8 @@ func (p *Plan) warnOfEarlierPlaces(ctx context.Context) {
 		isOlder := createdAt(other.inventory) <= createdAt(own)
 		mayBeLeft := own == nil || isOlder && p.isInOwnFile(app.Name) && p.isInOwnFile(app.Namespace)
 		if mayBeLeft && other.Env == p.project.Env && !p.isInstallation(other) && p.stillRunsAs(ctx, other) {
-			p.client.warn(diag.Warnf(diag.Origin{}, "%s still runs in the namespace %s, and this applies %s in %s",
-				other, other.Namespace, p.owner, p.Namespace).Under("moved", "").
+			p.client.warn(warning("moved", "%s still runs in the namespace %s, and this applies %s in %s",
+				other, other.Namespace, p.owner, p.Namespace).
 				Fix("if the app has moved, remove the old one with: kubectl kustz delete %s -n %s%s",
 					followup.Quote(other.Name+"/"+other.Env), followup.Quote(other.Namespace), p.client.target))
 		}

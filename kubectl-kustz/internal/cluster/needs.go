@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // stage orders objects so that each finds what it needs: config comes before the workloads that read it.
@@ -70,13 +71,10 @@ func resolvedBy(kind string, err error) bool {
 
 // prerequisite returns an earlier step whose change may cure the server's refusal of s, or nil.
 func (p *Plan) prerequisite(s *Step, refusal error) *Step {
-	for _, earlier := range p.Steps[:slices.Index(p.Steps, s)] {
-		if resolvedBy(earlier.ID.Kind, refusal) && admittedBy(s.Desired, earlier.Desired) &&
-			earlier.action() != Unchanged {
-			return earlier
-		}
-	}
-	return nil
+	return lists.Find(p.Steps[:slices.Index(p.Steps, s)], func(earlier *Step) bool {
+		return resolvedBy(earlier.ID.Kind, refusal) && admittedBy(s.Desired, earlier.Desired) &&
+			earlier.action() != Unchanged
+	})
 }
 
 // postpone leaves the verdict on a step to its write, because a dry run cannot build on another.

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -16,12 +18,9 @@ func (p *Plan) Overwrites() []string {
 	if p.Yes || p.TakeOwnership {
 		return nil
 	}
-	var sentences []string
-	for _, group := range p.byOwner(p.overwrites) {
-		sentences = append(sentences, fmt.Sprintf("%s would overwrite %s, which %s applied.",
-			p.owner, group.objects, group.owner))
-	}
-	return sentences
+	return describeByOwner(p, p.overwrites, func(other, objects string) string {
+		return fmt.Sprintf("%s would overwrite %s, which %s applied.", p.owner, objects, other)
+	})
 }
 
 // overwrites reports whether a step takes something from whoever made its object.
@@ -70,4 +69,11 @@ func (s *Step) adoptionNote() string {
 		return ""
 	}
 	return cmp.Or(s.takeover.reason(), "adopted from "+makerOf(s.Live))
+}
+
+// Refuse makes an error of each sentence of Overwrites.
+func Refuse(sentences []string, fix string) diag.List {
+	return lists.Map(sentences, func(sentence string) *diag.Finding {
+		return failure("owner", "%s", strings.TrimSuffix(sentence, ".")).Fix("%s", fix)
+	})
 }

@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,6 +9,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -45,8 +44,7 @@ func (o owner) inventoryName() string {
 
 // owns reports whether an object exists, is not on its way out, and has not passed to another owner.
 func (o owner) owns(live manifest.Object) bool {
-	return live.Text("metadata", "annotations", ownerAnnotation) == string(o) &&
-		live.Text("metadata", "deletionTimestamp") == ""
+	return live.Text("metadata", "annotations", ownerAnnotation) == string(o) && !isEnding(live)
 }
 
 // lastOwner returns who applied an object last, and the namespace of their inventory.
@@ -106,8 +104,8 @@ func (p *Plan) checkOwners() {
 		switch {
 		case p.owner.isRivalFor(s.Live, p.Namespace) && !p.Yes && !p.TakeOwnership && p.changesNothing():
 			s.leaveToOwner("")
-			p.client.warn(diag.Warnf(diag.Origin{}, "%s has applied the same objects in %s, and keeps them",
-				signatureOf(s.Live), p.Namespace).Under("owner", "").
+			p.client.warn(warning("owner", "%s has applied the same objects in %s, and keeps them",
+				signatureOf(s.Live), p.Namespace).
 				Fix("check --env and the namespace; --yes makes them part of %s", p.owner))
 		case !p.foreign(s) || p.sharesWithPeer(s) || !IsProtected(s.Live) || p.TakeOwnership:
 			p.warnOfOverwrite(s)
@@ -130,39 +128,28 @@ func (p *Plan) warnOfOverwrite(s *Step) {
 	switch {
 	case !p.overwrites(s):
 	case s.isAdopted():
-		p.client.warn(diag.Warnf(diag.Origin{}, "%s comes from %s, and apply overwrites it", s.ID, makerOf(s.Live)).
-			Under("owner", "").Fix("check that it is this app's object; in a script, that needs --yes"))
+		p.client.warn(warning("owner", "%s comes from %s, and apply overwrites it", s.ID, makerOf(s.Live)).
+			Fix("check that it is this app's object; in a script, that needs --yes"))
 	default:
-		p.client.warn(diag.Warnf(diag.Origin{}, "%s was last applied as part of %s, and apply makes it part of %s",
-			s.ID, signatureOf(s.Live), signatureOf(s.Desired)).Under("owner", "").
+		p.client.warn(warning("owner", "%s was last applied as part of %s, and apply makes it part of %s",
+			s.ID, signatureOf(s.Live), signatureOf(s.Desired)).
 			Fix("check --env and the namespace; in a script, that needs --yes"))
 	}
 }
 
 // protections refuses the objects that other owners protect, with one finding for each owner.
 func (p *Plan) protections() diag.List {
-	var findings diag.List
-	for _, group := range p.byOwner(func(s *Step) bool { return s.blocked }) {
-		findings.Add(diag.Errorf(diag.Origin{}, "%s would overwrite %s, which %s protects",
-			p.owner, group.objects, group.owner).Under("protected", "").
-			Fix("check --env and the namespace; --take-ownership overwrites the other's settings"))
-	}
-	return findings
+	return describeByOwner(p, func(s *Step) bool { return s.blocked }, func(other, objects string) *diag.Finding {
+		return failure("protected", "%s would overwrite %s, which %s protects", p.owner, objects, other).
+			Fix("check --env and the namespace; --take-ownership overwrites the other's settings")
+	})
 }
 
-type ownedObjects struct{ owner, objects string }
-
-func (p *Plan) byOwner(wanted func(*Step) bool) []ownedObjects {
-	names := map[string][]string{}
-	for _, s := range p.Steps {
-		if wanted(s) {
-			other := makerOf(s.Live)
-			names[other] = append(names[other], s.ID.String())
-		}
-	}
-	var groups []ownedObjects
-	for _, other := range slices.Sorted(maps.Keys(names)) {
-		groups = append(groups, ownedObjects{other, strings.Join(names[other], ", ")})
-	}
-	return groups
+// describeByOwner calls describe for each maker of the wanted steps' objects, with the names of those.
+func describeByOwner[T any](p *Plan, wanted func(*Step) bool, describe func(other, objects string) T) []T {
+	groups := lists.GroupBy(lists.Filter(p.Steps, wanted), func(s *Step) string { return makerOf(s.Live) })
+	return lists.Map(lists.Keys(groups), func(other string) T {
+		names := lists.Map(groups[other], func(s *Step) string { return s.ID.String() })
+		return describe(other, strings.Join(names, ", "))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -37,10 +38,7 @@ func parallel[T any](ctx context.Context, items []T, work func(T) error) error {
 			unreachable.Store(true)
 		}
 	})
-	var findings diag.List
-	for _, err := range errs {
-		findings.Add(err)
-	}
+	findings := lists.FlatMap(errs, diag.From)
 	// One of the errors from a server that is gone says it all.
 	return slices.CompactFunc(findings.Sorted(), func(a, b *diag.Finding) bool {
 		return a.Rule == ruleUnreachable && b.Rule == ruleUnreachable

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Options say how far an apply may go.
@@ -226,12 +227,11 @@ func (p *Plan) addNamespace() {
 		return
 	}
 	object := manifest.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": p.Namespace}}
-	namespaces := clusterWide("", "namespaces")
 	p.Steps = slices.Insert(p.Steps, 0, &Step{
 		ID:      object.ID(),
 		Desired: object,
 		Result:  object,
-		kind:    namespaces,
+		kind:    clusterWide("", "namespaces"),
 		implied: true,
 	})
 }
@@ -247,17 +247,14 @@ func (p *Plan) missingNamespace() string {
 }
 
 func (p *Plan) step(id manifest.ID) *Step {
-	if i := slices.IndexFunc(p.Steps, func(s *Step) bool { return s.ID == id }); i >= 0 {
-		return p.Steps[i]
-	}
-	return nil
+	return lists.Find(p.Steps, func(s *Step) bool { return s.ID == id })
 }
 
 // Obstacles lists what stops an apply that the dry runs let through.
 func (p *Plan) Obstacles(force bool) diag.List {
 	findings := p.protections()
 	if name := p.missingNamespace(); name != "" {
-		findings.Add(diag.Errorf(diag.Origin{}, "the namespace %s does not exist", name).Under("namespace", "").
+		findings.Add(failure("namespace", "the namespace %s does not exist", name).
 			Fix("create it, or name it under namespace: in kustz.yml and apply will"))
 	}
 	for _, s := range p.Steps {

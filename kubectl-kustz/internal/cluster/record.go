@@ -147,18 +147,17 @@ func (p *Plan) store(ctx context.Context, r *record) {
 		func() error { r.removed, unremoved = p.forget(ctx, expired); return nil }) // the next apply tries again
 	if r.Stored = err == nil; r.Stored {
 		if unremoved == nil && len(r.removed) < len(expired) {
-			p.client.warn(diag.Warnf(diag.Origin{}, "the history of %s grows: you may not delete its old revisions",
-				p.owner).Under("history", "").Fix("ask for delete on secrets"))
+			p.client.warn(warning("history", "the history of %s grows: you may not delete its old revisions",
+				p.owner).Fix("ask for delete on secrets"))
 		}
 		return
 	}
-	warning := diag.Warnf(diag.Origin{},
-		"the history of %s lacks the objects of revision %d, so no rollback can restore it: %s",
-		p.owner, r.Number, whyNot("write Secrets in "+p.Namespace, err)).Under("history", "")
+	unstored := warning("history", "the history of %s lacks the objects of revision %d, so no rollback can restore it: %s",
+		p.owner, r.Number, whyNot("write Secrets in "+p.Namespace, err))
 	if denied(err) {
-		warning.Fix("ask for get, create, patch and delete on secrets")
+		unstored.Fix("ask for get, create, patch and delete on secrets")
 	}
-	p.client.warn(warning)
+	p.client.warn(unstored)
 }
 
 // forget removes the content of revisions, and returns the numbers of those that have none any more.

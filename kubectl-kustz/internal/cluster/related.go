@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -31,12 +32,10 @@ func Related(workload manifest.Object, others []manifest.Object) []manifest.Obje
 			related = append(related, object)
 		}
 	}
-	for _, object := range others {
-		if slices.ContainsFunc(backends(object.Map("spec")), func(name string) bool { return services[name] }) {
-			related = append(related, object)
-		}
+	routesTo := func(object manifest.Object) bool {
+		return slices.ContainsFunc(backends(object.Map("spec")), func(name string) bool { return services[name] })
 	}
-	return related
+	return append(related, lists.Filter(others, routesTo)...)
 }
 
 // ServiceKinds lists the kinds of workload that an app's service can be.

@@ -11,7 +11,6 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
 	"kustz-valtrace/kubectl-kustz/internal/cluster/reference"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 )
 
@@ -75,7 +74,7 @@ func (p *Plan) awaitLastRun(ctx context.Context, s *Step) error {
 	if !isLate {
 		return err
 	}
-	return diag.Errorf(diag.Origin{}, "the last run of %s is still going, so it was not replaced", s.ID).Under("job", "").
+	return failure("job", "the last run of %s is still going, so it was not replaced", s.ID).
 		Fix("wait for it, or stop it with kubectl delete job/%s -n %s", s.ID.Name, s.ID.Namespace)
 }
 

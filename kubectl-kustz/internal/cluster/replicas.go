@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -41,8 +42,7 @@ func (p *Plan) leaveReplicas(ctx context.Context) error {
 			s.losesScaler = true
 		case found.err != nil && s.mayBeAutoscaled():
 			s.note = "replicas is left as it is: " + whyNot("list "+autoscalers().String(), found.err)
-			p.client.warn(diag.Warnf(diag.Origin{}, "%s may have an autoscaler, so %s", s.ID, s.note).
-				Under("autoscale", "").
+			p.client.warn(warning("autoscale", "%s may have an autoscaler, so %s", s.ID, s.note).
 				Fix("apply as someone who can list them, or set the number with kubectl scale"))
 			s.keepReplicas()
 		}
@@ -64,14 +64,10 @@ func (p *Plan) scalerOf(s *Step, live []manifest.Object) manifest.Object {
 }
 
 func (s *Step) scalerAmong(scalers []manifest.Object) manifest.Object {
-	for _, scaler := range scalers {
+	return lists.Find(scalers, func(scaler manifest.Object) bool {
 		target := scaler.Map("spec", "scaleTargetRef")
-		if (entry{target.Text("apiVersion"), target.Text("kind"), scaler.ID().Namespace,
-			target.Text("name")}).id() == s.ID {
-			return scaler
-		}
-	}
-	return nil
+		return entry{target.Text("apiVersion"), target.Text("kind"), scaler.ID().Namespace, target.Text("name")}.id() == s.ID
+	})
 }
 
 func (p *Plan) warnOfTwoCounts(s *Step, scaler manifest.Object) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/internal/followup"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -19,7 +20,7 @@ type Report struct {
 
 // Formats lists the ways to print the report.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
+	return output.OrJSON("table", Report.printTable)
 }
 
 // Cell is the action in its colour.
@@ -64,18 +65,18 @@ func (r Report) StoppedMidway() string {
 		r.line("not applied", Failed, Skipped)
 }
 
-// line names the objects with one of the actions. It is "" if there are none.
+// line names the objects with one of the actions.
 func (r Report) line(title string, actions ...Action) string {
-	var objects []string
-	for _, outcome := range r.Objects {
-		if slices.Contains(actions, outcome.Action) {
-			objects = append(objects, outcome.Object)
-		}
-	}
-	if objects == nil {
+	chosen := lists.Filter(r.Objects, func(o Outcome) bool { return slices.Contains(actions, o.Action) })
+	return TitledLine(title, lists.Map(chosen, func(o Outcome) string { return o.Object }))
+}
+
+// TitledLine is one more line of a message, or "" without any name.
+func TitledLine(title string, names []string) string {
+	if names == nil {
 		return ""
 	}
-	return "\n" + title + ": " + strings.Join(objects, ", ")
+	return "\n" + title + ": " + strings.Join(names, ", ")
 }
 
 // Next applies after a dry run, and shows the rollout after an apply. An apply that waits or stops says more itself.

@@ -87,7 +87,7 @@ func (r *request) shownImages(objects ...manifest.Object) []string {
 
 // imagesOf lists the images of all the containers in some objects, each once.
 func imagesOf(objects ...manifest.Object) []string {
-	images := []string{}
+	var images []string
 	for _, object := range objects {
 		values.Visit("", object["spec"], func(field string, value any) {
 			container, _ := value.(map[string]any)
@@ -96,8 +96,7 @@ func imagesOf(objects ...manifest.Object) []string {
 			}
 		})
 	}
-	slices.Sort(images)
-	return slices.Compact(images)
+	return append([]string{}, lists.Unique(images)...)
 }
 
 // login is who runs the command. It is looked up once.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // The write that changes a ConfigMap or a Secret also counts that change on it, and a pod template repeats the count.
@@ -30,12 +31,7 @@ func (s *Step) carryCounts() error {
 
 // planRestarts counts the changes of config that the dry runs have shown, and passes them on to the workloads.
 func (p *Plan) planRestarts(ctx context.Context) error {
-	var revised []*Step
-	for _, s := range p.Steps {
-		if s.ID.IsConfig() && p.countChange(s) {
-			revised = append(revised, s)
-		}
-	}
+	revised := lists.Filter(p.Steps, func(s *Step) bool { return s.ID.IsConfig() && p.countChange(s) })
 	restarted, err := p.followConfig(ctx)
 	if err != nil {
 		return err
@@ -68,9 +64,8 @@ func (p *Plan) countChange(s *Step) bool {
 
 // workloads lists the steps whose pods an apply can restart.
 func (p *Plan) workloads() []*Step {
-	return slices.DeleteFunc(slices.Clone(p.Steps), func(s *Step) bool {
-		return s.ID.IsConfig() || countsField(s.ID) == nil || s.staysTheirs
-	})
+	isWorkload := func(s *Step) bool { return !s.ID.IsConfig() && countsField(s.ID) != nil && !s.staysTheirs }
+	return lists.Filter(p.Steps, isWorkload)
 }
 
 // followConfig brings the pod templates up to the config's counts, and returns the steps that this changes.
@@ -133,15 +128,11 @@ func (s *Step) countsAfter(known ConfigChanges) (counts changeCounts, causes []m
 
 // restartNote is "" for a step that restarts no pods for their config.
 func (s *Step) restartNote() string {
-	var names []string
-	for _, id := range slices.Concat(s.restartsFor, s.restartsLaterFor) {
-		names = append(names, id.String())
-	}
+	names := lists.Map(slices.Concat(s.restartsFor, s.restartsLaterFor), manifest.ID.String)
 	if names == nil {
 		return ""
 	}
-	slices.Sort(names)
-	return "restarts its pods, which read " + strings.Join(slices.Compact(names), ", ") + " only at their start"
+	return "restarts its pods, which read " + strings.Join(lists.Unique(names), ", ") + " only at their start"
 }
 
 // AddConfigChanges adds the ConfigMaps and Secrets whose data the plan changes.

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/history"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -98,7 +98,7 @@ func (p *Plan) newestContent(ctx context.Context, index history.Index) history.C
 
 func target(app Installation, index history.Index, number int) (*history.Revision, error) {
 	found := index.Find(cmp.Or(number, index.LastGood()))
-	finding := diag.Errorf(diag.Origin{}, "%s has no revision %d", app, number).Under("history", "").
+	finding := failure("history", "%s has no revision %d", app, number).
 		Fix("kubectl kustz history lists its revisions, and --to chooses one")
 	switch {
 	case found != nil:
@@ -187,9 +187,7 @@ func (p *Plan) JobsSince() (jobs []manifest.ID) {
 func (c *Client) noteFailure(p *Plan) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.failures, p) {
-		c.failures = append(c.failures, p)
-	}
+	c.failures = lists.AppendNew(c.failures, p)
 }
 
 // Failures lists the plans whose writes, jobs or rollouts have failed so far, the last one first.
@@ -207,8 +205,7 @@ func (p *Plan) Owner() string { return string(p.owner) }
 // PlanUndo is PlanRollback to the last good revision, for an apply that has failed and is still the latest.
 func (p *Plan) PlanUndo(ctx context.Context, secrets *secret.Collector) (Installation, *Plan, error) {
 	if p.revision == 0 {
-		return Installation{}, nil, diag.Errorf(diag.Origin{}, "the history of %s lacks this apply", p.owner).
-			Under("history", "")
+		return Installation{}, nil, failure("history", "the history of %s lacks this apply", p.owner)
 	}
 	if err := p.readInventory(ctx); err != nil {
 		return Installation{}, nil, err

@@ -27,6 +27,8 @@ type Stale struct {
 	discarded bool
 }
 
+func (s *Stale) uid() string { return uidOf(s.Live) }
+
 // isToBePruned reports whether pruning would delete an object.
 func (p *Plan) isToBePruned(id manifest.ID) bool {
 	return slices.ContainsFunc(p.Stale, func(s *Stale) bool { return s.ID == id && s.Keep == "" })

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -98,12 +99,7 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 	if err != nil {
 		return status, err
 	}
-	var objects []*ObjectStatus
-	for _, e := range recorded {
-		if id := e.id(); !id.IsConfig() {
-			objects = append(objects, &ObjectStatus{Object: id.String(), Namespace: id.Namespace, entry: e})
-		}
-	}
+	objects := lists.Map(lists.Filter(recorded, func(e entry) bool { return !e.id().IsConfig() }), newObjectStatus)
 	if err := parallel(ctx, objects, func(o *ObjectStatus) error { return c.judge(ctx, app, o) }); err != nil {
 		return status, err
 	}
@@ -128,6 +124,10 @@ func (c *Client) survey(ctx context.Context, app Installation) (Status, error) {
 	return status, nil
 }
 
+func newObjectStatus(e entry) *ObjectStatus {
+	return &ObjectStatus{Object: e.id().String(), Namespace: e.Namespace, entry: e}
+}
+
 func (c *Client) judge(ctx context.Context, app Installation, o *ObjectStatus) (err error) {
 	_, o.live, err = c.getRecorded(ctx, o.entry)
 	var state ready.State
@@ -140,7 +140,7 @@ func (c *Client) judge(ctx context.Context, app Installation, o *ObjectStatus) (
 		state = ready.State{Verdict: ready.Skipped, Progress: whyNot("read it", err)}
 	case err != nil:
 		state.Progress = whyNot("read it", err)
-	case o.live == nil && id.Group == "batch" && id.Kind == "Job":
+	case o.live == nil && isJob(id):
 		state = ready.State{Verdict: ready.Skipped, Progress: "it has not run, or was removed when it ended"}
 	case o.live == nil:
 		state.Progress = "it does not exist; apply makes it again, or forgets it"

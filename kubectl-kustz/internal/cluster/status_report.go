@@ -20,7 +20,7 @@ type List struct {
 
 // Formats lists the ways to print the list.
 func (List) Formats() []output.Format[List] {
-	return []output.Format[List]{{Name: "table", Print: List.printTable}, output.JSONFormat[List]()}
+	return output.OrJSON("table", List.printTable)
 }
 
 func (l List) printTable(p *output.Page) {
@@ -74,7 +74,7 @@ func (l List) Next(made followup.Call) followup.Step {
 
 // Formats lists the ways to print the status.
 func (Status) Formats() []output.Format[Status] {
-	return []output.Format[Status]{{Name: "text", Print: Status.printText}, output.JSONFormat[Status]()}
+	return output.OrJSON("text", Status.printText)
 }
 
 func (s Status) printText(p *output.Page) {

@@ -14,9 +14,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/csaupgrade"
 
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // The managers of kubectl apply, without and with --server-side, and of kubectl create.
@@ -58,8 +58,8 @@ func (t takeover) reason() string {
 // managersOf lists those who have written the object itself, and not its status or its scale.
 func managersOf(live manifest.Object) (managers []string) {
 	for _, entry := range wrapped(live).GetManagedFields() {
-		if entry.Subresource == "" && !slices.Contains(managers, entry.Manager) {
-			managers = append(managers, entry.Manager)
+		if entry.Subresource == "" {
+			managers = lists.AppendNew(managers, entry.Manager)
 		}
 	}
 	return managers
@@ -87,8 +87,7 @@ func CoManagers(objects ...manifest.Object) (managers []string) {
 			return manager == fieldManager || manager == controllerManager || slices.Contains(replaced, manager)
 		})...)
 	}
-	slices.Sort(managers)
-	return slices.Compact(managers)
+	return lists.Unique(managers)
 }
 
 func takeoverOf(s *Step, asked []string) takeover {
@@ -217,9 +216,8 @@ func (p *Plan) warnOfHeldFields(s *Step) {
 	}
 	_, held := s.takeover.merge(s)
 	for _, field := range held {
-		p.client.warn(diag.Warnf(diag.Origin{},
-			"%s: the app has dropped %s, which stays because another manager has set it too", s.ID, field).
-			Under("shared-field", "").Fix("to remove it, and all else that only they have set, add --take-over %s",
-			otherManagers))
+		const message = "%s: the app has dropped %s, which stays because another manager has set it too"
+		p.client.warn(warning("shared-field", message, s.ID, field).
+			Fix("to remove it, and all else that only they have set, add --take-over %s", otherManagers))
 	}
 }

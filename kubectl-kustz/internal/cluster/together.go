@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // This file serves a run that applies several apps, whose plans are all made before the first is carried out.
@@ -18,11 +19,7 @@ func Unreachable(err error) bool {
 
 // Writes lists the objects that the plan applies.
 func (p *Plan) Writes() []manifest.ID {
-	ids := make([]manifest.ID, len(p.Steps))
-	for i, s := range p.Steps {
-		ids[i] = s.ID
-	}
-	return ids
+	return lists.Map(p.Steps, func(s *Step) manifest.ID { return s.ID })
 }
 
 // KeepMoved keeps the stale objects that another app of the run has. holders names such an app for each object.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster/ready"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
 )
@@ -39,8 +38,8 @@ func (p *Plan) unblock(ctx context.Context) error {
 		if !denied(err) {
 			return p.client.explain(err, "replace the pods of "+s.ID.String())
 		}
-		p.client.warn(diag.Warnf(diag.Origin{}, "%s waits for any pod that is not ready, and you may not delete that",
-			s.ID).Under(ruleRollout, "").Fix("ask for list and delete on pods, and run the command again"))
+		p.client.warn(warning(ruleRollout, "%s waits for any pod that is not ready, and you may not delete that",
+			s.ID).Fix("ask for list and delete on pods, and run the command again"))
 		return nil
 	})
 }

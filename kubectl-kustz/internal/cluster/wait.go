@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -42,7 +43,7 @@ func (p *Plan) Wait(ctx context.Context, timeout time.Duration, report func(news
 		return r.stuck("all was applied, but the rollout of " + r.ID.String() + " " + how)
 	})
 	if err != nil && ctx.Err() != nil {
-		return diag.Errorf(diag.Origin{}, "interrupted; all was applied, and the rollout goes on").Under(ruleRollout, "")
+		return failure(ruleRollout, "interrupted; all was applied, and the rollout goes on")
 	}
 	return p.conclude(ctx, err)
 }
@@ -52,11 +53,8 @@ func (p *Plan) follow(
 	ctx context.Context, steps []*Step, timeout time.Duration, report func(news string),
 	complain func(r *rollout, how string) error,
 ) error {
-	var open []*rollout
-	for _, s := range steps {
-		open = append(open, &rollout{Step: s, state: ready.State{Progress: "its status could not be read"},
-			answered: time.Now()})
-	}
+	unread := ready.State{Progress: "its status could not be read"}
+	open := lists.Map(steps, func(s *Step) *rollout { return &rollout{Step: s, state: unread, answered: time.Now()} })
 	isLate, err := p.client.poll(ctx, timeout, func(ctx context.Context) (bool, error) {
 		if err := parallel(ctx, open, func(r *rollout) error { return p.client.refresh(ctx, r) }); err != nil {
 			return false, err
@@ -76,11 +74,7 @@ func (p *Plan) follow(
 	if !isLate {
 		return err
 	}
-	var late diag.List
-	for _, r := range open {
-		late.Add(complain(r, "is not done in time"))
-	}
-	return late.Err()
+	return lists.FlatMap(open, func(r *rollout) diag.List { return diag.From(complain(r, "is not done in time")) }).Err()
 }
 
 // poll asks until the answer is yes or an error, or until the time is up. A timeout of 0 is no limit.
@@ -197,6 +191,5 @@ func (r *rollout) stuck(what string) *diag.Finding {
 		command += " -n " + r.ID.Namespace
 	}
 	reasons := strings.Join(r.state.Lines(), "\n")
-	return diag.Errorf(diag.Origin{}, "%s: %s", what, reasons).
-		Under(ruleRollout, "").Fix("%s tells more", command)
+	return failure(ruleRollout, "%s: %s", what, reasons).Fix("%s tells more", command)
 }

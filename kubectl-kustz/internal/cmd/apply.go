@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -177,10 +176,6 @@ func (o *applyOptions) confirm(overwrites []string) error {
 	case o.app.CanAsk():
 		return diag.Errorf(diag.Origin{}, unchanged)
 	}
-	var findings diag.List
-	for _, sentence := range overwrites {
-		findings.Add(diag.Errorf(diag.Origin{}, "%s", strings.TrimSuffix(sentence, ".")).Under("owner", "").
-			Fix("check --env and the namespace; diff shows what would change, and --yes overwrites it"))
-	}
-	return o.fail(findings, unchanged)
+	const fix = "check --env and the namespace; diff shows what would change, and --yes overwrites it"
+	return o.fail(cluster.Refuse(overwrites, fix), unchanged)
 }

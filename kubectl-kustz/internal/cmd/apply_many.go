@@ -13,11 +13,7 @@ import (
 const unchanged = "nothing was changed"
 
 func (o *applyOptions) runMany(ctx context.Context) error {
-	s, err := o.selection()
-	if err != nil {
-		return err
-	}
-	apps, err := o.builtAll(ctx, s)
+	s, apps, err := o.builtAll(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package cmd
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,15 +13,16 @@ import (
 	"kustz-valtrace/shared/lists"
 )
 
-func startingWith(prefix string, words []string) []string {
-	slices.Sort(words)
-	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !strings.HasPrefix(word, prefix) })
+// offer completes with those of the words that start as the typed one does.
+func offer(typed string, words []string) ([]string, cobra.ShellCompDirective) {
+	fits := func(word string) bool { return strings.HasPrefix(word, typed) }
+	return lists.Filter(lists.Unique(words), fits), cobra.ShellCompDirectiveNoFileComp
 }
 
 func (c *config) completeEnv(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	files := workspaceOf(c.app)
 	envs := monorepo.Gather(files, c.scope()).Environments(files)
-	return startingWith(typed, envs), cobra.ShellCompDirectiveNoFileComp
+	return offer(typed, envs)
 }
 
 // completeRoot offers the folders of the apps, and those above them. Outside the current folder the shell takes over.
@@ -33,10 +33,10 @@ func (c *config) completeRoot(_ *cobra.Command, _ []string, typed string) ([]str
 			folders = append(folders, dir)
 		}
 	}
-	if folders = startingWith(typed, folders); len(folders) == 0 {
-		return nil, cobra.ShellCompDirectiveFilterDirs
+	if offered, directive := offer(typed, folders); offered != nil {
+		return offered, directive
 	}
-	return folders, cobra.ShellCompDirectiveNoFileComp
+	return nil, cobra.ShellCompDirectiveFilterDirs
 }
 
 // completeSet offers the format's fields, and the app's own variables, labels and named entries.
@@ -47,15 +47,13 @@ func (c *config) completeSet(cmd *cobra.Command, _ []string, typed string) ([]st
 			keys = append(keys, key.Key.Key)
 		}
 	}
-	for i := range keys {
-		keys[i] += "="
-	}
-	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+	offered, directive := offer(typed, lists.Map(keys, func(key string) string { return key + "=" }))
+	return offered, directive | cobra.ShellCompDirectiveNoSpace
 }
 
 func (c *config) completeKey(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	keys := lists.Map(c.tracedKeys(cmd.Context()), func(key trace.Key) string { return key.Key.Key })
-	return startingWith(typed, keys), cobra.ShellCompDirectiveNoFileComp
+	return offer(typed, keys)
 }
 
 // tracedKeys is empty for an app with errors, which a completion has no place to show.

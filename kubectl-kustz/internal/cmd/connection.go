@@ -37,7 +37,7 @@ func addConnection(app *cli.App, cmd *cobra.Command) connection {
 	cmd.Long += "\n\nIt takes all the connection flags that kubectl options lists."
 	cli.Complete(cmd, "context", func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		config, _ := c.flags.ToRawKubeConfigLoader().RawConfig() // a broken one has no contexts to offer
-		return startingWith(typed, slices.Collect(maps.Keys(config.Contexts))), cobra.ShellCompDirectiveNoFileComp
+		return offer(typed, slices.Collect(maps.Keys(config.Contexts)))
 	})
 	return c
 }

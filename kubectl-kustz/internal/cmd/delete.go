@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -80,10 +81,7 @@ func (o *deleteOptions) run(ctx context.Context, args []string) error {
 	report, err := deletion.Run(ctx)
 	stop()
 	printErr := cli.Print(o.app, o.format, report)
-	if err != nil {
-		return o.fail(err, "the delete stopped midway; the same command will finish it")
-	}
-	return printErr
+	return cmp.Or(o.fail(err, "the delete stopped midway; the same command will finish it"), printErr)
 }
 
 func (o *deleteOptions) confirm(app cluster.Installation, deletion *cluster.Deletion) error {

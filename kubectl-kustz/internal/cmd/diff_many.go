@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/feature/basediff"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workspace"
 )
@@ -87,63 +88,56 @@ func (o *diffOptions) runBase(ctx context.Context, named bool) error {
 }
 
 func (o *diffOptions) runMany(ctx context.Context) error {
-	s, err := o.selection()
-	if err != nil {
-		return err
-	}
 	compareMany := o.manyWithCluster
 	if o.against != "" {
 		compareMany = o.manyWithEnvironment
 	}
-	compared, findings, err := compareMany(ctx, s)
+	report, findings, err := compareMany(ctx)
 	if err != nil {
 		return err
 	}
-	report := monorepo.DiffReport{Apps: compared, Skipped: s.Skipped, Brief: o.brief}
+	report.Brief = o.brief
 	err = cli.Print(o.app, o.format, report)
 	state := "the comparison is not complete"
 	if failed := report.Failed(); failed != nil {
 		state = "these apps were not compared: " + strings.Join(failed, ", ")
 	}
-	return cli.Verdict(cmp.Or(err, o.warnOrStop(append(s.Findings, findings...), state)), !report.Differs())
+	return cli.Verdict(cmp.Or(err, o.warnOrStop(findings, state)), !report.Differs())
 }
 
-func (o *diffOptions) manyWithEnvironment(
-	ctx context.Context, s *monorepo.Selection,
-) ([]monorepo.Compared, diag.List, error) {
-	if err := s.Require(workspaceOf(o.app), o.against); err != nil {
-		return nil, nil, err
+func (o *diffOptions) manyWithEnvironment(ctx context.Context) (r monorepo.DiffReport, _ diag.List, _ error) {
+	s, err := o.selection()
+	if err == nil {
+		err = s.Require(workspaceOf(o.app), o.against)
 	}
-	targets := slices.Clone(s.Targets)
-	for _, target := range s.Targets {
-		targets = append(targets, s.Target(target.Config, o.against))
-	}
-	both, err := o.loadAll(ctx, targets)
 	if err != nil {
-		return nil, nil, err
+		return r, nil, err
+	}
+	others := lists.Map(s.Targets, func(t monorepo.Target) monorepo.Target { return s.Target(t.Config, o.against) })
+	both, err := o.loadAll(ctx, slices.Concat(s.Targets, others))
+	if err != nil {
+		return r, nil, err
 	}
 	defer o.app.Progress("Building")()
 	compared, err := monorepo.DiffEnvironments(ctx, both[len(s.Targets):], both[:len(s.Targets)])
-	return compared, both.Findings(), err
+	return monorepo.DiffReport{Apps: compared, Skipped: s.Skipped}, append(s.Findings, both.Findings()...), err
 }
 
-func (o *diffOptions) manyWithCluster(
-	ctx context.Context, s *monorepo.Selection,
-) ([]monorepo.Compared, diag.List, error) {
-	apps, err := o.builtAll(ctx, s)
+func (o *diffOptions) manyWithCluster(ctx context.Context) (r monorepo.DiffReport, _ diag.List, _ error) {
+	s, apps, err := o.builtAll(ctx)
 	if err != nil {
-		return nil, nil, err
+		return r, nil, err
 	}
 	client, err := o.connection.connect(apps.Specs()...)
 	if err != nil {
-		return nil, nil, err
+		return r, nil, err
 	}
 	conflicts := append(apps.Conflicts(client.Namespace), s.Link(apps)...)
 	defer o.app.Progress("Asking the cluster")()
 	plans, err := monorepo.Plan(ctx, client, apps, o.plan)
 	if err != nil {
-		return nil, nil, err
+		return r, nil, err
 	}
-	compared := plans.Diff()
-	return compared, slices.Concat(apps.Findings(), conflicts, client.Warnings()), nil
+	r = monorepo.DiffReport{Apps: plans.Diff(), Skipped: s.Skipped}
+	return r, slices.Concat(s.Findings, apps.Findings(), conflicts, client.Warnings()), nil
 }

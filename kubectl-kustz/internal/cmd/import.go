@@ -119,5 +119,5 @@ func (o *importOptions) completeWorkload(
 			}
 		}
 	}
-	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
+	return offer(typed, names)
 }

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 // installed is the argument and the flags that say which deployed app a command is about.
@@ -122,9 +123,7 @@ func (i *installed) completeApp(cmd *cobra.Command, args []string, typed string)
 		ctx, cancel := context.WithTimeout(cmd.Context(), cli.CompletionTime)
 		defer cancel()
 		all, _ := client.Installations(ctx, client.Namespace) // a completion has no place for an error
-		for _, installation := range all {
-			names = append(names, installation.String())
-		}
+		names = lists.Map(all, cluster.Installation.String)
 	}
-	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
+	return offer(typed, names)
 }

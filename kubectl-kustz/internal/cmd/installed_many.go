@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 
 	"kustz-valtrace/internal/cli"
@@ -83,8 +84,5 @@ func (o *deleteOptions) runMany(ctx context.Context, args []string) error {
 	stop()
 	report.Skipped = d.skipped
 	printErr := cli.Print(o.app, o.format, report)
-	if err != nil {
-		return o.fail(err, "the delete stopped midway; the same command will finish it")
-	}
-	return printErr
+	return cmp.Or(o.fail(err, "the delete stopped midway; the same command will finish it"), printErr)
 }

@@ -13,11 +13,7 @@ import (
 // This file has the commands that need no cluster, as they run with -R or --all-envs.
 
 func (c *config) validateMany(ctx context.Context, format cli.Format) error {
-	s, err := c.selection()
-	if err != nil {
-		return err
-	}
-	apps, err := c.loadAll(ctx, s.Targets)
+	s, apps, err := c.loadSelected(ctx)
 	if err != nil {
 		return err
 	}
@@ -31,11 +27,7 @@ func (c *config) validateMany(ctx context.Context, format cli.Format) error {
 }
 
 func (c *config) buildMany(ctx context.Context) error {
-	s, err := c.selection()
-	if err != nil {
-		return err
-	}
-	apps, err := c.builtAll(ctx, s)
+	s, apps, err := c.builtAll(ctx)
 	if err != nil {
 		return err
 	}

@@ -53,10 +53,8 @@ func (o *promoteOptions) run(ctx context.Context) error {
 	stop := o.app.Progress("Reading the apps")
 	promotion, err := promote.Plan(ctx, s, o.from, workspaceOf(o.app), &o.app.Secrets)
 	stop()
-	if findings := slices.Concat(s.Findings, diag.From(err)); findings != nil {
-		if err := o.warnOrStop(findings, "no file was changed"); err != nil {
-			return err
-		}
+	if err := o.warnOrStop(slices.Concat(s.Findings, diag.From(err)), "no file was changed"); err != nil {
+		return err
 	}
 	if !o.dryRun {
 		o.app.Finish(func() { err = atomicfile.WriteContext(ctx, promotion.Files...) })

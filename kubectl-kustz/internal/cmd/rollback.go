@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -86,20 +85,13 @@ func (o *rollbackOptions) run(ctx context.Context, args []string) error {
 	err = restore(ctx, plan, &report, o.force)
 	o.app.Warn(client.Warnings()...)
 	printErr := cli.Print(o.app, o.format, report)
-	if err != nil {
-		return o.fail(err, "the rollback is not complete; the same command will go on with it")
-	}
-	return printErr
+	return cmp.Or(o.fail(err, "the rollback is not complete; the same command will go on with it"), printErr)
 }
 
 // checkRollback lets no --yes overwrite what others have made, since every script needs that flag.
 func checkRollback(ctx context.Context, plan *cluster.Plan, force bool) error {
-	findings := diag.From(plan.Check(ctx, force))
-	for _, sentence := range plan.Overwrites() {
-		findings.Add(diag.Errorf(diag.Origin{}, "%s", strings.TrimSuffix(sentence, ".")).Under("owner", "").
-			Fix("check the environment and the namespace; rollback --take-ownership overwrites it"))
-	}
-	return findings.Err()
+	const fix = "check the environment and the namespace; rollback --take-ownership overwrites it"
+	return append(diag.From(plan.Check(ctx, force)), cluster.Refuse(plan.Overwrites(), fix)...).Err()
 }
 
 func (o *rollbackOptions) confirm(app cluster.Installation, plan *cluster.Plan, preview release.Rollback) error {

@@ -63,13 +63,22 @@ func (c *config) loadAll(ctx context.Context, targets []monorepo.Target) (monore
 }
 
 // builtAll builds the selected apps. What is wrong with one is among its findings.
-func (c *config) builtAll(ctx context.Context, s *monorepo.Selection) (monorepo.Apps, error) {
-	apps, err := c.loadAll(ctx, s.Targets)
+func (c *config) builtAll(ctx context.Context) (*monorepo.Selection, monorepo.Apps, error) {
+	s, apps, err := c.loadSelected(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer c.app.Progress("Building")()
-	return apps, apps.Each(ctx, func(_ int, app *monorepo.App) error { return app.Build(ctx) })
+	return s, apps, apps.Each(ctx, func(_ int, app *monorepo.App) error { return app.Build(ctx) })
+}
+
+func (c *config) loadSelected(ctx context.Context) (*monorepo.Selection, monorepo.Apps, error) {
+	s, err := c.selection()
+	if err != nil {
+		return nil, nil, err
+	}
+	apps, err := c.loadAll(ctx, s.Targets)
+	return s, apps, err
 }
 
 // warnOrStop prints findings. If one is an error, it returns the state of things, to be the last line that is printed.
@@ -82,7 +91,11 @@ func (c *config) warnOrStop(findings diag.List, state string) error {
 }
 
 // fail prints the causes itself, so that the state of the cluster is the last thing that the user reads.
+// Without any it returns nil.
 func (c *config) fail(causes error, state string) error {
+	if causes == nil {
+		return nil
+	}
 	c.app.Warn(diag.From(causes)...)
 	return diag.Errorf(diag.Origin{}, "%s", state)
 }

@@ -15,10 +15,14 @@ import (
 
 // WithRetries repeats a request for about three seconds while the server is in passing trouble.
 // Every request of ours is safe to repeat.
-func WithRetries(ctx context.Context, request func() error) (err error) {
+func WithRetries(ctx context.Context, request func() error) error {
 	backoff := wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.1, Steps: 5}
+	return repeat(backoff, func(err error) bool { return ctx.Err() == nil && Transient(err) }, request)
+}
+
+func repeat(backoff wait.Backoff, mayPass func(error) bool, request func() error) (err error) {
 	// OnError can return nil for an error that wraps a timeout, so err is kept here.
-	_ = retry.OnError(backoff, func(err error) bool { return ctx.Err() == nil && Transient(err) }, func() error {
+	_ = retry.OnError(backoff, mayPass, func() error {
 		err = request()
 		return err
 	})
@@ -35,14 +39,10 @@ func Retried[T any](ctx context.Context, request func() (T, error)) (result T, e
 }
 
 // RetryOnConflict reads and writes again when someone else has written in between.
-func RetryOnConflict(update func() error) (err error) {
+func RetryOnConflict(update func() error) error {
 	backoff := wait.Backoff{Duration: 10 * time.Millisecond, Factor: 1.5, Jitter: 1, Steps: 10}
 	overtaken := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	_ = retry.OnError(backoff, overtaken, func() error { // err is kept for the same reason
-		err = update()
-		return err
-	})
-	return err
+	return repeat(backoff, overtaken, update)
 }
 
 // Transient reports whether the same request may well succeed in a moment.

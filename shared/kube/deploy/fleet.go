@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Sides is one app in the base and today. A side that does not have it is nil.
@@ -298,11 +299,7 @@ func (a *App) madeFrom() []Input {
 
 // input returns nil for an object that the app, which may be nil, is not made from.
 func (a *App) input(id manifest.ID) manifest.Object {
-	all := a.madeFrom()
-	if i := slices.IndexFunc(all, func(input Input) bool { return input.Object.ID() == id }); i >= 0 {
-		return all[i].Object
-	}
-	return nil
+	return lists.Find(a.madeFrom(), func(input Input) bool { return input.Object.ID() == id }).Object
 }
 
 // Reidentify tears a release down if a part of its identity changes.

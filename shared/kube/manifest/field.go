@@ -3,12 +3,12 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -127,7 +127,7 @@ func (p part) parts() []part {
 	}
 	switch value := p.value.(type) {
 	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
+		for _, name := range lists.Keys(value) {
 			add(Step{Name: name, Index: -1}, value[name])
 		}
 	case []any:

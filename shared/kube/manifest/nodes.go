@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"strings"
 
 	"kustz-valtrace/shared/values"
@@ -16,6 +17,9 @@ func (s Step) In(node *values.Node) *values.Node {
 	}
 	return nil
 }
+
+// NodeName is ItemName for an item that has its origins. It may be nil.
+func NodeName(item *values.Node) string { return cmp.Or(item.TextAt("mountPath"), item.TextAt("name")) }
 
 // NodeIn is In for an object that has its origins.
 func (f Field) NodeIn(node *values.Node) *values.Node {

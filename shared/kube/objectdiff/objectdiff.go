@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
@@ -79,13 +80,7 @@ func Same(object manifest.Object, causes []manifest.Cause) Object {
 
 // Count is the number of objects with one kind of change.
 func Count(objects []Object, change values.ChangeKind) int {
-	n := 0
-	for _, object := range objects {
-		if object.Change == change {
-			n++
-		}
-	}
-	return n
+	return lists.Count(objects, func(object Object) bool { return object.Change == change })
 }
 
 func compare(pair manifest.Pair, causesOf CauseFinder) Object {

@@ -1,9 +1,9 @@
 package objectdiff
 
 import (
-	"regexp"
 	"unicode/utf8"
 
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 )
@@ -40,8 +40,6 @@ func Print(p *output.Page, objects []Object, brief bool) {
 	}
 }
 
-var podSpec = regexp.MustCompile(`^(?:spec\.jobTemplate\.)?spec\.template\.spec\.`)
-
 func (f Field) print(p *output.Page) {
 	causes := f.causeCells()
 	name := f.Display.Name
@@ -50,7 +48,7 @@ func (f Field) print(p *output.Page) {
 		width += utf8.RuneCountInString(cell.Text)
 	}
 	if p.Width() > 0 && width > p.Width() {
-		name = podSpec.ReplaceAllString(name, "…")
+		name = manifest.ShortField(name)
 	}
 	p.Line(append([]output.Cell{{Text: "  " + name}}, causes...)...)
 

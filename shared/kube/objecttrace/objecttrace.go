@@ -110,14 +110,11 @@ func walk(node *values.Node, at manifest.Field, visit func(manifest.Field, *valu
 	for _, name := range node.Names() {
 		walk(node.Fields[name], at.Key(name), visit)
 	}
-	names, uses := make([]string, len(node.Items)), map[string]bool{}
-	for i, item := range node.Items {
-		names[i] = cmp.Or(item.TextAt("mountPath"), item.TextAt("name"))
-		uses[names[i]] = true
-	}
+	names := lists.Map(node.Items, manifest.NodeName)
+	areDistinct := len(lists.Unique(names)) == len(names)
 	for i, item := range node.Items {
 		step := manifest.Step{Index: i}
-		if len(uses) == len(names) {
+		if areDistinct {
 			step.Name = names[i]
 		}
 		walk(item, append(slices.Clip(at), step), visit)
@@ -125,11 +122,8 @@ func walk(node *values.Node, at manifest.Field, visit func(manifest.Field, *valu
 }
 
 func keyOf(object string, field manifest.Field) values.Path {
-	key := values.Path{object}
-	for _, step := range field {
-		key = append(key, cmp.Or(step.Name, strconv.Itoa(step.Index)))
-	}
-	return key
+	name := func(step manifest.Step) string { return cmp.Or(step.Name, strconv.Itoa(step.Index)) }
+	return values.Path{object}.Child(lists.Map(field, name)...)
 }
 
 // around returns an object of this kind that holds only one value. Each list on the way has one item.

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // ChangesConfig reports whether the data of a ConfigMap or a Secret changes, and its name does not.
@@ -28,7 +29,7 @@ func FindStaleConfig(change Change, cluster []manifest.Pair) diag.List {
 		if keys == nil {
 			continue
 		}
-		var stale, fields []string
+		var stale []string
 		for _, workload := range cluster {
 			read := manifest.ReadAtStart(workload.To)[config.To.ID()]
 			isRead := func(key string) bool { return slices.Contains(read, key) || slices.Contains(read, "*") }
@@ -36,15 +37,12 @@ func FindStaleConfig(change Change, cluster []manifest.Pair) diag.List {
 				stale = append(stale, workload.To.ID().String())
 			}
 		}
-		for _, key := range keys {
-			fields = append(fields, manifest.Field{}.Key("data").Key(key).String())
-		}
+		fields := lists.Map(keys, func(key string) string { return manifest.Field{}.Key("data", key).String() })
 		if stale != nil {
-			slices.Sort(stale)
 			f.report(risk{
 				rule: StaleConfig, severity: diag.Warning,
 				message: fmt.Sprintf("under Argo CD or Flux, the pods of %s keep the old values of %s",
-					strings.Join(slices.Compact(stale), ", "), config.To.ID()),
+					strings.Join(lists.Unique(stale), ", "), config.To.ID()),
 				fix: "generate it with generatorOptions.hashSuffix: true, so that a change restarts them",
 			}, f.causes(config.To, fields...))
 		}

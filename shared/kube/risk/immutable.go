@@ -35,10 +35,7 @@ func (f *finder) immutableFields(pair manifest.Pair, changes []manifest.FieldCha
 			f.recreation(pair, r.changes)
 			return false
 		}
-		var names []string
-		for _, change := range r.changes {
-			names = append(names, change.Path().Named())
-		}
+		names := lists.Map(r.changes, func(change manifest.FieldChange) string { return change.Path().Named() })
 		found := risk{rule: ImmutableField, severity: diag.Error}
 		found.fix = cmp.Or(r.fix, "keep the old value, or "+remedy(pair.To))
 		found.message = fmt.Sprintf("%s: the API server will refuse to change %s", pair.To.ID(), few(names, ", "))
@@ -146,11 +143,8 @@ func without(changes []manifest.FieldChange, fields *regexp.Regexp) []manifest.F
 
 // storedVersionRefusal finds a definition that drops the version in which its objects are stored.
 func storedVersionRefusal(changes []manifest.FieldChange) refusal {
-	var r refusal
-	for _, change := range below(changes, "spec.versions") {
-		if version, _ := change.From.(map[string]any); change.Change == values.Removed && version["storage"] == true {
-			r.changes = append(r.changes, change)
-		}
-	}
-	return r
+	return refusal{changes: lists.Filter(below(changes, "spec.versions"), func(change manifest.FieldChange) bool {
+		version, _ := change.From.(map[string]any)
+		return change.Change == values.Removed && version["storage"] == true
+	})}
 }

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -18,11 +19,9 @@ func (f *finder) restart(pair manifest.Pair, changes []manifest.FieldChange) {
 	if !keepsPodsRunning(workload) || waits || len(changes) == 0 || hasNoPods(pair.From) || hasNoPods(workload) {
 		return
 	}
-	var names []string
-	for _, change := range changes {
-		name := strings.TrimPrefix(change.Path().Named(), "spec.template.")
-		names = append(names, strings.TrimPrefix(name, "spec."))
-	}
+	names := lists.Map(changes, func(change manifest.FieldChange) string {
+		return strings.TrimPrefix(strings.TrimPrefix(change.Path().Named(), "spec.template."), "spec.")
+	})
 	how := rollsOut
 	if workload.Text("spec", "strategy", "type") == "Recreate" {
 		how = "stops all its pods before it starts new ones"

@@ -3,12 +3,12 @@ package risk
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 const rbacGroup = "rbac.authorization.k8s.io"
@@ -27,16 +27,8 @@ type grant struct {
 
 // permissions compares what each subject may do, so a rule that moves from one role to another is no risk.
 func (f *finder) permissions() {
-	var from, to []manifest.Object
-	for _, pair := range f.Pairs {
-		if pair.From.ID().Group == rbacGroup {
-			from = append(from, pair.From)
-		}
-		if pair.To.ID().Group == rbacGroup {
-			to = append(to, pair.To)
-		}
-	}
-	before, after := grantsOf(from), grantsOf(to)
+	before := grantsOf(lists.Map(f.Pairs, func(pair manifest.Pair) manifest.Object { return pair.From }))
+	after := grantsOf(lists.Map(f.Pairs, func(pair manifest.Pair) manifest.Object { return pair.To }))
 	for _, g := range after {
 		held := heldBefore(g, before, after)
 		found := risk{rule: RBACWidened, severity: diag.Warning, fix: "check that this access is needed"}
@@ -58,6 +50,7 @@ func (f *finder) permissions() {
 }
 
 func grantsOf(objects []manifest.Object) []grant {
+	objects = lists.Filter(objects, func(object manifest.Object) bool { return object.ID().Group == rbacGroup })
 	var grants []grant
 	bound := map[manifest.ID]bool{}
 	for _, binding := range objects {
@@ -97,15 +90,11 @@ func heldBefore(g grant, before, after []grant) []grant {
 	}
 	isAccount := func(subject string) bool { return strings.HasPrefix(subject, "ServiceAccount/") }
 	isNewAccount := isAccount(g.subject) && !holds(before, g.subject)
-	var held []grant
-	for _, old := range before {
+	return lists.Filter(before, func(old grant) bool {
 		renamed := isNewAccount && isAccount(old.subject) && !holds(after, old.subject)
 		sameHolder := old.subject == g.subject || renamed || g.subject == "" && old.role == g.role
-		if sameHolder && (old.everywhere || !g.everywhere && sameNamespace(old.namespace, g.namespace)) {
-			held = append(held, old)
-		}
-	}
-	return held
+		return sameHolder && (old.everywhere || !g.everywhere && sameNamespace(old.namespace, g.namespace))
+	})
 }
 
 // permission is one verb on one resource or URL. name is "" for all objects of the resource.
@@ -113,10 +102,7 @@ type permission struct{ verb, group, resource, name, url string }
 
 // newPermissions spells what a role allows and the held grants do not, as "get, list secrets". The gravest come first.
 func newPermissions(role manifest.Object, held []grant) []string {
-	var old []manifest.Object
-	for _, g := range held {
-		old = append(old, g.definition.Items("rules")...)
-	}
+	old := lists.FlatMap(held, func(g grant) []manifest.Object { return g.definition.Items("rules") })
 	verbs := map[string][]string{}
 	for _, rule := range role.Items("rules") {
 		for _, p := range permissionsOf(rule) {
@@ -126,7 +112,7 @@ func newPermissions(role manifest.Object, held []grant) []string {
 		}
 	}
 	var grave, others []string
-	for _, target := range slices.Sorted(maps.Keys(verbs)) {
+	for _, target := range lists.Keys(verbs) {
 		text := strings.Join(verbs[target], ", ") + " " + target
 		escalates := target == "secrets" || target == "pods/exec" || strings.HasSuffix(target, rbacGroup)
 		if escalates || strings.Contains(text, "*") {
@@ -171,10 +157,10 @@ func (p permission) target() string {
 }
 
 func (p permission) allowedBy(rule manifest.Object) bool {
-	lists := func(field, value string) bool {
+	has := func(field, value string) bool {
 		return slices.ContainsFunc(rule.Texts(field), func(entry string) bool { return entry == value || entry == "*" })
 	}
-	if !lists("verbs", p.verb) {
+	if !has("verbs", p.verb) {
 		return false
 	}
 	if p.url != "" {
@@ -185,7 +171,7 @@ func (p permission) allowedBy(rule manifest.Object) bool {
 	}
 	_, subresource, _ := strings.Cut(p.resource, "/")
 	names := rule.Texts("resourceNames")
-	return lists("apiGroups", p.group) &&
-		(lists("resources", p.resource) || subresource != "" && lists("resources", "*/"+subresource)) &&
+	return has("apiGroups", p.group) &&
+		(has("resources", p.resource) || subresource != "" && has("resources", "*/"+subresource)) &&
 		(len(names) == 0 || slices.Contains(names, p.name))
 }

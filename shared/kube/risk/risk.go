@@ -157,7 +157,9 @@ func (f *finder) causes(object manifest.Object, fields ...string) []manifest.Cau
 	}
 	var causes []manifest.Cause
 	for _, changed := range f.Objects[i].Fields {
-		overlaps := func(field string) bool { return within(changed.Field, field) || within(field, changed.Field) }
+		overlaps := func(field string) bool {
+			return manifest.Within(changed.Field, field) || manifest.Within(field, changed.Field)
+		}
 		if slices.ContainsFunc(fields, overlaps) {
 			causes = append(causes, changed.Causes...)
 		}
@@ -166,12 +168,6 @@ func (f *finder) causes(object manifest.Object, fields ...string) []manifest.Cau
 		return f.Objects[i].Causes
 	}
 	return causes
-}
-
-// within reports whether a field is another one, or lies below it.
-func within(field, outer string) bool {
-	rest, ok := strings.CutPrefix(field, outer)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // sameObject is false for a pair that stands for a rename. A namespace that one side leaves out is the release's.

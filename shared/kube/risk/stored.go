@@ -103,7 +103,7 @@ func defaultOf(parent, name string) any {
 // below selects the changes at or below any of some fields.
 func below(changes []manifest.FieldChange, fields ...string) []manifest.FieldChange {
 	return slices.DeleteFunc(slices.Clone(changes), func(change manifest.FieldChange) bool {
-		return !slices.ContainsFunc(fields, func(field string) bool { return within(change.Field, field) })
+		return !slices.ContainsFunc(fields, func(field string) bool { return manifest.Within(change.Field, field) })
 	})
 }
 

@@ -2,7 +2,6 @@ package strict
 
 import (
 	"fmt"
-	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -65,7 +64,7 @@ func unknownField(at manifest.Field, name string, shape, outer *Shape) Problem {
 	problem := Problem{Kind: UnknownField, Field: at.Key(name), Known: shape.Names()}
 	problem.Nearest, _ = diag.Nearest(name, problem.Known)
 	if problem.Nearest == "" {
-		problem.Nearest = withSwappedLetters(name, problem.Known)
+		problem.Nearest = diag.Swapped(name, problem.Known...)
 	}
 	if problem.Nearest != "" {
 		return problem
@@ -83,17 +82,6 @@ func unknownField(at manifest.Field, name string, shape, outer *Shape) Problem {
 		problem.Belongs = places[0]
 	}
 	return problem
-}
-
-// withSwappedLetters finds the name that differs by two neighbouring letters, which is too far for a short word.
-func withSwappedLetters(name string, known []string) string {
-	for i := 1; i < len(name); i++ {
-		swapped := name[:i-1] + name[i:i+1] + name[i-1:i] + name[i+1:]
-		if slices.Contains(known, swapped) {
-			return swapped
-		}
-	}
-	return ""
 }
 
 // mapAround returns the nearest map that a field lies in.

@@ -2,12 +2,11 @@ package strict
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 	"reflect"
-	"slices"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Type is a sort of value, in the words of a message.
@@ -104,7 +103,7 @@ func (s *Shape) Names() []string {
 	if s == nil {
 		return nil
 	}
-	return slices.Sorted(maps.Keys(s.Fields))
+	return lists.Keys(s.Fields)
 }
 
 // Check returns the problems of a value that stands at this place. Their fields lead from that value.

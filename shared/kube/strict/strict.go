@@ -7,7 +7,6 @@ package strict
 import (
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Checker checks objects. It works out the shape of a kind when it first meets one, and is safe for concurrent use.
@@ -122,7 +122,7 @@ func (w *walker) checkItem(item any, shape, outer *Shape, at manifest.Field) {
 }
 
 func (w *walker) checkFields(fields map[string]any, shape, outer *Shape, at manifest.Field) {
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	for _, name := range lists.Keys(fields) {
 		inner := shape.Field(name)
 		if inner == nil {
 			w.problems = append(w.problems, unknownField(at, name, shape, outer))

@@ -59,7 +59,7 @@ func (r Report) Failures() diag.List {
 
 // Formats lists the values of --output.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "table", Print: Report.table}, output.JSONFormat[Report]()}
+	return output.OrJSON("table", Report.table)
 }
 
 func (r Report) table(p *output.Page) {

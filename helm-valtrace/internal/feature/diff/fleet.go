@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -96,11 +97,8 @@ func (q FleetQuestion) sumUp(ctx context.Context, job *session.Job, ref release.
 	defaults := deployed.Stored()
 	keys := q.apply(deployed.Keys(defaults, deployed.Rendered()))
 	one.Summary, one.Counts, one.MaybeReused = deployed.Summary(), release.CountStatuses(keys), defaults.Doubtful
-	for _, key := range keys {
-		if q.narrows() || q.WithKeys && key.Status != release.Default {
-			one.Keys = append(one.Keys, key)
-		}
-	}
+	isListed := func(key release.Key) bool { return q.narrows() || q.WithKeys && key.Status != release.Default }
+	one.Keys = append(one.Keys, lists.Filter(keys, isListed)...)
 	return one, nil
 }
 
@@ -126,7 +124,7 @@ type FleetRelease struct {
 
 // Formats lists the values of --output.
 func (FleetReport) Formats() []output.Format[FleetReport] {
-	return []output.Format[FleetReport]{{Name: "table", Print: FleetReport.table}, output.JSONFormat[FleetReport]()}
+	return output.OrJSON("table", FleetReport.table)
 }
 
 func (r FleetReport) table(p *output.Page) {

@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -79,11 +80,7 @@ type Constraint struct {
 
 // Stories tells the story of each key of a subject.
 func (s Subject) Stories(schemas *schema.Set) []Story {
-	stories := make([]Story, len(s.Keys))
-	for i, key := range s.Keys {
-		stories[i] = s.story(key, schemas)
-	}
-	return stories
+	return append([]Story{}, lists.Map(s.Keys, func(key values.Key) Story { return s.story(key, schemas) })...)
 }
 
 func (s Subject) story(key values.Key, schemas *schema.Set) Story {
@@ -92,11 +89,7 @@ func (s Subject) story(key values.Key, schemas *schema.Set) Story {
 		Key: key, Present: node != nil,
 		SeenBy: []View{}, Comment: []string{}, Schema: []Constraint{}, Affects: []probe.Effect{},
 	}
-	if node != nil {
-		for _, item := range node.Items {
-			story.Items = append(story.Items, Item{Value: item.Plain(), Origin: item.Origin})
-		}
-	}
+	story.Items = lists.Map(node.ItemsAt(), func(item *values.Node) Item { return Item{item.Plain(), item.Origin} })
 	s.addSteps(&story)
 	places := slices.DeleteFunc(s.trace.Reach(s.trace.Source(key.Path)), func(place values.Path) bool {
 		there := s.trace.Find(place)

@@ -25,13 +25,9 @@ type Acceptance struct {
 
 // AcceptableRules leaves out what makes Helm stop before it has applied anything.
 func AcceptableRules() []string {
-	names := []string{random.Rule}
-	for _, rule := range slices.Concat(Dangers(), risk.Rules(), review.Rules()) {
-		if rule.Name != schema.Rule && rule.Name != probe.RuleRender {
-			names = append(names, rule.Name)
-		}
-	}
-	return lists.Unique(names)
+	names := append(diag.RuleNames(Dangers(), risk.Rules(), review.Rules()), random.Rule)
+	stopsHelm := func(name string) bool { return name == schema.Rule || name == probe.RuleRender }
+	return slices.DeleteFunc(lists.Unique(names), stopsHelm)
 }
 
 // mark says on a finding by which flag it is accepted, if by any.

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -57,12 +58,10 @@ func (p *Plan) Dangers(
 }
 
 func (p *Plan) unreadLayers() diag.List {
-	var found diag.List
-	for _, note := range p.given.Unread {
-		found.Add(diag.Warnf(diag.Origin{}, "%s", note).Under(report.RuleNotChecked, "").
-			Fix("give the values in a form that can be read, such as -f secrets://FILE with the helm-secrets plugin"))
-	}
-	return found
+	return lists.Map(p.given.Unread, func(note string) *diag.Finding {
+		return diag.Warnf(diag.Origin{}, "%s", note).Under(report.RuleNotChecked, "").
+			Fix("give the values in a form that can be read, such as -f secrets://FILE with the helm-secrets plugin")
+	})
 }
 
 func spell(tree map[string]any, path values.Path, show func(values.Path, any) string) string {

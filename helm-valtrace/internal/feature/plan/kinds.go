@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 
 	"k8s.io/client-go/kubernetes/scheme"
@@ -12,17 +11,12 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
 )
 
 func objectsOf(rendered *engine.Pinned) []manifest.Object {
-	var objects []manifest.Object
-	for _, file := range slices.Sorted(maps.Keys(rendered.Files)) {
-		if !engine.IsNotes(file) {
-			parsed, _ := manifest.Parse([]byte(rendered.Files[file])) // the review reports what is not YAML
-			objects = append(objects, parsed...)
-		}
-	}
-	return objects
+	files := slices.DeleteFunc(lists.Keys(rendered.Files), engine.IsNotes)
+	return lists.FlatMap(files, func(file string) []manifest.Object { return manifest.ObjectsIn(rendered.Files[file]) })
 }
 
 // definitions returns what is in the crds folders. Helm installs that before it renders, and never upgrades it.

@@ -18,6 +18,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
@@ -59,7 +60,7 @@ func (p *Plan) Render(ctx context.Context, changes []release.Change, s Setting) 
 	in.Fate = deploy.Under(deploy.Helm, p.Mode != Install, true)
 	in.Fate.Old.Namespace, in.Fate.New.Namespace = s.Options.Namespace, s.Options.Namespace
 	if p.Mode != Install {
-		in.From, in.Changes = p.deployedSide(deployed, s.Options), reviewedValues(changes)
+		in.From, in.Changes = p.deployedSide(deployed, s.Options), lists.Map(changes, reviewed)
 	}
 	o := &Outcome{PostRendered: isPostRendered(p.From, deployed)}
 	if o.App, err = review.Compare(ctx, in); err != nil {
@@ -95,12 +96,8 @@ func (p *Plan) deployedSide(deployed []manifest.Object, options engine.RenderOpt
 	}
 }
 
-func reviewedValues(changes []release.Change) []report.Value {
-	list := make([]report.Value, len(changes))
-	for i, change := range changes {
-		list[i] = report.Value{Change: change.Change, Cause: string(change.Cause), Origin: change.Origin}
-	}
-	return list
+func reviewed(change release.Change) report.Value {
+	return report.Value{Change: change.Change, Cause: string(change.Cause), Origin: change.Origin}
 }
 
 // isOverridden spots a line that loses to a later one. A release stores only the winners, so it always looks new.

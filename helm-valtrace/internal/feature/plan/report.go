@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/review"
 )
@@ -48,7 +49,7 @@ func (r Report) Reaches(least diag.Severity) bool {
 
 // Formats lists the values of --output.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "text", Print: Report.text}, output.JSONFormat[Report]()}
+	return output.OrJSON("text", Report.text)
 }
 
 func (r Report) text(p *output.Page) {
@@ -59,14 +60,9 @@ func (r Report) text(p *output.Page) {
 	// A new chart changes hundreds of defaults. On a terminal they show only with the fields that they reach.
 	changes, folded := r.Changes, []review.Value(nil)
 	if p.Width() > 0 && !r.All && !r.Failed {
-		changes = nil
-		for _, change := range r.Changes {
-			if change.Cause == release.ByDefault {
-				folded = append(folded, review.Value{Change: change.Change, Cause: review.ByDefault})
-			} else {
-				changes = append(changes, change)
-			}
-		}
+		var defaults []release.Change
+		defaults, changes = lists.Partition(changes, func(c release.Change) bool { return c.Cause == release.ByDefault })
+		folded = lists.Map(defaults, reviewed)
 	}
 	p.Blank()
 	review.PrintAccepted(p, r.Accepted)

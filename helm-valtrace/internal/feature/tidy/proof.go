@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -75,8 +76,8 @@ func (t *tidier) prepare(ctx context.Context) error {
 	}
 	t.layers = slices.DeleteFunc(t.layers, func(one layer.Layer) bool {
 		why := t.whyLeftAlone(one.File)
-		if note := one.File.Name + " is left as it is: " + why + "."; why != "" && !slices.Contains(t.notes, note) {
-			t.notes = append(t.notes, note)
+		if why != "" {
+			t.notes = lists.AppendNew(t.notes, one.File.Name+" is left as it is: "+why+".")
 		}
 		return why != ""
 	})

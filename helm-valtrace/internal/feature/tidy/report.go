@@ -21,7 +21,7 @@ type Report struct {
 
 // Formats lists the values of --output.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "diff", Print: Report.diff}, output.JSONFormat[Report]()}
+	return output.OrJSON("diff", Report.diff)
 }
 
 func (r Report) diff(p *output.Page) {

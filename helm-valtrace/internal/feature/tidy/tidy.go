@@ -14,6 +14,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -180,19 +181,19 @@ func (t *tidier) accept(ctx context.Context, entries []Entry, proof func(map[str
 		if !proof(t.without(group...)) {
 			return false
 		}
-		for _, entry := range group {
-			t.wanted[entry.node] = true
-		}
+		maps.Copy(t.wanted, nodesOf(group))
 		return true
 	}}.Run(ctx, entries)
+}
+
+func nodesOf(entries []Entry) map[*values.Node]bool {
+	return lists.Set(entries, func(entry Entry) *values.Node { return entry.node })
 }
 
 // without returns the files that change, less the entries and those taken before.
 func (t *tidier) without(entries ...Entry) map[string][]byte {
 	wanted := maps.Clone(t.wanted)
-	for _, entry := range entries {
-		wanted[entry.node] = true
-	}
+	maps.Copy(wanted, nodesOf(entries))
 	edited := map[string][]byte{}
 	for _, edit := range t.edits(wanted) {
 		edited[edit.File.Name] = edit.Data()

@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -76,5 +77,5 @@ func (v *View) ask(q query) (manifest.Object, error) {
 func (v *View) Notes() []string {
 	v.mutex.Lock()
 	defer v.mutex.Unlock()
-	return slices.Compact(slices.Sorted(slices.Values(v.notes)))
+	return lists.Unique(v.notes)
 }

@@ -8,11 +8,13 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // manager is one entry of an object's managedFields: a client, and the fields that it has set.
@@ -32,12 +34,8 @@ func managersOf(object manifest.Object) []manager {
 	entries := (&unstructured.Unstructured{Object: object}).GetManagedFields()
 	helmsMark := fieldpath.MakePathOrDie("metadata", "annotations", "meta.helm.sh/release-name")
 	var managers []manager
-	writesStatus := map[string]bool{}
-	for _, entry := range entries {
-		if entry.Subresource == "status" {
-			writesStatus[entry.Manager] = true
-		}
-	}
+	ofStatus := lists.Filter(entries, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "status" })
+	writesStatus := lists.Set(ofStatus, func(entry metav1.ManagedFieldsEntry) string { return entry.Manager })
 	for _, entry := range entries {
 		m := manager{name: entry.Manager, fields: fieldpath.NewSet()}
 		text, _ := json.Marshal(entry.FieldsV1) // the API server has written it with these libraries

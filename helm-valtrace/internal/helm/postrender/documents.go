@@ -25,7 +25,7 @@ func Split(text string) (documents []string) {
 
 // Documents cuts the files of a render, in the order of their names.
 func Documents(files map[string]string) (documents []engine.Manifest) {
-	for _, file := range slices.Sorted(maps.Keys(files)) {
+	for _, file := range lists.Keys(files) {
 		if !engine.IsNotes(file) {
 			for _, text := range Split(files[file]) {
 				documents = append(documents, engine.Manifest{File: file, Text: text})

@@ -88,7 +88,11 @@ func Run(ctx context.Context, after target.After, major int, documents []engine.
 			r.Objects = append(r.Objects, object)
 		}
 	}
-	for _, objects := range batches(after.Hooks, plain, hooks) {
+	batches := [][]Object{slices.Concat(plain, hooks)} // each goes through the steps together
+	if after.Hooks == target.HooksApart {
+		batches = [][]Object{plain, hooks}
+	}
+	for _, objects := range batches {
 		if err := r.through(ctx, after.Steps, objects); err != nil {
 			return nil, err
 		}
@@ -101,14 +105,6 @@ func isTest(hook string) bool {
 	return slices.ContainsFunc(strings.Split(hook, ","), func(event string) bool {
 		return slices.Contains([]string{"test", "test-success"}, strings.ToLower(strings.TrimSpace(event)))
 	})
-}
-
-// batches returns the objects that go through the steps together.
-func batches(policy target.Hooks, plain, hooks []Object) [][]Object {
-	if policy == target.HooksApart {
-		return [][]Object{plain, hooks}
-	}
-	return [][]Object{slices.Concat(plain, hooks)}
 }
 
 func (r *run) through(ctx context.Context, steps []target.Step, objects []Object) (err error) {

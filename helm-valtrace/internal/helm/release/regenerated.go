@@ -49,13 +49,9 @@ func (r *Release) secrets() (all []storedSecret) {
 	return all
 }
 
-func secretsIn(text string) (secrets []manifest.Object) {
-	for _, object := range manifest.OpenLists(manifest.ObjectsIn(text)) {
-		if id := object.ID(); id.IsConfig() && id.Kind == "Secret" {
-			secrets = append(secrets, object)
-		}
-	}
-	return secrets
+func secretsIn(text string) []manifest.Object {
+	isSecret := func(object manifest.Object) bool { return object.ID().IsConfig() && object.ID().Kind == "Secret" }
+	return lists.Filter(manifest.OpenLists(manifest.ObjectsIn(text)), isSecret)
 }
 
 // contentOf returns what a Secret holds under each key, decoded.

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -104,7 +105,7 @@ func (r *Release) stores(subchart values.Path) bool {
 }
 
 func (r *Release) storedAmong(subcharts []values.Path) []values.Path {
-	return slices.DeleteFunc(slices.Clone(subcharts), func(p values.Path) bool { return !r.stores(p) })
+	return lists.Filter(subcharts, r.stores)
 }
 
 // Unstored lists the subcharts that were on and whose own defaults the release does not hold.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -17,6 +18,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -230,12 +232,6 @@ func numberBounds(s *jsonschema.Schema) []string {
 }
 
 func choices(list []any) string {
-	words := make([]string, len(list))
-	for i, choice := range list {
-		words[i] = fmt.Sprint(choice)
-		if choice == "" {
-			words[i] = `""`
-		}
-	}
-	return strings.Join(words, ", ")
+	spell := func(choice any) string { return cmp.Or(fmt.Sprint(choice), `""`) }
+	return strings.Join(lists.Map(list, spell), ", ")
 }

@@ -7,7 +7,6 @@ package schema
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/fetch"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -162,10 +162,8 @@ func (s *Set) TakesEitherShape(chart *engine.Chart, path values.Path) bool {
 
 // Names lists the keys that a chart's schema declares in the map at path.
 func (s *Set) Names(chart *engine.Chart, path values.Path) []string {
-	var names []string
-	for _, part := range s.at(chart, path) {
-		names = slices.AppendSeq(names, maps.Keys(part.Properties))
-	}
+	declared := func(part *jsonschema.Schema) []string { return lists.Keys(part.Properties) }
+	names := lists.FlatMap(s.at(chart, path), declared)
 	slices.Sort(names)
 	return names
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -51,7 +50,7 @@ func (d *decoder) object(node *values.Node, known fields) {
 		field := node.Fields[name]
 		switch read := known[name]; {
 		case read == nil:
-			d.unknown(field, "field", name, slices.Sorted(maps.Keys(known)))
+			d.unknown(field, "field", name, lists.Keys(known))
 		case field.Kind != values.Null:
 			read(field)
 		}

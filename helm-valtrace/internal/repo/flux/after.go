@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -21,23 +22,18 @@ func (r *release) after() target.After {
 			after.Options = after.Options.WithField(action, policy)
 		}
 	}
-	for _, item := range spec.ItemsAt("postRenderers") {
-		if step := r.postRenderer(item); !step.Request.Overlay.IsLeaf() {
-			after.Steps = append(after.Steps, step)
-		}
-	}
-	if step := r.commonMetadata(spec.Find("commonMetadata")); !step.Request.Overlay.IsLeaf() {
-		after.Steps = append(after.Steps, step)
-	}
+	steps := lists.Map(spec.ItemsAt("postRenderers"), r.postRenderer)
+	steps = append(steps, r.commonMetadata(spec.Find("commonMetadata")))
+	after.Steps = lists.Filter(steps, func(step target.Step) bool { return !step.Request.Overlay.IsLeaf() })
 	return after
 }
 
 // postRenderer keeps the fields that the API has. The beta versions have two more kinds of patch.
 func (r *release) postRenderer(item *values.Node) target.Step {
-	lists := map[string][]*values.Node{}
+	fields := map[string][]*values.Node{}
 	add := func(name string, convert func(*values.Node) *values.Node) {
-		for _, entry := range item.ItemsAt("kustomize", name) {
-			lists[name] = append(lists[name], convert(entry))
+		if entries := item.ItemsAt("kustomize", name); len(entries) > 0 {
+			fields[name] = lists.Map(entries, convert)
 		}
 	}
 	add("patches", func(patch *values.Node) *values.Node { return provider.Only(patch, "patch", "target") })
@@ -48,7 +44,7 @@ func (r *release) postRenderer(item *values.Node) target.Step {
 		add("patchesStrategicMerge", kustomize.Inline)
 		add("patchesJson6902", provider.WithInlinePatch)
 	}
-	step := provider.NewStep(r.builder, ".", item.Origin, lists)
+	step := provider.NewStep(r.builder, ".", item.Origin, fields)
 	step.IsShared = item.Origin.Via == diag.ViaPatch && slices.ContainsFunc(r.builds, func(b *build) bool {
 		return slices.ContainsFunc(b.releases, func(other *object) bool {
 			isSame := func(own *values.Node) bool { return own.Origin == item.Origin }

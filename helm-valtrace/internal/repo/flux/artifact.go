@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -51,10 +52,10 @@ func (c *cluster) artifactOf(from *object, ref *values.Node) *artifact {
 
 func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
 	files, _ := r.FilesIn(root) // a build reports a folder that it cannot read
-	lists := slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != sourceignore.IgnoreFile })
-	slices.SortStableFunc(lists, func(a, b string) int { return len(a) - len(b) })
+	ignoreFiles := slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != sourceignore.IgnoreFile })
+	slices.SortStableFunc(ignoreFiles, func(a, b string) int { return len(a) - len(b) })
 	var written []rule
-	for _, name := range lists {
+	for _, name := range ignoreFiles {
 		if file, err := r.Workspace.Read(name); err == nil {
 			steps := strings.Split(workspace.Unpinned(name), "/")
 			written = append(written, readRules(file.Span(), steps[:len(steps)-1])...)
@@ -67,10 +68,7 @@ func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
 		own = append(own, sourceignore.DefaultPatterns(nil)...)
 	}
 	a := &artifact{whole: r.Workspace, revision: workspace.PinOf(root)}
-	for _, pattern := range own {
-		a.rules = append(a.rules, rule{Pattern: pattern})
-	}
-	a.rules = append(a.rules, written...)
+	a.rules = append(lists.Map(own, func(pattern gitignore.Pattern) rule { return rule{Pattern: pattern} }), written...)
 	a.Workspace = r.Workspace.Without(func(name string) bool {
 		isLeftOut, _ := a.decide(name, false)
 		return isLeftOut

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -156,15 +157,15 @@ func isWholeRelease(node *values.Node) bool {
 // advance takes the steps that have all that they need. A source or a variable may come from any other
 // Kustomization, so one is taken to be missing only when nothing else is left to do.
 func (c *cluster) advance(ctx context.Context) {
-	ready, blocked := partition(c.pending, c.hasSource)
-	complete, incomplete := partition(c.waiting, c.hasVariables)
+	ready, blocked := lists.Partition(c.pending, c.hasSource)
+	complete, incomplete := lists.Partition(c.waiting, c.hasVariables)
 	switch parent := slices.IndexFunc(incomplete, (*build).hasChildren); {
 	case len(ready)+len(complete) > 0:
 	case parent >= 0:
 		complete = []*build{incomplete[parent]}
 		incomplete = slices.Delete(incomplete, parent, parent+1)
 	case slices.ContainsFunc(blocked, (*build).isSet):
-		ready, blocked = partition(blocked, (*build).isSet)
+		ready, blocked = lists.Partition(blocked, (*build).isSet)
 	case len(blocked) > 0:
 		ready, blocked = blocked, nil
 	default:
@@ -184,17 +185,6 @@ func (c *cluster) advance(ctx context.Context) {
 	}
 }
 
-func partition(builds []*build, test func(*build) bool) (passed, failed []*build) {
-	for _, b := range builds {
-		if test(b) {
-			passed = append(passed, b)
-		} else {
-			failed = append(failed, b)
-		}
-	}
-	return passed, failed
-}
-
 func (b *build) hasChildren() bool {
 	return slices.ContainsFunc(b.result.Objects, func(o kustomize.Object) bool {
 		kind := o.TextAt("kind")
@@ -205,9 +195,8 @@ func (b *build) hasChildren() bool {
 // followedObjects are those that bear on another app. The others are substituted only when somebody asks for them.
 func (b *build) followedObjects() []kustomize.Object {
 	kinds := allKinds()
-	return slices.DeleteFunc(slices.Clone(b.result.Objects), func(o kustomize.Object) bool {
-		return !slices.Contains(kinds, provider.KindOf(o.Node))
-	})
+	isFollowed := func(o kustomize.Object) bool { return slices.Contains(kinds, provider.KindOf(o.Node)) }
+	return lists.Filter(b.result.Objects, isFollowed)
 }
 
 // applied takes an object through the steps that follow kustomize.

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -20,16 +21,21 @@ func (c *cluster) declared(o *object, tool deploy.Tool) *deploy.App {
 		Cluster: path.Join(
 			o.TextAt("spec", "kubeConfig", "secretRef", "name"), o.TextAt("spec", "kubeConfig", "configMapRef", "name")),
 	}
-	if isTrue(o.Find("spec"), "suspend") {
-		app.Suspended = o.reason("is suspended", "spec", "suspend")
-		app.Orphans = app.Suspended
-	}
+	app.Suspended = o.reasonIfTrue("is suspended", "spec", "suspend")
+	app.Orphans = app.Suspended
 	return app
 }
 
 // reason says something of an object, at one of its fields.
 func (o *object) reason(text string, field ...string) deploy.Reason {
 	return deploy.Reason{Text: o.ID().String() + " " + text, Origin: originOf(o.Node, field...)}
+}
+
+func (o *object) reasonIfTrue(text string, field ...string) deploy.Reason {
+	if !isTrue(o.Node, field...) {
+		return deploy.Reason{}
+	}
+	return o.reason(text, field...)
 }
 
 // deployment says how a build's objects are applied. The entry is taken to be pruned, as after flux bootstrap.
@@ -57,8 +63,8 @@ func (c *cluster) kustomizationDeployment(o *object) *deploy.App {
 	case "", "MirrorPrune":
 		app.Orphans = cmp.Or(app.Orphans, app.NoPrune)
 	}
-	if source := c.source(o, spec.Find("sourceRef")); source != nil && isTrue(source.Node, "spec", "suspend") {
-		app.Suspended = cmp.Or(app.Suspended, source.reason("is suspended", "spec", "suspend"))
+	if source := c.source(o, spec.Find("sourceRef")); source != nil {
+		app.Suspended = cmp.Or(app.Suspended, source.reasonIfTrue("is suspended", "spec", "suspend"))
 	}
 	for _, item := range spec.ItemsAt("dependsOn") {
 		namespace := cmp.Or(item.TextAt("namespace"), o.namespace())
@@ -125,30 +131,18 @@ func (r *release) releaseDeployment(name, namespace string) *deploy.App {
 		trait("name", name, "releaseName"),
 	}
 	app.ChartIsIdentity = o.TextAt("spec", "upgrade", "chartNameChangeStrategy") != "InPlaceUpdate"
-	if isTrue(o.Node, "spec", "upgrade", "preserveValues") {
-		app.KeepsValues = o.reason("has preserveValues", "spec", "upgrade", "preserveValues")
-	}
-	if isTrue(o.Node, "spec", "install", "disableHooks") {
-		app.NoInstallHooks = o.reason("has disableHooks", "spec", "install", "disableHooks")
-	}
-	if isTrue(o.Node, "spec", "upgrade", "disableHooks") {
-		app.NoUpgradeHooks = o.reason("has disableHooks", "spec", "upgrade", "disableHooks")
-	}
+	app.KeepsValues = o.reasonIfTrue("has preserveValues", "spec", "upgrade", "preserveValues")
+	app.NoInstallHooks = o.reasonIfTrue("has disableHooks", "spec", "install", "disableHooks")
+	app.NoUpgradeHooks = o.reasonIfTrue("has disableHooks", "spec", "upgrade", "disableHooks")
 	app.KeepsChart, app.RollsBack = r.keepsChart(), rollsBack(o.Find("spec", "upgrade", "remediation"))
 	app.Tests = testsOf(o.Find("spec", "test"))
 	return app
 }
 
 func testsOf(spec *values.Node) deploy.Tests {
-	tests := deploy.Tests{Enabled: isTrue(spec, "enable")}
-	for _, filter := range spec.ItemsAt("filters") {
-		if isTrue(filter, "exclude") {
-			tests.Except = append(tests.Except, filter.TextAt("name"))
-		} else {
-			tests.Only = append(tests.Only, filter.TextAt("name"))
-		}
-	}
-	return tests
+	except, only := lists.Partition(spec.ItemsAt("filters"), func(f *values.Node) bool { return isTrue(f, "exclude") })
+	name := func(filter *values.Node) string { return filter.TextAt("name") }
+	return deploy.Tests{Enabled: isTrue(spec, "enable"), Only: lists.Map(only, name), Except: lists.Map(except, name)}
 }
 
 // keepsChart follows source-controller, which by default packs a chart from files again only for a new version.

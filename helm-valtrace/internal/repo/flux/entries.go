@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -129,23 +130,16 @@ func (p *part) leads(other *part) bool {
 
 // clusterEntries finds the Kustomizations that no other leads to, and groups those that are applied together.
 func clusterEntries(parts []*part) (entries []*entry) {
-	heads := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool {
-		return !p.isHead()
-	})
+	heads := lists.Filter(parts, (*part).isHead)
 	free := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool {
 		return p.isComponent || slices.ContainsFunc(heads, func(head *part) bool { return head.leads(p) })
 	})
 	slices.SortStableFunc(free, func(a, b *part) int { return len(a.dir) - len(b.dir) })
-	for _, isHead := range []bool{true, false} {
-		for _, p := range free {
-			if p.isHead() != isHead {
-				continue
-			}
-			if i := slices.IndexFunc(entries, func(e *entry) bool { return e.takes(p) }); i >= 0 {
-				entries[i].parts = append(entries[i].parts, p)
-			} else if isHead {
-				entries = append(entries, &entry{dir: p.dir, parts: []*part{p}})
-			}
+	for _, p := range slices.Concat(lists.Partition(free, (*part).isHead)) {
+		if e := lists.Find(entries, func(e *entry) bool { return e.takes(p) }); e != nil {
+			e.parts = append(e.parts, p)
+		} else if p.isHead() {
+			entries = append(entries, &entry{dir: p.dir, parts: []*part{p}})
 		}
 	}
 	if len(entries) == 0 && len(heads) > 0 { // they lead to each other in a circle
@@ -168,12 +162,7 @@ func withoutStrays(entries []*entry) []*entry {
 		name, _, _ := strings.Cut(e.dir, "/")
 		return name
 	}
-	bootstrapped := map[string]bool{}
-	for _, e := range entries {
-		if first := e.parts[0]; first.covers(first) {
-			bootstrapped[top(e)] = true
-		}
-	}
+	bootstrapped := lists.Set(lists.Filter(entries, func(e *entry) bool { return e.parts[0].covers(e.parts[0]) }), top)
 	return slices.DeleteFunc(entries, func(e *entry) bool {
 		return len(bootstrapped) > 0 && !bootstrapped[top(e)] && !e.parts[0].isNamed
 	})
@@ -189,15 +178,8 @@ func (e *entry) takes(p *part) bool {
 		return false
 	}
 	// One cluster cannot hold a name twice.
-	for _, taken := range e.parts {
-		for _, k := range taken.kustomizations {
-			isTwin := func(other *values.Node) bool { return nameOf(other) == nameOf(k) }
-			if slices.ContainsFunc(p.kustomizations, isTwin) {
-				return false
-			}
-		}
-	}
-	return true
+	taken := lists.Set(lists.FlatMap(e.parts, func(own *part) []*values.Node { return own.kustomizations }), nameOf)
+	return !slices.ContainsFunc(p.kustomizations, func(k *values.Node) bool { return taken[nameOf(k)] })
 }
 
 // releaseEntries is for a place without Flux Kustomizations: each overlay stands alone, and the loose files together.

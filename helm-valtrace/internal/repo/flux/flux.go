@@ -11,6 +11,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
@@ -152,23 +154,14 @@ func withoutNested(clusters []*cluster) []*cluster {
 }
 
 // unreached names the releases that lie in the repository, and that no cluster deploys.
-func (r *repository) unreached(ctx context.Context, parts []*part, reached map[string]bool) (notes diag.List) {
-	var files []string
-	for _, p := range parts {
-		for _, name := range p.files {
-			if !reached[name] && r.Covers(name) {
-				files = append(files, name)
-			}
-		}
-	}
+func (r *repository) unreached(ctx context.Context, parts []*part, reached map[string]bool) diag.List {
+	files := lists.FlatMap(parts, func(p *part) []string { return p.files })
+	files = lists.Filter(files, func(name string) bool { return !reached[name] && r.Covers(name) })
 	releases, _ := r.DocumentsIn(ctx, files, releaseKind()) // a broken file that nothing reads harms nobody
-	for _, release := range releases {
-		if isWholeRelease(release) {
-			notes = append(notes, notFollowed(release.Origin, "no Kustomization leads to this HelmRelease").
-				Fix("name its file with --from to trace it alone"))
-		}
-	}
-	return notes
+	return lists.Map(lists.Filter(releases, isWholeRelease), func(release *values.Node) *diag.Finding {
+		return notFollowed(release.Origin, "no Kustomization leads to this HelmRelease").
+			Fix("name its file with --from to trace it alone")
+	})
 }
 
 func notFollowed(origin diag.Origin, format string, args ...any) *diag.Finding {

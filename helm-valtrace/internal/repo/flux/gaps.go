@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/values"
 )
@@ -135,8 +136,6 @@ func setGap(set *values.Node, providers []*object) target.Gap {
 			dirs = append(dirs, strings.TrimSpace(match[1]))
 		}
 	}
-	for _, dir := range dirs {
-		gap.Paths = append(gap.Paths, inSource(provider.GlobOf(dir)))
-	}
+	gap.Paths = lists.Map(dirs, func(dir string) string { return inSource(provider.GlobOf(dir)) })
 	return gap
 }

@@ -109,13 +109,12 @@ func overlayOf(spec *values.Node, dir string, a *artifact) *values.Node {
 		fields["patchesStrategicMerge"] = listOf(lists.Map(patches, asText))
 	}
 	if patches := spec.ItemsAt("patchesJson6902"); patches != nil {
-		fields["patchesJson6902"] = listOf(nil)
-		for _, patch := range patches {
+		fields["patchesJson6902"] = listOf(lists.Map(patches, func(patch *values.Node) *values.Node {
 			if operations := patch.Find("patch"); operations != nil {
-				patch = patch.With(values.Path{"patch"}, asText(operations))
+				return patch.With(values.Path{"patch"}, asText(operations))
 			}
-			fields["patchesJson6902"].Items = append(fields["patchesJson6902"].Items, patch)
-		}
+			return patch
+		}))
 	}
 	return &values.Node{Kind: values.Map, Fields: fields}
 }
@@ -136,10 +135,7 @@ func asText(node *values.Node) *values.Node {
 // way that has a kustomization.
 func (a *artifact) scan(dir string, files []string) []any {
 	resources, seen := []any{}, map[string]bool{}
-	for _, name := range files {
-		if !a.Exists(name) {
-			continue
-		}
+	for _, name := range lists.Filter(files, a.Exists) {
 		resource := name
 		for parent := path.Dir(name); parent != dir && parent != "."; parent = path.Dir(parent) {
 			if a.builder.FileIn(parent) != "" {

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -67,9 +68,7 @@ func (c *cluster) app(b *build, m *target.Manifests) target.Target {
 		Cluster: path.Join(c.entry.name, b.remote), Notes: b.inherited.notes, Secrets: b.inherited.secrets,
 	}
 	t.Deploy = c.deployment(b)
-	for _, o := range slices.Concat(b.providers, []*object{b.of}) {
-		t.DeclaredBy = append(t.DeclaredBy, c.declaration(o))
-	}
+	t.DeclaredBy = append(lists.Map(b.providers, c.declaration), c.declaration(b.of))
 	return pinned(t, b.pins)
 }
 
@@ -81,21 +80,15 @@ func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Targe
 	m.Build = func(context.Context) target.Built { return c.buildAll(b, matched) }
 	if b.isSet() {
 		m.Source, m.Path, m.Reads = target.FromOther, b.of.Origin.Source, []string{provider.Literal(b.of.Origin.Source)}
-		made := listOf(nil)
-		for _, object := range b.result.Objects {
-			made.Items = append(made.Items, object.Node)
-		}
+		made := listOf(lists.Map(b.result.Objects, func(object kustomize.Object) *values.Node { return object.Node }))
 		m.Settings = b.of.WithField("objects", made)
 		return c.app(b, m)
 	}
-	for _, component := range b.request.Overlay.ItemsAt("components") {
-		m.Reads = append(m.Reads, provider.Literal(path.Join(dir, component.Text)))
+	for _, item := range slices.Concat(b.request.Overlay.ItemsAt("components"), b.request.Overlay.ItemsAt("resources")) {
+		m.Reads = append(m.Reads, provider.Literal(path.Join(dir, item.Text)))
 	}
-	if resources := b.request.Overlay.Find("resources"); resources != nil {
+	if b.request.Overlay.Find("resources") != nil {
 		m.Source = target.FromDirectory
-		for _, resource := range resources.Items {
-			m.Reads = append(m.Reads, provider.Literal(path.Join(dir, resource.Text)))
-		}
 	}
 	leftOut := values.FromPlain(map[string]any{}, diag.Origin{})
 	for _, name := range b.leftOut {
@@ -160,8 +153,8 @@ func (c *cluster) buildAll(b *build, matched map[diag.Origin]bool) target.Built 
 	substitution.findings = slices.DeleteFunc(substitution.findings, func(f *diag.Finding) bool {
 		return c.reported[f.Origin]
 	})
-	built.Findings, built.Secrets = substitution.findings.Sorted(), unique(substitution.secrets)
-	built.Notes = unique(slices.Concat(built.Notes, substitution.notes))
+	built.Findings, built.Secrets = substitution.findings.Sorted(), lists.Unique(substitution.secrets)
+	built.Notes = lists.Unique(slices.Concat(built.Notes, substitution.notes))
 	built.Patches = slices.DeleteFunc(built.Patches, func(patch kustomize.Patch) bool {
 		return matched[patch.Origin] || patch.Kind == kindRelease
 	})

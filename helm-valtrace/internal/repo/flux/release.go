@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -147,11 +148,9 @@ func (c *cluster) target(o *object) target.Target {
 	r.declaredBy = append(r.declaredBy, c.declaration(o))
 	t.Cluster, t.DeclaredBy = path.Join(c.entry.name, o.build.remote), r.declaredBy
 	t.Deploy = r.releaseDeployment(t.Name, t.Namespace)
-	t.Notes, t.Secrets, t.Findings = unique(r.notes), unique(r.secrets), r.findings.Sorted()
+	t.Notes, t.Secrets, t.Findings = lists.Unique(r.notes), lists.Unique(r.secrets), r.findings.Sorted()
 	return pinned(t, slices.Concat(o.build.pins, r.pins))
 }
-
-func unique(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 // Helm's limit on a release's name, and the length of the hash with which Flux shortens a longer one.
 const maxName, hashLength = 53, 12

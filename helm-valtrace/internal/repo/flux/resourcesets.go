@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/flux/resourceset"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -51,7 +51,7 @@ func (c *cluster) providersOf(set *object) (providers []*object, err error) {
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range lists.Keys(names) {
 		o := c.objects.find(set, kindProvider, set.namespace(), name)
 		if o == nil {
 			err = cmp.Or(err, fmt.Errorf("its input provider %s is not in the repository", name))
@@ -98,7 +98,7 @@ func (c *cluster) expand(b *build) {
 	for _, made := range objects {
 		b.inherited.secrets = append(b.inherited.secrets, c.secretInputs(b, made.Node)...)
 	}
-	b.inherited.secrets = unique(b.inherited.secrets)
+	b.inherited.secrets = lists.Unique(b.inherited.secrets)
 }
 
 func notExpanded(set *object, why error) *diag.Finding {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -27,17 +28,21 @@ func (v *variables) substitute(object *values.Node) (*values.Node, error) {
 		return object, nil
 	}
 	var tree map[string]any
-	data, err := yaml.Marshal(object.Tree())
-	if err == nil {
-		data, err = v.evaluate(string(data))
-	}
-	if err == nil {
-		data, err = yaml.YAMLToJSON(data)
-	}
-	if err != nil || json.Unmarshal(data, &tree) != nil {
+	if data, err := v.filledJSON(object.Tree()); err != nil || json.Unmarshal(data, &tree) != nil {
 		return object, v.explainFailure(object)
 	}
 	return v.rebind(tree, object), nil
+}
+
+func (v *variables) filledJSON(tree map[string]any) ([]byte, error) {
+	data, err := yaml.Marshal(tree)
+	if err == nil {
+		data, err = v.evaluate(string(data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return yaml.YAMLToJSON(data)
 }
 
 func hasDollar(node *values.Node) bool {
@@ -123,13 +128,7 @@ func (v *variables) explainFailure(object *values.Node) error {
 		if isPlaced || !strings.Contains(leaf.Text, "$") {
 			return
 		}
-		data, err := yaml.Marshal(map[string]string{"key": leaf.Text})
-		if err == nil {
-			data, err = v.evaluate(string(data))
-		}
-		if err == nil {
-			_, err = yaml.YAMLToJSON(data)
-		}
+		_, err := v.filledJSON(map[string]any{"key": leaf.Text})
 		if isPlaced = err != nil; isPlaced {
 			finding.Origin = leaf.Origin
 		}
@@ -180,11 +179,7 @@ func walk(node, other *values.Node, path values.Path, visit func(path values.Pat
 		walk(node.Fields[name], other.Find(name), path.Child(name), visit)
 	}
 	for i, item := range node.Items {
-		var otherItem *values.Node
-		if i < len(other.ItemsAt()) {
-			otherItem = other.Items[i]
-		}
-		walk(item, otherItem, path, visit)
+		walk(item, manifest.Step{Index: i}.In(other), path, visit)
 	}
 	if node.Kind == values.Scalar {
 		visit(path, node, other)

@@ -2,12 +2,12 @@ package helmcharts
 
 import (
 	"context"
-	"maps"
 	"path"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -33,7 +33,7 @@ func AsDeployed(ctx context.Context, in *provider.Input, targets []target.Target
 		return targets
 	}
 	byDir := usesOf(targets)
-	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+	for _, dir := range lists.Keys(byDir) {
 		uses := byDir[dir]
 		f := finder{uses[0].Builder, in.Workspace}
 		roots := f.Roots([]string{f.FileIn(dir)})

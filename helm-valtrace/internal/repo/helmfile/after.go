@@ -9,13 +9,14 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
 // addPatches makes one step of the kustomization that helmfile writes: JSON patches, merge patches, transformers.
 func (r *release) addPatches() {
 	var files []string
-	lists := map[string][]*values.Node{}
+	fields := map[string][]*values.Node{}
 	for _, field := range []string{"jsonPatches", "strategicMergePatches", "transformers"} {
 		for _, entry := range r.spec.ItemsAt(field) {
 			if entry.Kind == values.Scalar && !isRemote(entry.Text) {
@@ -25,18 +26,18 @@ func (r *release) addPatches() {
 				switch field {
 				case "jsonPatches":
 					patch := provider.Only(document, "target", "patch")
-					lists["patches"] = append(lists["patches"], provider.WithInlinePatch(patch))
+					fields["patches"] = append(fields["patches"], provider.WithInlinePatch(patch))
 				case "strategicMergePatches":
 					patch := values.FromPlain(map[string]any{}, document.Origin)
-					lists["patches"] = append(lists["patches"], patch.WithField("patch", kustomize.Inline(document)))
+					fields["patches"] = append(fields["patches"], patch.WithField("patch", kustomize.Inline(document)))
 				default:
-					lists[field] = append(lists[field], kustomize.Inline(document))
+					fields[field] = append(fields[field], kustomize.Inline(document))
 				}
 			}
 		}
 	}
-	if len(lists) > 0 {
-		step := provider.NewStep(r.builder, path.Dir(r.state.file), r.target.Origin, lists)
+	if len(fields) > 0 {
+		step := provider.NewStep(r.builder, path.Dir(r.state.file), r.target.Origin, fields)
 		step.Files = files
 		r.target.After = target.After{Steps: []target.Step{step}, CRDs: target.CRDs{ArePatched: true}}
 	}
@@ -89,9 +90,7 @@ func (r *release) leavePatch(field string, written, entry *values.Node, names ..
 	if entry.Kind == values.Scalar {
 		names = append(names, entry.Text)
 	}
-	for _, name := range names {
-		gap.Paths = append(gap.Paths, r.state.resolve(name))
-	}
+	gap.Paths = lists.Map(names, r.state.resolve)
 	if strings.HasSuffix(entry.Text, ".gotmpl") { // it can read the environment's values
 		gap.Declared = gap.Declared.With(values.Path{"entry"}, gap.Declared).
 			WithField("values", values.FromPlain(cmp.Or(r.state.Find("renderedvalues"), entry).Plain(), written.Origin))

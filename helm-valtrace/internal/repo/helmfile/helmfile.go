@@ -112,3 +112,10 @@ func isUsersChoice(in *provider.Input, name string) bool {
 	settings, err := config.Load(in.Workspace)
 	return err == nil && (len(settings.From) == 0 || strings.Contains(name, "helmfile"))
 }
+
+// Seen lists the files beneath From that --helmfile would run, whatever their names.
+func Seen(in *provider.Input) []string {
+	all := &provider.Input{Workspace: in.Workspace, From: in.From, Exclude: in.Exclude, Helmfile: true}
+	allowed, _ := helmfiles(all)
+	return allowed
+}

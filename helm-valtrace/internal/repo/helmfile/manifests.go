@@ -8,6 +8,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -33,9 +34,7 @@ func (r *release) becomeManifests() {
 	}
 	for _, step := range steps {
 		m.Settings.Items = append(m.Settings.Items, step.Options)
-		for _, name := range step.Files {
-			m.Reads = append(m.Reads, provider.Literal(name))
-		}
+		m.Reads = append(m.Reads, lists.Map(step.Files, provider.Literal)...)
 	}
 	m.Build = func(ctx context.Context) target.Built {
 		built := read(ctx, dir)
@@ -101,9 +100,7 @@ func (r *release) through(ctx context.Context, request kustomize.Request, built 
 	if built.Err != nil || len(built.Objects) == 0 {
 		return built
 	}
-	for _, object := range built.Objects {
-		request.Input = append(request.Input, object.AsInput())
-	}
+	request.Input = append(request.Input, lists.Map(built.Objects, kustomize.Object.AsInput)...)
 	result, err := r.builder.Build(ctx, request)
 	patched := r.BuiltBy(r.target.ID, request.Dir, result, err)
 	built.Objects, built.Patches, built.Err = patched.Objects, append(built.Patches, patched.Patches...), patched.Err
@@ -120,8 +117,6 @@ func (r *release) leaveOptions() {
 		App: r.target.ID, Reason: "the values of a kustomization that helmfile deploys are not applied",
 		Declared: values.FromPlain(provider.Only(r.spec, "values", "set", "secrets").Plain(), r.target.Origin),
 	}
-	for _, layer := range r.target.Layers {
-		gap.Paths = append(gap.Paths, provider.Literal(layer.Name))
-	}
+	gap.Paths = lists.Map(r.target.Layers, func(layer target.Layer) string { return provider.Literal(layer.Name) })
 	r.Leave(gap)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -19,6 +20,11 @@ func versions(node *values.Node) []*values.Node {
 		return nil
 	}
 	return append([]*values.Node{node}, node.Replaced...)
+}
+
+// itemsOf lists the items of all versions of a list.
+func itemsOf(list *values.Node) []*values.Node {
+	return lists.FlatMap(versions(list), func(version *values.Node) []*values.Node { return version.Items })
 }
 
 func bestMatch(candidates []*values.Node, output *values.Node) (best *values.Node) {
@@ -87,7 +93,7 @@ func chooseBranches(written, output *values.Node) *values.Node {
 		for _, other := range versions(written) {
 			own = cmp.Or(own, other.Find(name))
 		}
-		for _, key := range slices.Sorted(maps.Keys(fields)) {
+		for _, key := range lists.Keys(fields) {
 			if own == nil && strings.Contains(key, blank) && fits(key, name) {
 				own = fields[key]
 			}

@@ -103,12 +103,9 @@ func (r *release) chart() target.Chart {
 // writtenItem finds what an item of one of the release's lists was made from.
 // That may be an item of the list's twin, such as valuesTemplate.
 func (r *release) writtenItem(field string, item *values.Node) *values.Node {
-	var candidates []*values.Node
-	for _, written := range r.written {
-		for _, list := range slices.Concat(versions(written.Find(field)), versions(written.Find(field+"Template"))) {
-			candidates = append(candidates, list.Items...)
-		}
-	}
+	candidates := lists.FlatMap(r.written, func(written *values.Node) []*values.Node {
+		return append(itemsOf(written.Find(field)), itemsOf(written.Find(field+"Template"))...)
+	})
 	origin := cmp.Or(r.written[0].Find(field), r.written[0]).Origin
 	return cmp.Or(bestMatch(candidates, item), &values.Node{Origin: origin, ValueAt: origin})
 }

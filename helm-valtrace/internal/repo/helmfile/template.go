@@ -85,12 +85,8 @@ func readTemplate(w *workspace.Workspace, name string) *template {
 
 // declarations returns the item of releases that a release was made from, and then the templates that it may inherit.
 func (t *template) declarations(release *values.Node) []*values.Node {
-	var items, inherited []*values.Node
-	for _, document := range t.documents {
-		for _, item := range versions(document.Find("releases")) {
-			items = append(items, item.Items...)
-		}
-	}
+	var inherited []*values.Node
+	items := lists.FlatMap(t.documents, func(d *values.Node) []*values.Node { return itemsOf(d.Find("releases")) })
 	items = slices.DeleteFunc(items, func(item *values.Node) bool {
 		return item.Find("name") != nil && likeness(item.Find("name"), release.Find("name")) == 0
 	})

@@ -77,17 +77,15 @@ func (f *finder) named() (configs []app.Config) {
 			from = path.Dir(from)
 		}
 		for _, config := range app.Find(f.Workspace, from) {
-			if slices.Contains(files, config.File) && !slices.Contains(configs, config) {
-				configs = append(configs, config)
+			if slices.Contains(files, config.File) {
+				configs = lists.AppendNew(configs, config)
 			}
 		}
 	}
 	return configs
 }
 
-func (s *source) reads() (globs []string) {
-	return lists.Map(s.Files, provider.Literal)
-}
+func (s *source) reads() []string { return lists.Map(s.Files, provider.Literal) }
 
 func (s *source) target() target.Target {
 	build := func(ctx context.Context) target.Built {

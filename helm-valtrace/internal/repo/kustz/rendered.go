@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -132,10 +133,8 @@ func (r folder) holds(origin diag.Origin) bool { return workspace.Contains(r.dir
 // withLines copies a tree. What a later step has written, such as the controller's patch, keeps its line.
 func (r folder) withLines(node *values.Node, field manifest.Field, own kustomize.Object) *values.Node {
 	copied := *node
-	copied.Replaced, copied.Items = nil, nil
-	for _, loser := range node.Replaced {
-		copied.Replaced = append(copied.Replaced, r.withLines(loser, field, own))
-	}
+	copied.Items = nil
+	copied.Replaced = lists.Map(node.Replaced, func(n *values.Node) *values.Node { return r.withLines(n, field, own) })
 	if written, _ := own.At(field); r.holds(node.Origin) {
 		copied.Origin, copied.ValueAt, copied.Replaced = written.Origin, written.ValueAt, written.Replaced
 	}

@@ -3,11 +3,11 @@ package apptest
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
@@ -28,12 +28,10 @@ func Workspace(t *testing.T, files Files) *workspace.Workspace {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range files {
-		file := filepath.Join(dir, name)
-		Check(t, os.MkdirAll(filepath.Dir(file), 0o755))
-		Check(t, os.WriteFile(file, []byte(content), 0o600))
+		testenv.WriteFile(t, filepath.Join(dir, name), content)
 	}
 	w, err := workspace.Rooted(dir)
-	Check(t, err)
+	testenv.Check(t, err)
 	return w
 }
 
@@ -43,7 +41,7 @@ func Load(t *testing.T, files Files, sets ...string) (*project.Project, *secret.
 	w := Workspace(t, files)
 	secrets := &secret.Collector{Files: w.Files}
 	p, err := project.Load(t.Context(), spec.Layers{Files: []string{spec.DefaultFile}, Sets: sets}, w, secrets)
-	Check(t, err)
+	testenv.Check(t, err)
 	return p, secrets
 }
 
@@ -51,9 +49,9 @@ func Load(t *testing.T, files Files, sets ...string) (*project.Project, *secret.
 func Objects(t *testing.T, p *project.Project) []manifest.Object {
 	t.Helper()
 	yaml, err := p.Build(t.Context())
-	Check(t, err)
+	testenv.Check(t, err)
 	objects, err := project.Parse(yaml)
-	Check(t, err)
+	testenv.Check(t, err)
 	return objects
 }
 
@@ -62,7 +60,7 @@ func Print[R interface{ Formats() []output.Format[R] }](t *testing.T, secrets *s
 	t.Helper()
 	var out strings.Builder
 	stream := output.NewStream(&out, output.ColorNever)
-	Check(t, output.Write(stream, report.Formats()[0], secret.Redact(secrets.Freeze(), report)))
+	testenv.Check(t, output.Write(stream, report.Formats()[0], secret.Redact(secrets.Freeze(), report)))
 	return out.String()
 }
 
@@ -73,12 +71,4 @@ func Summary(findings diag.List) string {
 		parts = append(parts, fmt.Sprintf("%s %s %s", f.Severity, f.Rule, f.Origin))
 	}
 	return strings.Join(parts, "; ")
-}
-
-// Check ends the test on an error.
-func Check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 const (
@@ -165,7 +165,7 @@ func (b *Bundle) addGenerator(g *inputs.Generator) {
 		}
 	}
 	if g.Mode == inputs.Literals {
-		for _, key := range slices.Sorted(maps.Keys(g.Entries)) {
+		for _, key := range lists.Keys(g.Entries) {
 			args.LiteralSources = append(args.LiteralSources, key+"="+protectQuotes(g.Entries[key].Text))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // fluxFolder lies in an index. A folder of its own cannot be taken for the list, whose objects Flux would then prune.
@@ -61,9 +62,7 @@ func (b *Bundle) AddFlux(top string, apps []FluxApp) error {
 			SourceRef: fluxReference{Kind: "GitRepository", Name: "flux-system"},
 			Path:      dir, Interval: "10m", Prune: true, Wait: true, Patches: app.sharingPatches(),
 		}
-		for _, name := range app.DependsOn {
-			s.DependsOn = append(s.DependsOn, fluxReference{Name: name})
-		}
+		s.DependsOn = lists.Map(app.DependsOn, func(name string) fluxReference { return fluxReference{Name: name} })
 		if app.Encrypted {
 			s.Decryption = map[string]string{"provider": "sops"}
 		}

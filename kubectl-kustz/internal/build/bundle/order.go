@@ -2,9 +2,7 @@ package bundle
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -12,6 +10,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Order is a member's place among the others, as Argo CD's sync waves.
@@ -60,7 +59,7 @@ func selecting(id manifest.ID) *types.Selector {
 
 func annotating(target *types.Selector, annotations map[string]string) types.Patch {
 	patch := "kind: any\nmetadata:\n  name: any\n  annotations:\n"
-	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+	for _, key := range lists.Keys(annotations) {
 		patch += fmt.Sprintf("    %s: %q\n", key, annotations[key])
 	}
 	return types.Patch{Target: target, Patch: patch}

@@ -51,7 +51,7 @@ func (p *Plan) Report(check bool) Report {
 
 // Formats lists the ways to print the report.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "text", Print: Report.printText}, output.JSONFormat[Report]()}
+	return output.OrJSON("text", Report.printText)
 }
 
 // PrintFiles prints the files that change.

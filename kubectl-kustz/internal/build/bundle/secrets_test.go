@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/build/bundle"
 )
@@ -30,9 +31,9 @@ func TestTheDiffOfAFileMasksByKey(t *testing.T) {
 			files[test.file] = fmt.Sprintf(test.content, value)
 			p, secrets := apptest.Load(t, files)
 			b, err := p.Bundle(dir)
-			apptest.Check(t, err)
+			testenv.Check(t, err)
 			plan, _, err := b.Render(t.Context(), bundle.Options{Check: value == "xyz"}, secrets.Files)
-			apptest.Check(t, err)
+			testenv.Check(t, err)
 			p.Inputs.LearnFiles(secrets)
 			plan.LearnOldFiles(secrets)
 			text = strings.ReplaceAll(apptest.Print(t, secrets, plan.Report(true)), dir, "")

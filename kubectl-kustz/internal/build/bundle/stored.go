@@ -3,11 +3,11 @@ package bundle
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -21,7 +21,7 @@ func AppIn(w *workspace.Workspace, dir string) (name string, holdsApp bool) {
 
 // Differing lists the files that the bundle's folder lacks in some revision, or has with other content.
 func (b *Bundle) Differing(w *workspace.Workspace) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(b.Files)), func(name string) bool {
+	return slices.DeleteFunc(lists.Keys(b.Files), func(name string) bool {
 		old, err := w.Bytes(path.Join(filepath.ToSlash(b.dir), name))
 		return err == nil && isCurrent(name, old, b.Files[name].Data)
 	})

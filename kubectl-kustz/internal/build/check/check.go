@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // App is a built app.
@@ -25,9 +26,9 @@ func (a App) Findings() diag.List {
 }
 
 func (a App) ofKind(group, kind string) []manifest.Object {
-	return slices.DeleteFunc(slices.Clone(a.Objects), func(object manifest.Object) bool {
+	return lists.Filter(a.Objects, func(object manifest.Object) bool {
 		id := object.ID()
-		return id.Group != group || id.Kind != kind
+		return id.Group == group && id.Kind == kind
 	})
 }
 

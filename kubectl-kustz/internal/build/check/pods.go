@@ -10,6 +10,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // podTemplate is the pod of a built-in workload.
@@ -71,11 +72,9 @@ func labelsOf(texts manifest.Object) labels.Set {
 
 // pods finds what a patch can leave of a pod that the API server refuses.
 func (a App) pods(pods []podTemplate) diag.List {
-	var findings diag.List
-	for _, pod := range pods {
-		findings = slices.Concat(findings, a.images(pod), a.mounts(pod), a.selector(pod))
-	}
-	return findings
+	return lists.FlatMap(pods, func(pod podTemplate) []*diag.Finding {
+		return slices.Concat(a.images(pod), a.mounts(pod), a.selector(pod))
+	})
 }
 
 func (a App) images(pod podTemplate) diag.List {
@@ -99,10 +98,7 @@ func (a App) images(pod podTemplate) diag.List {
 }
 
 func (a App) mounts(pod podTemplate) diag.List {
-	var volumes []string
-	for _, volume := range pod.template.Items("spec", "volumes") {
-		volumes = append(volumes, volume.Text("name"))
-	}
+	volumes := lists.Map(pod.template.Items("spec", "volumes"), func(v manifest.Object) string { return v.Text("name") })
 	for _, claim := range pod.workload.Items("spec", "volumeClaimTemplates") {
 		volumes = append(volumes, claim.Text("metadata", "name"))
 	}

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -11,6 +9,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/strict"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 )
 
@@ -51,7 +50,7 @@ func (a App) unknownKind(object manifest.Object) diag.List {
 	apiVersion := object.Text("apiVersion")
 	finding := diag.Errorf(a.line(object, manifest.Field{}.Key("kind")), "%s: Kubernetes knows no kind %s in %s",
 		id, id.Kind, apiVersion).Under("unknown-kind", "")
-	near, isNear := diag.Nearest(id.Kind, slices.Sorted(maps.Keys(apiVersions)))
+	near, isNear := diag.Nearest(id.Kind, lists.Keys(apiVersions))
 	switch {
 	case isNear && near == id.Kind:
 		finding.Origin = a.line(object, manifest.Field{}.Key("apiVersion"))

@@ -2,8 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
+	"kustz-valtrace/shared/lists"
 )
 
 // podClaim returns the claim for each pod that a mount names, if it names one.
@@ -71,7 +70,7 @@ func (m mount) claim(meta metav1.ObjectMeta) corev1.PersistentVolumeClaim {
 }
 
 func (g *generator) volumeClaims() {
-	for _, name := range slices.Sorted(maps.Keys(g.claims)) {
+	for _, name := range lists.Keys(g.claims) {
 		m := g.claims[name]
 		meta, _ := g.meta(volumeClaim, name, m.at)
 		meta.Annotations = keepMarks(nil)

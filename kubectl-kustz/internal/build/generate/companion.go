@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 )
 
 // companion starts a worker, a job or a cron job. What it leaves out is taken from the service.
@@ -73,23 +74,13 @@ func laidOver(inherited, own map[string]spec.Text) map[string]spec.Text {
 
 // borrow adds the named sidecars and init containers of the service's pods, in the order that they have there.
 func (g *generator) borrow(w *workload, names []string) {
-	for _, c := range g.spec.Sidecars {
-		if slices.Contains(names, c.Name.Value) {
-			w.containers = append(w.containers, c)
-		}
-	}
-	for _, c := range g.spec.InitContainers {
-		if slices.Contains(names, c.Name.Value) {
-			w.initContainers = append(w.initContainers, c)
-		}
-	}
+	isNamed := func(c spec.Container) bool { return slices.Contains(names, c.Name.Value) }
+	w.containers = append(w.containers, lists.Filter(g.spec.Sidecars, isNamed)...)
+	w.initContainers = lists.Filter(g.spec.InitContainers, func(c spec.InitContainer) bool { return isNamed(c.Container) })
 }
 
 func (g *generator) checkBorrowed(w *workload, name spec.Text) {
-	var names []string
-	for _, c := range g.spec.Sidecars {
-		names = append(names, c.Name.Value)
-	}
+	names := lists.Map(g.spec.Sidecars, func(c spec.Container) string { return c.Name.Value })
 	if slices.Contains(names, name.Value) && w.kind != deployment {
 		g.findings.Add(name.Errorf("sidecar", "the sidecar %s never ends, so the job would not either", name.Value).
 			Fix("move it to initContainers with restartPolicy: Always, and Kubernetes stops it with the job"))

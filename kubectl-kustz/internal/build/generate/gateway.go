@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // httpRoute is the part of the Gateway API's HTTPRoute that rules can say, which spares us its module.
@@ -60,9 +61,7 @@ func (g *generator) httpRoutes() {
 	var hosts []string
 	byHost := map[string][]route{}
 	for _, r := range g.routes(s.Rules) {
-		if byHost[r.Host] == nil {
-			hosts = append(hosts, r.Host)
-		}
+		hosts = lists.AppendNew(hosts, r.Host)
 		byHost[r.Host] = append(byHost[r.Host], r)
 	}
 	for i, host := range hosts {

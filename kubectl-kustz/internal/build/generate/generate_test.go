@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/build/generate"
 )
@@ -25,7 +26,7 @@ cronjobs:
 
 func TestFilesKeepTheirOrder(t *testing.T) {
 	p, _ := apptest.Load(t, apptest.Files{"kustz.yml": app}, "service.mounts=pvc://data:/data?size=1Gi")
-	apptest.Check(t, p.Findings.Err())
+	testenv.Check(t, p.Findings.Err())
 	got := ""
 	for _, file := range p.App.Files {
 		got += fmt.Sprintf("%s:%d ", file.Name, len(file.Objects))

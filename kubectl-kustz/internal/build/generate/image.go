@@ -38,18 +38,16 @@ func (g *generator) followImage() {
 			g.warnOfSkew(process.Name.Value, process.Image.Node)
 		}
 	}
-	for _, resource := range g.inputs.Resources {
-		for _, object := range resource.Objects {
-			origins := g.originsOf(object.TextAt("kind"), object.TextAt("metadata", "name"))
-			eachContainer(object, nil, func(container *values.Node, list values.Path) {
-				name := container.TextAt("name")
-				if g.spec.Retags.For(container.TextAt("image")) != nil {
-					origins.in(list.Child(name, "image")...).set(spec.TagOrigin())
-				} else if skews {
-					g.warnOfSkew(name, container.Find("image"))
-				}
-			})
-		}
+	for _, object := range g.inputs.Objects() {
+		origins := g.originsOf(object.TextAt("kind"), object.TextAt("metadata", "name"))
+		eachContainer(object, nil, func(container *values.Node, list values.Path) {
+			name := container.TextAt("name")
+			if g.spec.Retags.For(container.TextAt("image")) != nil {
+				origins.in(list.Child(name, "image")...).set(spec.TagOrigin())
+			} else if skews {
+				g.warnOfSkew(name, container.Find("image"))
+			}
+		})
 	}
 }
 

@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 )
 
 // maxStatefulSetName leaves room for the hash in the label that the controller puts on each pod.
@@ -127,7 +127,7 @@ func (g *generator) claimTemplates(w *workload) []corev1.PersistentVolumeClaim {
 	}
 	var templates []corev1.PersistentVolumeClaim
 	// By name, because Kubernetes does not let the list change, and the mounts may well be reordered.
-	for _, name := range slices.Sorted(maps.Keys(g.podClaims)) {
+	for _, name := range lists.Keys(g.podClaims) {
 		m := g.podClaims[name]
 		g.ok(m.at, "name", grammar.ShortName(m.templateName()))
 		w.specOrigins.note(m.at, "volumeClaimTemplates", position(templates))

@@ -3,13 +3,13 @@ package generate
 import (
 	"maps"
 	"regexp"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // serviceMonitor is the part of the Prometheus Operator's type that the format can say, which spares us its module.
@@ -41,7 +41,7 @@ func (g *generator) serviceMonitor() {
 	origins.noteEach(s.Labels, "metadata", "labels")
 	origins.in("spec", "endpoints", manifest.Position(0)).noteTree(s.Node)
 	monitor.Spec.Selector.MatchLabels = g.selector
-	for _, key := range slices.Sorted(maps.Keys(g.selector)) {
+	for _, key := range lists.Keys(g.selector) {
 		label, isSet := g.spec.Service.ServiceLabels[key]
 		if !isSet {
 			label, isSet = g.spec.ObjectLabels[key]

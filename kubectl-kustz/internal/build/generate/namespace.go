@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // namespace makes the Namespace the same for every app, so that all the apps in it can have it.
@@ -41,7 +41,7 @@ func (g *generator) namespace() {
 
 // undoing lists the operations of a JSON patch that take the app's common labels or annotations off an object.
 func undoing(section string, own, common map[string]string) (operations []map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(common)) {
+	for _, key := range lists.Keys(common) {
 		pointer := "/metadata/" + section + "/" + strings.ReplaceAll(key, "/", "~1")
 		operation := map[string]string{"op": "remove", "path": pointer}
 		if value, isOwn := own[key]; isOwn {

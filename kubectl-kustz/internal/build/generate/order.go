@@ -2,15 +2,14 @@ package generate
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
+	"kustz-valtrace/shared/lists"
 )
 
 const volumeClaim = "PersistentVolumeClaim"
@@ -60,7 +59,7 @@ func (g *generator) orderResources() {
 	if len(g.inputs.Resources) == 0 {
 		return
 	}
-	for _, name := range slices.Sorted(maps.Keys(g.claimWaves)) {
+	for _, name := range lists.Keys(g.claimWaves) {
 		if g.inResources(volumeClaim, name) {
 			g.addWaveTransformer(volumeClaim, regexp.QuoteMeta(name), g.claimWaves[name])
 		}

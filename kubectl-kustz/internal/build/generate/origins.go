@@ -93,9 +93,7 @@ func (o *Origins) noteTree(node *values.Node) {
 func (g *generator) noteResources() {
 	for _, resource := range g.inputs.Resources {
 		for _, object := range resource.Objects {
-			kind := object.TextAt("kind")
-			name := object.TextAt("metadata", "name")
-			origins := g.originsOf(kind, name)
+			origins := g.originsOf(object.TextAt("kind"), object.TextAt("metadata", "name"))
 			if resource.Within != "" {
 				origins.set(resource.Entry.Origin)
 			} else {

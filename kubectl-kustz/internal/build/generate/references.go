@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +10,8 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/values"
 )
 
 // reference is a use of a ConfigMap or a Secret, or of one key of it.
@@ -49,29 +50,19 @@ func (g *generator) checkReference(ref reference) {
 	}
 	finding := ref.at.Errorf("missing-key", "the %s %s has no key %s", ref.kind, ref.name, ref.key).
 		See(target.Origin, "it is generated here").Fix("add the key, or choose one that kubectl kustz trace lists")
-	g.errorUnlessPatched(ref.kind, ref.name, finding.Suggest(ref.key, slices.Sorted(maps.Keys(target.Entries))))
+	g.errorUnlessPatched(ref.kind, ref.name, finding.Suggest(ref.key, lists.Keys(target.Entries)))
 }
 
 // oneTypoApart reports whether two names differ by one letter, or by two neighbours that changed places.
 // It is stricter than diag.Nearest, because shop-db beside shop-tls is no mistake.
 func oneTypoApart(a, b string) bool {
-	for i := range len(a) - 1 {
-		if a != b && strings.HasPrefix(b, a[:i]) && b[i:] == a[i+1:i+2]+a[i:i+1]+a[i+2:] {
-			return true
-		}
-	}
-	return levenshtein.ComputeDistance(a, b) == 1
+	return a != b && diag.Swapped(a, b) != "" || levenshtein.ComputeDistance(a, b) == 1
 }
 
 func (g *generator) inResources(kind, name string) bool {
-	for _, resource := range g.inputs.Resources {
-		for _, object := range resource.Objects {
-			if object.TextAt("kind") == kind && object.TextAt("metadata", "name") == name {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(g.inputs.Objects(), func(object *values.Node) bool {
+		return object.TextAt("kind") == kind && object.TextAt("metadata", "name") == name
+	})
 }
 
 // patched reports whether a patch may change an object, and so put right what looks wrong here.

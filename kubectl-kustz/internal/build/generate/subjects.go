@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // kustomize moves every subject of this name into the kustomization's namespace, wherever it was.
@@ -30,10 +31,8 @@ func MayMoveSubjects(built []manifest.Object) bool {
 // KeepSubjects puts each subject back into the namespace that it names. written holds the objects as they are built
 // without the app's namespace. A subject in the namespace of one of them moves with it.
 func (c *Corrections) KeepSubjects(written []manifest.Object, namespace string) {
-	moves := map[string]bool{"": true, namespace: true}
-	for _, object := range written {
-		moves[object.ID().Namespace] = true
-	}
+	moves := lists.Set(written, func(object manifest.Object) string { return object.ID().Namespace })
+	moves[""], moves[namespace] = true, true
 	for _, object := range written {
 		var operations []map[string]string
 		for i, subject := range subjectsOf(object) {

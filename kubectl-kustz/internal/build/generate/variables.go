@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -101,13 +101,12 @@ func (g *generator) addEnvFrom(container *corev1.Container, c *Container, envs s
 			continue
 		}
 		object := corev1.LocalObjectReference{Name: name}
-		var kind string
+		kind := inputs.ConfigMap
 		var from corev1.EnvFromSource
 		if i < len(envs.Secrets) {
 			kind = inputs.Secret
 			from.SecretRef = &corev1.SecretEnvSource{LocalObjectReference: object, Optional: optional}
 		} else {
-			kind = inputs.ConfigMap
 			from.ConfigMapRef = &corev1.ConfigMapEnvSource{LocalObjectReference: object, Optional: optional}
 		}
 		origins.note(text.Place, manifest.Position(len(container.EnvFrom)))
@@ -156,7 +155,7 @@ func VariableOrder(texts map[string]string, first []string) (order []string, cyc
 		done[name] = true
 		order = append(order, name)
 	}
-	for _, name := range slices.Concat(first, slices.Sorted(maps.Keys(texts))) {
+	for _, name := range slices.Concat(first, lists.Keys(texts)) {
 		place(name)
 	}
 	return order, cycles

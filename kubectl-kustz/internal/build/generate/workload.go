@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 )
 
 // workload is an object that runs pods. A constructor for each kind describes it, and all take one path from there.
@@ -43,26 +44,17 @@ type workload struct {
 
 // allContainers lists the containers, and then the init containers.
 func (w *workload) allContainers() []spec.Container {
-	all := slices.Clone(w.containers)
-	for _, c := range w.initContainers {
-		all = append(all, c.Container)
-	}
-	return all
+	inits := lists.Map(w.initContainers, func(c spec.InitContainer) spec.Container { return c.Container })
+	return slices.Concat(w.containers, inits)
 }
 
 // workloads lists all that the app runs.
 func (g *generator) workloads() []*workload {
-	var service, companions []*workload
+	var service []*workload
 	if g.spec.HasService() {
 		service = append(service, g.serviceWorkload())
 	}
-	for _, worker := range g.spec.Workers {
-		companions = append(companions, g.worker(worker))
-	}
-	companions = append(companions, g.jobs()...)
-	for _, job := range g.spec.CronJobs {
-		companions = append(companions, g.cronJob(job))
-	}
+	companions := slices.Concat(lists.Map(g.spec.Workers, g.worker), g.jobs(), lists.Map(g.spec.CronJobs, g.cronJob))
 	g.checkCompanions(companions)
 	return append(service, companions...)
 }

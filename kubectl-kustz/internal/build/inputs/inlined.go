@@ -1,10 +1,8 @@
 package inputs
 
 import (
-	"maps"
-	"slices"
-
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -30,5 +28,5 @@ func (in *Inputs) Inlined() []string {
 			(&values.Node{Fields: g.Entries}).Each(note)
 		}
 	}
-	return slices.Sorted(maps.Keys(files))
+	return lists.Keys(files)
 }

@@ -114,3 +114,8 @@ func textSource(name string, file *source.File) Source {
 	}
 	return Source{Name: name, Path: file.Name, Data: []byte(text), Converted: true}
 }
+
+// Objects lists those of all the resources.
+func (in *Inputs) Objects() []*values.Node {
+	return lists.FlatMap(in.Resources, func(resource Resource) []*values.Node { return resource.Objects })
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 )
 
@@ -51,7 +52,7 @@ func TestWhichResourcesHoldSecrets(t *testing.T) {
 	}
 	for name, want := range map[string]bool{"plain.yml": false, "empty.yml": false, "secret.yml": true, "base": true} {
 		p, _ := apptest.Load(t, files, "resources="+name)
-		apptest.Check(t, p.Findings.Err())
+		testenv.Check(t, p.Findings.Err())
 		if resource := p.Inputs.Resources[0]; resource.Secret != want || len(resource.Objects) != 1 {
 			t.Errorf("%s: secret %v, %d objects", name, resource.Secret, len(resource.Objects))
 		}

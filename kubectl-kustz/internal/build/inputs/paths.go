@@ -14,15 +14,12 @@ const RuleIgnored = "ignored-file"
 
 // expand returns the files that a path, a glob or a folder stands for, in order.
 func (r *reader) expand(entry spec.Text, path string) []string {
-	var files []string
-	for _, match := range r.locate(entry, path) {
+	return lists.FlatMap(r.locate(entry, path), func(match string) []string {
 		if r.files.IsDir(match) {
-			files = append(files, r.filesIn(entry, match)...)
-		} else {
-			files = append(files, match)
+			return r.filesIn(entry, match)
 		}
-	}
-	return files
+		return []string{match}
+	})
 }
 
 // locate resolves a path or a glob from the folder of the file that names it.
@@ -74,12 +71,8 @@ func (r *reader) matches(dir, pattern string) []string {
 
 // filesIn lists a folder as kubectl's --from-file does, but without the hidden files that editors leave.
 func (r *reader) filesIn(entry spec.Text, dir string) []string {
-	var files []string
-	for _, name := range r.files.List(dir) {
-		if path := filepath.Join(dir, name); !hidden(name) && !r.files.IsDir(path) {
-			files = append(files, path)
-		}
-	}
+	paths := lists.Map(r.files.List(dir), func(name string) string { return filepath.Join(dir, name) })
+	files := lists.Filter(paths, func(path string) bool { return !hidden(path) && !r.files.IsDir(path) })
 	if files == nil {
 		r.findings.Add(entry.Errorf("unreadable", "the folder %s has no files", dir).
 			Fix("hidden files and folders inside it are left out; name those one by one"))

@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -65,7 +66,7 @@ func (in *Inputs) ForFolder() (*Inputs, error) {
 
 // keysFrom lists the keys whose value is this file's, and was not overridden by a later one.
 func (g *Generator) keysFrom(file encryptedSource) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(g.Entries)), func(key string) bool {
+	return slices.DeleteFunc(lists.Keys(g.Entries), func(key string) bool {
 		return g.Entries[key].Origin.Source != file.Name
 	})
 }

@@ -2,11 +2,10 @@ package project
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -81,9 +80,5 @@ func Rules(findings diag.List) []diag.Rule {
 	for _, finding := range findings {
 		finds[finding.Rule] = cmp.Or(finds[finding.Rule], "A problem in the app's files: "+finding.Rule)
 	}
-	var rules []diag.Rule
-	for _, name := range slices.Sorted(maps.Keys(finds)) {
-		rules = append(rules, diag.Rule{Name: name, Finds: finds[name]})
-	}
-	return rules
+	return lists.Map(lists.Keys(finds), func(name string) diag.Rule { return diag.Rule{Name: name, Finds: finds[name]} })
 }

@@ -139,7 +139,7 @@ func (j *Journal) Load(ctx context.Context, r Revision) (Content, error) {
 		case part == nil:
 			return lost("Secret/" + name + " is gone")
 		case found > version:
-			return Content{}, newerRelease("Secret/"+name, found)
+			return Content{}, NewerRelease("Secret/"+name, found, version)
 		}
 		packed = append(packed, dataOf(part, "content")...)
 	}

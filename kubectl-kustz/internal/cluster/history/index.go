@@ -83,7 +83,7 @@ func IndexOf(inventory manifest.Object) (index Index, err error) {
 	err = json.Unmarshal([]byte(text), &index)
 	switch {
 	case index.Version > version:
-		return Index{}, newerRelease("the history in "+id.String(), index.Version)
+		return Index{}, NewerRelease("the history in "+id.String(), index.Version, version)
 	case err != nil || index.Version < 1:
 		return Index{}, diag.Errorf(diag.Origin{}, "the history in %s is damaged", id).Under("history", "").
 			Fix("to start a new one: kubectl annotate configmap %s -n %s %s-", id.Name, id.Namespace, annotation)
@@ -91,9 +91,10 @@ func IndexOf(inventory manifest.Object) (index Index, err error) {
 	return index, nil
 }
 
-func newerRelease(what string, found int) error {
+// NewerRelease refuses something that is stored in a version above the one which this release reads.
+func NewerRelease(what string, found, known int) error {
 	return diag.Errorf(diag.Origin{}, "a newer release wrote %s: it has version %d, and this release reads %d",
-		what, found, version).Under("version", "").Fix("upgrade kubectl kustz")
+		what, found, known).Under("version", "").Fix("upgrade kubectl kustz")
 }
 
 // Latest has the number 0 if there is no revision.
@@ -171,11 +172,8 @@ func (x Index) LastGood() int {
 // Expired lists the revisions that are too old to keep. The last good one never is, and neither is the last good one
 // that can be restored.
 func (x Index) Expired() []Revision {
-	restorable := Index{Revisions: slices.DeleteFunc(slices.Clone(x.Revisions), func(r Revision) bool {
-		return !r.Stored && r.Number != x.Latest().Number
-	})}
-	old := slices.Clone(x.Revisions[:max(0, len(x.Revisions)-limit)])
-	return slices.DeleteFunc(old, func(r Revision) bool {
-		return r.Number == x.LastGood() || r.Number == restorable.LastGood()
-	})
+	isRestorable := func(r Revision) bool { return r.Stored || r.Number == x.Latest().Number }
+	restorable := Index{Revisions: lists.Filter(x.Revisions, isRestorable)}
+	isExpired := func(r Revision) bool { return r.Number != x.LastGood() && r.Number != restorable.LastGood() }
+	return lists.Filter(x.Revisions[:max(0, len(x.Revisions)-limit)], isExpired)
 }

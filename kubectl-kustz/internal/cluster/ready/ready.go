@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // Verdict says whether waiting for an object is over.
@@ -160,10 +161,6 @@ func ofPod(pod manifest.Object, state State) State {
 
 // condition returns the object's condition of a type if it has this status, and otherwise nil.
 func condition(object manifest.Object, kind, status string) manifest.Object {
-	for _, found := range object.Items("status", "conditions") {
-		if found.Text("type") == kind && found.Text("status") == status {
-			return found
-		}
-	}
-	return nil
+	isIt := func(found manifest.Object) bool { return found.Text("type") == kind && found.Text("status") == status }
+	return lists.Find(object.Items("status", "conditions"), isIt)
 }

@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
 )
@@ -97,12 +98,8 @@ func withoutRootFlag(findings diag.List) diag.List {
 
 // baseErrors returns the errors of the base as warnings, because the change cannot mend the past.
 func (c *comparison) baseErrors(findings diag.List) diag.List {
-	var warnings diag.List
-	for _, finding := range findings.Sorted() {
-		if finding.Severity == diag.Error {
-			message := strings.ReplaceAll(finding.Message, c.Before.Dir+string(filepath.Separator), "")
-			warnings.Add(diag.Warnf(c.BaseOrigin(finding.Origin), "%s", message).Under(finding.Rule, finding.Key))
-		}
-	}
-	return warnings
+	return lists.Map(findings.Sorted().Errors(), func(finding *diag.Finding) *diag.Finding {
+		message := strings.ReplaceAll(finding.Message, c.Before.Dir+string(filepath.Separator), "")
+		return diag.Warnf(c.BaseOrigin(finding.Origin), "%s", message).Under(finding.Rule, finding.Key)
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/workspace"
 )
@@ -101,14 +102,10 @@ func (c *comparison) nothingToCompare(head *monorepo.Selection) error {
 // withoutEnv returns the apps that have environments on this side and none on the other, by their own files alone.
 // An app that gets its first environment is not thereby removed from where it runs.
 func withoutEnv(side, other *monorepo.Selection) []monorepo.Target {
-	var targets []monorepo.Target
-	for _, theirs := range other.Targets {
+	return lists.Filter(other.Targets, func(theirs monorepo.Target) bool {
 		hasEnvs := func(t monorepo.Target) bool { return t.Config == theirs.Config && t.Env != "" }
-		if theirs.Env == "" && slices.ContainsFunc(side.Targets, hasEnvs) {
-			targets = append(targets, theirs)
-		}
-	}
-	return targets
+		return theirs.Env == "" && slices.ContainsFunc(side.Targets, hasEnvs)
+	})
 }
 
 // hideIgnored masks the inputs that no commit has, such as a local file of passwords, and returns their names.
@@ -131,11 +128,10 @@ func (c *comparison) nameInHead(read string) string {
 }
 
 // match pairs the apps by their IDs, and then those whose folder has moved by their names.
-func match(base, head monorepo.Apps) (pairs []*pair) {
+func match(base, head monorepo.Apps) []*pair {
 	id := func(app *monorepo.App, _ bool) string { return app.ID }
-	for _, apps := range review.PairApps(base, head, id, byName()) {
-		pairs = append(pairs, &pair{Pair: apps})
-	}
+	newPair := func(apps review.Pair[monorepo.App]) *pair { return &pair{Pair: apps} }
+	pairs := lists.Map(review.PairApps(base, head, id, byName()), newPair)
 	slices.SortFunc(pairs, func(a, b *pair) int {
 		first, second := a.Latest(), b.Latest()
 		return cmp.Or(cmp.Compare(first.Dir(), second.Dir()), cmp.Compare(first.Env, second.Env))

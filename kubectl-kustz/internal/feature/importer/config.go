@@ -2,7 +2,6 @@ package importer
 
 import (
 	"encoding/base64"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/inputs"
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -33,7 +33,7 @@ func (d *draft) describeConfig(object manifest.Object) {
 		plain, _ := base64.StdEncoding.DecodeString(encoded.Text(key)) // the build shows what did not decode
 		data[key] = string(plain)
 	}
-	keys := slices.Sorted(maps.Keys(data))
+	keys := lists.Keys(data)
 	// The names become paths.
 	if len(keys) == 0 || grammar.ObjectName(id.Name) != nil ||
 		slices.ContainsFunc(keys, func(key string) bool { return grammar.DataKey(key) != nil }) {

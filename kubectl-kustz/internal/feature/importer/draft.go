@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 )
@@ -91,9 +92,7 @@ func newDraft(objects []manifest.Object, options Options, style style, secrets *
 		d.namespace = cmp.Or(own.Namespace, options.Namespace)
 	}
 	put(d.tree, "namespace", d.namespace)
-	for _, object := range objects {
-		d.final = append(d.final, d.comparable(object))
-	}
+	d.final = lists.Map(objects, d.comparable)
 	isAutoscaler := func(other manifest.Object) bool { return other.Map("spec", "scaleTargetRef") != nil }
 	for _, object := range d.final {
 		if object.Map("spec")["replicas"] != nil && slices.ContainsFunc(cluster.Related(object, d.final), isAutoscaler) {
@@ -137,11 +136,9 @@ func renamed(objects []manifest.Object, names map[string]string) []manifest.Obje
 		}
 		return value
 	}
-	copies := make([]manifest.Object, len(objects))
-	for i, object := range objects {
-		copies[i] = values.MapScalars(section(object), rename).(map[string]any)
-	}
-	return copies
+	return lists.Map(objects, func(object manifest.Object) manifest.Object {
+		return values.MapScalars(section(object), rename).(map[string]any)
+	})
 }
 
 // drop takes out the deepest part of a key that the draft has, and reports whether there was one to spare.

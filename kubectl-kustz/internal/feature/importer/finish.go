@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -125,14 +126,9 @@ func targetOf(object manifest.Object) section {
 
 // unbuildable takes off the places, which lie in files that were never written.
 func unbuildable(err error) error {
-	var findings diag.List
-	for _, cause := range diag.From(err) {
-		if cause.Severity == diag.Error {
-			findings.Add(failure("cannot import the objects: %s", cause.Message).
-				Fix("import them with -f, after putting that right"))
-		}
-	}
-	return findings
+	return diag.List(lists.Map(diag.From(err).Errors(), func(cause *diag.Finding) *diag.Finding {
+		return failure("cannot import the objects: %s", cause.Message).Fix("import them with -f, after putting that right")
+	}))
 }
 
 // simplify takes out of the draft what kustz refuses, and what a patch would overrule wholly: lines that
@@ -143,12 +139,7 @@ func (d *draft) simplify(ctx context.Context) (built, error) {
 			return built{}, nil // it is no app until it has its resources
 		}
 		objects, err := d.build(ctx)
-		var keys []values.Path
-		for _, finding := range diag.From(err) {
-			if finding.Severity == diag.Error {
-				keys = append(keys, values.ParsePath(finding.Key))
-			}
-		}
+		keys := lists.Map(diag.From(err).Errors(), func(f *diag.Finding) values.Path { return values.ParsePath(f.Key) })
 		for _, object := range d.wanted {
 			key, made := d.madeBy[object.ID()], objects.of(object)
 			if key != nil && made != nil && !sameCore(made, object) {

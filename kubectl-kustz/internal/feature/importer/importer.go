@@ -6,7 +6,6 @@ package importer
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
@@ -167,14 +167,9 @@ func failure(format string, args ...any) *diag.Finding {
 // result keeps the files that an object ended up in, and warns of those with secrets.
 func (d *draft) result() *Result {
 	result := &Result{Objects: d.placements}
-	used := map[string]bool{spec.DefaultFile: true}
-	for _, placement := range d.placements {
-		for _, name := range placement.Files {
-			used[name] = true
-		}
-	}
+	used := lists.FlatMap(d.placements, func(placement Placement) []string { return placement.Files })
 	hasSecrets := false
-	for _, name := range slices.Sorted(maps.Keys(used)) {
+	for _, name := range lists.Unique(append(used, spec.DefaultFile)) {
 		file := atomicfile.File{Path: name, Data: d.files[name]}
 		if strings.HasPrefix(name, secretsFolder+"/") {
 			file.Mode, hasSecrets = 0o600, true

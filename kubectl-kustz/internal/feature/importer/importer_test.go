@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/feature/importer"
 	"kustz-valtrace/shared/diag"
@@ -30,7 +31,7 @@ func TestImport(t *testing.T) {
 	} {
 		stdin := strings.NewReader(fmt.Sprintf(deployment, test.podField, test.other))
 		objects, findings := importer.ReadFiles(t.Context(), workspace.Current(), []string{"-"}, stdin)
-		apptest.Check(t, findings.Err())
+		testenv.Check(t, findings.Err())
 		result, err := importer.Import(t.Context(), objects, importer.Options{}, &secret.Collector{})
 		if err != nil {
 			if got := diag.From(err)[0].Message; got != test.want {
@@ -68,9 +69,9 @@ func TestOnlyPasswordsGoToTheIgnoredFolder(t *testing.T) {
 	} {
 		stdin := strings.NewReader(fmt.Sprintf(deployment, "", other))
 		objects, findings := importer.ReadFiles(t.Context(), workspace.Current(), []string{"-"}, stdin)
-		apptest.Check(t, findings.Err())
+		testenv.Check(t, findings.Err())
 		result, err := importer.Import(t.Context(), objects, importer.Options{}, &secret.Collector{})
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		if got := result.Objects[1].Files[0]; got != want {
 			t.Errorf("%s: want %s, got %s", other, want, got)
 		}

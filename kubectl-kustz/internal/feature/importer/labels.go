@@ -57,10 +57,7 @@ func (d *draft) describeObjectLabels(service section, namesakes map[string]manif
 func (d *draft) ownLabels(object manifest.Object) section {
 	common, _ := d.tree["labels"].(section)
 	labels := section{}
-	for key, value := range object.Map("metadata", "labels") {
-		if common[key] == nil {
-			labels[key] = value
-		}
-	}
+	maps.Copy(labels, object.Map("metadata", "labels"))
+	maps.DeleteFunc(labels, func(key string, _ any) bool { return common[key] != nil })
 	return labels
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -109,9 +110,7 @@ func jsonPatch(pointer string, from, to any) []any {
 	switch {
 	case values.Equal(from, to):
 	case oldMap != nil && newMap != nil:
-		both := maps.Clone(oldMap)
-		maps.Copy(both, newMap)
-		for _, name := range slices.Sorted(maps.Keys(both)) {
+		for _, name := range lists.Keys(oldMap, newMap) {
 			operations = append(operations, jsonPatch(step(name), oldMap[name], newMap[name])...)
 		}
 	case oldList != nil && len(oldList) == len(newList):

@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -160,7 +161,7 @@ func probes(container manifest.Object) section {
 			headers[header.Text("name")] = header.Text("value")
 			order = append(order, header.Text("name"))
 		}
-		if slices.Equal(order, slices.Sorted(maps.Keys(headers))) {
+		if slices.Equal(order, lists.Keys(headers)) {
 			put(s, "headers", headers)
 		}
 		all[name] = s

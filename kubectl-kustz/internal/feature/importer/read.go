@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workspace"
 )
@@ -93,10 +94,7 @@ func build(ctx context.Context, dir string, sources *source.Set) (objects []mani
 		return nil, diag.Errorf(diag.InFile(dir), "this kustomization has a remote base, a chart or a plugin").
 			Under("import", "").Fix("pipe the output of kustomize build into import -f -")
 	}
-	for _, object := range result.Objects {
-		objects = append(objects, object.Manifest())
-	}
-	return objects, nil
+	return lists.Map(result.Objects, kustomize.Object.Manifest), nil
 }
 
 // read returns the objects of a file as kubectl would send them.

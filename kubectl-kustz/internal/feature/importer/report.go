@@ -33,7 +33,7 @@ func (r *Result) MoveTo(dir string) Report {
 
 // Formats lists the ways to print the report.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
+	return output.OrJSON("table", Report.printTable)
 }
 
 func (r Report) printTable(p *output.Page) {

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 func mayBeService(id manifest.ID) bool {
@@ -14,21 +15,14 @@ func mayBeService(id manifest.ID) bool {
 
 // workloadFirst moves the workload that becomes the service to the front, if there is one.
 func workloadFirst(objects []manifest.Object, options Options) error {
-	var candidates []manifest.Object
-	var names []string
 	if err := checkRepeats(objects); err != nil {
 		return err
 	}
-	for _, object := range objects {
-		id := object.ID()
-		if !mayBeService(id) {
-			continue
-		}
-		names = append(names, strings.ToLower(id.String()))
-		if options.Name == "" || id.Name == options.Name && id.Kind == options.Kind {
-			candidates = append(candidates, object)
-		}
-	}
+	workloads := lists.Filter(objects, func(o manifest.Object) bool { return mayBeService(o.ID()) })
+	names := lists.Map(workloads, func(o manifest.Object) string { return strings.ToLower(o.ID().String()) })
+	candidates := lists.Filter(workloads, func(o manifest.Object) bool {
+		return options.Name == "" || o.ID().Name == options.Name && o.ID().Kind == options.Kind
+	})
 	choices := strings.Join(names, ", ")
 	switch candidates = likeliest(candidates, objects); {
 	case len(objects) == 0:
@@ -82,7 +76,7 @@ func likeliest(candidates, objects []manifest.Object) []manifest.Object {
 	isServed := func(workload manifest.Object) bool { return cluster.IsServed(workload, objects) }
 	for _, sign := range []func(manifest.Object) bool{isDeployment, namesTheRest, isServed} {
 		if slices.ContainsFunc(candidates, sign) {
-			candidates = slices.DeleteFunc(slices.Clone(candidates), func(c manifest.Object) bool { return !sign(c) })
+			candidates = lists.Filter(candidates, sign)
 		}
 	}
 	return candidates

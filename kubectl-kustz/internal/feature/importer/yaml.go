@@ -3,13 +3,13 @@ package importer
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -58,7 +58,7 @@ func toNode(path values.Path, value any, rank order) *yaml.Node {
 	switch value := value.(type) {
 	case map[string]any:
 		node.Kind = yaml.MappingNode
-		names := slices.Sorted(maps.Keys(value))
+		names := lists.Keys(value)
 		slices.SortStableFunc(names, func(a, b string) int {
 			return cmp.Compare(rank(path.Child(a)), rank(path.Child(b)))
 		})

@@ -3,12 +3,12 @@ package monorepo
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -22,11 +22,7 @@ func (p *Plans) CheckDiscards() error { return cluster.CheckDiscards(p.plans...)
 
 // Overwrites says what the apps would take from other owners.
 func (p *Plans) Overwrites() []string {
-	var sentences []string
-	for _, plan := range p.plans {
-		sentences = append(sentences, plan.Overwrites()...)
-	}
-	return sentences
+	return lists.FlatMap(p.plans, (*cluster.Plan).Overwrites)
 }
 
 // DryRun reports what Apply would do.
@@ -103,8 +99,7 @@ func (p *Plans) planAgain(ctx context.Context, i int, force bool) error {
 		return err
 	}
 	if now := plan.Overwrites(); now != nil && p.plans[i].Overwrites() == nil { // nobody has been asked
-		return diag.Errorf(diag.Origin{}, "%s", strings.TrimSuffix(now[0], ".")).Under("owner", "").
-			Fix("that has changed since this apply began; run it again")
+		return cluster.Refuse(now[:1], "that has changed since this apply began; run it again")
 	}
 	plan.KeepMoved(p.holders)
 	plan.Expect(p.changes)
@@ -125,7 +120,7 @@ func (p *Plans) Wait(ctx context.Context, timeout time.Duration, say func(app, n
 // skip makes the report that of an app whose turn has not come.
 func (a *Applied) skip() {
 	for i, outcome := range a.Objects {
-		if outcome.Action != cluster.Unchanged && outcome.Action != cluster.Kept {
+		if outcome.Changes() {
 			a.Objects[i].Action = cluster.Skipped
 			a.Objects[i].Reason = ""
 		}

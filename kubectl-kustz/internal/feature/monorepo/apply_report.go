@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -37,18 +38,14 @@ type Applied struct {
 
 // Formats lists the ways to print the report.
 func (ApplyReport) Formats() []output.Format[ApplyReport] {
-	return []output.Format[ApplyReport]{
-		{Name: "table", Print: ApplyReport.printTable}, output.JSONFormat[ApplyReport](),
-	}
+	return output.OrJSON("table", ApplyReport.printTable)
 }
 
 // printTable only counts the unchanged objects, which are most of a large repository.
 func (r ApplyReport) printTable(p *output.Page) {
 	table := outcomeTable()
 	counts := map[cluster.Action]int{}
-	var labels []Label
 	for _, app := range r.Apps {
-		labels = append(labels, app.Label)
 		for _, outcome := range app.Objects {
 			counts[outcome.Action]++
 			if outcome.Action != cluster.Unchanged || outcome.Reason != "" {
@@ -60,8 +57,8 @@ func (r ApplyReport) printTable(p *output.Page) {
 		p.Table(table)
 		p.Blank()
 	}
-	printSkipped(p, r.Skipped)
-	p.Linef(output.Bold, "%s: %s.", describe(labels), countActions(counts))
+	p.Notes("", SkippedLines(r.Skipped))
+	p.Linef(output.Bold, "%s: %s.", describe(r.Apps), countActions(counts))
 	if r.DryRun {
 		p.Linef(output.Bold, "This was a dry run; nothing was changed.")
 	}
@@ -98,14 +95,6 @@ func (r ApplyReport) StoppedMidway() string {
 }
 
 func (r ApplyReport) line(title string, result Result) string {
-	var ids []string
-	for _, app := range r.Apps {
-		if app.Result == result {
-			ids = append(ids, app.ID)
-		}
-	}
-	if ids == nil {
-		return ""
-	}
-	return "\n" + title + ": " + strings.Join(ids, ", ")
+	chosen := lists.Filter(r.Apps, func(app Applied) bool { return app.Result == result })
+	return cluster.TitledLine(title, idsOf(chosen))
 }

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
@@ -61,12 +62,13 @@ func (a *App) Check(ctx context.Context) error {
 // Apps are the apps of one run.
 type Apps []*App
 
+func appsOf(targets []Target) Apps {
+	return lists.Map(targets, func(target Target) *App { return &App{Target: target} })
+}
+
 // Load reads the targets in parallel. The error is for an interruption; an app's own are among its findings.
 func Load(ctx context.Context, targets []Target, files *workspace.Workspace, secrets *secret.Collector) (Apps, error) {
-	apps := make(Apps, len(targets))
-	for i, target := range targets {
-		apps[i] = &App{Target: target}
-	}
+	apps := appsOf(targets)
 	if len(apps) > 1 {
 		kustomize.PrepareParallel()
 	}
@@ -100,22 +102,13 @@ func (apps Apps) Specs() (specs []*spec.Spec) {
 
 // Findings lists the findings of all apps. What several apps find in a file that they share is listed once.
 func (apps Apps) Findings() diag.List {
-	var all diag.List
-	for _, app := range apps {
-		all = append(all, app.own(app.Findings)...)
-	}
+	all := lists.FlatMap(apps, func(app *App) diag.List { return app.own(app.Findings) })
 	return merged(all)
 }
 
 // own returns the findings in an error, as copies that name the app.
 func (a *App) own(err error) diag.List {
-	var findings diag.List
-	for _, finding := range diag.From(err) {
-		copied := *finding
-		copied.Apps = []string{a.ID}
-		findings.Add(&copied)
-	}
-	return findings
+	return diag.From(err).Edited(func(f *diag.Finding) { f.Apps = []string{a.ID} })
 }
 
 // merged joins the findings that differ only in their apps.
@@ -136,22 +129,16 @@ func merged(findings diag.List) diag.List {
 		first[id].Apps = append(first[id].Apps, f.Apps...)
 	}
 	for _, f := range distinct {
-		slices.Sort(f.Apps)
-		f.Apps = slices.Compact(f.Apps)
+		f.Apps = lists.Unique(f.Apps)
 	}
 	return distinct.Sorted()
 }
 
 // describe counts the apps and the environments of a report, as in "3 apps in 2 environments" or "3 apps in prod".
-func describe(labels []Label) string {
-	configs := map[string]bool{}
-	var envs []string
-	for _, label := range labels {
-		configs[label.Config] = true
-		if label.Env != "" && !slices.Contains(envs, label.Env) {
-			envs = append(envs, label.Env)
-		}
-	}
+func describe[T labelled](apps []T) string {
+	configs := lists.Set(apps, func(app T) string { return app.label().Config })
+	envs := lists.Unique(lists.Map(apps, func(app T) string { return app.label().Env }))
+	envs = slices.DeleteFunc(envs, func(env string) bool { return env == "" })
 	text := output.Count(len(configs), "app")
 	switch len(envs) {
 	case 0:
@@ -160,10 +147,4 @@ func describe(labels []Label) string {
 		return text + " in " + envs[0]
 	}
 	return text + " in " + output.Count(len(envs), "environment")
-}
-
-func printSkipped(p *output.Page, skipped []Label) {
-	for _, line := range SkippedLines(skipped) {
-		p.Linef(output.Yellow, "%s", line)
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 )
 
 // An app may need another for its CustomResourceDefinitions. Until that is applied, the server can say nothing of
@@ -16,20 +17,11 @@ import (
 
 // splitDeferred parts an app's objects into those that can be planned now, and those whose kind is yet to come.
 func (p *Plans) splitDeferred(ctx context.Context, app *App) (now, deferred []manifest.Object) {
-	defined := map[manifest.ID]bool{}
-	for _, needed := range app.prerequisites() {
-		for _, kind := range p.kinds[needed] {
-			defined[kind] = true
-		}
-	}
-	for _, object := range app.Objects {
-		if id := object.ID(); defined[manifest.ID{Group: id.Group, Kind: id.Kind}] && p.lacksKind(ctx, object) {
-			deferred = append(deferred, object)
-		} else {
-			now = append(now, object)
-		}
-	}
-	return now, deferred
+	defined := lists.FlatMap(app.prerequisites(), func(needed *App) []manifest.ID { return p.kinds[needed] })
+	return lists.Partition(app.Objects, func(object manifest.Object) bool {
+		id := object.ID()
+		return !slices.Contains(defined, manifest.ID{Group: id.Group, Kind: id.Kind}) || !p.lacksKind(ctx, object)
+	})
 }
 
 // definedKinds lists the kinds that some objects define, as IDs without a name.

@@ -114,22 +114,15 @@ type Deleted struct {
 
 // Formats lists the ways to print the report.
 func (DeleteReport) Formats() []output.Format[DeleteReport] {
-	return []output.Format[DeleteReport]{
-		{Name: "table", Print: DeleteReport.printTable}, output.JSONFormat[DeleteReport](),
-	}
+	return output.OrJSON("table", DeleteReport.printTable)
 }
 
 // Summary counts the apps, as in "3 apps in prod".
-func (r DeleteReport) Summary() string {
-	return describe(lists.Map(r.Apps, func(app Deleted) Label { return app.Label }))
-}
+func (r DeleteReport) Summary() string { return describe(r.Apps) }
 
-func (r DeleteReport) joined() (all cluster.DeleteReport) {
-	for _, app := range r.Apps {
-		all.Objects = append(all.Objects, app.Objects...)
-	}
-	all.DryRun = r.DryRun
-	return all
+func (r DeleteReport) joined() cluster.DeleteReport {
+	objects := lists.FlatMap(r.Apps, func(app Deleted) []cluster.Outcome { return app.Objects })
+	return cluster.DeleteReport{DryRun: r.DryRun, Objects: objects}
 }
 
 func (r DeleteReport) printTable(p *output.Page) {
@@ -143,7 +136,7 @@ func (r DeleteReport) printTable(p *output.Page) {
 		p.Table(table)
 		p.Blank()
 	}
-	printSkipped(p, r.Skipped)
+	p.Notes("", SkippedLines(r.Skipped))
 	all := r.joined()
 	switch deleted, kept := output.Count(all.Count(cluster.Deleted), "object"), all.Count(cluster.Kept); {
 	case len(r.Apps) == 0:

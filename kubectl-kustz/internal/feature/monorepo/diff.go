@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/feature/compare"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -60,13 +61,8 @@ func (r DiffReport) Differs() bool {
 }
 
 // Failed returns the IDs of the apps that could not be compared.
-func (r DiffReport) Failed() (ids []string) {
-	for _, app := range r.Apps {
-		if app.Failed {
-			ids = append(ids, app.ID)
-		}
-	}
-	return ids
+func (r DiffReport) Failed() []string {
+	return idsOf(lists.Filter(r.Apps, func(app Compared) bool { return app.Failed }))
 }
 
 // Formats lists the ways to print the report.
@@ -77,34 +73,26 @@ func (DiffReport) Formats() []output.Format[DiffReport] {
 }
 
 func (r DiffReport) printText(p *output.Page) {
-	var labels []Label
+	compared := lists.Filter(r.Apps, func(app Compared) bool { return !app.Failed })
+	differing := lists.Filter(compared, func(app Compared) bool { return len(app.Diff.Objects) > 0 })
 	var all compare.Report
-	differing := 0
-	for _, app := range r.Apps {
-		if app.Failed {
-			continue
-		}
-		labels = append(labels, app.Label)
-		if len(app.Diff.Objects) == 0 {
-			continue
-		}
-		differing++
+	for _, app := range differing {
 		all.From, all.To = app.Diff.From, app.Env
 		all.Objects = append(all.Objects, app.Diff.Objects...)
 		p.Linef(output.Bold, "%s", app.ID)
 		app.Diff.Brief = r.Brief
 		p.Indent(func() { app.Diff.PrintObjects(p) })
 	}
-	printSkipped(p, r.Skipped)
+	p.Notes("", SkippedLines(r.Skipped))
 	switch {
-	case len(labels) == 0:
-	case differing == 0:
-		p.Linef(output.Green, "%s: no differences.", describe(labels))
+	case len(compared) == 0:
+	case len(differing) == 0:
+		p.Linef(output.Green, "%s: no differences.", describe(compared))
 	case all.From != "":
-		p.Linef(output.Bold, "%s, in %d of %s: %s.", all.Direction(), differing, output.Count(len(labels), "app"),
+		p.Linef(output.Bold, "%s, in %d of %s: %s.", all.Direction(), len(differing), output.Count(len(compared), "app"),
 			all.Tally())
 	default:
-		p.Linef(output.Bold, "%d of %s: %s.", differing, describe(labels), all.Tally())
+		p.Linef(output.Bold, "%d of %s: %s.", len(differing), describe(compared), all.Tally())
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -35,13 +36,7 @@ func (apps Apps) orders() map[*App]bundle.Order {
 	return orders
 }
 
-func wavesOf(app *App) []int {
-	all := []int{0}
-	for _, object := range app.Objects {
-		all = append(all, waves.Of(object))
-	}
-	return all
-}
+func wavesOf(app *App) []int { return append(lists.Map(app.Objects, waves.Of), 0) }
 
 // addFlux gives an index its Flux Kustomizations.
 func (l layout) addFlux(ctx context.Context, index *bundle.Bundle, apps Apps) error {
@@ -53,9 +48,7 @@ func (l layout) addFlux(ctx context.Context, index *bundle.Bundle, apps Apps) er
 	for i, app := range apps {
 		member := bundle.FluxApp{Name: app.fluxName(), Dir: l.appDir(app), Encrypted: app.Project.Inputs.Encrypted != nil}
 		findings = append(findings, app.own(checkFlux(app, member, members, top))...)
-		for _, n := range app.needs {
-			member.DependsOn = append(member.DependsOn, n.app.fluxName())
-		}
+		member.DependsOn = lists.Map(app.needs, func(n need) string { return n.app.fluxName() })
 		for _, object := range app.Objects {
 			id := object.ID()
 			first, isHeld := holders[id]
@@ -64,9 +57,7 @@ func (l layout) addFlux(ctx context.Context, index *bundle.Bundle, apps Apps) er
 				continue
 			}
 			member.Repeats = append(member.Repeats, id)
-			if !slices.Contains(members[first].Shared, id) {
-				members[first].Shared = append(members[first].Shared, id)
-			}
+			members[first].Shared = lists.AppendNew(members[first].Shared, id)
 		}
 		members = append(members, member)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/build/generate"
 	"kustz-valtrace/kubectl-kustz/internal/feature/monorepo"
@@ -18,10 +19,10 @@ import (
 func build(t *testing.T, w *workspace.Workspace, scope monorepo.Scope) (*monorepo.Selection, monorepo.Apps) {
 	t.Helper()
 	s, err := monorepo.Select(w, scope)
-	apptest.Check(t, err)
+	testenv.Check(t, err)
 	apps, err := monorepo.Load(t.Context(), s.Targets, w, &secret.Collector{Files: w.Files})
-	apptest.Check(t, err)
-	apptest.Check(t, apps.Each(t.Context(), func(_ int, app *monorepo.App) error { return app.Build(t.Context()) }))
+	testenv.Check(t, err)
+	testenv.Check(t, apps.Each(t.Context(), func(_ int, app *monorepo.App) error { return app.Build(t.Context()) }))
 	return s, apps
 }
 
@@ -43,7 +44,7 @@ func TestSelect(t *testing.T) {
 		"b@test":         {AllEnvs: true, Layers: spec.Layers{Files: named}},
 	} {
 		s, err := monorepo.Select(w, scope)
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		var got []string
 		for _, target := range s.Targets {
 			got = append(got, target.ID)
@@ -62,7 +63,7 @@ func TestNoFileOfAnEnvironmentIsSkipped(t *testing.T) {
 		"kustz.yml": app("a", "extends: [shared.yml]"), "kustz.prod.yml": "namespace: prod", "kustz.dev.yml": "",
 		"db.yml": "labels: {db: dev}", "db.prod.yml": "labels: {db: prod}", "shared.yml": "",
 	})
-	apptest.Check(t, os.Symlink("gone.yml", filepath.Join(w.Dir, "shared.dev.yml")))
+	testenv.Check(t, os.Symlink("gone.yml", filepath.Join(w.Dir, "shared.dev.yml")))
 	_, apps := build(t, w, monorepo.Scope{AllEnvs: true, Layers: spec.Layers{Files: []string{"kustz.yml", "db.yml"}}})
 	if got := apptest.Summary(apps[0].Findings); got != "error unreadable shared.dev.yml" {
 		t.Errorf("a link that leads nowhere gives %q", got)
@@ -93,7 +94,7 @@ func TestConflicts(t *testing.T) {
 	} {
 		w := apptest.Workspace(t, apptest.Files{"a/kustz.yml": c.a, "b/kustz.yml": c.b})
 		_, apps := build(t, w, monorepo.Scope{Root: "."})
-		apptest.Check(t, apps.Findings().Err())
+		testenv.Check(t, apps.Findings().Err())
 		got := ""
 		for _, finding := range apps.Conflicts("") {
 			got += finding.Rule
@@ -148,7 +149,7 @@ func TestTheListOfAllAppsChangesNoObject(t *testing.T) {
 		t.Chdir(w.Dir)
 		s, apps := build(t, w, monorepo.Scope{Root: ".", AllEnvs: true})
 		rendering, err := monorepo.PlanRender(t.Context(), s, apps, w, monorepo.RenderOptions{})
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		if got := apptest.Summary(rendering.Findings); !strings.HasPrefix(got, want) || want == "" && got != "" {
 			t.Errorf("a subject in %s: got %q, want %q", namespace, got, want)
 		}

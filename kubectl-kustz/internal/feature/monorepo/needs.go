@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 )
 
 const ruleNeeds = "needs"
@@ -114,10 +115,7 @@ func (apps Apps) sorted() (ordered Apps, cycles diag.List) {
 
 // cycle is the error at the entry by which the last of some apps needs the first.
 func cycle(entry spec.Text, apps Apps) error {
-	names := []string{apps[len(apps)-1].name()}
-	for _, app := range apps {
-		names = append(names, app.name())
-	}
+	names := append([]string{apps[len(apps)-1].name()}, lists.Map(apps, (*App).name)...)
 	return entry.Errorf(ruleNeeds, "this makes a cycle: %s", strings.Join(names, " needs ")).
 		Fix("remove one of these entries; the app that starts first must do without the others")
 }
@@ -129,8 +127,8 @@ func (apps Apps) haveNeeds() bool {
 
 // needing lists the apps that need one.
 func (apps Apps) needing(needed *App) Apps {
-	return slices.DeleteFunc(slices.Clone(apps), func(app *App) bool {
-		return !slices.ContainsFunc(app.needs, func(n need) bool { return n.app == needed })
+	return lists.Filter(apps, func(app *App) bool {
+		return slices.ContainsFunc(app.needs, func(n need) bool { return n.app == needed })
 	})
 }
 
@@ -139,9 +137,7 @@ func (a *App) prerequisites() Apps {
 	all := Apps{a}
 	for i := 0; i < len(all); i++ {
 		for _, n := range all[i].needs {
-			if !slices.Contains(all, n.app) {
-				all = append(all, n.app)
-			}
+			all = lists.AppendNew(all, n.app)
 		}
 	}
 	return all[1:]

@@ -2,12 +2,12 @@ package monorepo
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/bundle"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -90,12 +90,9 @@ func (r *Rendering) planApp(ctx context.Context, f *folder, l layout) error {
 }
 
 func (r *Rendering) planIndexes(ctx context.Context, apps Apps, l layout) {
-	byEnv := map[string]Apps{}
-	for _, app := range apps {
-		byEnv[app.Env] = append(byEnv[app.Env], app)
-	}
+	byEnv := lists.GroupBy(apps, func(app *App) string { return app.Env })
 	var findings diag.List
-	for _, env := range slices.Sorted(maps.Keys(byEnv)) {
+	for _, env := range lists.Keys(byEnv) {
 		index, err := l.index(ctx, env, byEnv[env])
 		if index != nil && err == nil {
 			f := &folder{env: env, bundle: index}

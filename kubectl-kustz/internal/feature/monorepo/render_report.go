@@ -30,13 +30,10 @@ type RenderedEnv struct {
 
 // Formats lists the ways to print the report.
 func (RenderReport) Formats() []output.Format[RenderReport] {
-	return []output.Format[RenderReport]{
-		{Name: "text", Print: RenderReport.printText}, output.JSONFormat[RenderReport](),
-	}
+	return output.OrJSON("text", RenderReport.printText)
 }
 
 func (r RenderReport) printText(p *output.Page) {
-	var labels []Label
 	stale := 0
 	printFolder := func(folder bundle.Report, note string) {
 		if !folder.Stale {
@@ -50,21 +47,20 @@ func (r RenderReport) printText(p *output.Page) {
 		}
 	}
 	for _, app := range r.Apps {
-		labels = append(labels, app.Label)
 		printFolder(app.Report, "")
 	}
 	for _, env := range r.Environments {
 		printFolder(env.Report, "the list of all apps")
 	}
-	printSkipped(p, r.Skipped)
+	p.Notes("", SkippedLines(r.Skipped))
 	folders := output.Count(len(r.Apps)+len(r.Environments), "folder")
 	switch {
 	case !r.Stale:
-		p.Linef(output.Green, "%s: %s up to date.", describe(labels), folders)
+		p.Linef(output.Green, "%s: %s up to date.", describe(r.Apps), folders)
 	case r.Check:
-		p.Linef(output.Bold, "%s: %d of %s stale; run the same command without --check.", describe(labels), stale, folders)
+		p.Linef(output.Bold, "%s: %d of %s stale; run the same command without --check.", describe(r.Apps), stale, folders)
 	default:
-		p.Linef(output.Bold, "%s: %d of %s written.", describe(labels), stale, folders)
+		p.Linef(output.Bold, "%s: %d of %s written.", describe(r.Apps), stale, folders)
 	}
 }
 

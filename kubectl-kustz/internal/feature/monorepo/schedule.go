@@ -7,6 +7,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/cluster"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 )
 
@@ -57,9 +58,7 @@ func (p *Plans) schedule() []*turn {
 	writers, created := map[manifest.ID]*turn{}, map[manifest.ID]bool{}
 	for i, app := range p.apps {
 		t := &turn{app: app, isOutdated: app.needs != nil, applied: newMilestone(), ready: newMilestone()}
-		for _, n := range app.needs {
-			t.needs = append(t.needs, turns[slices.Index(p.apps, n.app)])
-		}
+		t.needs = lists.Map(app.needs, func(n need) *turn { return turns[slices.Index(p.apps, n.app)] })
 		if oneByOne && i > 0 {
 			t.follows = append(t.follows, turns[i-1])
 		}

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -30,6 +31,15 @@ type Label struct {
 
 // Dir is the app's folder.
 func (l Label) Dir() string { return filepath.Dir(l.Config) }
+
+func (l Label) label() Label { return l }
+
+// labelled is an entry of a report, which embeds its Label.
+type labelled interface{ label() Label }
+
+func idsOf[T labelled](apps []T) []string {
+	return lists.Map(apps, func(app T) string { return app.label().ID })
+}
 
 // Target is one app in one environment.
 type Target struct {
@@ -131,13 +141,11 @@ func (s *Selection) skip(config, env string) {
 
 // skipTargets takes out the targets that lack an environment.
 func (s *Selection) skipTargets(env string, lacks func(Target) bool) {
-	s.Targets = slices.DeleteFunc(s.Targets, func(t Target) bool {
-		if !lacks(t) {
-			return false
-		}
+	var skipped []Target
+	skipped, s.Targets = lists.Partition(s.Targets, lacks)
+	for _, t := range skipped {
 		s.skip(t.Config, env)
-		return true
-	})
+	}
 }
 
 // Require skips the targets whose app has no file for another environment.
@@ -186,20 +194,13 @@ func NoSuchEnv(env string, known []string) error {
 
 // SkippedLines names the skipped apps, in one sentence for each reason.
 func SkippedLines(skipped []Label) []string {
-	byEnv := map[string][]string{}
-	var envs, lines []string
-	for _, app := range skipped {
-		if byEnv[app.Env] == nil {
-			envs = append(envs, app.Env)
-		}
-		byEnv[app.Env] = append(byEnv[app.Env], app.ID)
-	}
-	for _, env := range envs {
+	envOf := func(app Label) string { return app.Env }
+	byEnv := lists.GroupBy(skipped, envOf)
+	return lists.Map(lists.AppendNew([]string{}, lists.Map(skipped, envOf)...), func(env string) string {
 		missing := "no file for any environment"
 		if env != "" {
 			missing = "no " + spec.EnvPath(spec.DefaultFile, env)
 		}
-		lines = append(lines, "Skipped, with "+missing+": "+strings.Join(byEnv[env], ", "))
-	}
-	return lines
+		return "Skipped, with " + missing + ": " + strings.Join(idsOf(byEnv[env]), ", ")
+	})
 }

@@ -17,7 +17,7 @@ import (
 func (s *Selection) Describe(
 	ctx context.Context, files *workspace.Workspace, secrets *secret.Collector,
 ) (Apps, diag.List) {
-	apps := Apps(lists.Map(s.Targets, func(target Target) *App { return &App{Target: target} }))
+	apps := appsOf(s.Targets)
 	err := apps.Each(ctx, func(_ int, app *App) error {
 		config, err := spec.Load(app.Layers, files, secrets)
 		if err != nil {
@@ -77,7 +77,7 @@ func Status(ctx context.Context, client *cluster.Client, apps Apps, secrets *sec
 
 // Formats lists the ways to print the report.
 func (StatusReport) Formats() []output.Format[StatusReport] {
-	return []output.Format[StatusReport]{{Name: "text", Print: StatusReport.printText}, output.JSONFormat[StatusReport]()}
+	return output.OrJSON("text", StatusReport.printText)
 }
 
 // printText lists the apps as list does, and then tells the whole status of those that are deployed and not ready.
@@ -92,7 +92,7 @@ func (r StatusReport) printText(p *output.Page) {
 			p.Blank()
 		}
 	}
-	printSkipped(p, r.Skipped)
-	p.Linef(output.Bold, "%d of %s ready.", lists.Count(r.Apps, func(app AppStatus) bool { return app.Ready }),
-		describe(lists.Map(r.Apps, func(app AppStatus) Label { return app.Label })))
+	p.Notes("", SkippedLines(r.Skipped))
+	ready := lists.Count(r.Apps, func(app AppStatus) bool { return app.Ready })
+	p.Linef(output.Bold, "%d of %s ready.", ready, describe(r.Apps))
 }

@@ -7,6 +7,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -28,14 +29,9 @@ func Validate(ctx context.Context, s *Selection, apps Apps) (Validation, error) 
 	err := apps.Each(ctx, func(_ int, app *App) error { return app.Check(ctx) })
 	report := Validation{Skipped: s.Skipped}
 	report.Findings = slices.Concat(s.Findings, apps.Findings(), apps.Conflicts(""), s.Link(apps), apps.rivals()).Sorted()
-	invalid := map[string]bool{}
-	for _, finding := range report.Findings {
-		for _, id := range finding.Apps {
-			invalid[id] = invalid[id] || finding.Severity == diag.Error
-		}
-	}
+	invalid := lists.FlatMap(report.Findings.Errors(), func(f *diag.Finding) []string { return f.Apps })
 	for _, app := range apps {
-		report.Apps = append(report.Apps, Validated{app.Label, !invalid[app.ID]})
+		report.Apps = append(report.Apps, Validated{app.Label, !slices.Contains(invalid, app.ID)})
 	}
 	return report, err
 }
@@ -48,24 +44,16 @@ func (Validation) Formats() []output.Format[Validation] {
 }
 
 func (v Validation) printText(p *output.Page) {
-	var labels []Label
-	var invalid []string
-	for _, app := range v.Apps {
-		labels = append(labels, app.Label)
-		if !app.Valid {
-			invalid = append(invalid, app.ID)
-		}
-	}
 	if len(v.Findings) == 0 {
-		printSkipped(p, v.Skipped)
-		p.Linef(output.Green, "%s: no problems.", describe(labels))
+		p.Notes("", SkippedLines(v.Skipped))
+		p.Linef(output.Green, "%s: no problems.", describe(v.Apps))
 		return
 	}
 	p.Findings(v.Findings)
 	p.Blank()
-	printSkipped(p, v.Skipped)
-	if invalid != nil {
+	p.Notes("", SkippedLines(v.Skipped))
+	if invalid := idsOf(lists.Filter(v.Apps, func(app Validated) bool { return !app.Valid })); invalid != nil {
 		p.Linef(output.Red, "With errors: %s", strings.Join(invalid, ", "))
 	}
-	p.Linef(output.Bold, "%s: %s.", describe(labels), output.Tally(v.Findings))
+	p.Linef(output.Bold, "%s: %s.", describe(v.Apps), output.Tally(v.Findings))
 }

@@ -3,9 +3,7 @@ package promote
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/kubectl-kustz/internal/build/project"
@@ -13,6 +11,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -27,10 +26,7 @@ func (p *Promotion) checkReaders(ctx context.Context, s *monorepo.Selection) (pr
 	for name := range p.edited {
 		edited[p.identify(name)] = name
 	}
-	isPromoted := map[string]bool{}
-	for _, target := range s.Targets {
-		isPromoted[p.identify(target.Config)] = true
-	}
+	isPromoted := lists.Set(s.Targets, func(target monorepo.Target) string { return p.identify(target.Config) })
 	for _, other := range p.everyTarget(ctx, s) {
 		if other.Env == s.Env && isPromoted[p.identify(other.Config)] {
 			continue
@@ -95,8 +91,8 @@ func (p *Promotion) checkBuilds(ctx context.Context, a *app) error {
 				Fix("write the image that it runs here, and take that out of the patch")
 		}
 	}
-	for _, wanted := range slices.Sorted(maps.Keys(from)) {
-		for _, left := range slices.Sorted(maps.Keys(to)) {
+	for _, wanted := range lists.Keys(from) {
+		for _, left := range lists.Keys(to) {
 			_, isShared := from[left]
 			if !isShared && grammar.ParseImage(left).Name == grammar.ParseImage(wanted).Name {
 				p.Report.Incomplete = true

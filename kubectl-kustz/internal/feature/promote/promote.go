@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
@@ -187,12 +188,8 @@ func imagesOf(s *spec.Spec) (images []image) {
 }
 
 func find(s *spec.Spec, key values.Path) (image, bool) {
-	for _, other := range imagesOf(s) {
-		if slices.Equal(other.key, key) {
-			return other, true
-		}
-	}
-	return image{}, false
+	found := lists.Find(imagesOf(s), func(other image) bool { return other.key.Equal(key) })
+	return found, found.key != nil
 }
 
 // withoutImages also leaves out the names of the entries, which only one of the two forms of a list repeats.

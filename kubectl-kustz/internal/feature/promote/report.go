@@ -30,7 +30,7 @@ type Image struct {
 
 // Formats lists the ways to print the report.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
+	return output.OrJSON("table", Report.printTable)
 }
 
 func (r Report) printTable(p *output.Page) {
@@ -49,9 +49,7 @@ func (r Report) printTable(p *output.Page) {
 		p.Findings(r.Findings)
 		p.Blank()
 	}
-	for _, line := range monorepo.SkippedLines(r.Skipped) {
-		p.Linef(output.Yellow, "%s", line)
-	}
+	p.Notes("", monorepo.SkippedLines(r.Skipped))
 	switch images := output.Count(len(r.Images), "image"); {
 	case r.Incomplete && r.DryRun:
 		p.Linef(output.Bold, "%s to promote, and %s would still differ from %s. Nothing was changed.", images, r.To, r.From)

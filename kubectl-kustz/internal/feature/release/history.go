@@ -48,7 +48,7 @@ func HistoryOf(app cluster.Installation) (History, error) {
 
 // Formats lists the ways to print the report.
 func (History) Formats() []output.Format[History] {
-	return []output.Format[History]{{Name: "table", Print: History.printTable}, output.JSONFormat[History]()}
+	return output.OrJSON("table", History.printTable)
 }
 
 func (h History) printTable(p *output.Page) {

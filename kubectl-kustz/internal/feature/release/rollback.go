@@ -50,9 +50,7 @@ func Preview(app cluster.Installation, plan *cluster.Plan, secrets *secret.Colle
 
 // Changes reports whether the rollback has anything to do.
 func (r Rollback) Changes() bool {
-	return slices.ContainsFunc(r.Objects, func(o cluster.Outcome) bool {
-		return o.Action != cluster.Unchanged && o.Action != cluster.Kept
-	})
+	return slices.ContainsFunc(r.Objects, cluster.Outcome.Changes)
 }
 
 // Formats lists the ways to print the report.

@@ -17,6 +17,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objectdiff"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -68,11 +69,7 @@ func Init(ctx context.Context, name, image string) (Report, error) {
 	if !exists {
 		files = append(files, atomicfile.File{Path: schema, Data: spec.Schema()})
 	}
-	var report Report
-	for _, file := range files {
-		report.Files = append(report.Files, file.Path)
-	}
-	return report, Create(files)
+	return Report{Files: lists.Map(files, func(file atomicfile.File) string { return file.Path })}, Create(files)
 }
 
 // findSchema returns the nearest schema from the current folder up to the top of its git repository, which is where

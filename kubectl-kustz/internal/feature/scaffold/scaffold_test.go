@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/feature/scaffold"
 )
@@ -27,7 +28,7 @@ func TestInit(t *testing.T) {
 		}
 	}
 	written, err := os.ReadFile("kustz.yml")
-	apptest.Check(t, err)
+	testenv.Check(t, err)
 	p, _ := apptest.Load(t, apptest.Files{"kustz.yml": string(written)})
 	if p.Spec.Name.Value != "app" || len(p.Findings) > 0 {
 		t.Errorf("the app is %s, with %v", p.Spec.Name.Value, p.Findings)

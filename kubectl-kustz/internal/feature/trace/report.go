@@ -71,7 +71,7 @@ func (r *Report) Prepare(redactor *secret.Redactor) {
 
 // Formats lists the ways to print the report.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "table", Print: Report.printTable}, output.JSONFormat[Report]()}
+	return output.OrJSON("table", Report.printTable)
 }
 
 func (r Report) printTable(p *output.Page) {

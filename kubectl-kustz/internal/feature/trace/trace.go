@@ -3,7 +3,6 @@ package trace
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -13,6 +12,7 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/build/waves"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -45,13 +45,10 @@ const (
 // Keys lists the fields of the merged file, then variables as env.CONTAINER.NAME,
 // then generated keys as configmap.NAME.KEY and secret.NAME.KEY.
 func Keys(p *project.Project) []Key {
-	keys := fields(p.Spec)
-	for _, c := range p.App.Containers {
-		keys = append(keys, variables(c)...)
-	}
+	keys := append(fields(p.Spec), lists.FlatMap(p.App.Containers, variables)...)
 	for _, kind := range []string{inputs.ConfigMap, inputs.Secret} {
 		for _, g := range p.Inputs.Generators {
-			for _, name := range slices.Sorted(maps.Keys(g.Entries)) {
+			for _, name := range lists.Keys(g.Entries) {
 				if g.Kind == kind {
 					keys = append(keys, generated(g, name))
 				}
@@ -155,7 +152,7 @@ func variables(c generate.Container) []Key {
 		}
 	}
 	var keys []Key
-	for _, name := range slices.Sorted(maps.Keys(layers)) {
+	for _, name := range lists.Keys(layers) {
 		key := layers[name][0]
 		for _, hidden := range layers[name][1:] {
 			key.Overrides = append(key.Overrides, values.Override{

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
@@ -23,7 +24,7 @@ func TestTheOrderOfExtendedFiles(t *testing.T) {
 		},
 	} {
 		config, err := load(t, files, spec.Layers{Env: "prod"})
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		if got := strings.Join(config.Files, " "); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -72,7 +73,7 @@ func TestAddingToAList(t *testing.T) {
 	} {
 		files := apptest.Files{"kustz.yml": "service: {args: [a, b]}", "kustz.prod.yml": test.layer}
 		config, err := load(t, files, spec.Layers{Env: "prod", Sets: []string{test.set}})
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		if got := strings.Join(spec.Strings(config.Spec.Service.Args), " "); got != test.want || config.Findings != nil {
 			t.Errorf("%+v: got %q, with %v", test, got, config.Findings)
 		}

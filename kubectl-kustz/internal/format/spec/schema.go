@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // jsonSchema is as much of JSON Schema draft 7, which editors know best, as one value of the format needs.
@@ -55,7 +55,7 @@ func Schema() []byte {
 // jsonObject puts each member, which is JSON already, on a line of its own.
 func jsonObject(members map[string]string, indent string) string {
 	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(members)) {
+	for _, name := range lists.Keys(members) {
 		lines = append(lines, fmt.Sprintf("%s  %q: %s", indent, name, members[name]))
 	}
 	return "{\n" + strings.Join(lines, ",\n") + "\n" + indent + "}"

@@ -7,18 +7,18 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/feature/scaffold"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 )
 
 func TestTheSchemaJudgesFilesAsWeDo(t *testing.T) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(spec.Schema()))
-	apptest.Check(t, err)
+	testenv.Check(t, err)
 	compiler := jsonschema.NewCompiler()
-	apptest.Check(t, compiler.AddResource("kustz.schema.json", document))
+	testenv.Check(t, compiler.AddResource("kustz.schema.json", document))
 	schema, err := compiler.Compile("kustz.schema.json")
-	apptest.Check(t, err)
+	testenv.Check(t, err)
 	for text, valid := range map[string]bool{
 		scaffold.Default():                               true,
 		"sidecars: {proxy: null, log: {image: a}}":       true,
@@ -33,7 +33,7 @@ func TestTheSchemaJudgesFilesAsWeDo(t *testing.T) {
 		"cronjobs: [{name: a, ports: [80]}]":             false,
 	} {
 		var file any
-		apptest.Check(t, yaml.Unmarshal([]byte(text), &file))
+		testenv.Check(t, yaml.Unmarshal([]byte(text), &file))
 		if err := schema.Validate(file); (err == nil) != valid {
 			t.Errorf("%.60q: got %v", text, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"kustz-valtrace/internal/testenv"
 	"kustz-valtrace/kubectl-kustz/internal/build/apptest"
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
@@ -27,7 +28,7 @@ func TestLayersMerge(t *testing.T) {
 		"a kustz.yml:1 b3":               {Sets: []string{"sidecars[1].image=b3", "sidecars.z=null"}},
 	} {
 		config, err := load(t, files, layers)
-		apptest.Check(t, err)
+		testenv.Check(t, err)
 		image := config.Spec.Service.Image
 		got := image.Value + " " + image.Origin.String()
 		for _, sidecar := range config.Spec.Sidecars {

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/kubectl-kustz/internal/format/grammar"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -76,10 +77,7 @@ func (all Retags) Settle(images []string) diag.List {
 			made := slices.ContainsFunc(all, func(r Retag) bool { return r.Image == image && r.From != nil })
 			return grammar.ParseImage(image).Name != r.Name || made || all.For(image) != nil
 		})
-		var versions []string
-		for _, image := range others {
-			versions = append(versions, grammar.ParseImage(image).Version())
-		}
+		versions := lists.Map(others, func(image string) string { return grammar.ParseImage(image).Version() })
 		switch versions = slices.Compact(versions); {
 		case r.namesVersion() || len(others) == 0:
 		case r.OfService:

@@ -1,13 +1,13 @@
 package spec
 
 import (
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -110,16 +110,12 @@ func (k *Kube[T]) value() reflect.Value { return reflect.ValueOf(&k.Value).Elem(
 
 // Strings returns the texts without their places.
 func Strings(texts []Text) []string {
-	var plain []string
-	for _, text := range texts {
-		plain = append(plain, text.Value)
-	}
-	return plain
+	return lists.Map(texts, func(text Text) string { return text.Value })
 }
 
 // Names lists in order the keys of a map that no layer has deleted.
 func Names(texts map[string]Text) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(texts)), func(name string) bool { return !texts[name].Given() })
+	return slices.DeleteFunc(lists.Keys(texts), func(name string) bool { return !texts[name].Given() })
 }
 
 // Pairs returns the entries of a map that no layer has deleted, without their places.

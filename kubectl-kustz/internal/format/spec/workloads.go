@@ -7,6 +7,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // Service is the main container and all that surrounds it.
@@ -203,23 +205,14 @@ func (s *Spec) HasService() bool {
 
 // Processes lists every container that the file describes, the service's first.
 func (s *Spec) Processes() []Process {
-	all := []Process{s.Service.Process}
-	for _, c := range s.Sidecars {
-		all = append(all, c.Process)
-	}
-	for _, c := range s.InitContainers {
-		all = append(all, c.Process)
-	}
-	for _, worker := range s.Workers {
-		all = append(all, worker.Process)
-	}
-	for _, job := range s.Jobs {
-		all = append(all, job.Process)
-	}
-	for _, job := range s.CronJobs {
-		all = append(all, job.Process)
-	}
-	return all
+	return slices.Concat(
+		[]Process{s.Service.Process},
+		lists.Map(s.Sidecars, func(c Container) Process { return c.Process }),
+		lists.Map(s.InitContainers, func(c InitContainer) Process { return c.Process }),
+		lists.Map(s.Workers, func(worker Worker) Process { return worker.Process }),
+		lists.Map(s.Jobs, func(job Job) Process { return job.Process }),
+		lists.Map(s.CronJobs, func(job CronJob) Process { return job.Process }),
+	)
 }
 
 // ListsContainers reports whether a top-level key holds named entries that each describe a container.

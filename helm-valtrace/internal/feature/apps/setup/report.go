@@ -23,7 +23,7 @@ type File struct {
 
 // Formats lists the values of --output.
 func (Report) Formats() []output.Format[Report] {
-	return []output.Format[Report]{{Name: "text", Print: Report.text}, output.JSONFormat[Report]()}
+	return output.OrJSON("text", Report.text)
 }
 
 func (r Report) text(p *output.Page) {

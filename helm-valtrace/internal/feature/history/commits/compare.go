@@ -2,12 +2,12 @@ package commits
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/layer"
 	"kustz-valtrace/shared/kube/objecttrace"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
@@ -92,8 +92,7 @@ func fieldsOf(v *version) map[string]objecttrace.Object {
 
 func changedFields(older, newer *version) (changes []Change) {
 	from, to := fieldsOf(older), fieldsOf(newer)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range lists.Keys(from, to) {
 		change := Change{Change: values.Changed, sides: []objecttrace.Object{from[name], to[name]}}
 		var nodes [2]*values.Node
 		for i, side := range change.sides {

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/objecttrace"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -110,7 +111,7 @@ func (w *walk) predecessor(ctx context.Context, apps []target.Target, entry work
 			return was(t.Origin.Source, now.Origin.Source) && slices.EqualFunc(layerFiles(t), layerFiles(*now), was)
 		},
 	} {
-		if same := slices.DeleteFunc(slices.Clone(gone), func(t target.Target) bool { return !isIt(t) }); len(same) == 1 {
+		if same := lists.Filter(gone, isIt); len(same) == 1 {
 			return same[0], true
 		}
 	}
@@ -128,10 +129,7 @@ func (w *walk) again(ctx context.Context, commit string) *version {
 func (w *walk) compute(
 	ctx context.Context, run *session.Session, survey *repository.Survey, app target.Target,
 ) *version {
-	v := &version{app: &app, ids: map[string]bool{}}
-	for _, other := range survey.Apps {
-		v.ids[other.ID] = true
-	}
+	v := &version{app: &app, ids: lists.Set(survey.Apps, func(other target.Target) string { return other.ID })}
 	w.reads.addDeclaration(run.Workspace, survey, app)
 	if run.Apps = survey.Apps; app.IsRelease() {
 		w.computeValues(ctx, run, v)
@@ -165,9 +163,6 @@ func (v *version) has(keys []string) bool {
 	return len(v.objects) > 0 || v.Root != nil && len(values.NewGlob(keys...).Select(v.Root.Tree())) > 0
 }
 
-func layerFiles(t target.Target) (names []string) {
-	for _, layer := range slices.Concat(t.Chart.Defaults, t.Layers) {
-		names = append(names, layer.Paths()...)
-	}
-	return names
+func layerFiles(t target.Target) []string {
+	return lists.FlatMap(slices.Concat(t.Chart.Defaults, t.Layers), target.Layer.Paths)
 }

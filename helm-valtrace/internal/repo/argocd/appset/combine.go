@@ -56,7 +56,7 @@ func (x *expansion) pair(first, second parameters) (parameters, error) {
 	for name, value := range first {
 		both[name] = fmt.Sprint(value)
 	}
-	for _, name := range slices.Sorted(maps.Keys(second)) {
+	for _, name := range lists.Keys(second) {
 		text := fmt.Sprint(second[name])
 		if earlier, found := both[name]; found && earlier != text {
 			return nil, fmt.Errorf("the two generators give different values for %s", name)

@@ -9,6 +9,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -109,7 +110,7 @@ func flatElement(element *values.Node) (parameters, error) {
 		}
 	}
 	p := parameters{}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
+	for _, name := range lists.Keys(fields) {
 		if _, isString := fields[name].Value.(string); !isString {
 			return nil, invalid(fields[name], "without goTemplate, %s must be a string", name).
 				Fix("put it in quotes, or set goTemplate: true")

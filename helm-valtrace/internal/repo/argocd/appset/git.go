@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -76,15 +77,12 @@ func (x *expansion) gitFiles(generator *values.Node, root string, patterns []*va
 	if err != nil {
 		return nil, err
 	}
-	for i, name := range names {
-		names[i] = workspace.Unpinned(name)
-	}
 	compile := pathspec
 	if x.controller.NewGlobbing {
 		compile = filePattern
 	}
 	var sets []generated
-	for _, name := range chosen(names, patterns, compile) {
+	for _, name := range chosen(lists.Map(names, workspace.Unpinned), patterns, compile) {
 		file, err := x.in.Workspace.Read(workspace.InRevisionOf(root, name))
 		if err != nil {
 			return nil, err
@@ -150,14 +148,9 @@ type matcher func(name string) bool
 
 // chosen returns the names that a pattern includes and none excludes.
 func chosen(names []string, patterns []*values.Node, compile func(pattern string) matcher) []string {
-	var include, exclude []matcher
-	for _, pattern := range patterns {
-		if isTrue(pattern.Find("exclude")) {
-			exclude = append(exclude, compile(pattern.TextAt("path")))
-		} else {
-			include = append(include, compile(pattern.TextAt("path")))
-		}
-	}
+	excluding, including := lists.Partition(patterns, func(p *values.Node) bool { return isTrue(p.Find("exclude")) })
+	matcherOf := func(pattern *values.Node) matcher { return compile(pattern.TextAt("path")) }
+	include, exclude := lists.Map(including, matcherOf), lists.Map(excluding, matcherOf)
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		matches := func(m matcher) bool { return m(name) }
 		return !slices.ContainsFunc(include, matches) || slices.ContainsFunc(exclude, matches)

@@ -37,13 +37,11 @@ func requirements(selector *values.Node) ([]requirement, error) {
 }
 
 func meets(labels map[string]string, all []requirement) bool {
-	for _, r := range all {
+	return !slices.ContainsFunc(all, func(r requirement) bool {
 		value, found := labels[r.key]
-		if holds := found && (r.allowed == nil || slices.Contains(r.allowed, value)); holds == r.negated {
-			return false
-		}
-	}
-	return true
+		holds := found && (r.allowed == nil || slices.Contains(r.allowed, value))
+		return holds == r.negated
+	})
 }
 
 // selector returns the filter that stands beside a generator. The node may be nil.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -24,7 +25,7 @@ type supply struct {
 }
 
 // combine returns a map for each round of the templates.
-func combine(set *values.Node, providers []*values.Node) (inputs []*values.Node, _ error) {
+func combine(set *values.Node, providers []*values.Node) ([]*values.Node, error) {
 	supplies := []supply{supplyOf(set, set.ItemsAt("spec", "inputs"))}
 	byName := func(a, b *values.Node) int {
 		return cmp.Compare(a.TextAt("metadata", "name"), b.TextAt("metadata", "name"))
@@ -36,10 +37,7 @@ func combine(set *values.Node, providers []*values.Node) (inputs []*values.Node,
 	}
 	switch strategy := set.Find("spec", "inputStrategy"); strategy.TextAt("name") {
 	case "", "Flatten":
-		for _, s := range supplies {
-			inputs = append(inputs, s.inputs...)
-		}
-		return inputs, nil
+		return lists.FlatMap(supplies, func(s supply) []*values.Node { return s.inputs }), nil
 	case "Permute":
 		return permute(supplies, strategy)
 	default:

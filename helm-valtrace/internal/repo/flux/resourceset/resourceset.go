@@ -4,11 +4,13 @@ package resourceset
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
@@ -48,9 +50,7 @@ func Expand(set *values.Node, providers []*values.Node, files *source.Set) ([]ku
 		if i := slices.IndexFunc(objects, func(o kustomize.Object) bool { return earlier[o.ID()] }); i >= 0 {
 			return nil, invalid(objects[i].Origin, "an earlier step makes this object too").Fix("keep one of them")
 		}
-		for _, object := range objects {
-			earlier[object.ID()] = true
-		}
+		maps.Copy(earlier, lists.Set(objects, kustomize.Object.ID))
 		all = append(all, objects...)
 	}
 	return all, nil
