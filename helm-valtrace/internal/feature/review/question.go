@@ -148,6 +148,9 @@ func (q Question) compare(
 	if err != nil {
 		return report.App{}, err
 	}
+	if from.err != nil && pair.To == nil {
+		return withoutBase(report.App{}, pair, BaseFailure(lint.Failures(from.err), c.InBase)), nil
+	}
 	in := Input{
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
 		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Fate: pair.Fate,

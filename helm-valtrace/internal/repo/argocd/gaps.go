@@ -194,7 +194,7 @@ func (f *finder) pathsOfSet(spec *values.Node) []string {
 		case strings.HasPrefix(dir, "*") && len(generated) > 0:
 			dirs = foldersOf(generated)
 		default:
-			dirs = []string{path.Clean(dir)}
+			dirs = lists.Map(withValues(source.TextAt("path"), spec.Find("generators")), path.Clean)
 		}
 		paths = append(paths, dirs...)
 		for _, file := range provider.TextsUnder(source.Find("helm"), "valueFiles", "path") {
@@ -210,6 +210,31 @@ func (f *finder) pathsOfSet(spec *values.Node) []string {
 		}
 	}
 	return paths
+}
+
+var valuesTag = regexp.MustCompile(`\{\{\s*\.?values\.(\w+)\s*\}\}`)
+
+// withValues returns globs of a path, with each choice of the values that the generators spell out.
+func withValues(template string, generators *values.Node) []string {
+	const maxChoices = 1000
+	bringsValues := func(n *values.Node) bool {
+		return cmp.Or(n.Find("files"), n.Find("plugin"), n.Find("elementsYaml")) != nil
+	}
+	choices := []string{template}
+	for _, tag := range valuesTag.FindAllStringSubmatch(template, -1) {
+		texts := lists.Unique(provider.TextsUnder(generators, tag[1], "values."+tag[1]))
+		if len(texts) == 0 || len(texts)*len(choices) > maxChoices || generators.Contains(bringsValues) {
+			continue
+		}
+		var filled []string
+		for _, choice := range choices {
+			filled = append(filled, lists.Map(texts, func(text string) string {
+				return strings.ReplaceAll(choice, tag[0], text)
+			})...)
+		}
+		choices = filled
+	}
+	return lists.Map(choices, provider.GlobOf)
 }
 
 // foldersOf returns the folders that a git generator's patterns find, or that hold the files which they find.

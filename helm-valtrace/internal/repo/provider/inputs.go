@@ -59,8 +59,8 @@ func (f *inputFinder) file(name, dir string, namesOthers bool) {
 }
 
 func (f *inputFinder) words(node *values.Node, key, dir string) {
-	for name, field := range node.Fields {
-		f.words(field, name, dir)
+	for _, name := range node.Names() { // in one order, so that two sides compare
+		f.words(node.Fields[name], name, dir)
 	}
 	for _, item := range node.Items {
 		f.words(item, key, dir)
