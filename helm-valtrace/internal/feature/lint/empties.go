@@ -108,7 +108,9 @@ func (l *linter) emptyMap(key values.Path, node *values.Node) {
 		}
 	}
 	if len(kept) > 0 {
-		l.report(diag.Warning, "no-effect", key, node.Origin,
+		// In a chart's own values, {} shows its users where a subchart's map may be filled.
+		isOwn := node.Origin.Source == l.Chart.Origin("values.yaml").Source
+		l.report(warnIf(!isOwn), "no-effect", key, node.Origin,
 			"{} removes nothing, because maps are merged: %s keeps %s", key, some(kept)).
 			Fix("write null to delete the map, or null for each of its keys")
 	}

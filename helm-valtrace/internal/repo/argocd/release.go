@@ -173,6 +173,10 @@ func (r *release) block(text *values.Node) {
 	}
 	for _, finding := range repeated {
 		finding.Severity = diag.Warning
+		// Where one line stands for both, an action has written one of them, which is how templates override a default.
+		if r.places.Resolve(finding.Related[0].Origin).String() == r.places.Resolve(finding.Origin).String() {
+			finding.Severity = diag.Info
+		}
 		r.findings.Add(finding)
 	}
 	layer.Values = root
