@@ -24,6 +24,7 @@ var (
 type Demand struct {
 	Before, After *Remotes
 
+	pool      pool
 	mu        sync.Mutex
 	folders   map[string]*folderDemand
 	isSettled bool

@@ -22,11 +22,11 @@ func (b *Builder) kustomizationFile(name string) kustomizationFile {
 		if err != nil {
 			return kustomizationFile{err: err}
 		}
-		root, err := parseKustomization(file.Span())
-		if root.Find("secretGenerator") != nil {
+		parsed := b.remotes.pool().kustomization(file)
+		if parsed.root.Find("secretGenerator") != nil {
 			file.MarkSecret()
 		}
-		return kustomizationFile{root: root, err: err}
+		return parsed
 	})
 }
 

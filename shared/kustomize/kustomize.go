@@ -119,37 +119,47 @@ func (b *Builder) Build(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return t.result, err
 	}
-	options := krusty.MakeDefaultOptions()
-	if request.Unrestricted {
-		options.LoadRestrictions = types.LoadRestrictionsNone
+	out := b.remotes.pool().outcome(t)
+	if out.err != nil {
+		return t.result, cmp.Or(ctx.Err(), t.explain(out.err))
 	}
-	if t.isSorted {
-		options.Reorder = krusty.ReorderOptionUnspecified // it would warn of any other
-	}
-	built, err := run(view{files: t.standIns, root: b.root}, t.dir, options)
-	if err != nil {
-		return t.result, cmp.Or(ctx.Err(), t.explain(err))
-	}
-	for _, output := range built {
-		t.result.Problems.Add(t.addOutput(output))
+	t.result.Problems.Add(out.problems.Err())
+	for _, data := range out.objects {
+		var tree map[string]any
+		_ = json.Unmarshal(data, &tree) // kustomize has just written it
+		t.result.Objects = append(t.result.Objects, t.bind(tree))
 	}
 	t.result.Patches = t.Patches
 	return t.result, nil
 }
 
-func (t *Trace) addOutput(output *resource.Resource) error {
-	var tree map[string]any
-	t.result.Problems.Add(t.restoreOrigin(output))
-	data, err := output.MarshalJSON()
-	if err == nil {
-		err = json.Unmarshal(data, &tree)
+// outcome is what one run of kustomize has made, with the objects as JSON.
+type outcome struct {
+	objects  [][]byte
+	problems diag.List
+	err      error
+}
+
+func (t *Trace) run(files Files) (out outcome) {
+	options := krusty.MakeDefaultOptions()
+	if t.request.Unrestricted {
+		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
-	if err != nil {
-		finding := refusal(t.request.Origin, "kustomize cannot write %s %s as JSON", output.GetKind(), output.GetName()).
+	if t.isSorted {
+		options.Reorder = krusty.ReorderOptionUnspecified // it would warn of any other
+	}
+	var built []*resource.Resource
+	built, out.err = run(view{files: files, root: t.builder.root}, t.dir, options)
+	for _, object := range built {
+		out.problems.Add(t.restoreOrigin(object))
+		if data, err := object.MarshalJSON(); err == nil {
+			out.objects = append(out.objects, data)
+			continue
+		}
+		finding := refusal(t.request.Origin, "kustomize cannot write %s %s as JSON", object.GetKind(), object.GetName()).
 			Fix("quote any key that is a number or a boolean")
-		blame(finding, t.declared, isNamed(output.GetKind(), output.GetName()))
-		return finding
+		blame(finding, t.declared, isNamed(object.GetKind(), object.GetName()))
+		out.problems.Add(finding)
 	}
-	t.result.Objects = append(t.result.Objects, t.bind(tree))
-	return nil
+	return out
 }

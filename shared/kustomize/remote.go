@@ -30,6 +30,14 @@ type Remotes struct {
 	side   int
 }
 
+// pool is nil unless there are two sides.
+func (r *Remotes) pool() *pool {
+	if r == nil || r.demand == nil {
+		return nil
+	}
+	return &r.demand.pool
+}
+
 // Fetching returns a builder for a workspace that has a Dir. With nil for remotes it is the same as New.
 func Fetching(w *workspace.Workspace, remotes *Remotes) *Builder {
 	b := New(w)

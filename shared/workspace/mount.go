@@ -91,6 +91,9 @@ var mountFolder = regexp.MustCompile(`^([^@!]+@[^@!]+!)(?:/|$)`)
 // MountOf returns the folder of the other repository in which a clean name lies, such as github.com/org/repo@v1!
 // It is "" for a name of this repository.
 func MountOf(name string) string {
+	if !strings.Contains(name, "!") { // far quicker than the pattern, for nearly every name
+		return ""
+	}
 	if match := mountFolder.FindStringSubmatch(name); match != nil {
 		return match[1]
 	}

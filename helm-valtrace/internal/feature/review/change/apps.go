@@ -59,6 +59,7 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 	demand := c.fetchOnDemand(base.Repository, repo.Repository)
 	own.Remotes = base.Remotes
 	for again := true; again; again = demand.Again() || demand.Widen(c.mayFeedRemoteApps) {
+		c.before, c.after = nil, nil // or the last round's would stay in memory through this one
 		c.Before.Stdin, c.After.Stdin, own.run.Stdin = input(), input(), input()
 		if err := c.surveyOnce(ctx, base, own, repo); err != nil {
 			return err
