@@ -4,7 +4,7 @@ PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 BINDIR ?= $(or $(shell go env GOBIN),$(shell go env GOPATH)/bin)
 UNIT_PACKAGES = $(shell go list ./... | grep -v /e2e/)
 
-.PHONY: build demo install unit race test lint docs bench dist release krew-manifest FORCE
+.PHONY: build demo install unit race test lint extension docs bench dist release krew-manifest FORCE
 
 build: bin/kubectl-kustz bin/helm-valtrace
 
@@ -39,6 +39,11 @@ lint:
 	hack/tools.sh lint
 	go vet ./...
 	GOLANGCI_LINT_CACHE='$(CURDIR)/.tools/lint-cache' .tools/bin/golangci-lint run ./...
+
+# Checks the VS Code extension, and builds editors/vscode/dist/valtrace.vsix. Nothing else needs Node.js.
+extension:
+	hack/tools.sh extension
+	cd editors/vscode && export PATH='$(CURDIR)/.tools/conda-node/bin':"$$PATH" && npm ci && npm run check && npm run package
 
 # Rewrites the command reference, and the output of the examples.
 docs: build

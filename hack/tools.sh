@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the pinned tools that the tests and the linter need into .tools/.
-# Usage: hack/tools.sh test|lint|dist
+# Usage: hack/tools.sh test|lint|extension|dist
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -65,6 +65,27 @@ jq() {
   fi
 }
 
+neovim() {
+  local version=0.12.0 system machine
+  [[ $("$tools/bin/nvim" --version 2>/dev/null) == "NVIM v$version"* ]] && return
+  if ! conda conda-nvim "nvim=$version"; then
+    system=$(go env GOOS | sed s/darwin/macos/) machine=$(go env GOARCH | sed s/amd64/x86_64/)
+    mkdir -p "$tools/conda-nvim"
+    curl -fsSL "https://github.com/neovim/neovim/releases/download/v$version/nvim-$system-$machine.tar.gz" |
+      tar -xzf - -C "$tools/conda-nvim" --strip-components 1
+  fi
+  ln -sf ../conda-nvim/bin/nvim "$tools/bin/nvim"
+}
+
+# The machine's own Node.js will do, from version 20 on.
+nodejs() {
+  [[ -x $tools/conda-node/bin/npm ]] && return
+  command -v npm >/dev/null && node -e 'process.exit(+(parseInt(process.versions.node) < 20))' && return
+  conda conda-node nodejs=22 && return
+  echo "The extension needs Node.js 20 or later, or micromamba." >&2
+  exit 1
+}
+
 from_micromamba() {
   conda conda "kubernetes-server=$kubernetes" "kubernetes-client=$kubernetes" etcd=3.4.16 &&
     ln -sfn conda/bin "$tools/cluster"
@@ -103,8 +124,12 @@ test)
   ready_made sops go-sops github.com/getsops/sops/v3/cmd/sops 3.13.1
   ready_made age-keygen age filippo.io/age/cmd/age-keygen 1.3.1
   jq
+  neovim
   goreleaser
   cluster
+  ;;
+extension)
+  nodejs
   ;;
 dist)
   goreleaser
@@ -113,7 +138,7 @@ lint)
   ready_made golangci-lint golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint 2.12.2
   ;;
 *)
-  echo "usage: $0 test|lint|dist" >&2
+  echo "usage: $0 test|lint|extension|dist" >&2
   exit 2
   ;;
 esac

@@ -73,6 +73,10 @@ func runEveryCommand(t *testing.T, s *testenv.Sandbox, plugin string, p planter,
 		if command == "help" || command == "completion" || slices.Equal(lines[command], []string{product}) {
 			continue
 		}
+		if command == "lsp" {
+			askAboutEveryLine(t, s, p, lines[command])
+			continue
+		}
 		formats := offered(s, plugin, command, "-o")
 		if len(lines[command]) == 0 || len(formats) == 0 {
 			t.Errorf("%s %s has no arguments in this test, or no formats", plugin, command)
@@ -218,6 +222,10 @@ func plantForValtrace(t *testing.T, s *testenv.Sandbox, p planter) map[string][]
 		"apps":    {repository},
 		"find":    {"--key ** " + repository, "--key ** " + manifests, "--image * " + manifests},
 		"init":    {"--dry-run --offline"},
+		"lsp": { // the files that an editor opens
+			"base.yaml", "app/values.yaml", "apps/argo.yaml", "apps/flux.yaml", "overlay/secret.yaml", "overlay/patch.yaml",
+			"overlay/pod.yaml", "own/kustz.yml",
+		},
 		"review": {
 			"./app --base HEAD --all " + given + used, "./app --base HEAD -f base.yaml --env a=gone.yaml --env b=mended.yaml",
 			"./app --base-chart ./old --all " + given + used, "--base HEAD --all " + repository, "--base HEAD " + manifests,

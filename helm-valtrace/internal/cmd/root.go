@@ -53,7 +53,8 @@ func New(app *cli.App, log *host.Log, version string, manyRenders func() (done f
 	cli.AddCommands(root, "Follow a value",
 		p.traceCommand(), p.explainCommand(), p.blameCommand(), p.whereCommand(), p.compareCommand())
 	cli.AddCommands(root, "Check a change", p.reviewCommand(), p.lintCommand(), p.tidyCommand())
-	cli.AddCommands(root, "Work with a repository", p.initCommand(), p.appsCommand(), p.findCommand(), p.buildCommand())
+	cli.AddCommands(root, "Work with a repository",
+		p.initCommand(), p.appsCommand(), p.findCommand(), p.buildCommand(), p.lspCommand())
 	cli.AddCommands(root, "Work with a deployed release", p.diffCommand(), p.historyCommand(), p.planCommand())
 	p.cached(root, version, "trace", "explain", "blame", "where", "compare", "review", "lint", "apps", "find")
 	app.AddHelp(root, lint.AllRules(), lint.FailureRules(), review.Rules(), report.FindingRules(), plan.Dangers())

@@ -32,6 +32,7 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 	key := fmt.Sprint(e.Version(), wanted.Local, []string{wanted.Reference, wanted.RepoURL, wanted.Version},
 		wanted.Tags, wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
 	owner := cmp.Or(j.Charts, j.Session)
+	ctx = context.WithoutCancel(ctx) // the result is kept for jobs that outlive this one
 	loaded, err := owner.charts.Get(key, func() (*loadedChart, error) { return owner.loadChart(ctx, e, j.Target) })
 	if err != nil {
 		return nil, diag.NamedAt(wanted.Origin, err)

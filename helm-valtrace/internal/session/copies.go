@@ -68,7 +68,14 @@ func (f *chartFinder) fetched(wanted target.Chart, download func() (*engine.Char
 		newest := slices.MaxFunc(cached, func(a, b fetch.Archive) int { return a.Version.Compare(b.Version) })
 		return f.load(f.Workspace.Unconfined(), newest.Path)
 	}
-	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, "--offline downloads nothing"), ".")
+	refusal := "--offline downloads nothing"
+	if f.AddedRepositories && wanted.Unreachable == "" {
+		if f.client(f.engine).IsAdded(wanted.Reference, wanted.RepoURL) {
+			return download()
+		}
+		refusal = "only the repositories of helm repo add are asked"
+	}
+	reason := strings.TrimSuffix(cmp.Or(wanted.Unreachable, refusal), ".")
 	return nil, diag.Errorf(diag.Origin{}, "there is no copy of the chart %s, and %s", label(wanted), reason).
 		Under(RuleNoChart, "").
 		Fix("%s", f.howToGet(wanted))

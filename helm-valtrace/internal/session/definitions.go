@@ -19,6 +19,9 @@ import (
 // installed returns those of some APIs that an app in a target's cluster defines. Remote charts come last, since they
 // may have to be downloaded.
 func (s *Session) installed(ctx context.Context, t target.Target, apis []string) (found []string, isWhole bool) {
+	if s.saved != nil {
+		return s.saved.installed(context.WithoutCancel(ctx), t, apis) // it keeps the answers for later edits
+	}
 	name, _ := t.ClusterAmong(s.Apps)
 	neighbours := lists.Filter(s.Apps, func(app target.Target) bool {
 		if len(apis) == 0 || app.Tool != t.Tool || app.Cluster != t.Cluster {

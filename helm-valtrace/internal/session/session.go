@@ -47,6 +47,8 @@ type Options struct {
 	AnyChartVersion bool
 	Offline         bool
 	ShowSecrets     bool
+	// AddedRepositories lets an offline session download a chart from a repository of helm repo add.
+	AddedRepositories bool
 }
 
 // Session holds what the jobs of one run share.
@@ -71,6 +73,8 @@ type Session struct {
 	// Cache may be nil.
 	Cache *cache.Store
 
+	// saved, if set, is the session of the same files without their unsaved text.
+	saved *Session
 	// first is the session that In has made this one from, or nil. It holds what no revision has a say in.
 	first    *Session
 	renders  workers.Results[cache.Key, []provider.RenderedFile]

@@ -108,14 +108,18 @@ type Analysis struct {
 	render func(user map[string]any, seed engine.Seed) (*engine.Pinned, error)
 	// Manifests returns the real render, by the Helm that the trace follows.
 	Manifests func() ([]*Manifest, error)
+	// Reads finds what the templates can read. Analyses of the same chart may share one.
+	Reads  *references.Cache
+	random func() (map[objectField]bool, error)
 }
 
 // New prepares an analysis.
 func New(t *provenance.Trace, options engine.RenderOptions) *Analysis {
-	a := &Analysis{trace: t, options: options}
+	a := &Analysis{trace: t, options: options, Reads: &references.Cache{}}
 	a.render = t.Prober(options).Render
 	a.baseline = sync.OnceValues(a.renderBaseline)
 	a.Manifests = sync.OnceValues(a.renderManifests)
+	a.random = sync.OnceValues(a.randomFields)
 	return a
 }
 
@@ -126,7 +130,7 @@ func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(v
 	var renderErr error
 	var candidates []*candidate
 	err := workers.All(ctx,
-		func() { random, renderErr = a.randomFields() },
+		func() { random, renderErr = a.random() },
 		func() {
 			candidates = a.candidates(ctx, keys, thorough)
 			a.search(ctx, candidates)
@@ -147,7 +151,7 @@ func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(v
 }
 
 func (a *Analysis) candidates(ctx context.Context, keys []values.Key, thorough func(values.Key) bool) []*candidate {
-	index := references.Scan(ctx, a.trace)
+	index := a.Reads.Scan(ctx, a.trace)
 	candidates := make([]*candidate, len(keys))
 	for i, key := range keys {
 		path := a.trace.Source(key.Path)

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 
@@ -14,7 +15,7 @@ import (
 
 // AskAll lints the chosen apps of a repository, and reports each line once. Each part is masked by its own app's job.
 func (q Question) AskAll(ctx context.Context, r *session.Session, apps repository.Apps) (Report, error) {
-	q.Partial, q.Cache = true, &Cache{}
+	q.Partial, q.Cache = true, cmp.Or(q.Cache, &Cache{})
 	answers, err := session.AskAll(ctx, r, apps.Chosen, "Checking the apps", q.Ask)
 	if err != nil {
 		return Report{}, err

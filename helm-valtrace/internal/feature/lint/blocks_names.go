@@ -65,12 +65,9 @@ func (b *blockLinter) isPassedWhole(key values.Path) bool {
 func (b *blockLinter) isSlip(key values.Path, usual usualBlock, at *site, problem strict.Problem) bool {
 	defaults := b.chartValues(at.key())
 	if len(problem.Field) == 0 {
-		// Some charts have a form of their own, such as a map of variables, and some take either.
-		hasKubernetesForm := func(n *values.Node) bool { return strict.TypeOf(n.Plain()) == problem.Wanted }
-		return !isEmpty(at.node) && slices.ContainsFunc(defaults, hasKubernetesForm) &&
-			(problem.Wanted == strict.Map || b.isIdle(key))
+		return !isEmpty(at.node) && hasForm(defaults, problem) && (problem.Wanted == strict.Map || b.isIdle(key))
 	}
-	isCharts := b.reads.Of(at.route) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
+	isCharts := b.isChartsOwn(at, defaults)
 	// The name alone proves little inside a program's settings, or over a map that holds one block under each name.
 	holdsBlocks := !at.node.IsLeaf() && len(problem.Field) == 1 && len(usual.problems(at.node.Plain())) == 0
 	isPlain := b.reads.Of(key) == references.Named && !isCharts
@@ -84,6 +81,16 @@ func (b *blockLinter) isSlip(key values.Path, usual usualBlock, at *site, proble
 	}
 	// A template may quote a value or put one into its place.
 	return !b.reads.Prints(at.key()) && b.isIdle(key) || problem.NeedsQuotes() && b.landsUnquoted(usual, at)
+}
+
+// hasForm is false for a chart with a form of its own, such as a map of variables. Some charts take either.
+func hasForm(defaults []*values.Node, problem strict.Problem) bool {
+	return slices.ContainsFunc(defaults, func(n *values.Node) bool { return strict.TypeOf(n.Plain()) == problem.Wanted })
+}
+
+// isChartsOwn spots a key inside a block that the chart names or sets itself.
+func (b *blockLinter) isChartsOwn(at *site, defaults []*values.Node) bool {
+	return b.reads.Of(at.route) == references.Named || len(at.key()) == len(at.field) && len(defaults) > 0
 }
 
 // landsUnquoted reports whether, with its component on, a value reaches a field of the block's name as it is.

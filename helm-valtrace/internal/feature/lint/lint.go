@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
@@ -62,6 +63,7 @@ type Cache struct {
 	reads    references.Cache
 	outlines workers.Memo[*engine.Chart, *outline]
 	crds     workers.Memo[*engine.File, []crdDocument]
+	outputs  sync.Map
 }
 
 // linter is one run of one check.

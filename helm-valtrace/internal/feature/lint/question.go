@@ -25,6 +25,8 @@ type Question struct {
 
 	// Cache, if set, is shared by the apps of one run.
 	Cache *Cache
+	// Traced, if set, is given each trace that was checked, with the job that knows its secrets.
+	Traced func(*session.Job, *provenance.Trace)
 }
 
 // AllRules lists the rules that can be switched off: lint's own, and the traps of each tool.
@@ -76,6 +78,9 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 		found, renderFailure := q.find(ctx, job, &in, isWhole)
 		findings, failure = append(findings, found...), errors.Join(failure, renderFailure)
 		r.Whole = isWhole && in.Trace != nil
+		if q.Traced != nil && failure == nil && in.Trace != nil {
+			q.Traced(job, in.Trace)
+		}
 	}
 	ExcuseHandedDown(findings, job.Workspace.Files)
 	r.Failures = Failures(failure)

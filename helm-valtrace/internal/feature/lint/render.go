@@ -31,6 +31,7 @@ type rendering struct {
 	user  map[string]any
 	stops []stop
 
+	cache   *Cache
 	prober  *engine.Prober
 	ctx     context.Context
 	trace   *provenance.Trace
@@ -58,7 +59,7 @@ func render(ctx context.Context, in Input) *rendering {
 	chart.Metadata = engine.CopyMetadata(chart.Metadata)
 	chart.Metadata.KubeVersion = "" // the cluster's version is not known here
 	r := &rendering{user: in.User.Values, ctx: ctx, trace: in.Trace, chart: &chart, options: *in.Render}
-	r.options.Lenient = true
+	r.options.Lenient, r.cache = true, in.Cache
 	keys := switchesFirst(in.User.Root.Keys())
 	for ctx.Err() == nil {
 		failure := r.attempt()
@@ -102,7 +103,7 @@ func (r *rendering) attempt() *stop {
 	})
 	parsed, failures := make([][]*values.Node, len(files)), make([]*stop, len(files))
 	_ = workers.Each(r.ctx, files, func(i int, file string) { // Run reports a cancelled context
-		parsed[i], failures[i] = parseOutput(file, r.Files[file])
+		parsed[i], failures[i] = r.cache.parseOutput(file, r.Files[file])
 	})
 	var first *stop
 	for i, file := range slices.Backward(files) {
@@ -112,6 +113,25 @@ func (r *rendering) attempt() *stop {
 		}
 	}
 	return first
+}
+
+// parsedOutput is the text of a template, and what parseOutput makes of it.
+type parsedOutput struct {
+	text      string
+	documents []*values.Node
+	failure   *stop
+}
+
+// parseOutput keeps the last text of each template, because an edit of the values leaves most of them alone.
+func (c *Cache) parseOutput(file, text string) ([]*values.Node, *stop) {
+	known, _ := c.outputs.Load(file)
+	last, isKnown := known.(parsedOutput)
+	if !isKnown || last.text != text || last.failure != nil { // the caller adds to a failure
+		last.text = text
+		last.documents, last.failure = parseOutput(file, text)
+		c.outputs.Store(file, last)
+	}
+	return last.documents, last.failure
 }
 
 func parseOutput(file, text string) ([]*values.Node, *stop) {
