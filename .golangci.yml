@@ -64,7 +64,7 @@ linters:
         linters: [forbidigo]
         text: read through shared/workspace
       # Caches, Helm's own settings, and the tests of what Helm's code or binary will find on the disk.
-      - path: ^shared/remote/|/helm/(fetch|host)/|/layer/args\.go$|/session/find\.go$|/cmd/cache\.go$
+      - path: ^shared/(remote|cache)/|/helm/(fetch|host)/|/layer/args\.go$|/session/find\.go$|/cmd/cache\.go$
         linters: [forbidigo]
         text: read through shared/workspace
       - path: _test\.go$

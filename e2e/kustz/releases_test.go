@@ -250,7 +250,7 @@ func stalledRunLosesTheLock(t *testing.T, s *testenv.Sandbox) {
 			close(stalled)
 			<-resumed
 			w.Header().Set("Content-Type", "application/json")
-			fmt.Fprint(w, `{"apiVersion": "v1", "kind": "ConfigMap"}`)
+			_, _ = fmt.Fprint(w, `{"apiVersion": "v1", "kind": "ConfigMap"}`)
 		} else if isStalled.Load() {
 			<-resumed
 		}

@@ -126,7 +126,7 @@ func NamedAt(declared Origin, err error) error {
 			f.Message, f.Origin = f.Error(), declared
 		}
 	})
-	return List(findings).Err()
+	return findings.Err()
 }
 
 // Add appends the findings in err, which may be nil.

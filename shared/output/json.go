@@ -12,8 +12,8 @@ import (
 )
 
 // OrJSON lists the formats of a report that has one for people, which is the default, and JSON.
-func OrJSON[Report any](name string, print func(Report, *Page)) []Format[Report] {
-	return []Format[Report]{{Name: name, Print: print}, JSONFormat[Report]()}
+func OrJSON[Report any](name string, write func(Report, *Page)) []Format[Report] {
+	return []Format[Report]{{Name: name, Print: write}, JSONFormat[Report]()}
 }
 
 // JSONFormat prints a report as JSON.

@@ -81,6 +81,8 @@ type Value struct {
 	Cause string `json:"cause" secret:"none"`
 	// Origin is the place of the new value, where that is known.
 	Origin *diag.Origin `json:"origin,omitempty"`
+	// Matters is set for a default without whose change the chart renders otherwise.
+	Matters bool `json:"-"`
 }
 
 // ByDefault is the cause of a value whose default changed in the chart.

@@ -197,7 +197,7 @@ func (a App) idleDefaults(others []row) (rows []row) {
 	named := lists.FlatMap(others, func(one row) []manifest.Cause { return one.Causes })
 	causes := lists.Set(named, func(cause manifest.Cause) string { return cause.Key })
 	for _, value := range a.Changes {
-		if value.Cause == ByDefault && !causes[value.Key] && !a.Failed {
+		if value.Cause == ByDefault && !causes[value.Key] && !value.Matters && !a.Failed {
 			from, to := output.Sides(value.Change)
 			change := from.Text + " → " + to.Text
 			rows = append(rows, row{Object: "(default with no effect)", Field: value.Key, Change: change, fold: idleDefault})

@@ -24,7 +24,7 @@ func (r Report) Text(p *output.Page) {
 	for _, one := range r.sections() {
 		p.Blank()
 		p.Prose("    ", output.Cell{Text: firstFew(one.Apps, asIs), Style: output.Bold}, output.Cell{Text: "  " + one.Result})
-		p.Indent(func() { one.print(p, r.All) })
+		p.Indent(func() { one.write(p, r.All) })
 	}
 	closing := lists.Filter([]string{r.counted().sentence(" --all lists them."), r.ruleHelp(findings, asIs)}, isSet)
 	if len(r.Notes)+len(closing) > 0 {
@@ -66,13 +66,13 @@ func (a App) Text(p *output.Page, all bool) {
 	if len(urgent) > 0 && len(rows) > 0 {
 		p.Blank()
 	}
-	body{Rows: rows, Ineffective: a.Ineffective, Infos: infos, Notes: a.allNotes()}.print(p, all)
+	body{Rows: rows, Ineffective: a.Ineffective, Infos: infos, Notes: a.allNotes()}.write(p, all)
 	if sentence := counted.sentence(" --all lists them."); sentence != "" {
 		p.Linef(output.Faint, "%s", sentence)
 	}
 }
 
-func (b body) print(p *output.Page, all bool) {
+func (b body) write(p *output.Page, all bool) {
 	printRows(p, b.Rows, all)
 	for _, edit := range b.Ineffective {
 		p.Prose("    ", output.Cell{Text: "no effect here: " + edit.sentence(), Style: output.Yellow})

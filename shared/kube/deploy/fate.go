@@ -61,7 +61,7 @@ func (f Fate) deletion(old manifest.Object) Verdict {
 	}
 	rules := pruner.rules()
 	switch kept := rules.keeps(old, isTeardown); {
-	case rules.isHook(old) && !(isTeardown && pruner.deletesHook(old)):
+	case rules.isHook(old) && (!isTeardown || !pruner.deletesHook(old)):
 		return Verdict{Left, Reason{Text: "a hook is never pruned"}}
 	case f.Abandoned.IsSet():
 		return Verdict{Left, f.Abandoned}
@@ -112,7 +112,8 @@ func (f Fate) moveOf(old manifest.Object) Reason {
 	if f.Moved.IsSet() || f.Old.Namespace == f.New.Namespace || manifest.IsClusterWide(id) || id.Namespace != "" {
 		return f.Moved
 	}
-	return Reason{Text: "the app moves to the namespace " + f.New.Namespace, Origin: cmp.Or(f.New.NamespaceAt, f.New.Origin)}
+	at := cmp.Or(f.New.NamespaceAt, f.New.Origin)
+	return Reason{Text: "the app moves to the namespace " + f.New.Namespace, Origin: at}
 }
 
 // Update judges an object that is added or changed, and that the API server takes.

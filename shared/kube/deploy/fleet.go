@@ -217,7 +217,7 @@ func (f *Fleet) declaration(app *App) (verdict Verdict, hold Reason) {
 	return verdict, above.holdOfDeletion()
 }
 
-// hold tells why a change to an app waits: it is suspended, or none of the changed objects that it is made from arrives.
+// hold tells why a change to an app waits: it is suspended, or none of its changed source objects arrives.
 func (f *Fleet) hold(app *App) (hold Reason) {
 	if app.Blocked.IsSet() {
 		return app.Blocked

@@ -9,7 +9,8 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 )
 
-// Sweep is a Namespace or a CRD that is deleted. Kubernetes deletes all that is in it, or of its kind, whatever its marks.
+// Sweep is a Namespace or a CRD that is deleted.
+// Kubernetes deletes all that is in it, or of its kind, whatever its marks.
 type Sweep struct {
 	// Namespace is set for the one, and Group and Kind for the other.
 	Namespace, Group, Kind string

@@ -82,7 +82,7 @@ func (f *finder) removal(pair manifest.Pair, verdict deploy.Verdict) {
 	f.report(found, causes)
 }
 
-// strictFate takes a kustz app for one that Flux or Argo CD deploys from its rendered folder, as nothing rules that out.
+// strictFate takes a kustz app for one that Flux or Argo CD deploys from its rendered folder, as it may be.
 func (f *finder) strictFate() deploy.Fate {
 	if f.Fate.Old.Tool == deploy.Kustz {
 		return deploy.Under(deploy.AnyTool, true, !f.Fate.IsRemoved)

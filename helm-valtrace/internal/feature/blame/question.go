@@ -126,8 +126,10 @@ func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) Manifest {
 			blamed.Absent = append(blamed.Absent, blamedField(mark))
 		default:
 			byLine[mark.Line] = append(byLine[mark.Line], blamedField(mark).Keys...)
-			notes[mark.Line] = Credit(byLine[mark.Line]...)
 		}
+	}
+	for line, keys := range byLine {
+		notes[line] = Credit(keys...)
 	}
 	blamed.Document = output.NewDocument(manifest.Text, notes)
 	return blamed

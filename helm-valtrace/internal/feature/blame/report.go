@@ -9,7 +9,6 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/internal/followup"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 )
 
@@ -53,9 +52,12 @@ type Manifest struct {
 // Credit spells keys with their origins. A flag's origin repeats the key, so that part is left out.
 func Credit(keys ...Key) string {
 	var parts []string
+	seen := map[string]bool{}
 	for _, key := range keys {
 		part := cmp.Or(key.Key, "after Helm") + "  " + strings.TrimSuffix(key.Origin.String(), " "+key.Key)
-		parts = lists.AppendNew(parts, part)
+		if !seen[part] {
+			seen[part], parts = true, append(parts, part)
+		}
 	}
 	if more := len(parts) - keysOnLine; more > 0 {
 		parts = append(parts[:keysOnLine], fmt.Sprintf("%d more", more))

@@ -66,8 +66,18 @@ func (c *comparison) findCauses(ctx context.Context) {
 			}
 		}
 	}
+	c.markValues(edits)
 	if open := c.notRestored(); len(open) > 0 && ctx.Err() == nil {
 		c.explainRest(ctx, edits, open)
+	}
+}
+
+// markValues tells the report of the defaults that matter, although an edited template may be named in their place.
+func (c *comparison) markValues(edits []*edit) {
+	mattering := lists.Filter(edits, func(e *edit) bool { return e.isDefault && e.matters })
+	keys := lists.Set(mattering, func(e *edit) string { return e.cause.Key })
+	for i, value := range c.app.Changes {
+		c.app.Changes[i].Matters = keys[value.Key]
 	}
 }
 

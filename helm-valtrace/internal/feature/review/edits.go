@@ -76,7 +76,8 @@ func (c *comparison) userEdit(path values.Path, from, to *values.Node) *edit {
 	}
 	old := c.From.Trace
 	// A tool may pass the chart's own values.yaml as a layer. One line is then a default too.
-	isAlsoDefault := e.cause.Origin.Kind == diag.Chart
+	isAlsoDefault := e.cause.Origin.Kind == diag.Chart ||
+		to != nil && to.Origin.Source == c.To.Trace.Chart.Origin("values.yaml").Source
 	e.undo = func(in inputs) inputs {
 		in.user = restore(in.user, old.User.Values, path)
 		if isAlsoDefault {

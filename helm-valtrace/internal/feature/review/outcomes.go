@@ -14,7 +14,7 @@ const RuleVersionNotRaised = "version-not-raised"
 // followChartName has the release uninstalled where its deployer knows it by the name of its chart.
 func (c *comparison) followChartName() {
 	trait := func(side Side) []deploy.Trait {
-		return []deploy.Trait{{Name: "chart's name", Value: side.Trace.Chart.Chart.Metadata.Name, Origin: side.Origin}}
+		return []deploy.Trait{{Name: "chart's name", Value: side.Trace.Chart.Metadata.Name, Origin: side.Origin}}
 	}
 	if c.Fate.New.ChartIsIdentity {
 		c.Fate.Reidentify(trait(c.From), trait(c.To))
@@ -24,7 +24,7 @@ func (c *comparison) followChartName() {
 // keptChart tells why the upgrade uses the old chart. A new version, or another folder, is packed in any case.
 func (c *comparison) keptChart() deploy.Reason {
 	from, to := c.From.Trace.Chart, c.To.Trace.Chart
-	if !c.Fate.Old.KeepsChart.IsSet() || from.Chart.Label() != to.Chart.Label() || from.Prefix != to.Prefix {
+	if !c.Fate.Old.KeepsChart.IsSet() || from.Label() != to.Label() || from.Prefix != to.Prefix {
 		return deploy.Reason{}
 	}
 	return c.Fate.New.KeepsChart
@@ -78,7 +78,7 @@ func (c *comparison) findWaiting() (waiting map[manifest.ID]deploy.Reason, findi
 			c.note("A part of the change to " + o.either().ID().String() + " is not deployed, because " + held[0].Text + ".")
 		}
 		if kept := c.keptChart(); findings == nil && slices.Contains(held, kept) {
-			at := c.To.Trace.Chart.Chart.Origin("Chart.yaml")
+			at := c.To.Trace.Chart.Origin("Chart.yaml")
 			findings.Add(diag.Warnf(at, "the chart changes and its version does not: %s", kept.Text).
 				Under(RuleVersionNotRaised, "").Fix("%s", kept.Fix))
 		}

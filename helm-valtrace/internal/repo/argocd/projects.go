@@ -59,7 +59,10 @@ var makesProjects = regexp.MustCompile(
 func (t *tree) mayHideProjects(plain []*values.Node) bool {
 	files := lists.Map(plain, func(project *values.Node) string { return project.Origin.Source })
 	names, err := t.in.Workspace.Walk(".", nil)
-	return err != nil || slices.ContainsFunc(lists.Map(plain, nameOf), isOpen) || slices.ContainsFunc(names, func(name string) bool {
+	if err != nil || slices.ContainsFunc(lists.Map(plain, nameOf), isOpen) {
+		return true
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
 		if slices.Contains(files, name) || strings.EqualFold(path.Ext(name), ".md") {
 			return false
 		}

@@ -50,7 +50,7 @@ func (c *comparison) compare(p *pair) *review.App {
 		change.Fate.New.Keeps = spec.Strings(p.To.Project.Spec.Keep)
 	}
 	judged := risk.Judge(change)
-	app.Objects, app.Findings = judged.Objects, append(judged.Risks, risk.FindStaleConfig(change, p.neighbours)...)
+	app.Objects, app.Findings = judged.Objects, slices.Concat(judged.Risks, risk.FindStaleConfig(change, p.neighbours))
 	app.Findings = append(app.Findings, review.NewFindings(findingsOf(p.From), findingsOf(p.To))...)
 	if app.Change == values.Changed {
 		app.Ineffective = c.overriddenEdits(p)

@@ -135,7 +135,7 @@ func (t *turn) await(ctx context.Context) (isDue bool, why error) {
 		switch {
 		case needed.ready.await(ctx):
 		case ctx.Err() != nil:
-			return false, nil
+			return false, nil //nolint:nilerr // the run reports its own interruption
 		default:
 			return false, t.app.needs[i].entry.Errorf(ruleNeeds, "%s was not applied, because %s is not ready",
 				t.app.ID, needed.app.ID).Fix("put that right, or give it a longer --timeout, and apply again")

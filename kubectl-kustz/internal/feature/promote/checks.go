@@ -96,7 +96,8 @@ func (p *Promotion) checkBuilds(ctx context.Context, a *app) error {
 			_, isShared := from[left]
 			if !isShared && grammar.ParseImage(left).Name == grammar.ParseImage(wanted).Name {
 				p.Report.Incomplete = true
-				p.Report.Findings.Add(diag.Warnf(to[left], "%s stays on %s, and %s runs %s", a.target.ID, left, a.source.ID, wanted).
+				const message = "%s stays on %s, and %s runs %s"
+				p.Report.Findings.Add(diag.Warnf(to[left], message, a.target.ID, left, a.source.ID, wanted).
 					Under(rule, "").Fix("change it by hand; promote writes only the images that both environments describe"))
 			}
 		}
