@@ -75,6 +75,9 @@ func (r Report) table(p *output.Page) {
 			output.Count(r.Uncompared, "masked value"))
 	}
 	p.Linef(output.Faint, "Found in %d of %s.", len(apps), output.Count(r.Searched, "app"))
+	if r.Incomplete > 0 {
+		p.Linef(output.Yellow, "%s could not be searched in full.", output.Count(r.Incomplete, "app"))
+	}
 }
 
 // Next tells the story of the first key.

@@ -48,6 +48,11 @@ func (q Question) repositoryInput(ctx context.Context, job *session.Job) (Input,
 		if err == nil && len(user.Unread) == 0 {
 			in.Uses = append(in.Uses, Use{Chart: chart, Target: app, Render: job.For(app).RenderOptions()})
 			notePatched(job, user)
+			// Every line of it would seem to repeat itself.
+			if own := chart.Origin("values.yaml").Source; editable[own] {
+				held[own] = true
+				job.Note(own + " is left as it is: it holds its chart's defaults.")
+			}
 			continue
 		}
 		for _, file := range files {
