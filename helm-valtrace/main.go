@@ -17,6 +17,8 @@ import (
 var version = "dev"
 
 func main() {
+	keepWithinBudget()
+
 	// Helm's warnings quote values, secrets among them, and come once for each of its merges.
 	// The reports say the same with a place, so they are printed only under --debug, and masked.
 	log := &host.Log{}

@@ -136,7 +136,8 @@ func BenchmarkPublicRepositories(b *testing.B) {
 			}
 		}
 		builds = lists.Unique(builds)
-		s.Run("sh", "-ec", `printf '\ncommonAnnotations: {team: a}\n' >>components/has/staging/kustomization.yaml`)
+		const overlay = "components/konflux-rbac/development/kustomization.yaml"
+		s.Run("sh", "-ec", `printf '\ncommonAnnotations: {team: a}\n' >>"$0"`, overlay)
 		s.Write(".git/builds", loopOver(slices.Concat(builds, builds)))
 		raceBothWays(b, s, reviewAll, warm(s, "sh .git/builds"))
 	})

@@ -16,6 +16,9 @@ func Keep() { runtime.KeepAlive(weight) }
 // ForManyRenders adds to the ballast until the function that it returns is called.
 // Each render leaves megabytes of garbage, and each collection walks the parsed charts that all of them share.
 func ForManyRenders() (drop func()) {
-	more := make([]byte, 192<<20)
+	var now runtime.MemStats
+	runtime.ReadMemStats(&now)
+	const enough = 256 << 20 // a heap that is large by itself is collected seldom enough
+	more := make([]byte, enough-min(now.HeapAlloc, enough))
 	return func() { runtime.KeepAlive(more) }
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,29 @@ func FindingsFormat() Format[diag.List] {
 
 // Findings prints each finding as its place, what is wrong, the source line with a caret, and the fix.
 func (p *Page) Findings(findings diag.List) {
-	for _, f := range findings.Sorted() {
-		p.paragraph(headline(f, f.Severity != diag.Error || f.Origin.Source == ""), f.Message)
+	for rest := findings.Sorted(); len(rest) > 0; {
+		f, count := rest[0], 1
+		for count < len(rest) && isSameInfo(f, rest[count]) {
+			count++
+		}
+		message := f.Message
+		if count > maxAlike {
+			message += fmt.Sprintf(" (and %d more like it at this line)", count-1)
+		} else {
+			count = 1
+		}
+		p.paragraph(headline(f, f.Severity != diag.Error || f.Origin.Source == ""), message)
 		p.details(f, "")
+		rest = rest[count:]
 	}
+}
+
+// maxAlike is how many notes about one line are each printed. A template may get one for each of its clusters.
+const maxAlike = 2
+
+func isSameInfo(a, b *diag.Finding) bool {
+	areInfos := a.Severity == diag.Info && b.Severity == diag.Info
+	return areInfos && a.Origin.Line > 0 && a.Origin == b.Origin && a.Rule == b.Rule && a.Hint == b.Hint
 }
 
 // Lint prints a linter's findings with their rules. The informational ones come last, one line each.

@@ -169,3 +169,25 @@ func rounds(full uint64) uint64 {
 	}
 	return full
 }
+
+func TestManyNotesAboutOneLineAreToldOnce(t *testing.T) {
+	at := diag.InFile("set.yaml").At(7, 3)
+	for _, c := range []struct {
+		name     string
+		make     func(diag.Origin, string, ...any) *diag.Finding
+		clusters []string
+		want     string
+	}{
+		{"two notes", diag.Infof, []string{"a", "b"}, "set.yaml:7:3: info: no a\nset.yaml:7:3: info: no b\n"},
+		{"three notes", diag.Infof, []string{"a", "b", "c"}, "set.yaml:7:3: info: no a (and 2 more like it at this line)\n"},
+		{"errors", diag.Errorf, []string{"a", "b", "c"}, "set.yaml:7:3: no a\nset.yaml:7:3: no b\nset.yaml:7:3: no c\n"},
+	} {
+		var findings diag.List
+		for _, cluster := range c.clusters {
+			findings.Add(c.make(at, "no %s", cluster))
+		}
+		if got := printed(100, func(p *output.Page) { p.Findings(findings) }); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}

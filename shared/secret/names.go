@@ -244,7 +244,10 @@ func splitWords(name string) []string {
 
 // oneOf reports whether a word is in a list of words with spaces between them.
 func oneOf(word, list string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
+	if word == "" || !strings.Contains(list, word) { // which is quick, and settles most
+		return false
+	}
+	return slices.Contains(strings.Fields(list), word)
 }
 
 func hasSuffixOf(word, list string) bool {

@@ -88,8 +88,14 @@ func Rewrite(node *Node, change func(*Node)) *Node {
 	return &copied
 }
 
-// WithOrigins copies a tree and the values that lost in it, with each origin changed.
+// WithOrigins returns a tree with each origin changed, also those of the values that lost in it.
 func WithOrigins(tree *Node, change func(diag.Origin) diag.Origin) *Node {
+	mayMove := func(n *Node) bool {
+		return change(n.Origin) != n.Origin || change(n.ValueAt) != n.ValueAt || len(n.Replaced) > 0
+	}
+	if !tree.Contains(mayMove) {
+		return tree
+	}
 	return Rewrite(tree, func(n *Node) {
 		n.Origin, n.ValueAt = change(n.Origin), change(n.ValueAt)
 		n.Replaced = lists.Map(n.Replaced, func(loser *Node) *Node { return WithOrigins(loser, change) })

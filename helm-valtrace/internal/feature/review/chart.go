@@ -3,6 +3,7 @@ package review
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ import (
 )
 
 // maxFileEdits is how many changed files still make an edit of a chart. More make a new release of it, in which one
-// template seldom renders without the others.
+// template seldom renders without the others. Only what all templates share is then undone by itself.
 const maxFileEdits = 12
 
 // chartChange is how two charts differ, apart from their defaults.
@@ -63,7 +64,7 @@ func (c *comparison) compareCharts() chartChange {
 	c.comparePart(&change, c.From.Trace.Chart.Chart, c.To.Trace.Chart.Chart)
 	change.inLogic = change.inLogic || !change.isCovered
 	if len(change.edits) > maxFileEdits {
-		change.edits, change.isCovered = nil, false
+		change.edits, change.isCovered = lists.Filter(change.edits, func(e *edit) bool { return e.isShared }), false
 	}
 	change.differs = len(change.edits) > 0 || !change.isCovered
 	return change
@@ -155,7 +156,8 @@ func (c *comparison) chartEdit(old, now *engine.Chart, name string, undo func(pa
 		cause.Origin = c.InBase(old.Origin(name).At(0, 0))
 	}
 	lines := sync.OnceValue(func() []editedLine { return editedLines(old, now, name) })
-	return &edit{cause: cause, lines: lines, undo: func(in inputs) inputs {
+	isShared := name == "Chart.yaml" || strings.HasPrefix(path.Base(name), "_")
+	return &edit{cause: cause, lines: lines, isShared: isShared, undo: func(in inputs) inputs {
 		return in.withChart(in.chart.Map(func(_, part *engine.Chart) {
 			if part.Prefix == now.Prefix {
 				undo(part)

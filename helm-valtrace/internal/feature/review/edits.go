@@ -26,6 +26,8 @@ type edit struct {
 	items *itemChanges
 	// lines is set for a chart's file, and lists its edited lines.
 	lines func() []editedLine
+	// isShared is set for a chart's metadata and its helpers.
+	isShared bool
 	// isDefault tells a changed default from the user's own edit.
 	isDefault bool
 	// matters says that a probe has shown an effect, or could not rule one out.

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,24 @@ func (c *comparison) placeInFile(e *edit, field manifest.FieldChange) manifest.C
 		cause.Origin = c.InBase(best.at)
 	}
 	return c.behind(cause, nil, nil)
+}
+
+// placeInTemplate blames an edited line in the template of an object, or in one that it includes, as for a checksum.
+// Without any, it names the object's template alone.
+func (c *comparison) placeInTemplate(o *objectChange, field manifest.FieldChange) manifest.Cause {
+	at := c.templateOf(o)
+	for _, t := range c.files.templates {
+		if t.edit.cause.Origin.Source == at.Source {
+			return c.placeInFile(t.edit, field)
+		}
+	}
+	for _, t := range c.files.templates {
+		name, isBeside := strings.CutPrefix(at.Source, t.now.Prefix)
+		if isBeside && bytes.Contains(t.now.File(name), []byte(strings.TrimPrefix(t.name, "templates"))) {
+			return c.placeInFile(t.edit, field)
+		}
+	}
+	return manifest.Cause{Kind: manifest.ByChart, Origin: at}
 }
 
 // fit is highest for a line with the field's name and its value, and lowest for one that is empty or a comment.

@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/objectdiff"
 	"kustz-valtrace/shared/kube/risk"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -201,7 +202,7 @@ func (c *comparison) causes(o *objectChange, e *effect) []manifest.Cause {
 		}
 	}
 	if len(causes) == 0 || e.byChart {
-		causes = append(causes, manifest.Cause{Kind: manifest.ByChart, Origin: c.templateOf(o)})
+		causes = lists.AppendNew(causes, c.placeInTemplate(o, e.field))
 	}
 	return c.atUpgrades(causes)
 }

@@ -46,7 +46,7 @@ type editedTemplate struct {
 func (c *comparison) findUnseenEdits() {
 	for _, t := range c.files.templates {
 		// Where the edits are too many to be undone one by one, any of them may be a cause.
-		isIdle := !t.edit.matters && (len(c.files.edits) > 0 || len(c.app.Objects) == 0)
+		isIdle := !t.edit.matters && (slices.Contains(c.files.edits, t.edit) || len(c.app.Objects) == 0)
 		edit := branches.Edit{
 			Old: c.From.rendered(t.old), Now: c.To.rendered(t.now), Name: t.name, IsIdle: isIdle, Templated: c.Templated,
 		}

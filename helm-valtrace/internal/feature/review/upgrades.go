@@ -1,6 +1,7 @@
 package review
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// upgrade is an edited line that asks for another version of a chart which lies outside the repository.
+// upgrade is an edited line that asks for another version of a chart which lies outside the repository,
+// or that adds or removes a dependency.
 type upgrade struct {
-	at       diag.Origin
+	at diag.Origin
+	// from is nil for a dependency that comes, and to for one that goes.
 	from, to *engine.Chart
 }
 
@@ -38,36 +41,57 @@ func (c *comparison) findUpgrades() []upgrade {
 
 func (c *comparison) dependencyUpgrades(old, now *engine.Chart) (upgrades []upgrade) {
 	for _, sub := range now.Subcharts {
-		oldSub := subchartLike(old, sub)
-		switch {
-		case oldSub == nil:
-		case c.isVersioned(oldSub):
+		switch oldSub := subchartLike(old, sub); {
+		case oldSub != nil && c.isVersioned(oldSub):
 			upgrades = append(upgrades, c.dependencyUpgrades(oldSub, sub)...)
-		case oldSub.Label() != sub.Label():
-			if at, found := versionLine(old, now, sub); found {
-				upgrades = append(upgrades, upgrade{at, oldSub, sub})
+		case oldSub == nil:
+			if line, found := dependencyLine(old, now, namesIt(sub, false)); found {
+				upgrades = append(upgrades, upgrade{line.at, nil, sub})
 			}
+		case oldSub.Label() != sub.Label():
+			if line, found := dependencyLine(old, now, asksForVersion(now, sub)); found {
+				upgrades = append(upgrades, upgrade{line.at, oldSub, sub})
+			}
+		}
+	}
+	for _, sub := range old.Subcharts {
+		if subchartLike(now, sub) != nil {
+			continue
+		}
+		if line, found := dependencyLine(old, now, namesIt(sub, true)); found {
+			upgrades = append(upgrades, upgrade{c.InBase(line.at), sub, nil})
 		}
 	}
 	return upgrades
 }
 
-// versionLine finds the written line that asks for a subchart's new version. Under a range, only the lock has one.
-func versionLine(old, now, sub *engine.Chart) (diag.Origin, bool) {
-	wanted := []string{sub.Metadata.Version}
-	for _, dependency := range lists.Filter(now.Metadata.Dependencies, sub.Satisfies) {
-		wanted = append(wanted, dependency.Version)
-	}
+// dependencyLine finds an edited line among a chart's dependencies. Under a range, only the lock has a new version.
+func dependencyLine(old, now *engine.Chart, isIt func(editedLine) bool) (editedLine, bool) {
 	for _, name := range []string{"Chart.yaml", "requirements.yaml", "Chart.lock", "requirements.lock"} {
 		// The dependencies mostly stand last, after the chart's own version, which may be the same.
 		for _, line := range slices.Backward(editedLines(old, now, name)) {
-			holds := func(version string) bool { return strings.Contains(line.text, version) }
-			if !line.isDeleted && strings.Contains(line.text, "version") && slices.ContainsFunc(wanted, holds) {
-				return line.at, true
+			if isIt(line) {
+				return line, true
 			}
 		}
 	}
-	return diag.Origin{}, false
+	return editedLine{}, false
+}
+
+func asksForVersion(parent, sub *engine.Chart) func(editedLine) bool {
+	wanted := []string{sub.Metadata.Version}
+	for _, dependency := range lists.Filter(parent.Metadata.Dependencies, sub.Satisfies) {
+		wanted = append(wanted, dependency.Version)
+	}
+	return func(line editedLine) bool {
+		holds := func(version string) bool { return strings.Contains(line.text, version) }
+		return !line.isDeleted && strings.Contains(line.text, "version") && slices.ContainsFunc(wanted, holds)
+	}
+}
+
+func namesIt(sub *engine.Chart, isDeleted bool) func(editedLine) bool {
+	name := regexp.MustCompile(`\bname["']?:\s*["']?` + regexp.QuoteMeta(sub.Metadata.Name) + `([^\w.-]|$)`)
+	return func(line editedLine) bool { return line.isDeleted == isDeleted && name.MatchString(line.text) }
 }
 
 // atUpgrades moves each cause in a chart's file that the change has not edited to the line of its upgrade.
@@ -89,5 +113,6 @@ func (c *comparison) atUpgrades(causes []manifest.Cause) []manifest.Cause {
 }
 
 func (u upgrade) holds(at diag.Origin) bool {
-	return strings.Contains(at.Source, u.from.Prefix) || strings.Contains(at.Source, u.to.Prefix)
+	isIn := func(chart *engine.Chart) bool { return chart != nil && strings.Contains(at.Source, chart.Prefix) }
+	return isIn(u.from) || isIn(u.to)
 }

@@ -33,7 +33,10 @@ func (a *application) manifestSource(ctx context.Context, s appSource) manifestS
 	}
 	m.findings = sourceShape().check("the source", s.Node)
 	m.source.Node = values.WithOrigins(s.Node, a.places.Resolve)
-	m.expandOptions()
+	if s.Find(kustomizeTool) != nil || s.Find("directory", "jsonnet") != nil {
+		m.source.Node = values.Rewrite(m.source.Node, func(*values.Node) {})
+		m.expandOptions()
+	}
 	if s.tool == directoryTool {
 		m.files, m.source.err = a.directoryFiles(s)
 	}

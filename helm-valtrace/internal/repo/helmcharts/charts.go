@@ -39,7 +39,8 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		problems.Add(result.Problems.Err())
 		problems.Add(err)
 		paths := []string{provider.Literal(root.Dir)}
-		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(context.Context) []target.Gap {
+		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(ctx context.Context) []target.Gap {
+			result, err := f.Build(ctx, request) // once more, so that few builds stay in memory
 			gaps := provider.IncompleteGaps(in, root.Dir, root.Dir, result, err)
 			for _, object := range result.Objects {
 				gaps = append(gaps, provider.ObjectGap(root.Dir, object.Node))

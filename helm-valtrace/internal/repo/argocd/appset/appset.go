@@ -42,6 +42,8 @@ type Expander struct {
 	directories workers.Memo[string, []string]
 	// secrets holds those of the clusters, which every clusters generator needs.
 	secrets workers.Memo[bool, []*values.Node]
+	// listed holds a Secret for each cluster in the settings.
+	listed workers.Memo[int, *values.Node]
 	// servers holds the address of each cluster that a destination names.
 	servers workers.Memo[string, string]
 }

@@ -71,8 +71,8 @@ func (x *expansion) clusters(ctx context.Context, generator *values.Node) ([]gen
 func (x *expansion) clusterSecrets(ctx context.Context) []*values.Node {
 	secrets := x.secrets.Get(true, func() []*values.Node { return x.findClusterSecrets(ctx) })
 	byName := map[string]*values.Node{}
-	for _, listed := range x.in.Clusters {
-		byName[listed.Name] = secretOf(listed)
+	for i, listed := range x.in.Clusters {
+		byName[listed.Name] = x.listed.Get(i, func() *values.Node { return secretOf(listed) })
 	}
 	for _, secret := range secrets {
 		if name := secretField(secret, "name"); name != "" && !sops.IsCiphertext(name) {

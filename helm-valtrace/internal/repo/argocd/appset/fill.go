@@ -56,10 +56,29 @@ func (f *filling) fields(template *values.Node, path values.Path) map[string]*va
 		case field.Kind == values.Null:
 			f.dropNull(field, at)
 		default:
-			fields[f.fill(name, field)] = f.node(field, at)
+			fields[f.fill(name, field)] = f.field(field, at)
 		}
 	}
 	return fields
+}
+
+// field fills in what holds no tag only once, because a set may make thousands of Applications.
+func (f *filling) field(template *values.Node, path values.Path) *values.Node {
+	hasTag := func(text string) bool { return strings.Contains(text, "{{") }
+	varies := func(n *values.Node) bool {
+		return n.Kind == values.Null || hasTag(n.Text) || slices.ContainsFunc(n.Names(), hasTag)
+	}
+	filled, isKnown := f.shared[template]
+	if !isKnown {
+		if !template.Contains(varies) {
+			filled = f.node(template, path)
+		}
+		f.shared[template] = filled
+	}
+	if filled == nil {
+		return f.node(template, path)
+	}
+	return filled
 }
 
 func (f *filling) dropNull(field *values.Node, path values.Path) {

@@ -25,10 +25,13 @@ type renderer struct {
 	option     string
 	functions  template.FuncMap
 	parsed     map[string]*template.Template
+	// shared holds the filled form of each field that is the same in all Applications, and nil for the others.
+	shared map[*values.Node]*values.Node
 }
 
 func newRenderer(spec *values.Node, places *sourcemap.Map) (*renderer, error) {
 	r := &renderer{places: places, option: "missingkey=default", parsed: map[string]*template.Template{}}
+	r.shared = map[*values.Node]*values.Node{}
 	if r.goTemplate = isTrue(spec.Find("goTemplate")); !r.goTemplate {
 		return r, nil
 	}
