@@ -63,7 +63,9 @@ func (f *chartFinder) find(wanted target.Chart, depth int) (*engine.Chart, error
 	}
 	w := f.Workspace
 	holdsIt := func(dir string) bool { return workspace.Contains(dir, wanted.Reference) }
-	if !f.isCloned && f.trusts(wanted.Address()) || depth > 0 && slices.ContainsFunc(f.ChartDirs, holdsIt) {
+	// Trust is asked for last, because it may take a look at all apps of the base.
+	if !f.isCloned && engine.IsHidden(w, wanted.Reference) && f.trusts(wanted.Address()) ||
+		depth > 0 && slices.ContainsFunc(f.ChartDirs, holdsIt) {
 		w = w.WithPrivate()
 	}
 	if w.Hides(wanted.Reference) {

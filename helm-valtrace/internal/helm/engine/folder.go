@@ -44,6 +44,11 @@ func ReadFolder(w *workspace.Workspace, dir string) ([]*File, error) {
 	return r.files, err
 }
 
+// IsHidden reports whether a view loads a chart otherwise than it would with its private files.
+func IsHidden(w *workspace.Workspace, name string) bool {
+	return w.Hides(name) || w.Hides(path.Join(name, "Chart.yaml")) || w.Hides(path.Join(name, ignore.HelmIgnore))
+}
+
 // folder follows links. above holds the folders on the way, and isDownload says that the files are a chart's that
 // no commit has.
 func (r *folderReader) folder(dir string, above []string, isDownload bool) error {

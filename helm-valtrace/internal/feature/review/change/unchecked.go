@@ -113,7 +113,7 @@ func (c *Change) unreadLayers(p Pair) (unchecked []review.Unchecked) {
 			add(layer, "only the change names the address of the layer "+layer.Name+", so that is not asked")
 		}
 		for _, name := range layer.Paths() {
-			if isNew(name) && isPrivate(name) {
+			if isPrivate(name) && isNew(name) {
 				add(layer, "git ignores "+name+", and only the change names it, so it is not read")
 			}
 		}
