@@ -22,7 +22,8 @@ type sampleSet struct {
 func TestMeasure(t *testing.T) {
 	for _, set := range []sampleSet{
 		{name: "tuning", shown: 0, hidden: 0},
-		{name: "held-back", shown: 2, hidden: 9, heldBack: true},
+		{name: "more-tuning", shown: 1, hidden: 6},
+		{name: "held-back", shown: 1, hidden: 7, heldBack: true},
 	} {
 		t.Run(set.name, set.measure)
 	}

@@ -42,6 +42,7 @@ func (e evidence) covers(text string) bool {
 var setting = lazily(`^(?:` + strings.Join([]string{
 	`-?\d{1,5}(?:\.\d{1,3})?(?:%|[kKMGT]i?B?|[kmg]b?)?,?`,     // a small number or a size
 	`(?:\d{1,5}(?:\.\d+)?(?:ms|[smhdwy]))+`,                   // a duration
+	`P(?:\d{1,3}[YMWD])*(?:T(?:\d{1,4}[HMS])+)?`,              // the same in ISO 8601
 	`v?\d{1,4}(?:\.\d{1,4}){2,3}(?:[/:]\d{1,5})?`,             // a version or an IP address
 	`[a-z]{2}-(?:gov-)?[a-z]{4,9}-\d[a-z]?`,                   // a region
 	`[\d*][\d*/,-]*(?: [\w*/,?-]{1,9}){3} [\d*?A-Z][\w*/,-]*`, // a schedule

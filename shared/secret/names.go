@@ -37,6 +37,9 @@ func (v verdicts) isCredential(name string) bool { return v.of(name).evidence >=
 // step moves down to a key. inside says that a key above it has opened.
 func (v verdicts) step(name string, inside bool) (found evidence, nowInside bool) {
 	known := v.of(name)
+	if inside && name == "username" {
+		return possible, true
+	}
 	if inside && !known.closes {
 		return known.evidence + likely, true
 	}
@@ -121,7 +124,8 @@ const (
 	settingWords = "type path dir file filename mount volume mode policy length ttl lifetime lifespan duration timeout " +
 		"expiration expiry seconds minutes hours days interval schedule rotation enabled provider class backend " +
 		"engine prefix suffix method version driver strategy region zone host hostname domain port algorithm issuer " +
-		"audience scope scopes profile format level size count limit threshold channel store property encoding reload"
+		"audience scope scopes profile format level size count limit threshold channel store property encoding " +
+		"reload project validity algo"
 	// pointingWords do so only after a word for a secret, as in tokenUrl. Alone, a URL or a key may well be one.
 	pointingWords = "key url uri endpoint header field manager operator source encryption hint"
 	idWords       = "id uid uuid guid fsid sha sha1 sha256 sha512 md5 sum digest checksum hash etag commit rev revision " +
@@ -206,9 +210,12 @@ func isName(label, text string) bool {
 	if oneOf(label, "key secretKey") || strings.HasSuffix(label, "SecretKey") {
 		return (entryName().MatchString(text) || label == "key" && text == "password") && !isGibberish(text)
 	}
-	return hasSuffixOf(label, "secret Secret SECRET") && objectName().MatchString(text) &&
-		objectWords().MatchString(strings.Join(splitWords(label), " ")+" -"+text+"-") &&
-		!slices.ContainsFunc(strings.Split(text, "-"), isGibberish)
+	return hasSuffixOf(label, "secret Secret SECRET") && isObjectName(text) &&
+		objectWords().MatchString(strings.Join(splitWords(label), " ")+" -"+text+"-")
+}
+
+func isObjectName(text string) bool {
+	return objectName().MatchString(text) && !slices.ContainsFunc(strings.Split(text, "-"), isGibberish)
 }
 
 var (

@@ -54,5 +54,5 @@ func (v verdicts) nestedValues(text string) (spans []span) {
 			spans = append(spans, span{from, from + len(bare)})
 		}
 	}
-	return spans
+	return withoutMounts(text, spans)
 }

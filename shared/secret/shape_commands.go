@@ -14,6 +14,8 @@ type commandLine struct {
 	passwordFlags string
 	program       string
 	previous      string
+	// followsAddress says that the previous word came after a URL.
+	followsAddress bool
 }
 
 // passwordFlagsOf knows the programs that take a password under a flag which means other things elsewhere.
@@ -42,8 +44,12 @@ func isMySQL(name string) bool {
 func (c *commandLine) next(word string) (start int, isSecret bool) {
 	flag := c.previous
 	c.previous = word
+	followsUser := c.followsAddress
+	c.followsAddress = c.program == "mc" && strings.Contains(flag, "://") && !isFlag(word)
 	switch {
 	case word == "":
+	case followsUser && !oneOf(word, "&& || | ;"): // mc alias set NAME URL USER PASSWORD
+		return 0, true
 	case isFlag(flag) && !isSurelyFlag(word) && c.takesPassword(flag, word):
 		if c.program == "sshpass" {
 			c.passwordFlags = "" // what follows is another command
@@ -58,7 +64,7 @@ func (c *commandLine) next(word string) (start int, isSecret bool) {
 	case oneOf(word, "&& || | ;"):
 		c.program, c.passwordFlags = "", ""
 	case !isFlag(word) && flag != "-u":
-		if name := path.Base(word); passwordFlagsOf(name) != "" || isMySQL(name) {
+		if name := path.Base(word); passwordFlagsOf(name) != "" || isMySQL(name) || name == "mc" {
 			c.program, c.passwordFlags = name, passwordFlagsOf(name)
 		}
 	}
@@ -94,7 +100,7 @@ func (s *scanner) commandLines() {
 		if isContinued && end < len(s.text) {
 			continue
 		}
-		if holdsFlag(s.text[start:end]) {
+		if text := s.text[start:end]; holdsFlag(text) || holdsAny(text, "mc alias set", "mc config host") {
 			s.command(span{start, end})
 		}
 		start = end

@@ -83,6 +83,9 @@ func (s *scanner) setting(name span) {
 }
 
 func (s *scanner) addValue(name span, start int, toLineEnd bool) {
+	if strings.HasPrefix(s.text[start:], `{"`) && !s.names.of(s.text[name.start:name.end]).opens {
+		return // each of the object's own names has its say
+	}
 	from, to := valueAfter(s.text, name.start, start, toLineEnd)
 	if scheme := authScheme().FindString(s.text[from:]); scheme != "" {
 		from += len(scheme)

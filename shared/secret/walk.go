@@ -42,7 +42,7 @@ func labelBelow(label, name string) string {
 
 // hides reports whether all of a scalar is secret at its place.
 func (v verdicts) hides(at place, text string) bool {
-	if !at.covers(text) || at.evidence < total && isName(at.label, text) {
+	if !at.covers(text) || at.evidence < total && (isName(at.label, text) || at.isMountList() && isObjectName(text)) {
 		return false
 	}
 	return at.evidence > certain || !v.of(at.label).isAddress || len(v.shapes(text, inData)) == 0
@@ -85,6 +85,9 @@ func picksEntry(at place, selector map[string]any, name string) bool {
 	if name == "secretKey" {
 		return selector["remoteRef"] != nil || selector["remoteKey"] != nil ||
 			selector["secretName"] != nil && text == "password"
+	}
+	if name == "key" && at.label == "extract" && slices.Contains(at.path, "dataFrom") { // of an ExternalSecret
+		return true
 	}
 	return name == "key" && (at.label == "items" && selector["path"] != nil || selector["name"] != nil &&
 		(!at.inside || slices.Equal(splitWords(text), splitWords(at.label)) ||
