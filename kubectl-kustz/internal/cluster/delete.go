@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 
 	"kustz-valtrace/shared/kube/client"
 	"kustz-valtrace/shared/kube/manifest"
@@ -156,8 +157,7 @@ func (d *Deletion) awaitGone(ctx context.Context, open []*Stale) (*Stale, error)
 	p := d.plan
 	isLate, err := p.client.poll(ctx, p.Timeout, func(ctx context.Context) (bool, error) {
 		for ; len(open) > 0; open = open[1:] {
-			live, err := p.client.Get(ctx, open[0].kind, open[0].ID.Namespace, open[0].ID.Name)
-			if err != nil || uidOf(live) == uidOf(open[0].Live) {
+			if isThere, err := d.isThere(ctx, open[0]); err != nil || isThere {
 				return false, err
 			}
 			open[0].released = true
@@ -168,6 +168,18 @@ func (d *Deletion) awaitGone(ctx context.Context, open []*Stale) (*Stale, error)
 		return open[0], nil
 	}
 	return nil, p.client.explain(err, "wait for the pods to end")
+}
+
+// isThere looks for a dependent as it was found, by a list, since the user may have no other right to its kind.
+func (d *Deletion) isThere(ctx context.Context, s *Stale) (bool, error) {
+	isIt := func(live manifest.Object) bool { return uidOf(live) == s.uid() }
+	if !slices.Contains(d.dependents, s) {
+		live, err := d.plan.client.Get(ctx, s.kind, s.ID.Namespace, s.ID.Name)
+		return isIt(live), err
+	}
+	named := metav1.ListOptions{FieldSelector: fields.OneTermEqualSelector("metadata.name", s.ID.Name).String()}
+	found, err := d.plan.client.list(ctx, s.kind, s.ID.Namespace, named)
+	return slices.ContainsFunc(found, isIt), err
 }
 
 // removeEmptyInventory leaves one alone to which an apply has added meanwhile.
