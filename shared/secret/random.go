@@ -45,10 +45,10 @@ func randomValues(label, text string, shapes []span) (secrets, ids []span) {
 	if len(parts) == 0 {
 		return nil, nil
 	}
-	public := publicData().FindAllStringIndex(text, -1)
+	public := publicAround(text, parts)
 	isID := namesAnID(label) || ownedID().MatchString(label+"="+text)
 	for _, part := range parts {
-		isPublic := slices.ContainsFunc(public, func(at []int) bool { return at[0] < part.end && part.start < at[1] })
+		isPublic := slices.ContainsFunc(public, func(at span) bool { return at.start < part.end && part.start < at.end })
 		name := nameBefore().FindStringSubmatch(text[max(0, part.start-longestName):part.start])
 		word := text[part.start:part.end]
 		if isID || isPublic || isCertificate(word) ||
@@ -59,6 +59,29 @@ func randomValues(label, text string, shapes []span) (secrets, ids []span) {
 		}
 	}
 	return secrets, ids
+}
+
+// publicAround searches only the words that hold the parts, since a text may be a dashboard. PEM takes more than a word.
+func publicAround(text string, parts []span) (public []span) {
+	const space = " \t\r\n"
+	isPEM, searched := strings.Contains(text, "-----BEGIN"), 0
+	for _, part := range parts {
+		if part.start < searched {
+			continue
+		}
+		start, end := 0, len(text)
+		if !isPEM {
+			start = strings.LastIndexAny(text[:part.start], space) + 1
+			if rest := strings.IndexAny(text[part.end:], space); rest >= 0 {
+				end = part.end + rest
+			}
+		}
+		for _, at := range publicData().FindAllStringIndex(text[start:end], -1) {
+			public = append(public, span{start + at[0], start + at[1]})
+		}
+		searched = end
+	}
+	return public
 }
 
 // isHexKey spots what openssl rand -hex 32 prints. It is as long as a digest, whose name or annotation says so.

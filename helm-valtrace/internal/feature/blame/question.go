@@ -2,6 +2,7 @@
 package blame
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // Question asks which value decides each field of the manifests.
@@ -30,22 +32,24 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 		return Report{}, err
 	}
 	analysis := probe.New(t, job.RenderOptions())
-	manifests, err := analysis.Manifests()
-	if err != nil {
+	keys := t.User.Root.Keys()
+	if q.All {
+		keys = append(keys, defaultKeys(t)...)
+	}
+	var manifests []*probe.Manifest
+	var verdicts []probe.Verdict
+	var judgeErr error
+	isUsers := func(key values.Key) bool { return key.Origin.IsUser() }
+	cancelled := workers.All(ctx,
+		func() { manifests, err = analysis.Manifests() },
+		func() { verdicts, judgeErr = job.Judge(ctx, analysis, keys, isUsers) })
+	if err = cmp.Or(cancelled, err, judgeErr); err != nil {
 		return Report{}, err
 	}
 	objects, err := afterSteps(ctx, job, t, manifests)
 	if err == nil && objects == nil {
 		err = q.Check(manifests)
 	}
-	if err != nil {
-		return Report{}, err
-	}
-	keys := t.User.Root.Keys()
-	if q.All {
-		keys = append(keys, defaultKeys(t)...)
-	}
-	verdicts, err := job.Judge(ctx, analysis, keys, func(key values.Key) bool { return key.Origin.IsUser() })
 	if err != nil {
 		return Report{}, err
 	}
