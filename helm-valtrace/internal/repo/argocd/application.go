@@ -52,7 +52,9 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 	for i, id := range a.ids(charts) {
 		t := a.release(charts[i])
 		t.ID, t.Secrets = id, append(t.Secrets, d.secrets...)
-		t = a.resolved(t)
+		if t = a.resolved(t); t.Err != nil {
+			a.leaveFailed(charts[i])
+		}
 		children, problems := a.generatedBy(ctx, t)
 		a.adopt(children, problems, &o)
 		o.targets = append(o.targets, t)

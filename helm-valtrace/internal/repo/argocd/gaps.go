@@ -101,6 +101,20 @@ func (a *application) leaveSource(s appSource) {
 	a.leave(gap)
 }
 
+// leaveFailed covers the values of a release that cannot be computed, since it has no layers that could show an edit.
+func (a *application) leaveFailed(s appSource) {
+	gap := target.Gap{
+		App: a.id(), Reason: "its release cannot be computed, and helm valtrace apps says why",
+		Declared: s.Node, OnlyEdits: true, BesideReleases: true,
+	}
+	for _, name := range provider.TextsUnder(s.Find("helm"), "valueFiles", "path") {
+		if s.dir != "" || strings.HasPrefix(name, "$") {
+			gap.Paths = append(gap.Paths, inRepository(s.dir, name))
+		}
+	}
+	a.leave(gap)
+}
+
 // leaveAddresses covers a move to another repository, where every URL is taken to mean this one.
 func (f *finder) leaveAddresses(gap target.Gap, at *values.Node, urls ...string) {
 	if len(f.in.Repository.URLs) > 0 || len(urls) == 0 {
