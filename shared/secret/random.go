@@ -61,7 +61,7 @@ func randomValues(label, text string, shapes []span) (secrets, ids []span) {
 	return secrets, ids
 }
 
-// publicAround searches only the words that hold the parts, since a text may be a dashboard. PEM takes more than a word.
+// publicAround searches only the words that hold the parts, since a text may be a dashboard. PEM spans many words.
 func publicAround(text string, parts []span) (public []span) {
 	const space = " \t\r\n"
 	isPEM, searched := strings.Contains(text, "-----BEGIN"), 0

@@ -69,7 +69,11 @@ func (r Report) table(p *output.Page) {
 	}}
 	for _, app := range r.Apps {
 		chart := output.Cell{Text: strings.TrimSpace(app.Chart + " " + app.Version)}
-		if app.Source != target.FromChart {
+		switch app.Source {
+		case target.FromChart:
+		case target.FromOther:
+			chart.Text = app.Path
+		default:
 			chart.Text = strings.TrimSpace(app.Path + " (" + string(app.Source) + ")")
 		}
 		table.Add(output.Cell{Text: app.ID, Style: output.Bold}, output.Cell{Text: app.Tool}, chart,

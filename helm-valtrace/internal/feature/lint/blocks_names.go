@@ -69,11 +69,11 @@ func (b *blockLinter) isSlip(key values.Path, usual usualBlock, at *site, proble
 	}
 	isCharts := b.isChartsOwn(at, defaults)
 	// The name alone proves little inside a program's settings, or over a map that holds one block under each name.
-	holdsBlocks := !at.node.IsLeaf() && len(problem.Field) == 1 && len(usual.problems(at.node.Plain())) == 0
 	isPlain := b.reads.Of(key) == references.Named && !isCharts
 	switch {
 	case problem.Kind == strict.UnknownField:
-		return !isCharts && (problem.Nearest != "" || problem.Belongs != nil) || isPlain && !holdsBlocks && b.isIdle(key)
+		isNear := problem.Nearest != "" || problem.Belongs != nil
+		return !isCharts && isNear || isPlain && !holdsBlocks(usual, at, problem) && b.isIdle(key)
 	case strings.Contains(at.node.Text, "{{"):
 		return false
 	case at.node.Kind != values.Scalar || problem.Wanted == strict.Map:
@@ -81,6 +81,10 @@ func (b *blockLinter) isSlip(key values.Path, usual usualBlock, at *site, proble
 	}
 	// A template may quote a value or put one into its place.
 	return !b.reads.Prints(at.key()) && b.isIdle(key) || problem.NeedsQuotes() && b.landsUnquoted(usual, at)
+}
+
+func holdsBlocks(usual usualBlock, at *site, problem strict.Problem) bool {
+	return !at.node.IsLeaf() && len(problem.Field) == 1 && len(usual.problems(at.node.Plain())) == 0
 }
 
 // hasForm is false for a chart with a form of its own, such as a map of variables. Some charts take either.

@@ -71,3 +71,14 @@ func (l Leftovers) advice() (sentences []string) {
 	}
 	return sentences
 }
+
+// hiddenApps names what would make apps, if more were known.
+func hiddenApps(gaps []target.Gap) (sentences []string) {
+	for _, gap := range gaps {
+		if gap.HidesApps && !gap.OnlyEdits && gap.Declared != nil {
+			seen := fmt.Sprintf("Saw %s at %s, but %s.", gap.App, gap.Declared.Origin, gap.Reason)
+			sentences = lists.AppendNew(sentences, seen)
+		}
+	}
+	return sentences
+}

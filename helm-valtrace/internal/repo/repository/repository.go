@@ -223,6 +223,9 @@ func (r *Repository) Find(ctx context.Context, run *session.Session) (Apps, erro
 	run.Apps = all
 	apps, err := r.Choose(all, problems)
 	apps.Gaps = slices.DeleteFunc(in.Gaps.All, func(gap target.Gap) bool { return !r.Chooses(gap.App) })
+	if len(all) == 0 {
+		apps.Seen = append(hiddenApps(apps.Gaps), apps.Seen...)
+	}
 	apps.IsPart = !slices.Contains(r.from, ".")
 	return apps, err
 }

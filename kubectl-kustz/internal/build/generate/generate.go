@@ -117,11 +117,15 @@ func (g *generator) identity() {
 func (g *generator) checkNeeds() {
 	for _, need := range g.spec.Needs {
 		namespace, name, hasNamespace := strings.Cut(need.Value, "/")
-		if !hasNamespace {
+		switch {
+		case !hasNamespace:
 			g.ok(need.Place, "needs", grammar.ObjectName(need.Value))
-			continue
+		case namespace == "." || namespace == "..":
+			g.findings.Add(need.Errorf("needs", "needs names an app, and %s is a path", need.Value).
+				Fix("write the name from its kustz.yml"))
+		default:
+			g.ok(need.Place, "needs", cmp.Or(grammar.ShortName(namespace), grammar.ObjectName(name)))
 		}
-		g.ok(need.Place, "needs", cmp.Or(grammar.ShortName(namespace), grammar.ObjectName(name)))
 	}
 }
 

@@ -119,8 +119,12 @@ func (p *Promotion) builtImages(ctx context.Context, target monorepo.Target) (ma
 		}
 		object.Each(func(node *values.Node) {
 			text := node.TextAt("image")
-			if known, isKnown := images[text]; text != "" && (!isKnown || node.Fields["image"].Origin.String() < known.String()) {
-				images[text] = node.Fields["image"].Origin
+			if text == "" {
+				return
+			}
+			at := node.Fields["image"].Origin
+			if known, isKnown := images[text]; !isKnown || at.String() < known.String() {
+				images[text] = at
 			}
 		})
 	}

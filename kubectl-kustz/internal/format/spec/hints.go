@@ -46,6 +46,8 @@ func ownForm(kubernetesField string) (field, example string) {
 		return "action", "action: PROGRAM ARGUMENT"
 	case "volumeMounts", "volumes":
 		return "mounts", `mounts: ["configmap://NAME:/PATH"], which also makes the volume`
+	case "dependsOn", "depends_on", "dependencies":
+		return "needs", "needs: [NAME]"
 	case "serviceAccountName":
 		return "serviceAccount", "serviceAccount: NAME"
 	case "minReplicas", "maxReplicas":
