@@ -60,6 +60,30 @@ func TestAReviewFollowsRemoteBases(t *testing.T) {
 	}
 }
 
+func TestAnApplicationsOptionsReachARemoteBase(t *testing.T) {
+	server := testenv.NewGitServer(t)
+	server.Commit("public/shop", "v1", "-- kustomization.yaml --\nresources: [a.yaml]\n-- a.yaml --\n"+
+		"{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: web, image: 'web:1'}]}}")
+	s := testenv.NewHelmUser(t, 4)
+	s.Write("shop/kustomization.yaml", "resources:\n- "+server.URL+"/public/shop//?ref=v1\n")
+	release := func(tag string) {
+		options := "path: shop, kustomize: {images: ['web:" + tag + "']}}"
+		s.Write("cluster/shop.yaml", strings.NewReplacer("path: NAME}", options, "NAME", "shop").Replace(argoOverlay))
+	}
+	release("2")
+	s.CommitAll()
+	release("3")
+	for _, c := range []struct {
+		flag, want string
+		code       int
+	}{{"--offline", "not-checked", 1}, {"--offline=false", "web:2 → web:3", 0}} {
+		result := s.Try("helm", "valtrace", "review", "--from", ".", "--base", "main", c.flag)
+		if !strings.Contains(result.Stdout, c.want) || result.Code != c.code {
+			t.Errorf("%s: %+v", c.flag, result)
+		}
+	}
+}
+
 func TestAVariableReachesAReleaseInARemoteBase(t *testing.T) {
 	s, server := testenv.NewHelmUser(t, 4), testenv.NewGitServer(t)
 	server.Commit("public/shop", "v1", `

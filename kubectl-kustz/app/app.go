@@ -69,6 +69,9 @@ func Load(ctx context.Context, w *workspace.Workspace, c Config) *App {
 	return a
 }
 
+// IsRead reports whether Files are all that the app names. An error may have ended the reading early.
+func (a *App) IsRead() bool { return a.err == nil }
+
 // Build returns the objects, and the patches that match none. It is not safe for concurrent use.
 func (a *App) Build(ctx context.Context) ([]kustomize.Object, []kustomize.Patch, error) {
 	if a.err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/remote"
+	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -134,6 +135,9 @@ func (t *Trace) noteInputs() {
 	}
 	if t.request.Overlay != nil {
 		t.result.Postponed.DependsOn(t.request.Overlay.Plain())
+	}
+	if t.request.Edit != nil && len(t.result.Steps) > 0 {
+		t.result.Postponed.DependsOn(lists.Map(t.result.Steps, (*values.Node).Plain))
 	}
 	for _, name := range t.inputs {
 		t.result.Postponed.DependsOn(fmt.Sprint(name, t.builder.workspace.Digest(name)))

@@ -65,6 +65,8 @@ type Request struct {
 	Edit func(*values.Node) (*values.Node, error)
 	// Unrestricted lets a kustomization read files above its folder, as LoadRestrictionsNone does.
 	Unrestricted bool
+	// AllowsPrograms says that the tool may run plugins that are programs. They are then left out, and not refused.
+	AllowsPrograms bool
 	// Charts holds the output of charts, by their index in Result.Charts. Any other chart is left out.
 	Charts map[int][]*Rendered
 	// Input, if set, are the resources of the Overlay, and the folder's own kustomization is not read.
@@ -81,6 +83,8 @@ type Result struct {
 	Charts []Chart
 	// Skipped are the replacements that are not applied, because their source may be among what is left out.
 	Skipped []diag.Origin
+	// LacksTransformer says that a program is left out which may edit any object.
+	LacksTransformer bool
 	// Steps are the kustomizations without their charts, the plugins' configurations and what the generators make.
 	Steps []*values.Node
 	// Patches are all patches of the build, in the order in which they ran.

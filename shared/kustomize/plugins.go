@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"kustz-valtrace/shared/diag"
@@ -30,6 +31,12 @@ func (f *folder) plugins(field string, entries []string) (checked []string) {
 			continue
 		}
 		f.result.Steps = append(f.result.Steps, config)
+		if f.request.AllowsPrograms && !isBuiltIn(config) {
+			const note = "The plugin at %s is a program, and none is ever run, so what it does is left out."
+			f.result.Notes = append(f.result.Notes, fmt.Sprintf(note, config.Origin))
+			f.result.LacksTransformer = f.result.LacksTransformer || field == "transformers"
+			continue
+		}
 		data, err := json.Marshal(config.Plain())
 		f.problems.Add(cmp.Or(err, f.plugin(config)))
 		checked = append(checked, string(data))
@@ -73,9 +80,11 @@ func (f *folder) pluginsIn(dir, entry string, origin diag.Origin, seen map[strin
 	return configs, nil
 }
 
+func isBuiltIn(config *values.Node) bool { return config.TextAt("apiVersion") == "builtin" }
+
 // plugin refuses a plugin that is a program or would fetch a file, and traces any other as the fields that do the same.
 func (f *folder) plugin(config *values.Node) error {
-	if config.TextAt("apiVersion") != "builtin" {
+	if !isBuiltIn(config) {
 		return refusal(config.Origin, "this plugin is a program, and none is ever run").
 			Fix("build the folder with kustomize, and look at its output")
 	}

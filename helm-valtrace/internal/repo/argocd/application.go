@@ -41,6 +41,7 @@ func (f *finder) application(ctx context.Context, d declaration) outcome {
 		switch {
 		case err != nil:
 			o.problems.Add(err)
+			a.leaveFailed(s)
 		case s.tool == helmTool:
 			charts = append(charts, s)
 		case !s.onlyLends():

@@ -83,7 +83,7 @@ func (a *application) namespaceGaps(id string, objects []kustomize.Object) []tar
 
 // leaveSource covers what a release does not show of one source.
 func (a *application) leaveSource(s appSource) {
-	gap := target.Gap{App: a.id(), Declared: s.Node}
+	gap := target.Gap{App: a.id(), Declared: a.withNamespace(s.Node)}
 	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.Repository.Is(s.TextAt("repoURL"))
 	if isHere {
 		a.leaveAddresses(target.Gap{App: gap.App}, s.Node, s.TextAt("repoURL"))
@@ -101,16 +101,20 @@ func (a *application) leaveSource(s appSource) {
 	a.leave(gap)
 }
 
-// leaveFailed covers the values of a release that cannot be computed, since it has no layers that could show an edit.
+// withNamespace adds the destination's to a source, whose objects may take it.
+func (a *application) withNamespace(source *values.Node) *values.Node {
+	declared := &values.Node{Kind: values.Map, Origin: a.object.Origin, Fields: map[string]*values.Node{}}
+	return declared.WithField("source", source).WithField("namespace", a.object.Find("spec", "destination", "namespace"))
+}
+
+// leaveFailed covers a source that cannot be computed, since it has no layers that could show an edit.
 func (a *application) leaveFailed(s appSource) {
 	gap := target.Gap{
 		App: a.id(), Reason: "its release cannot be computed, and helm valtrace apps says why",
-		Declared: s.Node, OnlyEdits: true, BesideReleases: true,
+		Declared: a.withNamespace(s.Node), OnlyEdits: true, BesideReleases: true,
 	}
 	for _, name := range provider.TextsUnder(s.Find("helm"), "valueFiles", "path") {
-		if s.dir != "" || strings.HasPrefix(name, "$") {
-			gap.Paths = append(gap.Paths, inRepository(s.dir, name))
-		}
+		gap.Paths = append(gap.Paths, inRepository(cmp.Or(s.dir, s.TextAt("path")), name))
 	}
 	a.leave(gap)
 }

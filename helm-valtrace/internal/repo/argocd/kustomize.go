@@ -75,6 +75,7 @@ func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *va
 	// The app's own build reports what the installation's load restrictions forbid.
 	result, err := f.kustomize.Build(ctx, kustomize.Request{
 		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Edit: f.edit(root.Dir, options), Unrestricted: true,
+		AllowsPrograms: true,
 	})
 	b := build{problems: result.Problems, inputs: root.Files}
 	b.problems.Add(err)

@@ -75,6 +75,9 @@ func (m manifestSource) reads() []string {
 	globs := append(optionReads(m.source.dir, m.source.Find(kustomizeTool)), provider.Literal(m.source.dir))
 	for _, name := range m.files {
 		globs = append(globs, provider.Literal(name))
+		if m.evaluations[name].err != nil { // it may not have come to its other imports
+			globs = append(globs, "**/*.{jsonnet,libsonnet}")
+		}
 		for _, file := range m.evaluations[name].files {
 			globs = append(globs, provider.Literal(file.Name))
 		}
@@ -149,11 +152,23 @@ func (m manifestSource) build(ctx context.Context, id string) (built target.Buil
 	case s.tool == directoryTool:
 		built.Objects, built.Err = m.directoryObjects()
 		built.Gaps = provider.EncryptedGaps(id, built.Objects)
-	case m.built != nil && m.installation.restriction == nil:
-		built = m.in.BuiltBy(id, s.dir, *m.built, nil)
+	case m.built != nil && m.built.Postponed == nil && m.installation.restriction == nil:
+		built = m.builtBy(id, *m.built, nil)
 	default:
 		result, err := m.kustomize.Build(ctx, m.kustomization().Request)
-		built = m.in.BuiltBy(id, s.dir, result, err)
+		built = m.builtBy(id, result, err)
+	}
+	return built
+}
+
+// builtBy adds a gap for the Application's own options, if they also bear on objects that are left out.
+func (m manifestSource) builtBy(id string, result kustomize.Result, err error) target.Built {
+	built := m.in.BuiltBy(id, m.source.dir, result, err)
+	if built.Err == nil && len(result.Notes) > 0 {
+		built.Gaps = append(built.Gaps, target.Gap{
+			App: id, Reason: "its kustomization has a part that is not built", OnlyEdits: true,
+			Declared: values.WithOrigins(m.withNamespace(provider.Only(m.source.Node, kustomizeTool)), m.places.Resolve),
+		})
 	}
 	return built
 }
@@ -162,6 +177,7 @@ func (m manifestSource) kustomization() target.Kustomization {
 	s, options := m.source, m.source.Find(kustomizeTool)
 	return target.Kustomization{Builder: m.kustomize, Options: options, Request: kustomize.Request{
 		Dir: s.dir, Origin: s.Origin, Edit: m.edit(s.dir, options), Unrestricted: m.installation.restriction == nil,
+		AllowsPrograms: true,
 	}}
 }
 

@@ -55,6 +55,7 @@ func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Ro
 func appOf(in *provider.Input, builder *kustomize.Builder, root kustomize.Root) target.Target {
 	// Whoever builds it may lift the restriction, and the workspace is confined either way.
 	request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
+	request.AllowsPrograms = true
 	return target.Target{
 		ID: root.Dir, Name: path.Base(root.Dir), Origin: request.Origin,
 		Manifests: &target.Manifests{

@@ -35,6 +35,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		}
 		// Whoever builds it may lift the restriction, and the workspace is confined either way.
 		request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
+		request.AllowsPrograms = true
 		result, err := f.Build(ctx, request)
 		problems.Add(result.Problems.Err())
 		problems.Add(err)

@@ -85,7 +85,13 @@ func (f *finder) named() (configs []app.Config) {
 	return configs
 }
 
-func (s *source) reads() []string { return lists.Map(s.Files, provider.Literal) }
+func (s *source) reads() []string {
+	globs := lists.Map(s.Files, provider.Literal)
+	if !s.IsRead() {
+		globs = append(globs, provider.Literal(path.Dir(s.File)))
+	}
+	return globs
+}
 
 func (s *source) target() target.Target {
 	build := func(ctx context.Context) target.Built {

@@ -19,6 +19,9 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 		const skipped = "its kustomization has a replacement whose source is not built"
 		gaps = append(gaps, target.Gap{App: app, Reason: skipped, Paths: []string{Literal(dir)}})
 	}
+	if result.LacksTransformer {
+		gaps = append(gaps, target.Gap{App: app, Reason: "a plugin edits its objects", Paths: []string{Literal(dir)}})
+	}
 	if len(result.Notes)+len(result.Remote) == 0 {
 		return gaps
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workspace"
 )
@@ -51,7 +52,13 @@ func (f *inputFinder) file(name, dir string, namesOthers bool) {
 		return
 	}
 	if file, err := f.w.ReadRaw(name); err == nil {
-		documents, _, _ := values.Parse(file.Span()) // the build reports a broken one
+		documents, _, err := values.Parse(file.Span())
+		if err != nil { // the build reports that, once a change has reached it
+			isSign := func(r rune) bool { return strings.ContainsRune(" \t\r\n[]{},:\"'", r) }
+			for word := range strings.FieldsFuncSeq(file.Text(), isSign) {
+				documents = append(documents, values.FromPlain(word, diag.Origin{}))
+			}
+		}
 		for _, document := range documents {
 			f.words(document, "", dir)
 		}

@@ -63,6 +63,7 @@ func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []re
 			unchecked = append(unchecked, review.Unchecked{File: problem.Origin.Source, Reason: reason})
 		}
 	}
+	unchecked = append(unchecked, c.behindErrors(used, unchecked)...)
 	for _, change := range c.Files() {
 		isUnchecked := slices.ContainsFunc(unchecked, func(u review.Unchecked) bool { return u.File == change.Name })
 		switch {
