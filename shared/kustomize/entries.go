@@ -44,6 +44,7 @@ func (f *folder) keepLocal(field string, list *[]string) (entries []entry) {
 		if isRemote {
 			var isFetched bool
 			if e, isFetched = f.fetchEntry(text, origin); !isFetched {
+				f.result.LacksTransformer = f.result.LacksTransformer || field == "components"
 				continue
 			}
 		}

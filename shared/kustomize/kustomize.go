@@ -83,7 +83,10 @@ type Result struct {
 	Charts []Chart
 	// Skipped are the replacements that are not applied, because their source may be among what is left out.
 	Skipped []diag.Origin
-	// LacksTransformer says that a program is left out which may edit any object.
+	// Copied are the values of the other replacements, and Secrets those of them that are a Secret's data.
+	Copied  []*values.Node
+	Secrets []string
+	// LacksTransformer says that a program or a component is left out, which may read and edit any object.
 	LacksTransformer bool
 	// Steps are the kustomizations without their charts, the plugins' configurations and what the generators make.
 	Steps []*values.Node

@@ -62,6 +62,10 @@ func (f *folder) applyReplacement(replacement types.Replacement, written *values
 		value = textAt("", written)
 	}
 	value = values.Rewrite(viaPatch(value), func(n *values.Node) { n.Replaced = nil })
+	f.result.Copied = append(f.result.Copied, value)
+	if from := replacement.Source; from != nil && value.Text != "" && f.isSecretData(from) {
+		f.result.Secrets = append(f.result.Secrets, value.Text) // the Secret itself may be left out of the output
+	}
 	for _, target := range replacement.Targets {
 		if target == nil || target.Select == nil {
 			continue
@@ -79,6 +83,12 @@ func (f *folder) applyReplacement(replacement types.Replacement, written *values
 			}
 		}
 	}
+}
+
+func (f *folder) isSecretData(source *types.SourceSelector) bool {
+	isSecret := func(id resid.ResId) bool { return id.IsSelectedBy(source.ResId) && id.Kind == "Secret" }
+	section, _, _ := strings.Cut(strings.TrimPrefix(source.FieldPath, "."), ".")
+	return (section == "data" || section == "stringData") && len(f.having(isSecret)) > 0
 }
 
 func (f *folder) sourceOf(source *types.SourceSelector) *values.Node {

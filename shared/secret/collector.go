@@ -56,6 +56,15 @@ func (c *Collector) Add(texts ...string) {
 	})
 }
 
+// AddFilled is Add for the secrets that a tool has put into objects, as Flux does with variables.
+func (c *Collector) AddFilled(texts ...string) {
+	c.change(func() {
+		for _, text := range texts {
+			c.facts.texts[text], c.facts.filled[text] = true, true
+		}
+	})
+}
+
 // Learn records the secrets in the value at path: those that a key, a neighbour or a shape gives away.
 func (c *Collector) Learn(path values.Path, value any) {
 	c.change(func() { c.names.visit(c.names.placeOf(path), value, c.learnScalar) })

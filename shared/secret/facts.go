@@ -20,6 +20,8 @@ type facts struct {
 	values map[keyedValue]bool
 	// names are keys that are themselves part of a secret.
 	names map[string]bool
+	// filled are the texts that a tool has put into objects, and so perhaps into their names.
+	filled map[string]bool
 }
 
 type keyedValue struct{ key, value string }
@@ -40,6 +42,7 @@ func (f *facts) include(other facts) {
 	union(&f.items, other.items)
 	union(&f.values, other.values)
 	union(&f.names, other.names)
+	union(&f.filled, other.filled)
 }
 
 func union[Key comparable](set *map[Key]bool, other map[Key]bool) {

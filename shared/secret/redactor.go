@@ -114,6 +114,16 @@ func (r *Redactor) Known(text string) string {
 	return cover(text, withoutOwnWords(text, r.known.find(text)))
 }
 
+// Name masks the name of an object or a field if a secret was put into it. Any other is the same by chance.
+func (r *Redactor) Name(name string) string {
+	for text := range r.facts.filled {
+		if strings.Contains(name, text) {
+			return r.Known(name)
+		}
+	}
+	return name
+}
+
 // KnownIn lists the parts of a text that hold a learned secret.
 func (r *Redactor) KnownIn(text string) (parts []string) {
 	return lists.Map(r.known.find(text), func(found span) string { return text[found.start:found.end] })

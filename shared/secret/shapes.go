@@ -36,6 +36,7 @@ func (v verdicts) shapes(text string, in context) []span {
 	s.headers()
 	if in == inData {
 		s.commandLines()
+		s.patches()
 	}
 	return s.spans
 }

@@ -54,6 +54,9 @@ func (v verdicts) field(at place, parent map[string]any, name string) place {
 	switch {
 	case at.evidence >= total || isSecretData(parent, name):
 		below.evidence = total
+	case name == "value" && parent["op"] != nil && parent["path"] != nil:
+		written := v.pointedAt(scalarText(parent["path"]))
+		below.label, below.evidence, below.inside = written.label, max(below.evidence, written.evidence), written.inside
 	case name == "value":
 		for _, field := range []string{"key", "name"} {
 			if variable, ok := parent[field].(string); ok {

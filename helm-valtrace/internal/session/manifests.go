@@ -29,7 +29,7 @@ func (j *Job) Build(ctx context.Context) target.Built {
 
 // LearnBuilt takes over the secrets that a build has met on its way.
 func (j *Job) LearnBuilt(built target.Built) {
-	j.Secrets.Add(built.Secrets...)
+	j.Secrets.AddFilled(built.Secrets...)
 	for _, known := range built.Learned {
 		j.Secrets.Include(known)
 	}

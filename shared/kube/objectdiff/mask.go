@@ -22,6 +22,7 @@ func Learn(secrets *secret.Collector, pairs []manifest.Pair) {
 
 // Prepare takes the values of the fields from masked copies of the whole object.
 func (o *Object) Prepare(r *secret.Redactor) {
+	o.Object, o.Namespace, o.Replaces = r.Name(o.Object), r.Name(o.Namespace), r.Name(o.Replaces)
 	if len(o.Fields) == 0 || o.compared.To == nil { // an object that has been redacted before has only its masked values
 		return
 	}
@@ -36,7 +37,7 @@ func (o *Object) Prepare(r *secret.Redactor) {
 		} else {
 			field.From, field.To = field.plain.FromField.In(before), field.plain.ToField.In(after)
 		}
-		field.Display = field.display(showsSecret)
+		field.Field, field.Display = r.Name(field.Field), field.display(showsSecret)
 		field.Display.Name = r.Known(field.Display.Name) // an item's name is a value
 	}
 }

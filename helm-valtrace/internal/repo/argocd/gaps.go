@@ -215,7 +215,13 @@ func (f *finder) pathsOfSet(spec *values.Node) []string {
 			dirs = lists.Map(withValues(source.TextAt("path"), spec.Find("generators")), path.Clean)
 		}
 		paths = append(paths, dirs...)
-		for _, file := range provider.TextsUnder(source.Find("helm"), "valueFiles", "path") {
+		for _, lib := range provider.TextsUnder(source.Find("directory"), "libs") {
+			paths = append(paths, provider.GlobOf(lib))
+		}
+		files := slices.Concat(provider.TextsUnder(source.Find("helm"), "valueFiles", "path"),
+			provider.TextsUnder(source.Find(kustomizeTool), "components", "path"),
+			valuesFileWord.FindAllString(provider.GlobOf(spec.TextAt("templatePatch")), -1))
+		for _, file := range files {
 			if _, name, isURL := strings.Cut(file, "://"); isURL {
 				file = name
 			}
@@ -229,6 +235,9 @@ func (f *finder) pathsOfSet(spec *values.Node) []string {
 	}
 	return paths
 }
+
+// valuesFileWord matches what may be a values file in a templatePatch, which is only text.
+var valuesFileWord = regexp.MustCompile(`[\w$*./-]+\.(?:ya?ml|json)\b`)
 
 var valuesTag = regexp.MustCompile(`\{\{\s*\.?values\.(\w+)\s*\}\}`)
 

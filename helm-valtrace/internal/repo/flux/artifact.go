@@ -28,6 +28,8 @@ type artifact struct {
 	builder  *kustomize.Builder
 	// rules are in the order of their strength, weakest first.
 	rules []rule
+	// sparse lists the only folders that are checked out, or is nil.
+	sparse *values.Node
 }
 
 // rule is a line of an ignore list. One of Flux's own has no origin.
@@ -46,11 +48,17 @@ func (c *cluster) artifactOf(from *object, ref *values.Node) *artifact {
 	if found != nil && found.TextAt("spec", "ignore") != "" {
 		ignore = found.Find("spec", "ignore").Embedded(c.Workspace.Files)
 	}
+	var sparse *values.Node
+	key := fmt.Sprint(ignore)
+	if found != nil && len(found.ItemsAt("spec", "sparseCheckout")) > 0 {
+		sparse = found.Find("spec", "sparseCheckout")
+		key += fmt.Sprint(sparse.Origin, sparse.Plain())
+	}
 	root := c.atPin(from, ref, ".")
-	return c.copies.Get(fmt.Sprint(root, ignore), func() *artifact { return c.newArtifact(root, ignore) })
+	return c.copies.Get(root+key, func() *artifact { return c.newArtifact(root, ignore, sparse) })
 }
 
-func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
+func (r *repository) newArtifact(root string, ignore source.Span, sparse *values.Node) *artifact {
 	files, _ := r.FilesIn(root) // a build reports a folder that it cannot read
 	ignoreFiles := slices.DeleteFunc(files, func(name string) bool { return path.Base(name) != sourceignore.IgnoreFile })
 	slices.SortStableFunc(ignoreFiles, func(a, b string) int { return len(a) - len(b) })
@@ -67,7 +75,7 @@ func (r *repository) newArtifact(root string, ignore source.Span) *artifact {
 	if len(written) == 0 { // any rule, anywhere, switches the defaults off
 		own = append(own, sourceignore.DefaultPatterns(nil)...)
 	}
-	a := &artifact{whole: r.Workspace, revision: workspace.PinOf(root)}
+	a := &artifact{whole: r.Workspace, revision: workspace.PinOf(root), sparse: sparse}
 	a.rules = append(lists.Map(own, func(pattern gitignore.Pattern) rule { return rule{Pattern: pattern} }), written...)
 	a.Workspace = r.Workspace.Without(func(name string) bool {
 		isLeftOut, _ := a.decide(name, false)
@@ -91,7 +99,14 @@ func (a *artifact) decide(name string, isDir bool) (isLeftOut bool, by diag.Orig
 	if workspace.PinOf(name) != a.revision {
 		return false, diag.Origin{}
 	}
-	steps := strings.Split(workspace.Unpinned(name), "/")
+	name = workspace.Unpinned(name)
+	isCheckedOut := func(dir *values.Node) bool {
+		return workspace.Contains(inSource(dir.Text), name) || isDir && workspace.Contains(name, inSource(dir.Text))
+	}
+	if a.sparse != nil && !slices.ContainsFunc(a.sparse.Items, isCheckedOut) {
+		return true, a.sparse.Origin
+	}
+	steps := strings.Split(name, "/")
 	for _, r := range slices.Backward(a.rules) {
 		if result := r.Match(steps, isDir); result != gitignore.NoMatch {
 			return result == gitignore.Exclude, r.origin
@@ -133,7 +148,7 @@ func (a *artifact) sift(files []string) (leftOut []string, rules map[string]diag
 func (a *artifact) missing(name string, neededAt diag.Origin) *diag.Finding {
 	finding := diag.Errorf(neededAt, "%s is left out of Flux's copy of the repository", name).Under(ruleCannotDeploy, "")
 	if _, by := a.decide(name, a.whole.IsDir(name)); by.Source != "" {
-		return finding.See(by, "this rule leaves it out").Fix("add a rule that starts with ! and names it")
+		return finding.See(by, "this rule leaves it out").Fix("name it in sparseCheckout, or in a rule that starts with !")
 	}
 	return finding.Fix("Flux leaves such files out until a .sourceignore holds a rule; add one")
 }

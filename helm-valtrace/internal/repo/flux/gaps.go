@@ -58,6 +58,42 @@ func (c *cluster) leaveEntry(b *build) {
 	}
 }
 
+// leaveSources covers the fields of a source that change what its artifact holds, and that are not followed.
+func (c *cluster) leaveSources() {
+	for _, key := range lists.Keys(c.objects) {
+		for _, o := range c.objects[key] {
+			gap := target.Gap{App: path.Join(c.entry.name, o.kind(), nameOf(o.Node)), HidesApps: true, OnlyEdits: true}
+			switch o.kind() {
+			case kindOCI:
+				gap.Reason = "its OCIRepository picks another layer"
+				gap.Declared = provider.Only(o.Find("spec"), "layerSelector")
+			case kindGit:
+				gap.Reason = "the include of a GitRepository is not followed"
+				gap.Declared, gap.Paths = c.included(o)
+			default:
+				continue
+			}
+			c.Leave(gap)
+		}
+	}
+}
+
+// included returns what a GitRepository says of those that it includes, and their folders in this repository.
+func (c *cluster) included(o *object) (declared *values.Node, paths []string) {
+	declared = &values.Node{Kind: values.List, Origin: o.Origin}
+	for _, include := range o.ItemsAt("spec", "include") {
+		ref := values.FromPlain(map[string]any{"kind": kindGit, "name": include.TextAt("repository", "name")}, o.Origin)
+		if from := c.source(o, ref); from != nil {
+			include = include.WithField("source", provider.Only(from.Find("spec"), "url", "ref", "ignore"))
+		}
+		declared.Items = append(declared.Items, include)
+		if dir, isHere := c.locate(o, ref, include.TextAt("fromPath")); isHere {
+			paths = append(paths, provider.Literal(dir))
+		}
+	}
+	return declared, paths
+}
+
 // isAnotherTools spots the declaration of an app that another provider finds.
 func isAnotherTools(o kustomize.Object) bool {
 	kind := provider.KindOf(o.Node)
@@ -124,6 +160,9 @@ func (r *repository) leaveUnreachedSets(ctx context.Context, reached map[string]
 // pathLine matches where a resourcesTemplate names a folder.
 var pathLine = regexp.MustCompile(`(?m)^\s*(?:path|chart): *["']?([^"'\n]+)`)
 
+// pathUpwards matches what may be a component there, outside the folder that it is added to.
+var pathUpwards = regexp.MustCompile(`\.\./[\w*./-]+`)
+
 // setGap stands for all that a ResourceSet makes, with the folders that its templates name.
 func setGap(set *values.Node, providers []*object) target.Gap {
 	gap := target.Gap{App: nameOf(set), HidesApps: true, Reason: "a ResourceSet is not expanded", Declared: set}
@@ -131,10 +170,15 @@ func setGap(set *values.Node, providers []*object) target.Gap {
 		gap.Declared = gap.Declared.WithField("provider "+o.name(), o.Node)
 	}
 	dirs := provider.TextsUnder(set.Find("spec"), "path", "chart")
+	components := provider.TextsUnder(set.Find("spec"), "components")
 	for _, text := range provider.TextsUnder(set.Find("spec"), "resourcesTemplate") {
 		for _, match := range pathLine.FindAllStringSubmatch(text, -1) {
 			dirs = append(dirs, strings.TrimSpace(match[1]))
 		}
+		components = append(components, pathUpwards.FindAllString(provider.GlobOf(text), -1)...)
+	}
+	for _, dir := range slices.Clone(dirs) {
+		dirs = append(dirs, lists.Map(components, func(component string) string { return path.Join(dir, component) })...)
 	}
 	gap.Paths = lists.Map(dirs, func(dir string) string { return inSource(provider.GlobOf(dir)) })
 	return gap

@@ -102,7 +102,7 @@ func (c *cluster) manifests(b *build, matched map[diag.Origin]bool) target.Targe
 func (c *cluster) foreign(b *build) target.Target {
 	settings := b.settings()
 	if from := c.source(b.of, settings.Find("sourceRef")); from != nil {
-		settings = settings.WithField("source", provider.Only(from.Find("spec"), "url", "ref", "ignore", "include"))
+		settings = settings.WithField("source", provider.Only(from.Find("spec"), "url", "ref", "ignore", "sparseCheckout"))
 	}
 	gap := target.Gap{App: c.appOf(b), Reason: "its Kustomization builds another repository", Declared: settings}
 	built := target.Built{Gaps: []target.Gap{gap}, Notes: []string{b.skipped.Message + ", so its objects are not known."}}
@@ -153,7 +153,8 @@ func (c *cluster) buildAll(b *build, matched map[diag.Origin]bool) target.Built 
 	substitution.findings = slices.DeleteFunc(substitution.findings, func(f *diag.Finding) bool {
 		return c.reported[f.Origin]
 	})
-	built.Findings, built.Secrets = substitution.findings.Sorted(), lists.Unique(substitution.secrets)
+	built.Findings = substitution.findings.Sorted()
+	built.Secrets = lists.Unique(slices.Concat(built.Secrets, substitution.secrets))
 	built.Notes = lists.Unique(slices.Concat(built.Notes, substitution.notes))
 	built.Patches = slices.DeleteFunc(built.Patches, func(patch kustomize.Patch) bool {
 		return matched[patch.Origin] || patch.Kind == kindRelease

@@ -19,6 +19,7 @@ import (
 // targets returns the cluster's releases, Kustomizations and ResourceSets.
 func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (all []target.Target, problems diag.List) {
 	problems = c.checkReferences()
+	c.leaveSources()
 	var unplaced diag.List
 	var others []target.Target
 	found := make([][]target.Target, len(c.builds))

@@ -119,7 +119,8 @@ func markIfSecret(file *source.File, scanned scan) {
 // BuiltBy turns the result of a kustomization into an app's objects.
 func (in *Input) BuiltBy(app, dir string, result kustomize.Result, err error) target.Built {
 	built := target.Built{
-		Objects: result.Objects, Patches: result.Patches, Notes: result.Notes, Err: errors.Join(err, result.Problems.Err()),
+		Objects: result.Objects, Patches: result.Patches, Notes: result.Notes, Secrets: result.Secrets,
+		Err: errors.Join(err, result.Problems.Err()),
 	}
 	if built.Err == nil {
 		built.Gaps = append(IncompleteGaps(in, app, dir, result, nil), EncryptedGaps(app, result.Objects)...)

@@ -5,13 +5,15 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
 // IncompleteGaps returns what stands for the objects that a build has left out, such as those of a remote base.
 // Any edit of a kustomization, or of a file that is no resource, may reach them.
 func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err error) (gaps []target.Gap) {
-	reason := "its kustomization has a part that is not built"
+	const reason = "its kustomization has a part that is not built"
+	const mayReach = "a patch or a replacement changes, and may reach a part that is not built"
 	if err != nil || len(result.Problems) > 0 {
 		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{Literal(dir)}}}
 	}
@@ -20,7 +22,8 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 		gaps = append(gaps, target.Gap{App: app, Reason: skipped, Paths: []string{Literal(dir)}})
 	}
 	if result.LacksTransformer {
-		gaps = append(gaps, target.Gap{App: app, Reason: "a plugin edits its objects", Paths: []string{Literal(dir)}})
+		const editsAll = "a plugin or a remote component edits its objects"
+		gaps = append(gaps, target.Gap{App: app, Reason: editsAll, Paths: []string{Literal(dir)}})
 	}
 	if len(result.Notes)+len(result.Remote) == 0 {
 		return gaps
@@ -33,6 +36,10 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 			})
 		}
 	}
+	// These may reach an object that is left out, although their own files are read.
+	patches := lists.Map(result.Patches, func(patch kustomize.Patch) *values.Node { return patch.Document })
+	written := &values.Node{Kind: values.List, Items: slices.Concat(result.Copied, patches)}
+	gaps = append(gaps, target.Gap{App: app, Reason: mayReach, Declared: written, OnlyEdits: true})
 	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}
 	for _, name := range KustomizeInputs(in.Workspace, dir) {
 		if !kustomize.IsFile(name) {

@@ -55,6 +55,7 @@ func (o Overlay) cache() *remote.Cache {
 // build fails where kustomize would.
 func (o Overlay) build(ctx context.Context, b *kustomize.Builder, dir string) (kustomize.Result, error) {
 	result, err := b.Build(ctx, kustomize.Request{Dir: dir, Origin: diag.InFile(dir), Unrestricted: o.Unrestricted})
+	o.Secrets.Add(result.Secrets...)
 	return result, errors.Join(result.Problems.Err(), err)
 }
 

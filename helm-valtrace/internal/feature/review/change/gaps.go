@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -173,11 +174,29 @@ func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
 		provider.KustomizeInputs(w, name)
 		return c.changedAmong(reads)
 	case w.IsFile(path.Join(name, "Chart.yaml")):
-		return slices.DeleteFunc(slices.Clone(c.readChart(target.Chart{Reference: name, Local: true}).changed), isProse)
+		chart := c.readChart(target.Chart{Reference: name, Local: true})
+		return slices.DeleteFunc(slices.Clone(chart.changed), func(file string) bool {
+			return isProse(file) && (isReadme(file) || slices.Contains(chart.aside, file))
+		})
 	case w.IsDir(name):
-		w.List(name)
+		return slices.DeleteFunc(append(c.reachedFrom(w, name), c.changedAmong(reads)...), isProse)
 	}
 	return slices.DeleteFunc(c.changedAmong(reads), isProse)
+}
+
+// reachedFrom looks at a folder and at where its links lead. It returns the changed files that its Jsonnet may import.
+func (c *Change) reachedFrom(w *workspace.Workspace, dir string) (imports []string) {
+	entries, _ := w.ReadDir(dir) // a folder that cannot be read deploys nothing
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if entry.Type()&fs.ModeSymlink != 0 && w.IsDir(name) {
+			w.List(name)
+		}
+		if path.Ext(name) == ".jsonnet" && imports == nil {
+			imports = lists.Filter(c.changedConfiguration(), func(file string) bool { return path.Ext(file) == ".libsonnet" })
+		}
+	}
+	return imports
 }
 
 // changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
@@ -194,5 +213,7 @@ func (c *Change) changedConfiguration() (names []string) {
 }
 
 func isProse(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".md") || strings.HasPrefix(path.Base(name), "README")
+	return strings.EqualFold(path.Ext(name), ".md") || isReadme(name)
 }
+
+func isReadme(name string) bool { return strings.HasPrefix(path.Base(name), "README") }
