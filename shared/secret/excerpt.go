@@ -144,6 +144,11 @@ func evidenceOn(lines []string, i int) evidence {
 		if head[2] == "value" && namesCredential(lines, j) {
 			return certain
 		}
+		if head[2] == "value" {
+			if found := evidenceOfOperation(lines, j); found > none {
+				return found
+			}
+		}
 		if head[2] == "data" && slices.ContainsFunc(lines, isSecretKind) {
 			return total
 		}

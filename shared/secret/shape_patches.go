@@ -62,3 +62,20 @@ func (s *scanner) addWritten(at place, key, start, end int) {
 		s.add(from, to)
 	}
 }
+
+// evidenceOfOperation judges the path of the operation whose value starts on line i. Its keys may stand in any order.
+func evidenceOfOperation(lines []string, i int) evidence {
+	const otherKeys = 2
+	startsItem := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "- ") }
+	first, last := i, i
+	for first > max(0, i-otherKeys) && !startsItem(lines[first]) {
+		first--
+	}
+	for last+1 < len(lines) && last < i+otherKeys && !startsItem(lines[last+1]) {
+		last++
+	}
+	if pointer := operationPath().FindStringSubmatch(strings.Join(lines[first:last+1], "\n")); pointer != nil {
+		return verdicts{}.pointedAt(pointer[1]).evidence
+	}
+	return none
+}

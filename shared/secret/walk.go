@@ -164,7 +164,8 @@ func (v verdicts) rewrite(at place, value any, rename func(string) string, chang
 }
 
 func isSecretData(object map[string]any, name string) bool {
-	return name == "stringData" || name == "data" && object["kind"] == "Secret" ||
+	isData := strings.EqualFold(name, "data") || strings.EqualFold(name, "stringData") // a typo must not show it
+	return name == "stringData" || isData && object["kind"] == "Secret" ||
 		name == "kubectl.kubernetes.io/last-applied-configuration" // repeats the whole object
 }
 

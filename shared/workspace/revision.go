@@ -11,8 +11,10 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workers"
 )
@@ -27,6 +29,8 @@ type revision struct {
 	submodules map[string]store
 	// changes are the names that may differ in the work tree.
 	changes []Change
+	// staged holds those that differ in the index, where git has undone what it does on checkout.
+	staged func() map[string]bool
 
 	objects  *objects
 	contents workers.Results[string, []byte]
@@ -37,6 +41,11 @@ func openRevision(ctx context.Context, today *checkout, commit string, env []str
 		today: today, names: tree{".": {}}, ids: map[string]string{}, submodules: map[string]store{},
 		objects: newObjects(ctx, today.dir, env),
 	}
+	r.staged = sync.OnceValue(func() map[string]bool {
+		// The comparison with the work tree fails too, if this does.
+		names, _ := git(ctx, today.dir, env, "diff-index", "-z", "--relative", "--cached", "--name-only", commit, "--")
+		return lists.Set(records(names), func(name string) string { return name })
+	})
 	var listing, differences string
 	var listErr, diffErr error
 	cancelled := workers.All(ctx,
@@ -152,7 +161,7 @@ func (r *revision) read(name string) ([]byte, error) {
 		blob, err := r.objects.blob(r.ids[name])
 		if err != nil {
 			r.today.journal.Abandon() // git may fetch it later
-		} else if isCheckoutOf(blob, file) {
+		} else if isCheckoutOf(blob, file) && !r.staged()[name] {
 			return file, nil
 		}
 		return blob, err

@@ -166,6 +166,7 @@ git -c protocol.file.allow=always submodule -q add ../lib; save; git switch -qc 
 	for name, c := range map[string]struct{ script, want string }{
 		"nothing":                 {"touch near/a; echo x >local; mkdir empty", ""},
 		"line ends alone":         {`printf 'a\r\n' >near/a`, ""},
+		"committed line ends":     {`printf 'a\r\n' >near/a; save`, "near/a"},
 		"edit, add and delete":    {"echo x >near/a; echo x >new; rm far/b", "far/b near/a new"},
 		"edit that is taken back": {"echo x >near/a; save; echo a >near/a", ""},
 		"no longer tracked":       {"git rm -q --cached near/a; echo a >>.git/info/exclude", "near/a"},
