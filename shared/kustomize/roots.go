@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 
+	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
@@ -15,6 +16,11 @@ type Root struct {
 	Files []string
 	// IsComponent says that it cannot be built on its own.
 	IsComponent bool
+}
+
+// Request builds a root for a tool that may lift the load restriction and run plugins. The workspace still confines it.
+func (r Root) Request() Request {
+	return Request{Dir: r.Dir, Origin: diag.InFile(r.Files[0]), Unrestricted: true, AllowsPrograms: true}
 }
 
 // Roots finds the roots among the kustomization files of a list of files, without building any.

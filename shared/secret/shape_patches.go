@@ -3,17 +3,14 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"kustz-valtrace/shared/values"
 )
 
 // pointedAt is the place to which an operation of a JSON patch writes its value.
 func (v verdicts) pointedAt(pointer string) place {
-	unescape := strings.NewReplacer("~1", "/", "~0", "~")
-	var path []string
-	for step := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
-		if step != "-" && !isDigits(step) {
-			path = append(path, unescape.Replace(step))
-		}
-	}
+	isItem := func(step string) bool { return step == "-" || isDigits(step) }
+	path := slices.DeleteFunc(values.ParsePointer("/"+strings.TrimPrefix(pointer, "/")), isItem)
 	at := v.placeOf(path)
 	if len(path) > 0 && path[0] == "data" && at.evidence < likely { // the target may be a Secret
 		at.evidence += possible

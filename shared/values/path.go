@@ -15,6 +15,15 @@ import (
 // Path leads from the root of a tree to a value, one map key at a time.
 type Path []string
 
+// ParsePointer reads a JSON pointer (RFC 6901). It is nil for any other text.
+func ParsePointer(pointer string) Path {
+	rest, isPointer := strings.CutPrefix(pointer, "/")
+	if !isPointer {
+		return nil
+	}
+	return lists.Map(strings.Split(rest, "/"), strings.NewReplacer("~1", "/", "~0", "~").Replace)
+}
+
 // ParsePath reads a key as --set spells it: dots part the names, and a backslash protects the next character.
 func ParsePath(key string) Path {
 	var path Path

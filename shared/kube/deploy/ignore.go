@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/lists"
 )
 
 // Ignore is one field of an Application's ignoreDifferences, or of a Flux Kustomization's ignore.
@@ -21,15 +19,6 @@ type Ignore struct {
 
 // AnyItem is a step of an Ignore's Field.
 const AnyItem = "[]"
-
-// PointerSteps cuts a JSON pointer (RFC 6901) into a Field.
-func PointerSteps(pointer string) []string {
-	rest, isPointer := strings.CutPrefix(pointer, "/")
-	if !isPointer {
-		return nil
-	}
-	return lists.Map(strings.Split(rest, "/"), strings.NewReplacer("~1", "/", "~0", "~").Replace)
-}
 
 func (i Ignore) covers(id manifest.ID, field manifest.Field) bool {
 	isStep := func(name string, step manifest.Step) bool {

@@ -21,7 +21,7 @@ func (t *tree) ignores(spec *values.Node) (all []deploy.Ignore) {
 				cmp.Or(item.TextAt("namespace"), id.Namespace) == id.Namespace
 		}
 		for _, pointer := range item.ItemsAt("jsonPointers") {
-			field := deploy.PointerSteps(pointer.Text)
+			field := values.ParsePointer(pointer.Text)
 			all = append(all, deploy.Ignore{Selects: selects, Field: field, Origin: t.placeOf(pointer)})
 		}
 		for _, jq := range item.ItemsAt("jqPathExpressions") {

@@ -73,10 +73,9 @@ func (f *finder) runKustomize(ctx context.Context, dir string, options *values.N
 
 func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *values.Node) build {
 	// The app's own build reports what the installation's load restrictions forbid.
-	result, err := f.kustomize.Build(ctx, kustomize.Request{
-		Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Edit: f.edit(root.Dir, options), Unrestricted: true,
-		AllowsPrograms: true,
-	})
+	request := root.Request()
+	request.Edit = f.edit(root.Dir, options)
+	result, err := f.kustomize.Build(ctx, request)
 	b := build{problems: result.Problems, inputs: root.Files}
 	b.problems.Add(err)
 	for _, object := range result.Objects {

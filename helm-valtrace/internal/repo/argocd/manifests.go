@@ -166,7 +166,7 @@ func (m manifestSource) builtBy(id string, result kustomize.Result, err error) t
 	built := m.in.BuiltBy(id, m.source.dir, result, err)
 	if built.Err == nil && len(result.Notes) > 0 {
 		built.Gaps = append(built.Gaps, target.Gap{
-			App: id, Reason: "its kustomization has a part that is not built", OnlyEdits: true,
+			App: id, Reason: provider.PartNotBuilt, OnlyEdits: true,
 			Declared: values.WithOrigins(m.withNamespace(provider.Only(m.source.Node, kustomizeTool)), m.places.Resolve),
 		})
 	}

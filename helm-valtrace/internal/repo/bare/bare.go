@@ -8,7 +8,6 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 )
@@ -53,9 +52,7 @@ func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Ro
 }
 
 func appOf(in *provider.Input, builder *kustomize.Builder, root kustomize.Root) target.Target {
-	// Whoever builds it may lift the restriction, and the workspace is confined either way.
-	request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
-	request.AllowsPrograms = true
+	request := root.Request()
 	return target.Target{
 		ID: root.Dir, Name: path.Base(root.Dir), Origin: request.Origin,
 		Manifests: &target.Manifests{

@@ -76,7 +76,7 @@ func (c *cluster) kustomizationDeployment(o *object) *deploy.App {
 	}
 	for _, rule := range spec.ItemsAt("ignore") {
 		for _, pointer := range rule.ItemsAt("paths") {
-			field := deploy.PointerSteps(pointer.Text)
+			field := values.ParsePointer(pointer.Text)
 			app.Ignores = append(app.Ignores, deploy.Ignore{Selects: selector(rule), Field: field, Origin: pointer.Origin})
 		}
 	}

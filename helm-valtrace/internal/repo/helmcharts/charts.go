@@ -33,9 +33,7 @@ func find(ctx context.Context, in *provider.Input) (targets []target.Target, pro
 		if root.IsComponent || !slices.ContainsFunc(root.Files, f.mentionsCharts) {
 			continue
 		}
-		// Whoever builds it may lift the restriction, and the workspace is confined either way.
-		request := kustomize.Request{Dir: root.Dir, Origin: diag.InFile(root.Files[0]), Unrestricted: true}
-		request.AllowsPrograms = true
+		request := root.Request()
 		result, err := f.Build(ctx, request)
 		problems.Add(result.Problems.Err())
 		problems.Add(err)

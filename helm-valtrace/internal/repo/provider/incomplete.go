@@ -9,10 +9,12 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
+// PartNotBuilt is the reason of a gap that may bear on what a build has left out.
+const PartNotBuilt = "its kustomization has a part that is not built"
+
 // IncompleteGaps returns what stands for the objects that a build has left out, such as those of a remote base.
 // Any edit of a kustomization, or of a file that is no resource, may reach them.
 func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err error) (gaps []target.Gap) {
-	const reason = "its kustomization has a part that is not built"
 	const mayReach = "a patch or a replacement changes, and may reach a part that is not built"
 	if err != nil || len(result.Problems) > 0 {
 		return []target.Gap{{App: app, Reason: "its kustomization does not build", Paths: []string{Literal(dir)}}}
@@ -40,7 +42,7 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 	patches := lists.Map(result.Patches, func(patch kustomize.Patch) *values.Node { return patch.Document })
 	written := &values.Node{Kind: values.List, Items: slices.Concat(result.Copied, patches)}
 	gaps = append(gaps, target.Gap{App: app, Reason: mayReach, Declared: written, OnlyEdits: true})
-	rest := target.Gap{App: app, Reason: reason, BesideReleases: true}
+	rest := target.Gap{App: app, Reason: PartNotBuilt, BesideReleases: true}
 	for _, name := range KustomizeInputs(in.Workspace, dir) {
 		if !kustomize.IsFile(name) {
 			if !slices.Contains(result.Files, name) {
@@ -49,7 +51,7 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 		} else if file, err := in.Workspace.Read(name); err == nil {
 			root, _ := ReadYAML(file.Span()) // it has been built
 			root = Without(root, "helmCharts", "helmGlobals", "helmChartInflationGenerator")
-			gaps = append(gaps, target.Gap{App: app, Reason: reason, Declared: root, OnlyEdits: true})
+			gaps = append(gaps, target.Gap{App: app, Reason: PartNotBuilt, Declared: root, OnlyEdits: true})
 		}
 	}
 	return append(gaps, rest)

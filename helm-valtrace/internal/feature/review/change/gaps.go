@@ -168,7 +168,7 @@ func (c *Change) findChangedIn(glob string) (names []string) {
 }
 
 func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
-	reads := &workspace.ReadSet{}
+	reads, hasJsonnet := &workspace.ReadSet{}, false
 	switch w = w.Recording(reads); {
 	case provider.KustomizationIn(w, name) != "":
 		provider.KustomizeInputs(w, name)
@@ -179,37 +179,43 @@ func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
 			return isProse(file) && (isReadme(file) || slices.Contains(chart.aside, file))
 		})
 	case w.IsDir(name):
-		return slices.DeleteFunc(append(c.reachedFrom(w, name), c.changedAmong(reads)...), isProse)
+		hasJsonnet = listWithLinks(w, name)
 	}
-	return slices.DeleteFunc(c.changedAmong(reads), isProse)
+	changed := slices.DeleteFunc(c.changedAmong(reads), isProse)
+	if hasJsonnet {
+		isLibrary := func(file string) bool { return path.Ext(file) == ".libsonnet" }
+		changed = append(lists.Filter(c.changedConfiguration(), isLibrary), changed...)
+	}
+	return changed
 }
 
-// reachedFrom looks at a folder and at where its links lead. It returns the changed files that its Jsonnet may import.
-func (c *Change) reachedFrom(w *workspace.Workspace, dir string) (imports []string) {
+// listWithLinks looks at a folder and at where its links lead. Jsonnet in it may import a library from anywhere.
+func listWithLinks(w *workspace.Workspace, dir string) (hasJsonnet bool) {
 	entries, _ := w.ReadDir(dir) // a folder that cannot be read deploys nothing
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
 		if entry.Type()&fs.ModeSymlink != 0 && w.IsDir(name) {
 			w.List(name)
 		}
-		if path.Ext(name) == ".jsonnet" && imports == nil {
-			imports = lists.Filter(c.changedConfiguration(), func(file string) bool { return path.Ext(file) == ".libsonnet" })
-		}
+		hasJsonnet = hasJsonnet || path.Ext(name) == ".jsonnet"
 	}
-	return imports
+	return hasJsonnet
 }
 
-// changedConfiguration is for a gap that may read anything. Hidden files hold the settings of other tools.
+// changedConfiguration is for a gap that may read anything.
 func (c *Change) changedConfiguration() (names []string) {
 	for _, change := range c.Files() {
-		if c.repository != nil && c.repository.Config.Exclude.Covers(change.Name) {
-			continue
-		}
-		if isConfiguration(change.Name) && strings.Contains(change.Name, "/") && !strings.Contains("/"+change.Name, "/.") {
+		if c.mayFeedAnything(change.Name) {
 			names = append(names, change.Name)
 		}
 	}
 	return names
+}
+
+// mayFeedAnything leaves out hidden files, which hold the settings of other tools.
+func (c *Change) mayFeedAnything(name string) bool {
+	isExcluded := c.repository != nil && c.repository.Config.Exclude.Covers(name)
+	return !isExcluded && isConfiguration(name) && strings.Contains(name, "/") && !strings.Contains("/"+name, "/.")
 }
 
 func isProse(name string) bool {

@@ -6,7 +6,6 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
-	"kustz-valtrace/shared/review"
 )
 
 // standingErrors are those of today's side that may hide apps, and that are not new.
@@ -23,28 +22,13 @@ func (c *Change) standingErrors() (found diag.List) {
 	return lists.Filter(found, func(f *diag.Finding) bool { return f.Severity == diag.Error })
 }
 
-// behindErrors returns the changed files that only seem to feed no app, because an error may hide the one they feed.
-func (c *Change) behindErrors(used map[string]bool, known []review.Unchecked) (unchecked []review.Unchecked) {
-	standing := c.standingErrors()
-	if len(standing) == 0 {
-		return nil
+// hiddenBy says why a standing error may hide an app that a changed file feeds, or else returns "".
+func (c *Change) hiddenBy(standing diag.List, name string, isUsed bool) (reason string) {
+	switch own := lists.Find(standing, func(f *diag.Finding) bool { return f.Origin.Source == name }); {
+	case own != nil && (own.Rule == diag.RuleSyntax || !isUsed):
+		return fmt.Sprintf("the error at %s may hide an app", own.Origin)
+	case len(standing) > 0 && !isUsed && c.mayFeedAnything(name):
+		return fmt.Sprintf("no known app reads it, and the error at %s may hide one that does", standing[0].Origin)
 	}
-	configuration := c.changedConfiguration()
-	for _, change := range c.Files() {
-		name := change.Name
-		own := lists.Find(standing, func(f *diag.Finding) bool { return f.Origin.Source == name })
-		one := review.Unchecked{File: name, Fix: "mend the error, which helm valtrace apps shows"}
-		switch {
-		case slices.ContainsFunc(known, func(u review.Unchecked) bool { return u.File == name }):
-			continue
-		case own != nil && (own.Rule == diag.RuleSyntax || !used[name]):
-			one.Reason = fmt.Sprintf("the error at %s may hide an app", own.Origin)
-		case !used[name] && slices.Contains(configuration, name):
-			one.Reason = fmt.Sprintf("no known app reads it, and the error at %s may hide one that does", standing[0].Origin)
-		default:
-			continue
-		}
-		unchecked = append(unchecked, one)
-	}
-	return unchecked
+	return ""
 }

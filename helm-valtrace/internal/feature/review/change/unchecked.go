@@ -63,14 +63,18 @@ func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []re
 			unchecked = append(unchecked, review.Unchecked{File: problem.Origin.Source, Reason: reason})
 		}
 	}
-	unchecked = append(unchecked, c.behindErrors(used, unchecked)...)
+	standing := c.standingErrors()
 	for _, change := range c.Files() {
 		isUnchecked := slices.ContainsFunc(unchecked, func(u review.Unchecked) bool { return u.File == change.Name })
-		switch {
+		switch hidden := c.hiddenBy(standing, change.Name, used[change.Name]); {
 		case change.Unseen != "" && (used[change.Name] || c.mayHoldApps(change.Name)):
 			unchecked = slices.DeleteFunc(unchecked, func(u review.Unchecked) bool { return u.File == change.Name })
 			unchecked = append(unchecked, review.Unchecked{File: change.Name, Reason: change.Unseen, Fix: change.Fix})
-		case !used[change.Name] && !isUnchecked && change.Name != config.FileName:
+		case isUnchecked:
+		case hidden != "":
+			const fix = "mend the error, which helm valtrace apps shows"
+			unchecked = append(unchecked, review.Unchecked{File: change.Name, Reason: hidden, Fix: fix})
+		case !used[change.Name] && change.Name != config.FileName:
 			unused++
 		}
 	}
