@@ -83,10 +83,11 @@ func (s *scanner) setting(name span) {
 }
 
 func (s *scanner) addValue(name span, start int, toLineEnd bool) {
-	if strings.HasPrefix(s.text[start:], `{"`) && !s.names.of(s.text[name.start:name.end]).opens {
-		return // each of the object's own names has its say
+	isObject := strings.HasPrefix(s.text[start:], `{"`)
+	if isObject && credentialIndex(splitWords(s.text[name.start:name.end])) < 0 {
+		return // under a mere hint such as auth, each of the object's own names has its say
 	}
-	from, to := valueAfter(s.text, name.start, start, toLineEnd)
+	from, to := valueAfter(s.text, name.start, start, toLineEnd || isObject)
 	if scheme := authScheme().FindString(s.text[from:]); scheme != "" {
 		from += len(scheme)
 		token := strings.TrimLeftFunc(s.text[from:], func(r rune) bool { return !strings.ContainsRune(" \r\n\"',", r) })
