@@ -47,6 +47,7 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		case b.skipped != nil && b.isSet():
 			problems = append(problems, b.skipped)
 			c.Leave(setGap(b.of.Node, b.providers))
+			c.leaveNamedInputs(b)
 		case b.skipped != nil:
 			problems, others = append(problems, b.skipped), append(others, c.foreign(b))
 		case b.of == nil:
@@ -58,6 +59,7 @@ func (c *cluster) targets(ctx context.Context, matched map[diag.Origin]bool) (al
 		case failure != nil:
 			all = append(all, c.manifests(b, matched))
 			all[len(all)-1].Err = failure
+			c.leaveNamedInputs(b)
 		default:
 			others = append(others, c.manifests(b, matched))
 		}
