@@ -86,6 +86,8 @@ type Result struct {
 	// Copied are the values of the other replacements, and Secrets those of them that are a Secret's data.
 	Copied  []*values.Node
 	Secrets []string
+	// Programs are the plugins that are left out. Notes say so.
+	Programs []Program
 	// LacksTransformer says that a program or a component is left out, which may read and edit any object.
 	LacksTransformer bool
 	// Steps are the kustomizations without their charts, the plugins' configurations and what the generators make.

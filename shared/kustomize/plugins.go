@@ -10,6 +10,12 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
+// Program is the configuration of a plugin that is one, and the folder in which it would run.
+type Program struct {
+	Config *values.Node
+	Dir    string
+}
+
 // plugins runs the built-in plugins that some entries configure, and returns their configurations as inline entries.
 func (f *folder) plugins(field string, entries []string) (checked []string) {
 	var inline, named []*values.Node
@@ -34,6 +40,7 @@ func (f *folder) plugins(field string, entries []string) (checked []string) {
 		if f.request.AllowsPrograms && !isBuiltIn(config) {
 			const note = "The plugin at %s is a program, and none is ever run, so what it does is left out."
 			f.result.Notes = append(f.result.Notes, fmt.Sprintf(note, config.Origin))
+			f.result.Programs = append(f.result.Programs, Program{config, f.dir})
 			f.result.LacksTransformer = f.result.LacksTransformer || field == "transformers"
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/review"
+	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
@@ -67,6 +68,13 @@ func (o Overlay) buildSide(ctx context.Context, w *workspace.Workspace, remotes 
 				w.List(path.Join(chart.Dir, name))
 			}
 		}
+	}
+	for _, plugin := range s.Programs { // any of its values may be a path
+		plugin.Config.Each(func(node *values.Node) {
+			if name := path.Join(plugin.Dir, node.Text); node.Text != "" && w.IsDir(name) {
+				w.List(name)
+			}
+		})
 	}
 	return s
 }

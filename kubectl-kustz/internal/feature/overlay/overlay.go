@@ -54,7 +54,8 @@ func (o Overlay) cache() *remote.Cache {
 
 // build fails where kustomize would.
 func (o Overlay) build(ctx context.Context, b *kustomize.Builder, dir string) (kustomize.Result, error) {
-	result, err := b.Build(ctx, kustomize.Request{Dir: dir, Origin: diag.InFile(dir), Unrestricted: o.Unrestricted})
+	request := kustomize.Request{Dir: dir, Origin: diag.InFile(dir), Unrestricted: o.Unrestricted, AllowsPrograms: true}
+	result, err := b.Build(ctx, request)
 	o.Secrets.Add(result.Secrets...)
 	return result, errors.Join(result.Problems.Err(), err)
 }
@@ -76,6 +77,11 @@ func leftOut(result kustomize.Result) (findings diag.List) {
 		findings.Add(diag.Warnf(base.Origin, "the remote base %s is not fetched: %s", base.Address, base.Reason).
 			Under(review.RuleNotChecked, "").
 			Fix("check the address and the ref, and that git can fetch them"))
+	}
+	for _, plugin := range result.Programs {
+		findings.Add(diag.Warnf(plugin.Config.Origin, "a plugin is a program, and none is ever run").
+			Under(review.RuleNotChecked, "").
+			Fix("build the folder with kustomize, and look at its output"))
 	}
 	for _, chart := range result.Charts {
 		findings.Add(diag.Warnf(chart.Entry.Origin, "the chart %s is not rendered, because kustz has no Helm", chart.Name).
