@@ -73,6 +73,15 @@ func (d *Demand) Again() (again bool) {
 	return again
 }
 
+// Mirror stands in for the builds of the base, where those would read the same as today's have.
+func (d *Demand) Mirror() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range d.folders {
+		f.postponed[0], f.failures[0] = slices.Clone(f.postponed[1]), maps.Clone(f.failures[1])
+	}
+}
+
 // Widen makes all builds fetch, if some have not and isNeeded says so. It reports whether they must run again.
 func (d *Demand) Widen(isNeeded func() bool) bool {
 	d.mu.Lock()

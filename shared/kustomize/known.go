@@ -60,13 +60,15 @@ func (k *known) entriesOf(ctx context.Context, base remote.Base) []string {
 // NamesRemote reports whether one of some kustomization files names a remote base or file.
 func (b *Builder) NamesRemote(files []string) bool { return len(b.remoteEntries(files)) > 0 }
 
-func (b *Builder) remoteEntries(files []string) (entries []string) {
-	for _, name := range lists.Filter(files, IsFile) {
-		for _, node := range loadedBy("", b.kustomizationFile(name).root) {
-			text := withoutKey(node.Text)
-			if _, isBase := remote.ParseBase(text); isBase || remote.IsFile(text) {
-				entries = append(entries, text)
-			}
+func (b *Builder) remoteEntries(files []string) []string {
+	return lists.FlatMap(lists.Filter(files, IsFile), func(name string) []string { return b.linksOf(name).remote })
+}
+
+func remoteEntriesOf(root *values.Node) (entries []string) {
+	for _, node := range loadedBy("", root) {
+		text := withoutKey(node.Text)
+		if _, isBase := remote.ParseBase(text); isBase || remote.IsFile(text) {
+			entries = append(entries, text)
 		}
 	}
 	return entries

@@ -35,6 +35,8 @@ type Builder struct {
 	workspace *workspace.Workspace
 
 	places         workers.Memo[string, Place]
+	links          workers.Memo[string, links]
+	closures       workers.Memo[string, []string]
 	documents      workers.Memo[string, documentFile]
 	kustomizations workers.Memo[string, kustomizationFile]
 }

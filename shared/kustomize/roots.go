@@ -1,12 +1,13 @@
 package kustomize
 
 import (
-	"cmp"
 	"path"
+	"slices"
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
-	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Root is a kustomization that no other names.
@@ -23,6 +24,19 @@ func (r Root) Request() Request {
 	return Request{Dir: r.Dir, Origin: diag.InFile(r.Files[0]), Unrestricted: true, AllowsPrograms: true}
 }
 
+// RootAt takes a folder for a root. It returns false for one without a kustomization.
+func (b *Builder) RootAt(dir string) (Root, bool) {
+	name := b.FileIn(dir)
+	if name == "" {
+		return Root{}, false
+	}
+	return b.rootOf(name), true
+}
+
+func (b *Builder) rootOf(name string) Root {
+	return Root{Dir: path.Dir(name), Files: b.closure(name), IsComponent: b.linksOf(name).isComponent}
+}
+
 // Roots finds the roots among the kustomization files of a list of files, without building any.
 // Of kustomizations that name only each other, the first is a root.
 func (b *Builder) Roots(files []string) []Root {
@@ -35,11 +49,10 @@ func (b *Builder) Roots(files []string) []Root {
 			if named[name] != inCircle || reached[name] {
 				continue
 			}
-			root := Root{Dir: path.Dir(name), Files: b.closure(name)}
+			root := b.rootOf(name)
 			for _, below := range root.Files {
 				reached[below] = true
 			}
-			root.IsComponent = b.kustomizationFile(name).root.TextAt("kind") == "Component"
 			roots = append(roots, root)
 		}
 	}
@@ -47,6 +60,10 @@ func (b *Builder) Roots(files []string) []Root {
 }
 
 func (b *Builder) closure(name string) []string {
+	return slices.Clone(b.closures.Get(name, func() []string { return b.findClosure(name) }))
+}
+
+func (b *Builder) findClosure(name string) []string {
 	files, seen := []string{name}, map[string]bool{name: true}
 	for i := 0; i < len(files); i++ {
 		for _, below := range b.namedBy(files[i]) {
@@ -64,21 +81,37 @@ func (b *Builder) namedBy(name string) (files []string) {
 	if !IsFile(name) {
 		return nil
 	}
-	root := b.kustomizationFile(name).root
-	fields := []string{"resources", "bases", "components", "patches", "patchesStrategicMerge"}
-	entries := lists.FlatMap(fields, func(field string) []*values.Node { return root.ItemsAt(field) })
-	for _, item := range entries {
-		entry := cmp.Or(item.TextAt(), item.TextAt("path"))
-		if entry == "" {
-			continue
+	return b.linksOf(name).files
+}
+
+// links are the parts of a kustomization, as files.
+type links struct {
+	parts
+	files []string
+}
+
+func (b *Builder) linksOf(name string) links {
+	return b.links.Get(name, func() links {
+		all := links{parts: b.partsIn(name)}
+		for _, entry := range all.entries {
+			found := b.Resolve(path.Dir(name), entry)
+			if found.IsDir {
+				found.Name = b.FileIn(found.Name)
+			}
+			if found.Name != "" {
+				all.files = append(all.files, found.Name)
+			}
 		}
-		found := b.Resolve(path.Dir(name), entry)
-		if found.IsDir {
-			found.Name = b.FileIn(found.Name)
-		}
-		if found.Name != "" {
-			files = append(files, found.Name)
-		}
+		return all
+	})
+}
+
+// partsIn finds none in a file that cannot be read, which its build reports.
+func (b *Builder) partsIn(name string) parts {
+	if b.workspace == nil {
+		return partsOf(b.kustomizationFile(name).root)
 	}
-	return files
+	gist := func(file *source.File) parts { return outlineIn(b.workspace, file).parts }
+	found, _ := workspace.Skim(b.workspace, name, gist)
+	return found
 }

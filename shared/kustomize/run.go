@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
@@ -50,18 +51,30 @@ func Print(ctx context.Context, files Files, dir string) ([]byte, error) {
 	return bytes.Join(documents, []byte("---\n")), nil
 }
 
-// kustomize keeps its API schema in package variables, and loads it when a build first needs it.
+// kustomize keeps its API schema in package variables, and loads it when a build first needs it. Until then builds
+// take turns. Most never need it, so it is loaded for their sake only once they have waited as long as that takes.
 var (
 	schemaLock     sync.RWMutex
 	isSchemaLoaded atomic.Bool
+	// waited is guarded by the lock.
+	waited time.Duration
 )
 
-// PrepareParallel lets builds run at the same time. Without it they take turns, and may never need the schema.
-func PrepareParallel() {
+const timeToLoadSchema = 50 * time.Millisecond
+
+// turn waits until a build may run, and returns what ends its turn.
+func turn() (end func()) {
+	if isSchemaLoaded.Load() {
+		schemaLock.RLock()
+		return schemaLock.RUnlock
+	}
+	start := time.Now()
 	schemaLock.Lock()
-	defer schemaLock.Unlock()
-	openapi.Schema()
-	isSchemaLoaded.Store(true)
+	if waited += time.Since(start); waited > timeToLoadSchema {
+		openapi.Schema()
+		isSchemaLoaded.Store(true)
+	}
+	return schemaLock.Unlock
 }
 
 // run is the one place that runs kustomize. Its options must leave plugins and Helm switched off.
@@ -73,27 +86,20 @@ func run(v view, dir string, options *krusty.Options) (objects []*resource.Resou
 			objects = output.Resources()
 		}
 	}
-	if isSchemaLoaded.Load() {
-		holding(schemaLock.RLocker(), build)
-	} else {
-		holding(&schemaLock, build)
-	}
+	func() {
+		defer turn()()
+		build()
+	}()
 	// A build with a schema of its own has been stopped. It starts again alone, and leaves no trace for the next.
 	if v.hasOwnSchema {
 		v.isAlone = true
-		holding(&schemaLock, func() {
-			openapi.ResetOpenAPI()
-			defer restoreSchema()
-			build()
-		})
+		schemaLock.Lock()
+		defer schemaLock.Unlock()
+		openapi.ResetOpenAPI()
+		defer restoreSchema()
+		build()
 	}
 	return objects, err
-}
-
-func holding(lock sync.Locker, do func()) {
-	lock.Lock()
-	defer lock.Unlock()
-	do()
 }
 
 func restoreSchema() {

@@ -2,6 +2,7 @@ package kustomize_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"kustz-valtrace/shared/kustomize"
@@ -54,9 +55,8 @@ patches: [{patch: "{apiVersion: x/v1, kind: Zoo, metadata: {name: a}, pets: [{na
 "x-kubernetes-group-version-kind": [{"group": "x", "version": "v1", "kind": "Zoo"}],
 "properties": {"pets": {"type": "array", "items": {"type": "object"},
   "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge"}}}}}`
-	kustomize.PrepareParallel()
 	ctx := workers.WithLimit(t.Context(), 4)
-	_ = workers.Each(ctx, []bool{false, true, false, false, true, false}, func(_ int, own bool) {
+	_ = workers.Each(ctx, slices.Repeat([]bool{false, true, false}, 20), func(_ int, own bool) {
 		files := map[string][]byte{
 			"kustomization.yml": []byte(kustomization), "schema.json": []byte(schema),
 			"a.yml": []byte("{apiVersion: x/v1, kind: Zoo, metadata: {name: a}, pets: [{name: cat}]}"),

@@ -254,10 +254,19 @@ func oneOf(word, list string) bool {
 	if word == "" || !strings.Contains(list, word) { // which is quick, and settles most
 		return false
 	}
-	return slices.Contains(strings.Fields(list), word)
+	for choice := range strings.SplitSeq(list, " ") {
+		if choice == word {
+			return true
+		}
+	}
+	return false
 }
 
+// hasSuffixOf takes a list of words that have two letters or more.
 func hasSuffixOf(word, list string) bool {
+	if len(word) < 2 || !strings.HasSuffix(list, word[len(word)-2:]) && !strings.Contains(list, word[len(word)-2:]+" ") {
+		return false
+	}
 	for choice := range strings.SplitSeq(list, " ") {
 		if strings.HasSuffix(word, choice) {
 			return true

@@ -28,20 +28,23 @@ func WithLimit(ctx context.Context, limit int) context.Context {
 // Each calls work for each item, and returns when all calls have. Once ctx is cancelled it starts no more,
 // and returns the context's error. A panic in any call is raised again in the caller.
 func Each[T any](ctx context.Context, items []T, work func(i int, item T)) error {
-	p, ok := ctx.Value(poolKey{}).(*pool)
-	if !ok {
-		p = &pool{}
+	p, b := poolOf(ctx), newBatch(ctx, items, work)
+	p.mu.Lock()
+	p.add(b)
+	return p.finish(ctx, b)
+}
+
+// Start offers a task to the other workers, and returns at once. wait does the task, unless one of them has.
+func Start(ctx context.Context, task func()) (wait func() error) {
+	p, b := poolOf(ctx), newBatch(ctx, []func(){task}, func(_ int, task func()) { task() })
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.add(b)
+	p.dispatch()
+	return func() error {
+		p.mu.Lock()
+		return p.finish(ctx, b)
 	}
-	b := &batch{size: len(items), done: make(chan struct{}), work: func(i int) {
-		if ctx.Err() == nil {
-			work(i, items[i])
-		}
-	}}
-	p.run(b)
-	if b.panicked != nil {
-		panic(b.panicked)
-	}
-	return ctx.Err()
 }
 
 // All is Each for a few different tasks.
@@ -67,12 +70,29 @@ type batch struct {
 	panicked    any
 }
 
-func (p *pool) run(b *batch) {
-	if b.size == 0 {
-		return
+func poolOf(ctx context.Context) *pool {
+	if p, ok := ctx.Value(poolKey{}).(*pool); ok {
+		return p
 	}
-	p.mu.Lock()
-	p.open = append(p.open, b)
+	return &pool{}
+}
+
+func newBatch[T any](ctx context.Context, items []T, work func(i int, item T)) *batch {
+	return &batch{size: len(items), done: make(chan struct{}), work: func(i int) {
+		if ctx.Err() == nil {
+			work(i, items[i])
+		}
+	}}
+}
+
+func (p *pool) add(b *batch) {
+	if b.size > 0 {
+		p.open = append(p.open, b)
+	}
+}
+
+// finish works on a batch until it is done. It is called with the lock, and gives that up.
+func (p *pool) finish(ctx context.Context, b *batch) error {
 	for b.next < b.size {
 		i := p.claim(b)
 		p.dispatch()
@@ -80,14 +100,18 @@ func (p *pool) run(b *batch) {
 	}
 	if b.helpers == 0 {
 		p.mu.Unlock()
-		return
+	} else {
+		// The caller lends its place while it waits, and takes over that of the last helper.
+		b.callerWaits = true
+		p.idle++
+		p.dispatch()
+		p.mu.Unlock()
+		<-b.done
 	}
-	// The caller lends its place while it waits, and takes over that of the last helper.
-	b.callerWaits = true
-	p.idle++
-	p.dispatch()
-	p.mu.Unlock()
-	<-b.done
+	if b.panicked != nil {
+		panic(b.panicked)
+	}
+	return ctx.Err()
 }
 
 func (p *pool) claim(b *batch) int {

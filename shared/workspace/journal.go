@@ -45,7 +45,9 @@ const (
 
 // Current is the working folder, as a view that the journal follows. So it does each view that is made from that.
 func (j *Journal) Current() *Workspace {
-	return &Workspace{Files: &source.Set{}, Journal: j, outside: &disk{journal: j}, mounts: &sync.Map{}}
+	return &Workspace{
+		Files: &source.Set{}, Journal: j, outside: &disk{journal: j}, mounts: &sync.Map{}, derived: &sync.Map{},
+	}
 }
 
 // Abandon must be called by whatever reads past the workspace: a server, another program, or standard input.

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"kustz-valtrace/shared/diag"
@@ -137,7 +136,12 @@ func firstLink(files store, name string) (link, rest string) {
 
 // isGitFolder spots what is no part of any commit, and where CI keeps its token.
 func isGitFolder(name string) bool {
-	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(name)), "/"), ".git")
+	for part := range strings.SplitSeq(filepath.ToSlash(name), "/") {
+		if strings.EqualFold(part, ".git") {
+			return true
+		}
+	}
+	return false
 }
 
 // Contains reports whether a name is a folder's own, or lies beneath it.

@@ -37,12 +37,21 @@ func (w *Workspace) Recording(reads *ReadSet) *Workspace {
 	return &recording
 }
 
-// visit is locate for a name that is about to be read. Where the name passes a link, both ends are recorded.
+// visit is locate for a name that is about to be read.
 func (w *Workspace) visit(what aspect, name string) (place, error) {
+	at, err := w.record(what, name)
+	if w.watch.minds(what, at) {
+		w.watch.Differ()
+	}
+	return at, err
+}
+
+// record adds both ends of a name that passes a link.
+func (w *Workspace) record(what aspect, name string) (place, error) {
 	at, err := w.locate(name)
 	if w.reads != nil {
 		w.reads.reads.Store(read{what, path.Clean(name)}, true)
-		if at.isInside {
+		if at.isInside && at.name != name {
 			w.reads.reads.Store(read{what, at.name}, true)
 		}
 	}

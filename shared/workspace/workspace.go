@@ -35,6 +35,9 @@ type Workspace struct {
 	isCloned bool
 	named    []string
 	reads    *ReadSet
+	watch    *Watch
+	// derived holds what Derive has computed, for all views that come from one.
+	derived *sync.Map
 	// mounts holds the commits of other repositories, by their folders.
 	mounts *sync.Map
 	// history is nil in a view that reads no other revision. base is the commit that a side is compared with.

@@ -110,7 +110,7 @@ func (j *Job) Reader(e engine.Engine, chart *provenance.Chart) *layer.Reader {
 	reader.Download = func(address string) (*layer.Download, error) {
 		download, err := j.client(e).Download(address)
 		if download != nil || err != nil {
-			j.Workspace.Journal.Abandon()
+			j.Workspace.Bypass()
 		}
 		return download, err
 	}

@@ -35,6 +35,8 @@ type Manifests struct {
 	// Rules are as in a Chart.
 	Rules map[string]diag.Origin
 	Build func(context.Context) Built
+	// BuildBase, if set, is Build with the files of the base of a change, where that declares the app as it is here.
+	BuildBase func(context.Context) Built
 	// Kustomizations are the builds whose helmCharts its tool renders. Those are releases of their own.
 	Kustomizations []Kustomization
 }

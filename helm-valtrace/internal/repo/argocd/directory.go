@@ -12,12 +12,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/workspace"
 )
 
-const skipMarker = "+argocd:skip-file-rendering"
+func hasSkipMarker(file *source.File) bool {
+	return strings.Contains(file.Text(), "+argocd:skip-file-rendering")
+}
 
 // directoryFiles lists the files that a directory source reads, in Argo CD's order.
 func (a *application) directoryFiles(s appSource) ([]string, error) {
@@ -35,8 +39,8 @@ func (a *application) directoryFiles(s appSource) ([]string, error) {
 		case w.Check(name) != nil: // a link that leads out of the repository
 			problems.Add(w.Check(name))
 		case w.IsFile(name):
-			file, err := a.in.Peek(name)
-			if problems.Add(err); err == nil && !strings.Contains(file.Text(), skipMarker) {
+			isSkipped, err := workspace.Skim(w, name, hasSkipMarker)
+			if problems.Add(err); err == nil && !isSkipped {
 				names = append(names, name)
 			}
 		}
@@ -83,8 +87,8 @@ func matches(pattern, name string) bool {
 
 // objectsInFile reads YAML or JSON. Argo CD passes over a YAML file that does not look like a manifest, and stops at
 // any other that holds something else than objects.
-func (a *application) objectsInFile(name string) ([]kustomize.Object, error) {
-	file, err := a.in.Peek(name)
+func objectsInFile(in *provider.Input, name string) ([]kustomize.Object, error) {
+	file, err := in.Peek(name)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +99,8 @@ func (a *application) objectsInFile(name string) ([]kustomize.Object, error) {
 	if !isWhole && count == 0 && !looksLikeOne && !isJSON {
 		return nil, nil
 	}
-	name, _ = a.in.Workspace.Resolve(name) // an edit shows in the file behind a link, which has just been read
-	objects, err := a.in.ObjectsIn([]string{name})
+	name, _ = in.Workspace.Resolve(name) // an edit shows in the file behind a link, which has just been read
+	objects, err := in.ObjectsIn([]string{name})
 	if err == nil && (!isWhole || isJSON && count != 1) {
 		err = diag.Errorf(diag.InFile(name), "Argo CD stops at this file, because a part of it is no Kubernetes object").
 			Under(kustomize.Rule, "").

@@ -90,7 +90,7 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 	f := &finder{
 		in:           in,
 		places:       sourcemap.New(in.Workspace.Files),
-		kustomize:    kustomize.Fetching(in.Workspace, in.Remotes),
+		kustomize:    in.Kustomize(),
 		chartsByName: sync.OnceValue(func() map[string][]string { return indexCharts(in) }),
 		seen:         map[*values.Node]bool{},
 		parents:      map[*values.Node]*values.Node{},

@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // shipped is what a version of Argo CD does with values. It is zero for one that is not known.
@@ -59,22 +60,15 @@ func findInstallation(ctx context.Context, in *provider.Input) installation {
 	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.Contains(strings.ToLower(name), "argo") || path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
 	})
-	versions, settings := make([][]shipped, len(names)), make([][]string, len(names))
-	restrictions, lifts := make([]*values.Node, len(names)), make([]bool, len(names))
-	_ = workers.Each(ctx, names, func(i int, name string) {
-		if file, err := in.Peek(name); err == nil {
-			text := file.Text()
-			versions[i] = versionsIn(file, text)
-			settings[i] = settingsIn(text)
-			restrictions[i], lifts[i] = restrictionIn(name, text)
-		}
-	})
-	if slices.Contains(lifts, true) {
+	shown := make([]traces, len(names))
+	_ = workers.Each(ctx, names, func(i int, name string) { shown[i], _ = workspace.Skim(in.Workspace, name, tracesIn) })
+	restrictions := lists.Map(shown, func(t traces) *values.Node { return t.restriction })
+	if slices.ContainsFunc(shown, func(t traces) bool { return t.mayLift }) {
 		restrictions = nil
 	}
-	all := slices.Concat(versions...)
+	all := lists.FlatMap(shown, func(t traces) []shipped { return t.versions })
 	mayLackGlobs := func(s shipped) bool { return s.isBefore34 || s.helmVersion == "" }
-	set := lists.Unique(slices.Concat(settings...))
+	set := lists.Unique(lists.FlatMap(shown, func(t traces) []string { return t.settings }))
 	found := installation{
 		shipped:         agreed(all),
 		mayLackGlobs:    len(all) == 0 || slices.ContainsFunc(all, mayLackGlobs),
@@ -89,6 +83,21 @@ func findInstallation(ctx context.Context, in *provider.Input) installation {
 	} else if len(policies) > 1 {
 		found.setPolicy = "sync" // the one that deletes most
 	}
+	return found
+}
+
+// traces are what one file shows of an installation.
+type traces struct {
+	versions    []shipped
+	settings    []string
+	restriction *values.Node
+	mayLift     bool
+}
+
+func tracesIn(file *source.File) traces {
+	text := file.Text()
+	found := traces{versions: versionsIn(file, text), settings: settingsIn(text)}
+	found.restriction, found.mayLift = restrictionIn(file.Name, text)
 	return found
 }
 

@@ -34,14 +34,15 @@ func (f *finder) build(ctx context.Context, dir string, options *values.Node) bu
 
 // buildDeployed is build for a folder that an Application deploys, whose remote bases may hold more Applications.
 func (f *finder) buildDeployed(ctx context.Context, dir string, options *values.Node) build {
-	roots := f.kustomize.Roots([]string{f.kustomize.FileIn(dir)})
-	if b := f.build(ctx, dir, options); b.inputs != nil || len(roots) == 0 || !f.kustomize.NamesRemote(roots[0].Files) {
+	b := f.build(ctx, dir, options)
+	root, isRoot := f.kustomize.RootAt(dir)
+	switch {
+	case b.inputs != nil || !isRoot || !f.kustomize.NamesRemote(root.Files):
 		return b
+	case hasFields(options):
+		return f.buildRoot(ctx, root, options)
 	}
-	if hasFields(options) {
-		return f.buildRoot(ctx, roots[0], options)
-	}
-	return f.builds.Get(roots[0].Files[0], func() build { return f.buildRoot(ctx, roots[0], nil) })
+	return f.builds.Get(root.Files[0], func() build { return f.buildRoot(ctx, root, nil) })
 }
 
 func (f *finder) plainBuild(ctx context.Context, dir string) build {
@@ -55,15 +56,13 @@ func canRename(options *values.Node) bool {
 }
 
 func (f *finder) runKustomize(ctx context.Context, dir string, options *values.Node) build {
-	roots := f.kustomize.Roots([]string{f.kustomize.FileIn(dir)})
-	if len(roots) == 0 {
+	root, isRoot := f.kustomize.RootAt(dir)
+	if !isRoot {
 		return build{}
 	}
-	root := roots[0]
 	for _, component := range options.ItemsAt("components") {
-		for _, below := range f.kustomize.Roots([]string{f.kustomize.FileIn(path.Join(dir, component.Text))}) {
-			root.Files = slices.Concat(root.Files, below.Files)
-		}
+		below, _ := f.kustomize.RootAt(path.Join(dir, component.Text))
+		root.Files = append(root.Files, below.Files...)
 	}
 	if objects, problems := f.in.DocumentsIn(ctx, root.Files, kinds...); len(objects)+len(problems) == 0 {
 		return build{}
@@ -74,7 +73,7 @@ func (f *finder) runKustomize(ctx context.Context, dir string, options *values.N
 func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *values.Node) build {
 	// The app's own build reports what the installation's load restrictions forbid.
 	request := root.Request()
-	request.Edit = f.edit(root.Dir, options)
+	request.Edit = edit(f.in.Workspace, root.Dir, options)
 	result, err := f.kustomize.Build(ctx, request)
 	b := build{problems: result.Problems, inputs: root.Files}
 	b.problems.Add(err)

@@ -109,14 +109,14 @@ func (a *application) manifests(id string, sources []manifestSource) target.Targ
 			m.Settings.Items = append(m.Settings.Items, a.installation.restriction)
 		}
 		if s.source.tool == kustomizeTool && s.source.isComputed() {
-			m.Kustomizations = append(m.Kustomizations, s.kustomization())
+			m.Kustomizations = append(m.Kustomizations, s.kustomization(a.in))
 		}
 		t.Notes, findings = append(t.Notes, s.target.Notes...), append(findings, s.findings...)
 	}
 	t.Findings, t.Err = partErrors(findings)
-	m.Build = func(ctx context.Context) (all target.Built) {
+	a.in.Bind(m, func(ctx context.Context, in *provider.Input) (all target.Built) {
 		for _, s := range sources {
-			one := s.build(ctx, id)
+			one := s.build(ctx, in, id)
 			all.Objects, all.Patches = append(all.Objects, one.Objects...), append(all.Patches, one.Patches...)
 			all.Gaps, all.Notes = append(all.Gaps, one.Gaps...), append(all.Notes, one.Notes...)
 			all.Findings, all.Secrets = append(all.Findings, one.Findings...), append(all.Secrets, one.Secrets...)
@@ -125,7 +125,7 @@ func (a *application) manifests(id string, sources []manifestSource) target.Targ
 		all.Objects = lastOfEach(all.Objects, a.destination())
 		all.Gaps = append(all.Gaps, a.namespaceGaps(id, all.Objects)...)
 		return all
-	}
+	})
 	return t
 }
 
@@ -143,27 +143,27 @@ func lastOfEach(objects []kustomize.Object, namespace string) (kept []kustomize.
 	return kept
 }
 
-func (m manifestSource) build(ctx context.Context, id string) (built target.Built) {
+func (m manifestSource) build(ctx context.Context, in *provider.Input, id string) (built target.Built) {
 	s := m.source
 	switch {
 	case !s.isComputed():
 		built.Notes = []string{"A source is not computed, because " + s.whyNotComputed() + "."}
 		built.Gaps = []target.Gap{{App: id, Reason: s.whyNotComputed()}}
 	case s.tool == directoryTool:
-		built.Objects, built.Err = m.directoryObjects()
+		built.Objects, built.Err = m.directoryObjects(in)
 		built.Gaps = provider.EncryptedGaps(id, built.Objects)
 	case m.built != nil && m.built.Postponed == nil && m.installation.restriction == nil:
-		built = m.builtBy(id, *m.built, nil)
+		built = m.builtBy(in, id, *m.built, nil)
 	default:
-		result, err := m.kustomize.Build(ctx, m.kustomization().Request)
-		built = m.builtBy(id, result, err)
+		result, err := in.Kustomize().Build(ctx, m.kustomization(in).Request)
+		built = m.builtBy(in, id, result, err)
 	}
 	return built
 }
 
 // builtBy adds a gap for the Application's own options, if they also bear on objects that are left out.
-func (m manifestSource) builtBy(id string, result kustomize.Result, err error) target.Built {
-	built := m.in.BuiltBy(id, m.source.dir, result, err)
+func (m manifestSource) builtBy(in *provider.Input, id string, result kustomize.Result, err error) target.Built {
+	built := in.BuiltBy(id, m.source.dir, result, err)
 	if built.Err == nil && len(result.Notes) > 0 {
 		built.Gaps = append(built.Gaps, target.Gap{
 			App: id, Reason: provider.PartNotBuilt, OnlyEdits: true,
@@ -173,20 +173,20 @@ func (m manifestSource) builtBy(id string, result kustomize.Result, err error) t
 	return built
 }
 
-func (m manifestSource) kustomization() target.Kustomization {
+func (m manifestSource) kustomization(in *provider.Input) target.Kustomization {
 	s, options := m.source, m.source.Find(kustomizeTool)
-	return target.Kustomization{Builder: m.kustomize, Options: options, Request: kustomize.Request{
-		Dir: s.dir, Origin: s.Origin, Edit: m.edit(s.dir, options), Unrestricted: m.installation.restriction == nil,
-		AllowsPrograms: true,
+	return target.Kustomization{Builder: in.Kustomize(), Options: options, Request: kustomize.Request{
+		Dir: s.dir, Origin: s.Origin, Edit: edit(in.Workspace, s.dir, options),
+		Unrestricted: m.installation.restriction == nil, AllowsPrograms: true,
 	}}
 }
 
-func (m manifestSource) directoryObjects() (all []kustomize.Object, err error) {
+func (m manifestSource) directoryObjects(in *provider.Input) (all []kustomize.Object, err error) {
 	var problems diag.List
 	problems.Add(m.source.err)
 	for _, name := range m.files {
 		if !isJsonnet(name) {
-			objects, err := m.objectsInFile(name)
+			objects, err := objectsInFile(in, name)
 			all = append(all, objects...)
 			problems.Add(err)
 		}

@@ -28,12 +28,12 @@ type kustomizeEdit struct {
 }
 
 // edit returns what the options of a source make of a kustomization.
-func (f *finder) edit(dir string, options *values.Node) func(*values.Node) (*values.Node, error) {
+func edit(w *workspace.Workspace, dir string, options *values.Node) func(*values.Node) (*values.Node, error) {
 	return func(file *values.Node) (*values.Node, error) {
 		if options == nil {
 			return file, nil
 		}
-		e := &kustomizeEdit{w: f.in.Workspace, dir: dir, options: options, file: file}
+		e := &kustomizeEdit{w: w, dir: dir, options: options, file: file}
 		for _, name := range []string{"namePrefix", "nameSuffix", "namespace"} {
 			if options.TextAt(name) != "" {
 				e.set(name, options.Find(name))

@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/kube/deploy"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -63,24 +64,21 @@ func (t *tree) mayHideProjects(plain []*values.Node) bool {
 		return true
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
-		if slices.Contains(files, name) || strings.EqualFold(path.Ext(name), ".md") {
-			return false
-		}
-		file, err := t.in.Peek(name)
-		if err != nil {
-			return false
-		}
-		has := func(word string) bool { return bytes.Contains(file.Data, []byte(word)) }
-		return (has("AppProject") || has("argocd")) && !has("CustomResourceDefinition") && makesProjects.Match(file.Data)
+		isProse := strings.EqualFold(path.Ext(name), ".md")
+		return !slices.Contains(files, name) && !isProse && t.in.Passes(name, mayMakeProjects)
 	}) || slices.ContainsFunc(t.kustomize.Roots(names), func(root kustomize.Root) bool {
 		return slices.ContainsFunc(root.Files, func(name string) bool { return slices.Contains(files, name) }) &&
 			slices.ContainsFunc(root.Files, t.renames)
 	}) || slices.ContainsFunc(t.visited, t.deploysForeignDeclarations)
 }
 
+func mayMakeProjects(file *source.File) bool {
+	has := func(word string) bool { return bytes.Contains(file.Data, []byte(word)) }
+	return (has("AppProject") || has("argocd")) && !has("CustomResourceDefinition") && makesProjects.Match(file.Data)
+}
+
 func (t *tree) renames(name string) bool {
-	file, err := t.in.Peek(name)
-	return err == nil && kustomize.IsFile(name) && renaming.Match(file.Data)
+	return kustomize.IsFile(name) && t.in.Passes(name, func(file *source.File) bool { return renaming.Match(file.Data) })
 }
 
 var renaming = regexp.MustCompile(`(?m)^(namePrefix|nameSuffix|replacements):|/metadata/name\b`)

@@ -9,7 +9,10 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // roots returns what lies beneath the user's paths: the objects that stand alone, and the kustomizations' folders.
@@ -17,13 +20,11 @@ import (
 func (f *finder) roots(ctx context.Context) (alone []declaration, kustomizations []string, problems diag.List) {
 	objects, problems := f.in.Documents(ctx, kinds...)
 	files, _ := f.in.Files() // package discover reports a path that cannot be read
-	isInput := map[string]bool{}
-	for _, root := range f.kustomize.Roots(files) {
-		kustomizations = append(kustomizations, root.Dir)
-		for _, name := range f.plainBuild(ctx, root.Dir).inputs {
-			isInput[name] = true
-		}
-	}
+	kustomizations = lists.Map(f.kustomize.Roots(files), func(root kustomize.Root) string { return root.Dir })
+	inputs := make([][]string, len(kustomizations))
+	// Package discover reports a cancelled context.
+	_ = workers.Each(ctx, kustomizations, func(i int, dir string) { inputs[i] = f.plainBuild(ctx, dir).inputs })
+	isInput := lists.Set(slices.Concat(inputs...), func(name string) string { return name })
 	var piped []declaration
 	for _, object := range objects {
 		if object.Origin.Source == provider.Stdin {

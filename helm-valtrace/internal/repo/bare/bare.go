@@ -16,9 +16,8 @@ import (
 func Provider() provider.Provider { return provider.Provider{Name: "kustomize", Complete: complete} }
 
 func complete(_ context.Context, in *provider.Input, apps []target.Target) []target.Target {
-	builder := kustomize.Fetching(in.Workspace, in.Remotes)
-	for _, root := range named(in, builder) {
-		buildsIt := func(t target.Target) bool { return slices.Contains(in.KustomizedBy(builder, t), root.Dir) }
+	for _, root := range named(in) {
+		buildsIt := func(t target.Target) bool { return slices.Contains(in.KustomizedBy(t), root.Dir) }
 		if root.IsComponent || slices.ContainsFunc(apps, buildsIt) {
 			continue
 		}
@@ -33,13 +32,14 @@ func complete(_ context.Context, in *provider.Input, apps []target.Target) []tar
 			return gap.Parts != nil && slices.Equal(gap.Paths, []string{provider.Literal(root.Dir)}) ||
 				gap.IsObject() && slices.Contains(root.Files, gap.Declared.Origin.Source)
 		})
-		apps = append(apps, appOf(in, builder, root))
+		apps = append(apps, appOf(in, root))
 	}
 	return apps
 }
 
 // named returns each kustomization whose folder or file is one of From, or of the settings' paths beneath it.
-func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Root) {
+func named(in *provider.Input) (roots []kustomize.Root) {
+	builder := in.Kustomize()
 	for _, name := range lists.Unique(slices.Concat(in.From, lists.Filter(in.Named, in.Covers))) {
 		if in.Workspace.IsDir(name) {
 			name = builder.FileIn(name)
@@ -51,16 +51,12 @@ func named(in *provider.Input, builder *kustomize.Builder) (roots []kustomize.Ro
 	return roots
 }
 
-func appOf(in *provider.Input, builder *kustomize.Builder, root kustomize.Root) target.Target {
+func appOf(in *provider.Input, root kustomize.Root) target.Target {
 	request := root.Request()
-	return target.Target{
-		ID: root.Dir, Name: path.Base(root.Dir), Origin: request.Origin,
-		Manifests: &target.Manifests{
-			Source: target.FromKustomization, Path: root.Dir, Reads: []string{provider.Literal(root.Dir)},
-			Build: func(ctx context.Context) target.Built {
-				result, err := builder.Build(ctx, request)
-				return in.BuiltBy(root.Dir, root.Dir, result, err)
-			},
-		},
-	}
+	m := &target.Manifests{Source: target.FromKustomization, Path: root.Dir, Reads: []string{provider.Literal(root.Dir)}}
+	in.Bind(m, func(ctx context.Context, in *provider.Input) target.Built {
+		result, err := in.Kustomize().Build(ctx, request)
+		return in.BuiltBy(root.Dir, root.Dir, result, err)
+	})
+	return target.Target{ID: root.Dir, Name: path.Base(root.Dir), Origin: request.Origin, Manifests: m}
 }

@@ -102,7 +102,7 @@ type repository struct {
 }
 
 func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
-	r := &repository{Input: in, builder: kustomize.Fetching(in.Workspace, in.Remotes)}
+	r := &repository{Input: in, builder: in.Kustomize()}
 	parts, problems := r.parts(ctx)
 	entries := clusterEntries(parts)
 	if len(entries) == 0 {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
@@ -61,7 +60,7 @@ func (c *cluster) run(ctx context.Context, b *build) {
 	}
 	if b.result, b.err = a.builder.Build(ctx, b.request); b.err != nil || len(b.result.Problems) > 0 {
 		for _, name := range paths {
-			files = append(files, provider.KustomizeInputs(c.Workspace, name)...)
+			files = append(files, kustomize.Inputs(c.Workspace, name)...)
 		}
 		b.leftOut, b.rules = a.sift(files)
 		b.err, b.result.Problems = a.explain(b.err, b.leftOut).Err(), a.explain(b.result.Problems.Err(), b.leftOut)

@@ -6,6 +6,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/sops"
 )
@@ -43,10 +44,10 @@ func (c *cluster) filesOf(b *build) []string {
 	if b.isSet() {
 		return []string{b.of.Origin.Source}
 	}
-	files := provider.KustomizeInputs(c.Workspace, b.request.Dir)
+	files := kustomize.Inputs(c.Workspace, b.request.Dir)
 	for _, item := range b.request.Overlay.ItemsAt("resources") { // of a folder without a kustomization
 		name := path.Join(b.request.Dir, item.Text)
-		files = append(append(files, name), provider.KustomizeInputs(c.Workspace, name)...)
+		files = append(append(files, name), kustomize.Inputs(c.Workspace, name)...)
 	}
 	return files
 }

@@ -36,12 +36,12 @@ func writes(part *values.Node) bool {
 
 // stepFiles lists all that a build may read, but for the values of its charts.
 func (f finder) stepFiles(u use, releases []target.Target) []string {
-	files := provider.KustomizeInputs(f.workspace, u.Request.Dir)
+	files := kustomize.Inputs(f.workspace, u.Request.Dir)
 	for _, entry := range provider.TextsUnder(u.Options, "components", "path") {
 		if name := path.Join(u.Request.Dir, entry); f.workspace.IsFile(name) {
 			files = append(files, name)
 		} else {
-			files = append(files, provider.KustomizeInputs(f.workspace, name)...)
+			files = append(files, kustomize.Inputs(f.workspace, name)...)
 		}
 	}
 	return slices.DeleteFunc(files, func(name string) bool {

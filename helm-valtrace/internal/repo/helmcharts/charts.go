@@ -13,6 +13,9 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -26,30 +29,35 @@ type finder struct {
 	workspace *workspace.Workspace
 }
 
-func find(ctx context.Context, in *provider.Input) (targets []target.Target, problems diag.List) {
-	f := finder{kustomize.Fetching(in.Workspace, in.Remotes), in.Workspace}
+func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) {
+	f := finder{in.Kustomize(), in.Workspace}
 	files, _ := in.Files() // package discover reports a path that cannot be read
-	for _, root := range f.Roots(files) {
-		if root.IsComponent || !slices.ContainsFunc(root.Files, f.mentionsCharts) {
-			continue
+	roots := lists.Filter(f.Roots(files), func(root kustomize.Root) bool {
+		return !root.IsComponent && slices.ContainsFunc(root.Files, f.mentionsCharts)
+	})
+	found, failures := make([][]target.Target, len(roots)), make([]diag.List, len(roots))
+	// Package discover reports a cancelled context.
+	_ = workers.Each(ctx, roots, func(i int, root kustomize.Root) { found[i], failures[i] = f.inRoot(ctx, in, root) })
+	return slices.Concat(found...), slices.Concat(failures...)
+}
+
+func (f finder) inRoot(ctx context.Context, in *provider.Input, root kustomize.Root) ([]target.Target, diag.List) {
+	request := root.Request()
+	result, err := f.Build(ctx, request)
+	var problems diag.List
+	problems.Add(result.Problems.Err())
+	problems.Add(err)
+	paths := []string{provider.Literal(root.Dir)}
+	in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(ctx context.Context) []target.Gap {
+		result, err := f.Build(ctx, request) // once more, so that few builds stay in memory
+		gaps := provider.IncompleteGaps(in, root.Dir, root.Dir, result, err)
+		for _, object := range result.Objects {
+			gaps = append(gaps, provider.ObjectGap(root.Dir, object.Node))
 		}
-		request := root.Request()
-		result, err := f.Build(ctx, request)
-		problems.Add(result.Problems.Err())
-		problems.Add(err)
-		paths := []string{provider.Literal(root.Dir)}
-		in.Leave(target.Gap{App: root.Dir, Paths: paths, Parts: func(ctx context.Context) []target.Gap {
-			result, err := f.Build(ctx, request) // once more, so that few builds stay in memory
-			gaps := provider.IncompleteGaps(in, root.Dir, root.Dir, result, err)
-			for _, object := range result.Objects {
-				gaps = append(gaps, provider.ObjectGap(root.Dir, object.Node))
-			}
-			return gaps
-		}})
-		alone := use{app: root.Dir, Kustomization: target.Kustomization{Builder: f.Builder, Request: request}}
-		targets = append(targets, f.releases(alone, result, err == nil && len(result.Problems) == 0)...)
-	}
-	return targets, problems
+		return gaps
+	}})
+	alone := use{app: root.Dir, Kustomization: target.Kustomization{Builder: f.Builder, Request: request}}
+	return f.releases(alone, result, len(problems) == 0), problems
 }
 
 // releases returns those of one build. Their objects pass through it, unless it fails without them.
@@ -78,12 +86,14 @@ func (f finder) mentionsCharts(name string) bool {
 		return false
 	}
 	contains := func(name, word string) bool {
-		file, err := f.workspace.ReadRaw(name)
-		return err == nil && bytes.Contains(file.Data, []byte(word))
+		found, _ := workspace.Skim(f.workspace, name, func(file *source.File) bool {
+			return bytes.Contains(file.Data, []byte(word))
+		})
+		return found
 	}
 	isGenerator := func(name string) bool { return contains(name, "HelmChartInflationGenerator") }
 	return contains(name, "helmChart") || contains(name, "generators") &&
-		slices.ContainsFunc(provider.KustomizeInputs(f.workspace, path.Dir(name)), isGenerator)
+		slices.ContainsFunc(kustomize.Inputs(f.workspace, path.Dir(name)), isGenerator)
 }
 
 func (f finder) release(chart kustomize.Chart) target.Target {

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -33,38 +34,48 @@ func AsDeployed(ctx context.Context, in *provider.Input, targets []target.Target
 		return targets
 	}
 	byDir := usesOf(targets)
-	for _, dir := range lists.Keys(byDir) {
-		uses := byDir[dir]
-		f := finder{uses[0].Builder, in.Workspace}
-		roots := f.Roots([]string{f.FileIn(dir)})
-		if len(roots) == 0 || !slices.ContainsFunc(roots[0].Files, f.mentionsCharts) {
-			continue
-		}
-		next := workspace.Unpinned(dir)
-		isPinned := next != dir
-		if isPinned && byDir[next] == nil { // no app deploys the charts of the work tree
+	dirs := lists.Keys(byDir)
+	deployed := make([][][]target.Target, len(dirs))
+	// Package discover reports a cancelled context.
+	_ = workers.Each(ctx, dirs, func(i int, dir string) { deployed[i] = releasesOf(ctx, in, dir, byDir[dir]) })
+	for i, dir := range dirs {
+		if next := workspace.Unpinned(dir); deployed[i] != nil && byDir[next] == nil {
+			// No app deploys the charts of the work tree.
 			targets = slices.DeleteFunc(targets, func(t target.Target) bool {
 				return t.Tool == tool && t.Pins == nil && path.Dir(t.ID) == next
 			})
 		}
-		if !isPinned && !slices.ContainsFunc(uses, func(u use) bool { return !sameOptions(u, uses[0]) }) {
-			uses = []use{{app: dir, Kustomization: uses[0].Kustomization}}
-		}
-		for _, u := range uses {
-			if !u.hasOptions() && !isPinned {
-				u.app = dir
-			}
-			result, err := f.Build(ctx, u.Request) // the app reports what fails
-			releases := f.releases(u, result, err == nil && len(result.Problems) == 0)
-			for i := range releases {
-				releases[i].Pins = u.pins
-			}
+		for _, releases := range deployed[i] {
 			targets = append(slices.DeleteFunc(targets, func(old target.Target) bool {
 				return old.Tool == tool && slices.ContainsFunc(releases, func(t target.Target) bool { return t.ID == old.ID })
 			}), releases...)
 		}
 	}
 	return targets
+}
+
+// releasesOf returns the releases of each way in which a folder is built, or nil if it has no charts.
+func releasesOf(ctx context.Context, in *provider.Input, dir string, uses []use) (all [][]target.Target) {
+	f := finder{uses[0].Builder, in.Workspace}
+	if root, _ := f.RootAt(dir); !slices.ContainsFunc(root.Files, f.mentionsCharts) {
+		return nil
+	}
+	isPinned := workspace.Unpinned(dir) != dir
+	if !isPinned && !slices.ContainsFunc(uses, func(u use) bool { return !sameOptions(u, uses[0]) }) {
+		uses = []use{{app: dir, Kustomization: uses[0].Kustomization}}
+	}
+	for _, u := range uses {
+		if !u.hasOptions() && !isPinned {
+			u.app = dir
+		}
+		result, err := f.Build(ctx, u.Request) // the app reports what fails
+		releases := f.releases(u, result, err == nil && len(result.Problems) == 0)
+		for i := range releases {
+			releases[i].Pins = u.pins
+		}
+		all = append(all, releases)
+	}
+	return all
 }
 
 func usesOf(targets []target.Target) map[string][]use {

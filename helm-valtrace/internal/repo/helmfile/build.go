@@ -68,7 +68,7 @@ func (p *project) build(ctx context.Context, flags ...string) ([]*state, error) 
 	if err := p.Workspace.Check(p.file); err != nil {
 		return nil, err
 	}
-	p.Workspace.Journal.Abandon()
+	p.Workspace.Bypass()
 	onDisk := filepath.Join(p.dir, p.file)
 	cmd := exec.CommandContext(ctx, "helmfile", append([]string{"build", "--file", onDisk}, flags...)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = p.dir, os.Environ(), time.Second

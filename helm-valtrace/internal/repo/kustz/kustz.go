@@ -13,7 +13,6 @@ import (
 	"kustz-valtrace/kubectl-kustz/app"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/deploy"
-	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/workers"
@@ -57,9 +56,6 @@ func complete(ctx context.Context, in *provider.Input, apps []target.Target) []t
 	f := &finder{Input: in}
 	deployed := f.leadBack(ctx, apps)
 	configs := slices.DeleteFunc(f.named(), func(config app.Config) bool { return deployed[config] })
-	if len(configs) > 1 {
-		kustomize.PrepareParallel()
-	}
 	own := make([]target.Target, len(configs))
 	// Package discover reports a cancelled context.
 	_ = workers.Each(ctx, configs, func(i int, config app.Config) { own[i] = f.load(ctx, config).target() })

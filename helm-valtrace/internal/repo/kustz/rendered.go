@@ -13,6 +13,7 @@ import (
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -25,15 +26,22 @@ type folder struct {
 // leadBack extends the apps that build a rendered folder, and returns the configs that are deployed that way.
 // The folder stays the source of the objects, because it is what the controller reads.
 func (f *finder) leadBack(ctx context.Context, apps []target.Target) map[app.Config]bool {
-	deployed, builder := map[app.Config]bool{}, kustomize.New(f.Workspace)
+	deployed := map[app.Config]bool{}
 	everywhere := sync.OnceValue(func() []app.Config { return app.Find(f.Workspace, ".") })
+	var records workers.Memo[string, bool]
+	isRendered := func(dir string) bool {
+		return records.Get(dir, func() bool {
+			_, found := app.RenderedFrom(f.Workspace, dir)
+			return found
+		})
+	}
+	rendered := make([][]string, len(apps))
+	// Package discover reports a cancelled context.
+	_ = workers.Each(ctx, apps, func(i int, t target.Target) { rendered[i] = lists.Filter(f.KustomizedBy(t), isRendered) })
 	for i, t := range apps {
 		var folders []folder
-		for _, dir := range f.KustomizedBy(builder, t) {
-			name, isRendered := app.RenderedFrom(f.Workspace, dir)
-			if !isRendered {
-				continue
-			}
+		for _, dir := range rendered[i] {
+			name, _ := app.RenderedFrom(f.Workspace, dir)
 			// In doubt each of them can make the folder stale, and stays an app of its own.
 			configs := f.sourcesOf(ctx, dir, name, t.ID, everywhere())
 			for _, config := range configs {
@@ -93,6 +101,7 @@ func withFolders(m target.Manifests, folders []folder) *target.Manifests {
 		m.Reads = slices.Concat(m.Reads, r.reads())
 	}
 	build := m.Build
+	m.BuildBase = nil // the folders are today's
 	m.Build = func(ctx context.Context) target.Built {
 		built := build(ctx)
 		built.Objects, built.Findings = slices.Clone(built.Objects), slices.Clone(built.Findings)

@@ -11,10 +11,11 @@ import (
 
 // KustomizedBy lists the folders of all kustomizations that an app builds, without building any.
 // They are those of the work tree, also where the app is pinned.
-func (in *Input) KustomizedBy(builder *kustomize.Builder, t target.Target) (dirs []string) {
+func (in *Input) KustomizedBy(t target.Target) (dirs []string) {
 	if t.IsRelease() {
 		return nil
 	}
+	builder := in.Kustomize()
 	var files []string
 	for _, dir := range t.Manifests.Reads {
 		if dir = workspace.Unpinned(dir); in.Workspace.IsDir(dir) {

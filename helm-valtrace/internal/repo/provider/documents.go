@@ -10,6 +10,7 @@ import (
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
+	"kustz-valtrace/shared/workspace"
 )
 
 // Kind is a kind of Kubernetes object.
@@ -52,12 +53,37 @@ func (in *Input) documents(ctx context.Context, paths, names []string, kinds []K
 	objects, problems := make([][]*values.Node, len(names)), make([]diag.List, len(names))
 	// A cancelled context is for the caller to report.
 	_ = workers.Each(ctx, names, func(i int, name string) {
+		if !slices.ContainsFunc(kinds, func(kind Kind) bool { return in.mayHold(name, kind) }) {
+			return
+		}
 		objects[i], problems[i] = in.scans.Get(name, func() scan { return in.scan(name) }).objects(kinds)
 		if len(objects[i])+len(problems[i]) > 0 && name != Stdin {
 			_, _ = in.Workspace.Read(name) // for excerpts and embedded blocks; it was readable a moment ago
 		}
 	})
 	return slices.Concat(objects...), slices.Concat(problems...)
+}
+
+// mayHold only skims a file, so that an edit to any other kind of object has no bearing on the search.
+func (in *Input) mayHold(name string, kind Kind) bool {
+	if name == Stdin || slices.Contains(in.From, name) {
+		return true // it must be readable
+	}
+	kinds := in.kinds.Get(name, func() []string {
+		kinds, _ := workspace.Skim(in.Workspace, name, func(file *source.File) kindNames {
+			return workspace.Derive(in.Workspace, file, kindsIn)
+		})
+		return kinds
+	})
+	return slices.Contains(kinds, kind.Name) && in.groups.Get([2]string{name, kind.Group}, func() bool {
+		return in.Passes(name, func(file *source.File) bool { return strings.Contains(file.Text(), kind.Group) })
+	})
+}
+
+// Passes skims a file for one fact. A file that cannot be read does not pass.
+func (in *Input) Passes(name string, test func(*source.File) bool) bool {
+	passes, _ := workspace.Skim(in.Workspace, name, test)
+	return passes
 }
 
 // Objects is Documents for text that does not come from a file, such as a chart's output.

@@ -43,7 +43,7 @@ func IncompleteGaps(in *Input, app, dir string, result kustomize.Result, err err
 	written := &values.Node{Kind: values.List, Items: slices.Concat(result.Copied, patches)}
 	gaps = append(gaps, target.Gap{App: app, Reason: mayReach, Declared: written, OnlyEdits: true})
 	rest := target.Gap{App: app, Reason: PartNotBuilt, BesideReleases: true}
-	for _, name := range KustomizeInputs(in.Workspace, dir) {
+	for _, name := range kustomize.Inputs(in.Workspace, dir) {
 		if !kustomize.IsFile(name) {
 			if !slices.Contains(result.Files, name) {
 				rest.Paths = append(rest.Paths, Literal(name))

@@ -56,8 +56,13 @@ type Input struct {
 	Gaps *Gaps
 	// Render runs helm template, for a chart that generates releases. It may be nil.
 	Render func(ctx context.Context, t target.Target) ([]RenderedFile, error)
+	// Base, if set, is the other side of a change.
+	Base *Input
 
+	builder  workers.Memo[struct{}, *kustomize.Builder]
 	listings workers.Results[string, []string]
+	kinds    workers.Memo[string, []string]
+	groups   workers.Memo[[2]string, bool]
 	scans    workers.Memo[string, scan]
 }
 
@@ -66,6 +71,19 @@ type RenderedFile struct {
 	// Template is named as in the "# Source:" comment of helm template, such as shop/templates/app.yaml.
 	Template string
 	Text     string
+}
+
+// Kustomize returns the builder that all providers share.
+func (in *Input) Kustomize() *kustomize.Builder {
+	return in.builder.Get(struct{}{}, func() *kustomize.Builder { return kustomize.Fetching(in.Workspace, in.Remotes) })
+}
+
+// Bind gives an app its builds. build must read through the input that it is given, and through no other.
+func (in *Input) Bind(m *target.Manifests, build func(context.Context, *Input) target.Built) {
+	m.Build = func(ctx context.Context) target.Built { return build(ctx, in) }
+	if in.Base != nil {
+		m.BuildBase = func(ctx context.Context) target.Built { return build(ctx, in.Base) }
+	}
 }
 
 // Covers reports whether a name is one of From, or lies beneath one.

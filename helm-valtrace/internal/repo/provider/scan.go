@@ -21,9 +21,8 @@ type scan struct {
 }
 
 type document struct {
-	text string
-	// kinds holds every word that follows "kind:", at any depth.
-	kinds []string
+	text  string
+	kinds kindNames
 	parse func() (*values.Node, error)
 }
 
@@ -33,6 +32,21 @@ var (
 	templateLine  = regexp.MustCompile(`(?m)^\s*(\{\{|\{%|%\{)|\{\{-? *\.(Values|Release)\b`)
 	templateBlock = regexp.MustCompile(`\btemplatePatch:`)
 )
+
+// kindNames are the words that follow "kind:" at any depth, in order and each once.
+type kindNames []string
+
+func kindsIn(file *source.File) kindNames { return kindsAmong(file.Text()) }
+
+func kindsAmong(text string) (kinds kindNames) {
+	for _, match := range kindValue.FindAllStringSubmatch(text, -1) {
+		if !slices.Contains(kinds, match[1]) {
+			kinds = append(kinds, strings.Clone(match[1])) // or it would keep the whole text
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
 
 func split(file source.Span) scan {
 	var s scan
@@ -63,10 +77,7 @@ func (s *scan) add(part source.Span, text string) {
 	if !strings.Contains(text, "apiVersion") {
 		return
 	}
-	d := document{text: text}
-	for _, match := range kindValue.FindAllStringSubmatch(text, -1) {
-		d.kinds = append(d.kinds, match[1])
-	}
+	d := document{text: text, kinds: kindsAmong(text)}
 	d.parse = sync.OnceValues(func() (*values.Node, error) {
 		part.Data = []byte(text)
 		return ReadYAML(part)

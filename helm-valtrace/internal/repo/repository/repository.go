@@ -230,28 +230,6 @@ func (r *Repository) Find(ctx context.Context, run *session.Session) (Apps, erro
 	return apps, err
 }
 
-// Survey is one side of a review.
-type Survey struct {
-	Apps     []target.Target
-	Gaps     []target.Gap
-	Problems diag.List
-	// Reads is what finding the apps has looked at.
-	Reads workspace.ReadSet
-}
-
-// Survey is Find before --app has chosen. A path that only the base's settings name may be gone.
-func (r *Repository) Survey(ctx context.Context, run *session.Session) (s *Survey, err error) {
-	s = &Survey{}
-	from := slices.DeleteFunc(slices.Clone(r.from), func(path string) bool {
-		return len(r.flags.From) == 0 && !slices.Contains(r.named, path) && !r.Workspace.Exists(path)
-	})
-	in := r.input(run, r.Workspace, from, run.Stdin)
-	in.Workspace, in.Gaps = r.Workspace.Recording(&s.Reads), &provider.Gaps{}
-	s.Apps, s.Problems, err = discover.Targets(ctx, in)
-	s.Gaps = in.Gaps.All
-	return s, err
-}
-
 // Chooses reports whether --app matches a name.
 func (r *Repository) Chooses(name string) bool {
 	return len(r.apps) == 0 || slices.ContainsFunc(r.apps, func(glob string) bool {

@@ -8,7 +8,6 @@ import (
 	"kustz-valtrace/kubectl-kustz/internal/format/spec"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
@@ -69,9 +68,6 @@ func appsOf(targets []Target) Apps {
 // Load reads the targets in parallel. The error is for an interruption; an app's own are among its findings.
 func Load(ctx context.Context, targets []Target, files *workspace.Workspace, secrets *secret.Collector) (Apps, error) {
 	apps := appsOf(targets)
-	if len(apps) > 1 {
-		kustomize.PrepareParallel()
-	}
 	return apps, apps.Each(ctx, func(_ int, app *App) (err error) {
 		if app.Project, err = project.Load(ctx, app.Layers, files, secrets); err == nil {
 			app.Spec, app.Findings = app.Project.Spec, app.Project.Findings

@@ -8,7 +8,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/config"
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
@@ -94,7 +93,7 @@ func (d declarers) add(app target.Target) {
 	var built []string
 	for _, root := range d.roots {
 		if slices.Contains(root.Files, file) {
-			provider.KustomizeInputs(d.w, root.Dir)
+			kustomize.Inputs(d.w, root.Dir)
 			built = append(built, root.Files...)
 		}
 	}
@@ -140,7 +139,7 @@ func (d declarers) addOwn(app target.Target) {
 	for _, glob := range app.Manifests.Reads {
 		matches, _ := doublestar.Glob(d.w.Recording(nil).FS(), glob, doublestar.WithNoFollow()) // a bad one matches nothing
 		for _, name := range matches {
-			if provider.KustomizeInputs(d.w, name) == nil {
+			if kustomize.Inputs(d.w, name) == nil {
 				d.w.List(name)
 			}
 		}

@@ -53,7 +53,7 @@ func (w *walk) at(commit string) (*repository.Repository, *session.Session) {
 // head chooses the app at the newest commit.
 func (w *walk) head(ctx context.Context) (*version, error) {
 	repo, run := w.at(w.history.Head)
-	survey, err := repo.Survey(ctx, run)
+	survey, err := repository.Side{Repository: repo, Run: run}.Survey(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (w *walk) head(ctx context.Context) (*version, error) {
 // find looks for the app among those of a commit. entry is the commit that may have renamed it.
 func (w *walk) find(ctx context.Context, commit string, entry workspace.LogEntry) *version {
 	repo, run := w.at(commit)
-	survey, err := repo.Survey(ctx, run)
+	survey, err := repository.Side{Repository: repo, Run: run}.Survey(ctx, nil)
 	if err != nil {
 		return &version{err: err}
 	}

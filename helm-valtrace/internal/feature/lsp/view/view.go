@@ -11,11 +11,11 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/feature/lint"
 	"kustz-valtrace/helm-valtrace/internal/feature/lsp/buffer"
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workers"
 	"kustz-valtrace/shared/workspace"
@@ -131,11 +131,11 @@ func readsThroughChart(app target.Target, name string) bool {
 func leadsTo(w *workspace.Workspace, glob, name string) bool {
 	matches, _ := doublestar.Glob(w.FS(), glob, doublestar.WithNoFollow()) // a bad glob matches nothing
 	return slices.ContainsFunc(matches, func(match string) bool {
-		if provider.KustomizationIn(w, match) == "" {
+		if kustomize.FileIn(w, match) == "" {
 			return workspace.Contains(match, name)
 		}
 		reads := &workspace.ReadSet{}
-		provider.KustomizeInputs(w.Recording(reads), match)
+		kustomize.Inputs(w.Recording(reads), match)
 		return reads.Has(name)
 	})
 }

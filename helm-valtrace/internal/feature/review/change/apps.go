@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/config"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
@@ -14,7 +13,6 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
-	"kustz-valtrace/shared/workers"
 )
 
 // Repository is an open repository, and what the user lays over its apps.
@@ -58,11 +56,17 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 	base, own := c.basesOf(repo)
 	demand := c.fetchOnDemand(base.Repository, repo.Repository)
 	own.Remotes = base.Remotes
-	for again := true; again; again = demand.Again() || demand.Widen(c.mayFeedRemoteApps) {
+	for round := 0; round == 0 || demand.Again() || demand.Widen(c.mayFeedRemoteApps); round++ {
 		c.before, c.after = nil, nil // or the last round's would stay in memory through this one
-		c.Before.Stdin, c.After.Stdin, own.run.Stdin = input(), input(), input()
-		if err := c.surveyOnce(ctx, base, own, repo); err != nil {
+		c.Before.Stdin, c.After.Stdin, own.Run.Stdin = input(), input(), input()
+		s := &surveyor{Change: c, base: base, own: own, today: repository.Side{Repository: repo.Repository, Run: c.After}}
+		// A later round finds in memory what the first has read, so no watch would see it.
+		isShared, err := s.survey(ctx, round == 0)
+		if err != nil {
 			return err
+		}
+		if isShared {
+			demand.Mirror()
 		}
 	}
 	c.Before.Apps, c.After.Apps = c.before.Apps, c.after.Apps
@@ -73,41 +77,9 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 	return c.choose(repo, c.pair(c.before.Apps, c.after.Apps), c.after.Problems)
 }
 
-// revision is the repository as the base has it, with the session that reads it.
-type revision struct {
-	*repository.Repository
-	run *session.Session
-}
-
-// surveyOnce keeps the change to the addresses that own names.
-func (c *Change) surveyOnce(ctx context.Context, base, own revision, today Repository) error {
-	findInBase := sync.OnceValues(func() (*repository.Survey, error) { return base.Survey(ctx, base.run) })
-	c.trustOnly(func() []target.Target {
-		if own != base {
-			found, _ := own.Survey(ctx, own.run) // that of the base has the same error
-			return found.Apps
-		}
-		found, _ := findInBase() // its error is returned below
-		return found.Apps
-	})
-	if own != base {
-		c.Before.Trusts = c.After.Trusts
-	}
-	var beforeErr, afterErr error
-	findToday := sync.OnceFunc(func() { c.after, afterErr = today.Survey(ctx, c.After) })
-	if own == base && c.editsOnlyProse(today.Flags) {
-		if findToday(); afterErr == nil && !c.reaches(c.after) {
-			c.before = &repository.Survey{Apps: slices.Clone(c.after.Apps), Gaps: c.after.Gaps, Problems: c.after.Problems}
-			return nil
-		}
-	}
-	cancelled := workers.All(ctx, func() { c.before, beforeErr = findInBase() }, findToday)
-	return cmp.Or(cancelled, afterErr, beforeErr)
-}
-
 // basesOf returns the base to compare with, and the base as it was committed. They differ if the change adds the first
 // settings: those describe releases and deploy none, so the base gets them too, and they earn no trust by that.
-func (c *Change) basesOf(repo Repository) (base, own revision) {
+func (c *Change) basesOf(repo Repository) (base, own repository.Side) {
 	if c.sides == nil || c.Before.Workspace.Exists(config.FileName) || len(repo.Config.Releases) == 0 {
 		base = c.revisionIn(repo, c.Before)
 		return base, base
@@ -118,7 +90,7 @@ func (c *Change) basesOf(repo Repository) (base, own revision) {
 	return c.revisionIn(repo, c.Before), own
 }
 
-func (c *Change) revisionIn(repo Repository, run *session.Session) revision {
+func (c *Change) revisionIn(repo Repository, run *session.Session) repository.Side {
 	run.Options = repo.Options
 	old := repo.At(run, func(name string) (string, bool) {
 		if c.sides == nil || run.Workspace.Exists(name) {
@@ -127,7 +99,7 @@ func (c *Change) revisionIn(repo Repository, run *session.Session) revision {
 		return c.oldName(name)
 	})
 	c.shareChartDirs(run)
-	return revision{old, run}
+	return repository.Side{Repository: old, Run: run}
 }
 
 // choose keeps the pairs that --app matches. It may name an app that is gone.

@@ -53,6 +53,7 @@ type Change struct {
 	exports map[string]func()
 	charts  workers.Memo[string, chartReads]
 	globs   workers.Memo[string, []string]
+	inputs  workers.Memo[sideInput, inputStep]
 }
 
 // Pair is one release on both sides. A side that does not have it is nil.

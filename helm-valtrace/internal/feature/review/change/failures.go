@@ -9,23 +9,23 @@ import (
 // FailedAbove returns, for each side, an app that does not build there, and from whose objects the other side makes
 // this one. What that side has of this app, or lacks, then tells nothing. Each result may be nil.
 func (c *Change) FailedAbove(p Pair) (before, after *target.Target) {
-	from := func(p Pair) *target.Target { return p.From }
-	to := func(p Pair) *target.Target { return p.To }
+	from := func(p *Pair) *target.Target { return p.From }
+	to := func(p *Pair) *target.Target { return p.To }
 	return c.failedAbove(p.To, to, from), c.failedAbove(p.From, from, to)
 }
 
-func (c *Change) failedAbove(app *target.Target, own, other func(Pair) *target.Target) *target.Target {
+func (c *Change) failedAbove(app *target.Target, own, other func(*Pair) *target.Target) *target.Target {
 	if app == nil {
 		return nil
 	}
-	all, seen := slices.Concat(c.Pairs, c.others), map[string]bool{app.ID: true}
+	all, seen := slices.Collect(c.all()), map[string]bool{app.ID: true}
 	for queue := slices.Clone(app.DeclaredBy); len(queue) > 0; queue = queue[1:] {
 		id := queue[0].Within
 		if seen[id] {
 			continue
 		}
 		seen[id] = true
-		i := slices.IndexFunc(all, func(above Pair) bool { return own(above) != nil && own(above).ID == id })
+		i := slices.IndexFunc(all, func(above *Pair) bool { return own(above) != nil && own(above).ID == id })
 		if i < 0 {
 			continue
 		}

@@ -9,12 +9,7 @@ import (
 
 // Foresee gives each pair its Fate, and marks as touched those that it disturbs. The arguments are NewFleet's.
 func (c *Change) Foresee(sweeps map[string][]deploy.Sweep, refusals map[*deploy.App]deploy.Reason) {
-	var pairs []*Pair
-	for _, list := range [][]Pair{c.Pairs, c.others} {
-		for i := range list {
-			pairs = append(pairs, &list[i])
-		}
-	}
+	pairs := slices.Collect(c.all())
 	sides := make([]deploy.Sides, len(pairs))
 	for i, p := range pairs {
 		sides[i] = deploy.Sides{From: deploymentOf(p.From), To: deploymentOf(p.To)}

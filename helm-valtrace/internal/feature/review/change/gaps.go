@@ -2,14 +2,9 @@ package change
 
 import (
 	"context"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/review"
@@ -65,7 +60,7 @@ func (l *ledger) weighTwins(ctx context.Context, t twins, around []string) ([]re
 }
 
 func (c *Change) isDeployedBeside(tool, file string) bool {
-	return slices.ContainsFunc(slices.Concat(c.Pairs, c.others), func(p Pair) bool {
+	return slices.ContainsFunc(slices.Collect(c.all()), func(p *Pair) bool {
 		return p.Target().Tool != tool && !p.Target().IsRelease() && slices.Contains(p.Files, file)
 	})
 }
@@ -91,9 +86,14 @@ func (l *ledger) blame(sources, around []string) []string {
 
 // edited keeps the files that the change has edited.
 func (c *Change) edited(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !slices.ContainsFunc(c.Files(), func(change workspace.Change) bool { return change.Name == name })
+	return lists.Filter(names, c.isEdited)
+}
+
+func (c *Change) isEdited(name string) bool {
+	_, found := slices.BinarySearchFunc(c.Files(), name, func(change workspace.Change, name string) int {
+		return strings.Compare(change.Name, name)
 	})
+	return found
 }
 
 // editedSources returns the files in which the declarations that only one side has differ from the other side's.
@@ -101,7 +101,8 @@ func editedSources(t twins) (sources []string) {
 	for _, sides := range [][2][]target.Gap{{t.after, t.before}, {t.before, t.after}} {
 		for _, gap := range sides[0] {
 			isKept := func(other target.Gap) bool {
-				return other.Declared != nil && values.Equal(other.Declared.Plain(), gap.Declared.Plain())
+				return other.Declared == gap.Declared ||
+					other.Declared != nil && values.Equal(other.Declared.Plain(), gap.Declared.Plain())
 			}
 			if gap.Declared == nil || slices.ContainsFunc(sides[1], isKept) {
 				continue
@@ -139,87 +140,3 @@ func appendSources(sources []string, node, other *values.Node) []string {
 	}
 	return sources
 }
-
-// changedIn returns the changed files that whatever a glob matches would read.
-func (c *Change) changedIn(glob string) []string {
-	return c.globs.Get(glob, func() []string { return c.findChangedIn(glob) })
-}
-
-func (c *Change) findChangedIn(glob string) (names []string) {
-	if glob == "" || len(c.Files()) == 0 {
-		return nil
-	}
-	if strings.Trim(glob, "*/") == "" {
-		return c.changedConfiguration()
-	}
-	for _, w := range []*workspace.Workspace{c.Before.Workspace, c.After.Workspace} {
-		matches, _ := doublestar.Glob(w.FS(), glob, doublestar.WithNoFollow()) // a bad glob matches nothing
-		for _, match := range matches {
-			names = append(names, c.changedBy(w, match)...)
-		}
-	}
-	// What is not checked out is on neither side.
-	for _, change := range c.Files() {
-		if change.Unseen != "" && doublestar.MatchUnvalidated(path.Join(glob, "**"), change.Name) {
-			names = append(names, change.Name)
-		}
-	}
-	return names
-}
-
-func (c *Change) changedBy(w *workspace.Workspace, name string) []string {
-	reads, hasJsonnet := &workspace.ReadSet{}, false
-	switch w = w.Recording(reads); {
-	case provider.KustomizationIn(w, name) != "":
-		provider.KustomizeInputs(w, name)
-		return c.changedAmong(reads)
-	case w.IsFile(path.Join(name, "Chart.yaml")):
-		chart := c.readChart(target.Chart{Reference: name, Local: true})
-		return slices.DeleteFunc(slices.Clone(chart.changed), func(file string) bool {
-			return isProse(file) && (isReadme(file) || slices.Contains(chart.aside, file))
-		})
-	case w.IsDir(name):
-		hasJsonnet = listWithLinks(w, name)
-	}
-	changed := slices.DeleteFunc(c.changedAmong(reads), isProse)
-	if hasJsonnet {
-		isLibrary := func(file string) bool { return path.Ext(file) == ".libsonnet" }
-		changed = append(lists.Filter(c.changedConfiguration(), isLibrary), changed...)
-	}
-	return changed
-}
-
-// listWithLinks looks at a folder and at where its links lead. Jsonnet in it may import a library from anywhere.
-func listWithLinks(w *workspace.Workspace, dir string) (hasJsonnet bool) {
-	entries, _ := w.ReadDir(dir) // a folder that cannot be read deploys nothing
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		if entry.Type()&fs.ModeSymlink != 0 && w.IsDir(name) {
-			w.List(name)
-		}
-		hasJsonnet = hasJsonnet || path.Ext(name) == ".jsonnet"
-	}
-	return hasJsonnet
-}
-
-// changedConfiguration is for a gap that may read anything.
-func (c *Change) changedConfiguration() (names []string) {
-	for _, change := range c.Files() {
-		if c.mayFeedAnything(change.Name) {
-			names = append(names, change.Name)
-		}
-	}
-	return names
-}
-
-// mayFeedAnything leaves out hidden files, which hold the settings of other tools.
-func (c *Change) mayFeedAnything(name string) bool {
-	isExcluded := c.repository != nil && c.repository.Config.Exclude.Covers(name)
-	return !isExcluded && isConfiguration(name) && strings.Contains(name, "/") && !strings.Contains("/"+name, "/.")
-}
-
-func isProse(name string) bool {
-	return strings.EqualFold(path.Ext(name), ".md") || isReadme(name)
-}
-
-func isReadme(name string) bool { return strings.HasPrefix(path.Base(name), "README") }

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"iter"
 	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -9,23 +10,23 @@ import (
 // Neighbours lists the other touched apps without a chart that its tool deploys to its cluster, chosen or not.
 func (c *Change) Neighbours(p Pair) []Pair {
 	own := p.Target()
-	return slices.DeleteFunc(slices.Concat(c.Pairs, c.others), func(other Pair) bool {
+	return slices.DeleteFunc(c.touched(), func(other Pair) bool {
 		t := other.Target()
 		isElsewhere := t.Tool != own.Tool || t.Cluster != own.Cluster || other.Fate.New.Where() != p.Fate.New.Where()
-		return !other.IsTouched || t.IsRelease() || t.ID == own.ID || isElsewhere
+		return t.IsRelease() || t.ID == own.ID || isElsewhere
 	})
 }
 
 // FilesBehind returns the changed files that an app reads. Where a step on its way is all that has changed, such as a
 // variable or a parent's patch, they are those of the nearest app above it that has any.
 func (c *Change) FilesBehind(p Pair) []string {
-	all, seen := slices.Concat(c.Pairs, c.others), map[string]bool{}
+	all, seen := c.touched(), map[string]bool{}
 	for queue := []Pair{p}; len(queue) > 0; queue = queue[1:] {
 		if len(queue[0].Files) > 0 {
 			return queue[0].Files
 		}
 		for _, d := range queue[0].Declarations() {
-			i := slices.IndexFunc(all, func(above Pair) bool { return above.IsTouched && above.Target().ID == d.Within })
+			i := slices.IndexFunc(all, func(above Pair) bool { return above.Target().ID == d.Within })
 			if i >= 0 && !seen[d.Within] {
 				queue, seen[d.Within] = append(queue, all[i]), true
 			}
@@ -42,4 +43,26 @@ func (p Pair) Declarations() (all []target.Declaration) {
 		}
 	}
 	return all
+}
+
+// all lists the pairs, chosen or not.
+func (c *Change) all() iter.Seq[*Pair] {
+	return func(yield func(*Pair) bool) {
+		for _, list := range [][]Pair{c.Pairs, c.others} {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (c *Change) touched() (pairs []Pair) {
+	for p := range c.all() {
+		if p.IsTouched {
+			pairs = append(pairs, *p)
+		}
+	}
+	return pairs
 }

@@ -49,7 +49,7 @@ func (c *Change) movesAbove(app *target.Target) []target.Pin {
 	if len(app.Pins) == 0 {
 		return nil
 	}
-	for _, other := range slices.Concat(c.Pairs, c.others) {
+	for other := range c.all() {
 		moved := other.MovedPins()
 		if slices.ContainsFunc(moved, func(pin target.Pin) bool { return slices.Contains(app.Pins, pin) }) {
 			return moved

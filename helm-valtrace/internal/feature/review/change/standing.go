@@ -14,7 +14,7 @@ func (c *Change) standingErrors() (found diag.List) {
 		return nil
 	}
 	found = lists.Filter(c.after.Problems, func(f *diag.Finding) bool { return !slices.Contains(c.Problems, f) })
-	for _, p := range slices.Concat(c.Pairs, c.others) {
+	for p := range c.all() {
 		if p.From != nil && p.To != nil && !p.IsTouched && !p.To.IsRelease() {
 			found.Add(p.To.Err)
 		}

@@ -32,11 +32,11 @@ type BuiltGaps struct {
 // built holds the gaps that building the touched apps has shown.
 func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []review.Unchecked, unused int, err error) {
 	l, used := &ledger{Change: c, byRelease: map[string]bool{}}, map[string]bool{}
-	for _, p := range slices.Concat(c.Pairs, c.others) {
+	for p := range c.all() {
 		for _, name := range p.Files {
 			used[name], l.byRelease[name] = true, l.byRelease[name] || p.Target().IsRelease()
 		}
-		for _, behind := range c.Withheld(p) {
+		for _, behind := range c.Withheld(*p) {
 			used[behind.File] = true
 		}
 		for _, input := range p.Target().Parameters.ItemsAt() {
@@ -58,7 +58,7 @@ func (c *Change) Account(ctx context.Context, built []BuiltGaps) (unchecked []re
 		}
 	}
 	for _, problem := range c.mended {
-		if problem.Severity == diag.Error && len(c.edited([]string{problem.Origin.Source})) > 0 {
+		if problem.Severity == diag.Error && c.isEdited(problem.Origin.Source) {
 			const reason = "the base cannot read it, so there is nothing to compare with"
 			unchecked = append(unchecked, review.Unchecked{File: problem.Origin.Source, Reason: reason})
 		}
