@@ -151,6 +151,9 @@ func (l List) Edited(edit func(*Finding)) List {
 	})
 }
 
+// Copy returns findings that may be changed.
+func (l List) Copy() List { return l.Edited(func(f *Finding) { f.Related = slices.Clone(f.Related) }) }
+
 // Err returns the whole list if it holds an error, and otherwise nil.
 func (l List) Err() error {
 	if l.Count(Error) == 0 {

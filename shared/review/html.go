@@ -94,7 +94,7 @@ func (r Report) HTML(p *output.Page) {
 func (r Report) countedSections() (sections []section) {
 	for _, app := range r.Apps {
 		if rows := lists.Filter(app.rows(), func(one row) bool { return one.fold != 0 }); rows != nil && !r.All {
-			sections = append(sections, section{Apps: []string{app.ID}, body: body{Rows: rows}})
+			sections = append(sections, section{Apps: []string{app.ID}, body: body{Rows: lists.Map(rows, row.spelled)}})
 		}
 	}
 	return sections

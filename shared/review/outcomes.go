@@ -131,7 +131,7 @@ func (a App) allNotes() []string {
 	if a.awaitsSync() {
 		return a.Notes
 	}
-	shown, _ := a.shown(false)
+	shown := lists.Filter(a.rows(), func(one row) bool { return one.fold == 0 })
 	var reasons merger[objectdiff.Object]
 	for _, object := range a.Objects {
 		isShown := func(one row) bool { return one.Object == object.Object }

@@ -37,6 +37,8 @@ type row struct {
 	fold   fold
 	// outcome is set for a whole object.
 	outcome deploy.Outcome
+	// field is set until the row is spelled, which is dear, and which most rows of a new object never are.
+	field *objectdiff.Field
 }
 
 // Objects names the object, and counts the others.
@@ -98,9 +100,10 @@ func (f folds) sentence(advice string) string {
 // counted sums up what the apps do not show.
 func (r Report) counted() (sum folds) {
 	for _, app := range r.Apps {
-		_, counts := app.shown(r.All)
-		for kind, n := range counts {
-			sum[kind] += n
+		for _, one := range app.rows() {
+			if one.fold != 0 && !r.All {
+				sum[one.fold]++
+			}
 		}
 	}
 	return sum
@@ -109,13 +112,13 @@ func (r Report) counted() (sum folds) {
 var noiseField = regexp.MustCompile(`(?i)metadata\.(?:labels\.(?:chart|helm\\?\.sh/chart|version|` +
 	`app\\?\.kubernetes\\?\.io/version)|annotations\.[^\[]*(?:checksum|hash)[^\[]*)$`)
 
-// rows lists all the changes of an app, object by object.
+// rows lists all the changes of an app, object by object. They are not spelled yet.
 func (a App) rows() []row {
 	var rows []row
 	for _, object := range a.Objects {
 		first := len(rows)
-		for _, field := range object.Fields {
-			one := fieldRow(object.Object, field)
+		for i, field := range object.Fields {
+			one := row{Object: object.Object, Field: field.Display.Name, Causes: field.Causes, field: &object.Fields[i]}
 			switch {
 			case object.Change == values.Added:
 				one.fold = content
@@ -154,12 +157,16 @@ func isChecksumOwner(field objectdiff.Field) func(manifest.Cause) bool {
 	}
 }
 
-func fieldRow(object string, field objectdiff.Field) row {
-	shown := field.Display
-	one := row{Object: object, Field: shown.Name, Change: string(field.Change), Causes: field.Causes}
+// spelled fills in the Change and the Lines of a field.
+func (r row) spelled() row {
+	if r.field == nil {
+		return r
+	}
+	field, shown := *r.field, r.field.Display
+	r.Change, r.field = string(field.Change), nil
 	if shown.Lines != nil {
-		one.Lines = shown.Lines.Lines()
-		return one
+		r.Lines = shown.Lines.Lines()
+		return r
 	}
 	from, to := output.Whole(shown.From), output.Whole(shown.To)
 	inline := from + " → " + to
@@ -173,18 +180,18 @@ func fieldRow(object string, field objectdiff.Field) row {
 		inline = image.brief()
 	}
 	if len(inline) > inlineLength || strings.Contains(inline, `\n`) {
-		one.Lines = output.ValueLines(shown.From, shown.To)
+		r.Lines = output.ValueLines(shown.From, shown.To)
 	} else {
-		one.Change = inline
+		r.Change = inline
 	}
-	return one
+	return r
 }
 
 // shown returns the rows to print, and counts the others.
 func (a App) shown(all bool) (rows []row, counts folds) {
 	for _, one := range a.rows() {
 		if one.fold == 0 || all {
-			rows = append(rows, one)
+			rows = append(rows, one.spelled())
 		} else {
 			counts[one.fold]++
 		}

@@ -104,5 +104,5 @@ func (j *Job) mayDefine(ctx context.Context) (documents []engine.Manifest, err e
 	options := j.ownOptions()
 	options.Lenient = true
 	pinned, err := engine.RenderPinned(e, chart.Chart, user.Values, options, engine.FirstSeed)
-	return append(documents, postrender.Documents(pinned.Files)...), err
+	return append(documents, engine.Documents(pinned.Files)...), err
 }

@@ -234,12 +234,19 @@ func (j *Job) RenderOptions() engine.RenderOptions {
 func (j *Job) ownOptions() engine.RenderOptions {
 	options := engine.RenderOptions{
 		Name:        cmp.Or(j.Target.Name, target.DefaultName),
-		Namespace:   cmp.Or(j.Target.Namespace, j.Settings.Namespace()),
+		Namespace:   j.namespace(),
 		KubeVersion: cmp.Or(j.KubeVersion, j.Target.KubeVersion),
 		APIVersions: slices.Concat(j.APIVersions, j.Target.APIVersions),
 	}
 	j.Secrets.Publish(options.Name, options.Namespace)
 	return options
+}
+
+func (j *Job) namespace() string {
+	if j.Target.Namespace != "" {
+		return j.Target.Namespace
+	}
+	return cmp.Or(j.first, j.Session).ownNamespace.Get("", j.Settings.Namespace) // it reads the kubeconfig each time
 }
 
 // Judge finds what each key decides, and learns the secrets that the render shows.

@@ -26,6 +26,7 @@ func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.Rende
 	var files []provider.RenderedFile
 	a := answer(ctx, s.newJob(t, nil), func(ctx context.Context, job *Job) (none struct{}, err error) {
 		job.generates = true
+		job.Secrets.Show = s.AllSecrets == nil // nothing of this job is printed, so it need not learn any
 		chart, user, err := job.Load(ctx)
 		if err == nil {
 			files, err = job.renderOnce(chart, user)
@@ -49,9 +50,9 @@ func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider
 		if files, found := cache.Get[[]provider.RenderedFile](store, key); found {
 			return files, nil
 		}
-		manifests, err := engine.TemplatePinned(chart.Engine, chart.Chart, user.Values, options)
+		manifests, err := engine.PinnedDocuments(chart.Engine, chart.Chart, user.Values, options)
 		files := lists.Map(manifests, func(m engine.Manifest) provider.RenderedFile {
-			return provider.RenderedFile{Template: m.File, Text: m.Text}
+			return provider.RenderedFile{Template: m.File, Text: m.Text + "\n"}
 		})
 		if err == nil {
 			cache.Put(store, key, files)

@@ -12,7 +12,7 @@ import (
 // learnUse finds the values that go only into a Secret, so that a command masks them whether it renders or not.
 // The other templates run only if there is such a value to look for in them.
 func (j *Job) learnUse(chart *provenance.Chart, user *layer.Stack) {
-	if chart == nil || j.ShowSecrets || j.generates && j.AllSecrets == nil { // such a job prints nothing
+	if chart == nil || j.Secrets.Show {
 		return
 	}
 	options := j.ownOptions()

@@ -76,16 +76,17 @@ type Session struct {
 	// saved, if set, is the session of the same files without their unsaved text.
 	saved *Session
 	// first is the session that In has made this one from, or nil. It holds what no revision has a say in.
-	first    *Session
-	renders  workers.Results[cache.Key, []provider.RenderedFile]
-	launcher workers.Memo[string, string]
-	clients  workers.Memo[string, *fetch.Client]
-	stores   workers.Results[string, *release.Store]
-	files    workers.Results[string, *engine.Chart]
-	charts   workers.Results[string, *loadedChart]
-	defined  workers.Results[string, []string]
-	schemas  *schema.Set
-	setUp    sync.Once
+	first        *Session
+	renders      workers.Results[cache.Key, []provider.RenderedFile]
+	launcher     workers.Memo[string, string]
+	ownNamespace workers.Memo[string, string]
+	clients      workers.Memo[string, *fetch.Client]
+	stores       workers.Results[string, *release.Store]
+	files        workers.Results[string, *engine.Chart]
+	charts       workers.Results[string, *loadedChart]
+	defined      workers.Results[string, []string]
+	schemas      *schema.Set
+	setUp        sync.Once
 }
 
 // Question is asked of one target, and returns a report as plain data.

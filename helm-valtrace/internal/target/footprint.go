@@ -21,7 +21,7 @@ func (t Target) Footprint() Footprint {
 			f[layer.File] = nil
 		case layer.Text != nil:
 			for i := range bytes.Count(layer.Text.Data, []byte("\n")) + 2 {
-				f.add(layer.Text.Origin.At(layer.Text.Origin.Line+i, 0))
+				f.add(layer.Placed(layer.Text.Origin.At(layer.Text.Origin.Line+i, 0)))
 			}
 		case layer.Values != nil:
 			f.addNode(layer.Values)

@@ -113,6 +113,8 @@ type Layer struct {
 	ChartFile string
 	// Text is YAML for Helm to read, which stands inside another file or was made from one.
 	Text *source.Span
+	// Place, if set, leads from a place in the Text to the template that has made it.
+	Place func(diag.Origin) diag.Origin
 	// Values is a map that its tool has read already, each part with its own origin.
 	Values *values.Node
 	// Assignment is the argument of a --set flag.
@@ -135,6 +137,14 @@ func (t Target) IsCloned() bool { return t.IsDeclared() && t.Tool != "helm" && t
 // IsDeclared tells a layer of a repository from a flag.
 func (l Layer) IsDeclared() bool {
 	return l.Origin.Source != "" || l.Name != "" || l.Text != nil || l.Values != nil || l.ChartFile != ""
+}
+
+// Placed returns the place in a real file that stands behind one in the Text.
+func (l Layer) Placed(at diag.Origin) diag.Origin {
+	if l.Place == nil {
+		return at
+	}
+	return l.Place(at)
 }
 
 // Paths lists the files that the layer names.

@@ -1,7 +1,7 @@
 // Package provenance finds the origin of every value that a chart's templates see.
 //
-// Helm's merge has many quirks, so it is not rewritten here. It runs twice: on the real values, and on a copy
-// that holds tokens in their place. Each token lands where its value did. Where the two runs disagree,
+// Helm's merge has many quirks, so this package does not follow its steps. The merge runs twice: on the real values,
+// and on a copy that holds tokens in their place. Each token lands where its value did. Where the two runs disagree,
 // the origin is unknown.
 package provenance
 
@@ -67,7 +67,8 @@ type Trace struct {
 	// Computed is what Helm returned, which a render can start from.
 	Computed *engine.Result
 
-	merged map[*values.Node][]*values.Node
+	merged  map[*values.Node][]*values.Node
+	probers workers.Memo[string, map[bool]*engine.Prober]
 }
 
 // Null is a null that is not in the values, because it has removed its key.
@@ -83,7 +84,7 @@ func Run(ctx context.Context, chart *Chart, user *layer.Stack) (*Trace, error) {
 	table := newTable(chart.Chart)
 	cancelled := workers.All(ctx,
 		func() { result, err = chart.Engine.Compute(chart.Chart, user.Values) },
-		func() { tokenRun, tokenErr = chart.Engine.Compute(table.inputs(chart, user.Root)) })
+		func() { tokenRun, tokenErr = chart.Engine.Predict(table.inputs(chart, user.Root)) })
 	if cancelled != nil {
 		return nil, cancelled
 	}
@@ -102,9 +103,21 @@ func Run(ctx context.Context, chart *Chart, user *layer.Stack) (*Trace, error) {
 	return t, nil
 }
 
-// Prober prepares to render these values, and variants of them.
+// Prober prepares to render these values, and variants of them. All who ask with the same options share the work.
 func (t *Trace) Prober(options engine.RenderOptions) *engine.Prober {
-	return engine.ProberOf(t.Computed, t.Chart.Engine, t.Chart.Chart, t.User.Values, options)
+	create := func(options engine.RenderOptions) *engine.Prober {
+		return engine.ProberOf(t.Computed, t.Chart.Engine, t.Chart.Chart, t.User.Values, options)
+	}
+	if options.Key() == "" {
+		return create(options)
+	}
+	byLeniency := t.probers.Get(options.Key(), func() map[bool]*engine.Prober {
+		lenient := options
+		lenient.Lenient = true
+		prober := create(lenient)
+		return map[bool]*engine.Prober{true: prober, false: prober.Strict()}
+	})
+	return byLeniency[options.Lenient]
 }
 
 // Merged returns the maps that went into a map of Root, strongest first. The user's layers count as one.

@@ -1,10 +1,12 @@
 package provenance_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -129,6 +131,40 @@ func TestRandomChartsHaveTrueOrigins(t *testing.T) {
 			t.Errorf("the scenarios have only %d of %q", seen[feature], feature)
 		}
 	}
+}
+
+func TestTheModelOfTheMergeEqualsEachLinkedHelm(t *testing.T) {
+	quiet(t)
+	t.Chdir(t.TempDir())
+	const seeds = 600
+	compared := 0
+	for seed := range uint64(seeds) {
+		s, e := newScenario(5000+seed/2), engine.New(3+int(seed%2))
+		traced, err := s.run(t, e)
+		if err != nil {
+			continue
+		}
+		predicted, err := e.Predict(traced.Chart.Chart, traced.User.Values)
+		if err != nil {
+			t.Fatalf("Helm %s, seed %d: %v\n%s", e.Version(), seed, err, s)
+		}
+		if diff := cmp.Diff(traced.Computed, predicted, asTemplatesSeeIt); diff != "" {
+			t.Fatalf("Helm %s, seed %d (-Helm +model):\n%s\n%s", e.Version(), seed, diff, s)
+		}
+		compared++
+	}
+	if compared < seeds*7/10 {
+		t.Errorf("Helm accepts only %d scenarios", compared)
+	}
+}
+
+var asTemplatesSeeIt = cmp.Options{
+	cmp.Exporter(func(reflect.Type) bool { return true }),
+	cmp.Comparer(func(a, b *engine.Chart) bool { return a == b }),
+	cmp.Transformer("JSON", func(metadata *engine.Metadata) string {
+		data, _ := json.Marshal(metadata)
+		return string(data)
+	}),
 }
 
 func (s *scenario) checkOrigins(t *testing.T, traced *provenance.Trace, seed uint64) {

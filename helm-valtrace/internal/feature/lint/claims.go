@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -45,7 +46,7 @@ func (l *linter) deployed() {
 		l.Deploys(objects)
 		return
 	}
-	output, err := postrender.Run(l.ctx, l.After, l.Chart.Engine.Major(), postrender.Documents(r.Files))
+	output, err := postrender.Run(l.ctx, l.After, l.Chart.Engine.Major(), engine.Documents(r.Files))
 	if err != nil {
 		return // the check of the patches reports it
 	}

@@ -13,7 +13,10 @@ func (l *linter) duplicates() {
 	for _, finding := range slices.Concat(l.User.Findings, l.Chart.Findings) {
 		if finding.Origin.IsUser() || finding.Origin.Source == own && !isFetched {
 			warning := *finding
-			warning.Severity = diag.Warning
+			// Where one line stands for both, a template's action has written one of them, to override a default.
+			isOverride := finding.Origin.Via == diag.ViaTemplate && len(finding.Related) > 0 &&
+				finding.Related[0].Origin.String() == finding.Origin.String()
+			warning.Severity = warnIf(!isOverride)
 			warning.Message = finding.Message + ", and Helm drops the first one whole"
 			l.findings.Add(warning.Fix("keep this one, which Helm uses, or join them if you want both"))
 		}

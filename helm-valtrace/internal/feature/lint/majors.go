@@ -65,7 +65,7 @@ func (l *linter) traceWith(other engine.Engine) (*provenance.Trace, []values.Cha
 			}
 		}
 	})
-	result, err := other.Compute(chart, user.Values)
+	result, err := other.Predict(chart, user.Values)
 	if err == nil && len(problems) == 0 {
 		// Helm 4 drops a chart's own nulls. Every chart has those, and nobody can act on them.
 		changes := slices.DeleteFunc(values.Diff(l.Trace.Values, result.Values), func(change values.Change) bool {

@@ -18,7 +18,7 @@ func (l *linter) patches() {
 	if len(l.After.Steps) == 0 || r == nil || len(r.stops) > 0 || r.Excused != "" || len(l.User.Unread) > 0 {
 		return
 	}
-	documents, major := postrender.Documents(r.Files), l.Chart.Engine.Major()
+	documents, major := engine.Documents(r.Files), l.Chart.Engine.Major()
 	if postrender.NeedsCRDs(l.After) {
 		documents = append(postrender.CRDs(l.Chart.Chart, l.Trace.Computed.Mounts), documents...)
 	}

@@ -55,11 +55,13 @@ func render(ctx context.Context, in Input) *rendering {
 	if in.Render == nil || in.Trace == nil {
 		return nil
 	}
-	chart := *in.Chart.Chart
-	chart.Metadata = engine.CopyMetadata(chart.Metadata)
-	chart.Metadata.KubeVersion = "" // the cluster's version is not known here
-	r := &rendering{user: in.User.Values, ctx: ctx, trace: in.Trace, chart: &chart, options: *in.Render}
+	r := &rendering{user: in.User.Values, ctx: ctx, trace: in.Trace, chart: in.Chart.Chart, options: *in.Render}
 	r.options.Lenient, r.cache = true, in.Cache
+	if !in.Chart.Engine.Admits(r.chart, r.options) { // the cluster's version is not known here
+		r.chart = new(*r.chart)
+		r.chart.Metadata = engine.CopyMetadata(r.chart.Metadata)
+		r.chart.Metadata.KubeVersion = ""
+	}
 	keys := switchesFirst(in.User.Root.Keys())
 	for ctx.Err() == nil {
 		failure := r.attempt()
@@ -90,11 +92,11 @@ func (r *rendering) again(user map[string]any) (*engine.Pinned, error) {
 func (r *rendering) attempt() *stop {
 	var err error
 	r.objects = map[string][]*values.Node{}
-	computed := r.trace.Computed
-	if len(r.stops) > 0 {
-		computed = nil // a key or a template has been left out since
+	if len(r.stops) == 0 && r.chart == r.trace.Chart.Chart {
+		r.prober = r.trace.Prober(r.options)
+	} else {
+		r.prober = engine.NewProber(r.trace.Chart.Engine, r.chart, r.user, r.options)
 	}
-	r.prober = engine.ProberOf(computed, r.trace.Chart.Engine, r.chart, r.user, r.options)
 	if r.Pinned, err = r.prober.Own(); err != nil {
 		return stopOf(err)
 	}

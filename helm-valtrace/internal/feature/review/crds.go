@@ -91,7 +91,7 @@ func (in inputs) addCRDs(r *rendering) error {
 	if !in.after.CRDs.AreDeployed() || len(in.crds) == 0 && !needsAll {
 		return nil
 	}
-	computed, err := in.engine.Compute(in.chart, in.user)
+	computed, err := in.engine.Predict(in.chart, in.user)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,8 +9,10 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/probe"
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -26,6 +29,8 @@ type inputs struct {
 	options engine.RenderOptions
 	after   target.After
 	crds    map[string]bool
+	// trace is that of the side from which they were made.
+	trace *provenance.Trace
 	// prober, if set, was made for this engine, chart and options.
 	prober *engine.Prober
 }
@@ -38,12 +43,24 @@ func (s Side) inputs() inputs {
 
 // helmInputs render what the templates make, and no more.
 func (s Side) helmInputs() inputs {
-	return inputs{engine: s.Trace.Chart.Engine, chart: s.Trace.Chart.Chart, user: s.Trace.User.Values, options: s.Options}
+	t := s.Trace
+	return inputs{engine: t.Chart.Engine, chart: t.Chart.Chart, user: t.User.Values, options: s.Options, trace: t}
+}
+
+// areTraced reports whether nothing has been changed that the side's trace depends on.
+func (in inputs) areTraced() bool {
+	t := in.trace
+	return t.Computed != nil && in.engine == t.Chart.Engine && in.chart == t.Chart.Chart &&
+		replay.Same(in.user, t.User.Values)
 }
 
 // forProbes prepares for many renders that differ only in the user's values.
 func (in inputs) forProbes() inputs {
-	in.prober = engine.NewProber(in.engine, in.chart, in.user, in.options)
+	if in.areTraced() {
+		in.prober = in.trace.Prober(in.options)
+	} else {
+		in.prober = engine.NewProber(in.engine, in.chart, in.user, in.options)
+	}
 	return in
 }
 
@@ -63,6 +80,7 @@ type rendering struct {
 	// texts and objects are by template.
 	texts   map[string]string
 	objects map[string][]manifest.Object
+	parsed  map[string]documents
 	// random says that a template asked for something random, or for the time.
 	random bool
 
@@ -104,34 +122,47 @@ func (in inputs) renderText(seed engine.Seed) (*rendering, error) {
 }
 
 func (in inputs) renderPinned(seed engine.Seed) (*engine.Pinned, error) {
-	if in.prober != nil {
+	switch {
+	case in.prober != nil:
 		return in.prober.Render(in.user, seed)
+	case in.areTraced():
+		return in.trace.Prober(in.options).OwnUnder(seed)
 	}
 	return engine.RenderPinned(in.engine, in.chart, in.user, in.options, seed)
 }
 
 func (r *rendering) parse(like *rendering) (err error) {
 	r.objects = make(map[string][]manifest.Object, len(r.texts))
+	r.parsed = make(map[string]documents, len(r.texts))
+	like = cmp.Or(like, &rendering{})
 	for file, text := range r.texts {
-		if like != nil && like.texts[file] == text {
-			r.objects[file] = like.objects[file]
-		} else if r.objects[file], err = parseDocuments(text); err != nil {
+		if like.texts[file] == text && like.parsed != nil {
+			r.objects[file], r.parsed[file] = like.objects[file], like.parsed[file]
+		} else if r.objects[file], r.parsed[file], err = like.parsed[file].parse(text); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 	}
 	return nil
 }
 
-func parseDocuments(text string) ([]manifest.Object, error) {
-	var objects []manifest.Object
-	for _, document := range postrender.Split(text) {
-		parsed, err := manifest.Parse([]byte(document + "\n"))
-		if err != nil {
-			return nil, err
+// documents holds the objects of one template, by the text of each document.
+type documents map[string][]manifest.Object
+
+// parse takes over the documents that are known, since a loop may make hundreds of which one changes.
+func (known documents) parse(text string) (objects []manifest.Object, all documents, err error) {
+	all = documents{}
+	for _, document := range engine.Split(text) {
+		found, isKnown := known[document]
+		if !isKnown {
+			parsed, err := manifest.Parse([]byte(document + "\n"))
+			if err != nil {
+				return nil, nil, err
+			}
+			found = manifest.OpenLists(parsed)
 		}
-		objects = append(objects, manifest.OpenLists(parsed)...)
+		objects, all[document] = append(objects, found...), found
 	}
-	return objects, nil
+	return objects, all, nil
 }
 
 // located is an object, and its place in a rendering.

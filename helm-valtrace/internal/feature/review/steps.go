@@ -57,7 +57,7 @@ func (in inputs) postRender(helms *rendering) (_ *rendering, err error) {
 			delete(input, file)
 		}
 	}
-	r.helms, r.documents = helms, postrender.Documents(input)
+	r.helms, r.documents = helms, engine.Documents(input)
 	// Like a template, it runs to its end.
 	if r.steps, err = postrender.Run(context.Background(), in.after, in.engine.Major(), r.documents); err != nil {
 		return nil, err

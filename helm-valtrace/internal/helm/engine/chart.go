@@ -47,6 +47,7 @@ type Chart struct {
 
 	// cache holds the parsed templates for all renders of the chart and its copies. It may be nil.
 	cache *replay.Cache
+	roles *workers.Memo[*File, role]
 	// syntax holds the templates as they are written, for those who read and do not run them. It may be nil too.
 	syntax *workers.Results[*File, Trees]
 }

@@ -41,12 +41,13 @@ func dialectOf(version *semver.Version) dialect {
 	}
 	d := dialect{
 		merger: merger{
-			handsNullsDown: since("3.17.1", "4.0.0"),
-			spreadsNulls:   since("3.19.5", "4.0.0"),
-			keepsIdleNulls: since("3.20.1", "4.1.3"),
-			copiesAliases:  since("4.0.0"),
+			handsNullsDown:    since("3.17.1", "4.0.0"),
+			spreadsNulls:      since("3.19.5", "4.0.0"),
+			keepsIdleNulls:    since("3.20.1", "4.1.3"),
+			dropsDefaultNulls: since("4.2.0"),
+			copiesAliases:     since("4.0.0"),
 		},
-		isLinked:            since("3.20.1", "4.2.0"), // Helm 4.2 also drops the nulls in a chart's own defaults
+		isLinked:            since("3.20.1", "4.2.0"),
 		kubeMinor:           32,
 		padsKubeVersion:     !since("3.19.0", "4.0.0"),
 		shortensKubeVersion: since("3.19.0", "4.0.0") && !since("4.1.0"),

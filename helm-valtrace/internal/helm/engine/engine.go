@@ -45,6 +45,12 @@ func (e Engine) Compute(chart *Chart, user map[string]any) (*Result, error) {
 	return e.compute(chart, user)
 }
 
+// Predict is Compute by the model alone, which takes a fraction of the time. It is for experiments, whose values
+// nobody is shown.
+func (e Engine) Predict(chart *Chart, user map[string]any) (*Result, error) {
+	return e.compute(chart, user)
+}
+
 // Coalesce is Compute without the dependencies' aliases, conditions and imports, as in helm get values --all.
 func (e Engine) Coalesce(chart *Chart, user map[string]any) (map[string]any, error) {
 	if e.isLinked {

@@ -22,7 +22,7 @@ func functionsOfHelm4() template.FuncMap
 
 // Replays reports whether a render is replay's own, and is not left to Helm's engine.
 func Replays(e Engine, chart *Chart, user map[string]any) bool {
-	program, dot, err := newRenderer(e, chart, RenderOptions{}).prepare(user)
+	program, dot, err := newRenderer(e, chart, RenderOptions{}).prepare(e.Compute(chart, user))
 	return err == nil && !program.Run(dot, replay.Mode{}).Unsure
 }
 

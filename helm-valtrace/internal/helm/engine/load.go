@@ -49,7 +49,7 @@ func LoadIn(e Engine, w *workspace.Workspace, path, name string) (*Chart, error)
 			Fix("write apiVersion: v2")
 	}
 	locate(chart, prefix)
-	chart.cache = &replay.Cache{}
+	chart.cache, chart.roles = &replay.Cache{}, &workers.Memo[*File, role]{}
 	for _, part := range chart.All() {
 		part.syntax = &workers.Results[*File, Trees]{}
 		for _, name := range []string{"Chart.yaml", "requirements.yaml", "values.yaml"} {

@@ -10,8 +10,8 @@ import (
 	"kustz-valtrace/shared/values"
 )
 
-// merger computes values for the releases of Helm whose merge is not that of a linked one. Helm's own code has no
-// switches for these rules. Like Helm it works in place, and where a map is shared that shows in the result.
+// merger is a model of Helm's merge, for the releases whose rules are not those of a linked one, and for experiments.
+// Like Helm it works in place, and where a map is shared that shows in the result.
 type merger struct {
 	// handsNullsDown leaves the nulls under a subchart's key for that subchart's defaults.
 	handsNullsDown bool
@@ -19,6 +19,8 @@ type merger struct {
 	spreadsNulls bool
 	// keepsIdleNulls lets a nested null stay if it removes no value.
 	keepsIdleNulls bool
+	// dropsDefaultNulls takes the nulls out of a chart's own defaults.
+	dropsDefaultNulls bool
 	// copiesAliases gives each alias of a chart its own list of dependencies.
 	copiesAliases bool
 }
@@ -63,13 +65,28 @@ func (m merger) addDefaults(tree table, chart *chartv2.Chart, mode nulls) {
 		givenMap, isMap := given.(table)
 		defaults, hasDefaults := fallback.(table)
 		isSubchart := slices.ContainsFunc(chart.Dependencies(), func(sub *chartv2.Chart) bool { return sub.Name() == name })
+		below := mode || nulls(isSet && isSubchart && m.handsNullsDown)
+		if m.dropsDefaultNulls && below == applyNulls {
+			dropNulls(defaults)
+		}
 		switch {
+		case !isSet && fallback == nil && m.dropsDefaultNulls && mode == applyNulls:
 		case !isSet:
 			tree[name] = fallback
 		case given == nil && mode == applyNulls:
 			delete(tree, name)
 		case isMap && hasDefaults:
-			m.overlay(givenMap, defaults, mode || nulls(isSubchart && m.handsNullsDown))
+			m.overlay(givenMap, defaults, below)
+		}
+	}
+}
+
+func dropNulls(tree table) {
+	for name, value := range tree {
+		if below, isMap := value.(table); isMap {
+			dropNulls(below)
+		} else if value == nil {
+			delete(tree, name)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
@@ -37,20 +39,25 @@ func (o RenderOptions) mode(seed Seed) replay.Mode {
 // To render many variants of the same values, use a Prober, which is far quicker.
 func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOptions, seed Seed) (*Pinned, error) {
 	r := newRenderer(e, chart, options)
-	program, dot, err := r.prepare(user)
+	program, dot, err := r.prepare(e.Compute(chart, user))
 	if err != nil {
 		return &Pinned{}, err
 	}
 	return r.finish(program.Run(dot, options.mode(seed)), user, seed)
 }
 
-// TemplatePinned is Template without chance and time. It is quicker for a chart that is rendered more than once.
-func TemplatePinned(e Engine, chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
+// PinnedDocuments are those of RenderPinned that helm template would print. It neither sorts nor checks them.
+func PinnedDocuments(e Engine, chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
 	pinned, err := RenderPinned(e, chart, user, options, FirstSeed)
-	if err != nil {
-		return nil, err
+	return slices.DeleteFunc(Documents(pinned.Files), e.isUnknownHook), err
+}
+
+func (e Engine) isUnknownHook(document Manifest) bool {
+	if !strings.Contains(document.Text, "helm.sh/hook") {
+		return false
 	}
-	return e.manifestsOf(pinned.Files)
+	kept, err := e.manifestsOf(map[string]string{document.File: document.Text})
+	return err == nil && len(kept) == 0
 }
 
 // RenderPinnedByHelm is RenderPinned by Helm's own template engine, which parses the chart anew on each call.
@@ -68,9 +75,8 @@ func RenderPinnedByHelm(
 	return &Pinned{Files: files, Random: pins.Random, Refused: pins.Refused, Excused: pins.Excused}, err
 }
 
-// prepare has Helm compute the values, and the dot that the root chart's templates start with.
-func (r renderer) prepare(user map[string]any) (*replay.Program, map[string]any, error) {
-	result, err := r.engine.Compute(r.chart, user)
+// prepare takes what Compute or Predict returns, and adds the dot that the root chart's templates start with.
+func (r renderer) prepare(result *Result, err error) (*replay.Program, map[string]any, error) {
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,7 +91,7 @@ func (r renderer) mount(result *Result) (*replay.Program, map[string]any, error)
 	root := result.root(r.chart)
 	chart := mounted(root)
 	if r.secretsOnly {
-		keepForSecrets(chart)
+		r.keepForSecrets(chart)
 	}
 	dot := replay.Dot(chart, top)
 	if r.engine.Major() == 3 {

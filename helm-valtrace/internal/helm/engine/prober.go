@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
@@ -46,6 +47,20 @@ func ProberOf(result *Result, e Engine, chart *Chart, user map[string]any, optio
 	})}
 }
 
+// Strict returns a Prober that stops at fail and required. It shares this one's work, unless that has gone past one.
+func (p *Prober) Strict() *Prober {
+	strict := &Prober{renderer: p.renderer, user: p.user}
+	strict.options.Lenient = false
+	strict.base = sync.OnceValues(func() (*baseRender, error) {
+		base, err := p.base()
+		if err != nil || base.recording.Fits(strict.options.mode(FirstSeed)) {
+			return base, err
+		}
+		return ProberOf(base.result, p.engine, p.chart, p.user, strict.options).base()
+	})
+	return strict
+}
+
 // Render returns what RenderPinned does. It is quickest for values made with values.Put from the Prober's own.
 func (p *Prober) Render(user map[string]any, seed Seed) (*Pinned, error) {
 	base, err := p.base()
@@ -56,7 +71,7 @@ func (p *Prober) Render(user map[string]any, seed Seed) (*Pinned, error) {
 	if reach == exact || reach == local && seed == FirstSeed && !base.recording.Reads(edits) {
 		return p.finish(base.recording.Edit(edits, p.options.mode(seed)), user, seed)
 	}
-	program, dot, err := p.prepare(user)
+	program, dot, err := p.prepare(p.engine.Predict(p.chart, user))
 	switch {
 	case err != nil:
 		return &Pinned{}, err
@@ -68,6 +83,20 @@ func (p *Prober) Render(user map[string]any, seed Seed) (*Pinned, error) {
 
 // Own is the render of the Prober's own values, under the first seed.
 func (p *Prober) Own() (*Pinned, error) { return p.Render(p.user, FirstSeed) }
+
+// OwnUnder is Own for either seed.
+func (p *Prober) OwnUnder(seed Seed) (*Pinned, error) {
+	own, err := p.Own()
+	if err != nil || seed == FirstSeed || !own.Random {
+		return own, err
+	}
+	second, err := p.Reseeded()
+	if err == nil {
+		maps.Copy(own.Files, second.Files)
+		second.Files = own.Files
+	}
+	return second, err
+}
 
 // Learn finds out now what each template reads, which the first variant would otherwise wait for.
 func (p *Prober) Learn() {
@@ -90,7 +119,7 @@ func (p *Prober) Only(templates []string, user map[string]any, seed Seed) (*Pinn
 	if edits, reach := base.wiring.edits(p.user, user, base.recording.Values()); reach == exact {
 		return p.finish(base.recording.EditOnly(needed, edits, mode), user, seed)
 	}
-	program, dot, err := p.prepare(user)
+	program, dot, err := p.prepare(p.engine.Predict(p.chart, user))
 	if err != nil {
 		return &Pinned{}, err
 	}

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -49,20 +48,17 @@ func newAgreement(t *testing.T, e engine.Engine, chart *engine.Chart, user map[s
 	return a
 }
 
-// checkReseeded lays what the second seed gives over the first render, which must make up Helm's whole second one.
 func (a *agreement) checkReseeded() {
 	a.t.Helper()
 	want, err := engine.RenderPinnedByHelm(a.engine, a.chart, a.user, a.options, engine.SecondSeed)
-	first, firstErr := a.prober.Render(a.user, engine.FirstSeed)
-	if err != nil || firstErr != nil {
+	if _, firstErr := a.prober.Own(); err != nil || firstErr != nil {
 		return
 	}
-	second, err := a.prober.Reseeded()
+	got, err := a.prober.OwnUnder(engine.SecondSeed)
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	maps.Copy(first.Files, second.Files)
-	provenancetest.Equal(a.t, "under the second seed", want.Files, first.Files)
+	provenancetest.Equal(a.t, "under the second seed", want.Files, got.Files)
 }
 
 // check reports whether the variant renders.
@@ -181,6 +177,22 @@ func TestProberFollowsWhatTemplatesWrite(t *testing.T) {
 			}
 			agreementOn(t, 4, files, "{a: mine}", false).checkEachKey()
 		})
+	}
+}
+
+func TestAStrictProberStopsWhereItsLenientOneGoesOn(t *testing.T) {
+	files := provenancetest.Files{
+		"app/values.yaml":      plainValues,
+		"app/templates/z.yaml": `{{ .Values.a }} {{ randAlpha 2 }}`,
+		"app/templates/a.yaml": `{{ required "" .Values.m.x }}`,
+	}
+	for _, user := range []string{"{}", "{m: {x: null}}"} {
+		a := agreementOn(t, 4, files, user, true)
+		a.prober, a.options.Lenient = a.prober.Strict(), false
+		if renders := a.check("the values as they are", a.user, engine.FirstSeed); renders != (user == "{}") {
+			t.Errorf("%s renders: %v", user, renders)
+		}
+		a.checkEachKey()
 	}
 }
 

@@ -40,6 +40,20 @@ type RenderOptions struct {
 	installed replay.Cluster
 }
 
+// Key tells apart the options of helm template, whether lenient or not. It is "" for those that have a cluster.
+func (o RenderOptions) Key() string {
+	if o.Cluster != nil || o.installed != nil {
+		return ""
+	}
+	return fmt.Sprintf("%q %q %d", []string{o.Name, o.Namespace, o.KubeVersion}, o.APIVersions, o.Revision)
+}
+
+// Admits reports whether a chart takes the version of Kubernetes that it would be rendered for.
+func (e Engine) Admits(chart *Chart, options RenderOptions) bool {
+	_, err := newRenderer(e, chart, options).capabilities()
+	return err == nil
+}
+
 // Cluster is what templates see when Helm installs or upgrades a release.
 type Cluster interface {
 	replay.Cluster

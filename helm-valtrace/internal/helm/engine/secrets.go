@@ -32,14 +32,27 @@ func mayMakeSecret(template []byte) bool {
 	return !namesKind
 }
 
+// role is what a template has to do with Secrets.
+type role struct{ mayMakeSecret, defines bool }
+
+func (c *Chart) roleOf(template *File) role {
+	find := func() role {
+		return role{mayMakeSecret(template.Data), bytes.Contains(template.Data, []byte("define"))}
+	}
+	if c.roles == nil {
+		return find()
+	}
+	return c.roles.Get(template, find)
+}
+
 // keepForSecrets drops the templates that neither make a Secret nor define anything.
 // One that includes a dropped file fails, so that its result does not count as whole.
-func keepForSecrets(chart *chartv2.Chart) {
+func (r renderer) keepForSecrets(chart *chartv2.Chart) {
 	chart.Templates = slices.DeleteFunc(slices.Clone(chart.Templates), func(file *common.File) bool {
-		return file == nil || !bytes.Contains(file.Data, []byte("define")) && !mayMakeSecret(file.Data)
+		return file == nil || r.chart.roleOf(file) == (role{})
 	})
 	for _, sub := range chart.Dependencies() {
-		keepForSecrets(sub)
+		r.keepForSecrets(sub)
 	}
 }
 
@@ -47,12 +60,12 @@ func keepForSecrets(chart *chartv2.Chart) {
 func RenderSecrets(e Engine, chart *Chart, user map[string]any, options RenderOptions) (texts []string, isWhole bool) {
 	r := newRenderer(e, chart, options)
 	r.secretsOnly = true
-	program, dot, err := r.prepare(user)
+	program, dot, err := r.prepare(e.Predict(chart, user))
 	if err != nil {
 		return nil, false
 	}
 	isWhole = program.IsSure()
-	for _, name := range program.Templates(mayMakeSecret) {
+	for _, name := range program.Templates(func(file *File) bool { return chart.roleOf(file).mayMakeSecret }) {
 		if !IsNotes(name) {
 			result := program.RunOnly(replay.Selection{name: true}, dot, options.mode(FirstSeed))
 			texts, isWhole = slices.AppendSeq(texts, maps.Values(result.Files)), isWhole && result.Err == nil

@@ -160,6 +160,13 @@ func (r *Reader) add(e engine.Engine, stack *Stack, declared target.Layer) error
 	if declared.Unreadable != "" {
 		return unreadable(declared.Unreadable)
 	}
+	if declared.Place != nil {
+		root, repeated, err := ReadText(e, declared)
+		if err != nil {
+			return err
+		}
+		declared.Values, stack.Findings = root, append(stack.Findings, repeated...)
+	}
 	if declared.Values != nil && sops.IsEncrypted(declared.Values) {
 		return errEncrypted
 	}
@@ -194,12 +201,16 @@ func (r *Reader) add(e engine.Engine, stack *Stack, declared target.Layer) error
 	if sops.IsEncryptedFile(text.Data) {
 		return errEncrypted
 	}
-	root, findings, err := engine.Read(e, *text)
+	var repeated diag.List
+	if declared.Text == nil && declared.Kind != diag.Chart {
+		layer.Root, repeated, err = r.readFile(e, layer.File)
+	} else {
+		layer.Root, repeated, err = engine.Read(e, *text)
+	}
 	if err != nil {
 		return err
 	}
-	stack.Findings = append(stack.Findings, findings...)
-	layer.Root = root
+	stack.Findings = append(stack.Findings, repeated...)
 	r.merge(stack, layer, isSecret)
 	return nil
 }

@@ -1,39 +1,14 @@
 package postrender
 
 import (
-	"maps"
 	"path"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
-
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
-	"kustz-valtrace/shared/lists"
 )
-
-// Split cuts a template's output where Helm does, which is not always where YAML would.
-func Split(text string) (documents []string) {
-	byName := releaseutil.SplitManifests(text)
-	names := slices.Collect(maps.Keys(byName))
-	sort.Sort(releaseutil.BySplitManifestsOrder(names))
-	return lists.Map(names, func(name string) string { return strings.TrimSpace(byName[name]) })
-}
-
-// Documents cuts the files of a render, in the order of their names.
-func Documents(files map[string]string) (documents []engine.Manifest) {
-	for _, file := range lists.Keys(files) {
-		if !engine.IsNotes(file) {
-			for _, text := range Split(files[file]) {
-				documents = append(documents, engine.Manifest{File: file, Text: text})
-			}
-		}
-	}
-	return documents
-}
 
 var crdFile = regexp.MustCompile(`^[^/]+(/charts/[^/]+)*/crds/`)
 
@@ -65,7 +40,7 @@ func CRDs(chart *engine.Chart, mounts []engine.Mount) []engine.Manifest {
 	for file, data := range CRDFiles(chart, mounts) {
 		texts[file] = string(data)
 	}
-	return Documents(texts)
+	return engine.Documents(texts)
 }
 
 // NeedsCRDs reports whether the steps see the crds/, so that a patch may depend on them.

@@ -39,7 +39,8 @@ type Pins struct {
 	Excused string
 
 	// asked counts the calls whose result depends on the Mode.
-	asked int
+	asked     int
+	hasFailed bool
 }
 
 // Funcs returns the functions that stand in for Helm's own.
@@ -130,6 +131,7 @@ func (p *Pins) certificate(arguments ...any) certificate {
 
 func (p *Pins) fail(message string) (string, error) {
 	p.asked++
+	p.hasFailed = true
 	if p.Lenient {
 		p.Excused = cmp.Or(p.Excused, message)
 		return "", nil

@@ -10,9 +10,11 @@ package replay
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -102,6 +104,8 @@ type file struct {
 // Program is the templates of a chart, and of those of its subcharts that are on.
 type Program struct {
 	cache *Cache
+	// chart keeps the addresses by which the cache knows it from being used again.
+	chart *chartv2.Chart
 	// all is in Helm's order, and outputs is the same without the partials.
 	all, outputs []file
 	// unsure leaves a chart to Helm, such as one with a syntax error or a function that is not known here.
@@ -111,16 +115,28 @@ type Program struct {
 
 // Program returns the same Program for charts that have the same templates under the same names.
 func (c *Cache) Program(chart *chartv2.Chart) *Program {
-	byName := map[string]file{}
-	if !collect(chart, nil, byName) {
-		return &Program{unsure: true}
+	return c.programs.Get(string(appendIdentity(nil, chart)), func() *Program {
+		byName := map[string]file{}
+		if !collect(chart, nil, byName) {
+			return &Program{unsure: true, chart: chart}
+		}
+		p := c.compile(inHelmsOrder(byName))
+		p.chart = chart
+		return p
+	})
+}
+
+// appendIdentity tells a chart's templates by their addresses.
+func appendIdentity(key []byte, chart *chartv2.Chart) []byte {
+	key = fmt.Appendf(key, "%q %q", chart.Name(), chart.Metadata.Type)
+	key = fmt.Appendf(key, "%d %d ", len(chart.Templates), len(chart.Dependencies()))
+	for _, template := range chart.Templates {
+		key = binary.NativeEndian.AppendUint64(key, uint64(reflect.ValueOf(template).Pointer()))
 	}
-	files := inHelmsOrder(byName)
-	var key []byte
-	for _, f := range files {
-		key = fmt.Appendf(key, "%s\x00%p", f.name, f.file)
+	for _, sub := range chart.Dependencies() {
+		key = appendIdentity(key, sub)
 	}
-	return c.programs.Get(string(key), func() *Program { return c.compile(files) })
+	return key
 }
 
 // inHelmsOrder puts the deepest first, so that a parent's definitions replace those of its subcharts.

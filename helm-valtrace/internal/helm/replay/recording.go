@@ -14,6 +14,8 @@ type Recording struct {
 	before  *snapshot
 	mode    Mode
 	outputs outputs
+	// hasFailed says that a template has come to fail, or to a required that lacks its value.
+	hasFailed bool
 	// watched returns nil if the reads are not known, and then every template runs each time.
 	watched func() *watched
 	// states holds copies of before that are not in use.
@@ -38,6 +40,7 @@ type Edit struct {
 func (p *Program) Record(dot map[string]any, mode Mode) *Recording {
 	r := &Recording{program: p, before: newSnapshot(dot), mode: mode}
 	r.outputs = p.run(p.outputs, r.before.copy().tables[0], mode)
+	r.hasFailed = slices.ContainsFunc(r.outputs, func(one output) bool { return one.hasFailed })
 	r.states.New = func() any { return r.before.copy() }
 	r.watched = sync.OnceValue(r.watch)
 	return r
@@ -70,6 +73,12 @@ func (r *Recording) Values() map[string]any {
 	return tree
 }
 
+// Fits reports whether the recorded values give the same under a mode, which must have the same cluster.
+// Leniency matters only once a template fails.
+func (r *Recording) Fits(mode Mode) bool {
+	return mode.Seed == r.mode.Seed && (mode.Lenient == r.mode.Lenient || !r.hasFailed)
+}
+
 // Reads reports whether some template may see any of the edited keys, whatever value they get.
 func (r *Recording) Reads(edits []Edit) bool {
 	w := r.watched()
@@ -91,7 +100,7 @@ func (r *Recording) changeOf(edit Edit) change {
 
 // Edit renders the recorded values with some keys changed.
 func (r *Recording) Edit(edits []Edit, mode Mode) Result {
-	if r.before.tables[0] == nil || mode == r.mode && (len(edits) == 0 || !r.Reads(edits)) {
+	if r.before.tables[0] == nil || r.Fits(mode) && (len(edits) == 0 || !r.Reads(edits)) {
 		return r.outputs.result(r.program.outputs)
 	}
 	shared := r.states.Get().(*state)
@@ -128,7 +137,7 @@ func (r *Recording) Rerun(dot map[string]any, mode Mode) Result {
 
 // replay runs the templates that are stale: those that read a change, or what a stale one wrote differently.
 func (r *Recording) replay(shared *state, changes []change, mode Mode) Result {
-	w, files := r.watched(), r.program.outputs
+	w, files, fits := r.watched(), r.program.outputs, r.Fits(mode)
 	stale := make([]bool, len(files))
 	spread := func(c change) {
 		for _, read := range c.places() {
@@ -147,7 +156,7 @@ func (r *Recording) replay(shared *state, changes []change, mode Mode) Result {
 	done, dots := slices.Clone(w.outputs), dotsOf(files, shared.tables[0])
 	next := 0
 	for i, recorded := range w.outputs {
-		if !stale[i] && !shared.lost && (mode == r.mode || !recorded.Random) {
+		if !stale[i] && !shared.lost && (fits || !recorded.Random) {
 			continue
 		}
 		// The templates that were passed over leave their writes, and the name of each chart's last one.

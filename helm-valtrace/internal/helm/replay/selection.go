@@ -1,14 +1,18 @@
 package replay
 
-import "slices"
+import (
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+)
 
 // Selection names the templates to run. The nil Selection has them all.
 type Selection map[string]bool
 
 // Templates names those that print something and whose text is wanted, in Helm's order.
-func (p *Program) Templates(isWanted func(text []byte) bool) (names []string) {
+func (p *Program) Templates(isWanted func(*common.File) bool) (names []string) {
 	for _, f := range p.outputs {
-		if isWanted(f.file.Data) {
+		if isWanted(f.file) {
 			names = append(names, f.name)
 		}
 	}

@@ -139,7 +139,8 @@ func describe(targets []target.Target, problems diag.List) string {
 
 func describeLayer(out *strings.Builder, layer target.Layer) {
 	if layer.Text != nil {
-		layer.Values, _ = provider.ReadYAML(*layer.Text)
+		root, _ := provider.ReadYAML(*layer.Text)
+		layer.Values = values.WithOrigins(root, layer.Placed)
 	}
 	what := cmp.Or(layer.File, layer.Assignment, layer.Name)
 	switch {

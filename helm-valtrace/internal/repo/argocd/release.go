@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
@@ -159,26 +158,9 @@ func (r *release) inline() {
 
 func (r *release) block(text *values.Node) {
 	span := r.places.Embedded(text)
-	layer := target.Layer{Kind: diag.File, Name: "values", Origin: text.Origin}
-	if !r.places.IsOutput(span.Origin) {
-		layer.Text = &span
-		r.add(layer)
-		return
+	layer := target.Layer{Kind: diag.File, Name: "values", Origin: text.Origin, Text: &span}
+	if r.places.IsOutput(span.Origin) {
+		layer.Place = r.places.Resolve
 	}
-	// A span can only say where consecutive lines start, so a template's output is read here.
-	root, repeated, err := engine.Read(engine.Of(r.target.HelmVersion), span)
-	if err != nil {
-		r.findings.Add(err)
-		return
-	}
-	for _, finding := range repeated {
-		finding.Severity = diag.Warning
-		// Where one line stands for both, an action has written one of them, which is how templates override a default.
-		if r.places.Resolve(finding.Related[0].Origin).String() == r.places.Resolve(finding.Origin).String() {
-			finding.Severity = diag.Info
-		}
-		r.findings.Add(finding)
-	}
-	layer.Values = root
 	r.add(layer)
 }

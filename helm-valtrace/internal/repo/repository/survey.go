@@ -9,7 +9,6 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
-	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -53,7 +52,7 @@ func (r *Repository) surveyed() []string {
 func (s *Survey) ForBase() *Survey {
 	base := &Survey{Apps: slices.Clone(s.Apps), Gaps: s.Gaps, Problems: s.Problems}
 	for i, app := range base.Apps {
-		base.Apps[i].Findings = lists.Map(app.Findings, func(f *diag.Finding) *diag.Finding { return new(*f) })
+		base.Apps[i].Findings = app.Findings.Copy()
 		if !app.IsRelease() && app.Manifests.BuildBase != nil {
 			manifests := *app.Manifests
 			manifests.Build = manifests.BuildBase

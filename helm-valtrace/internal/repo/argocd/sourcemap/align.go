@@ -25,6 +25,7 @@ func (p place) column(inOutput int) int {
 
 // pattern is a line of a template.
 type pattern struct {
+	text string
 	// literals is the text around its actions, and weight the number of visible characters in that.
 	literals []string
 	weight   int
@@ -44,7 +45,7 @@ func compile(template []string) []pattern {
 	patterns := make([]pattern, len(template))
 	var open []string
 	for i, line := range template {
-		p := pattern{literals: action.Split(line, -1), inLoop: slices.Contains(open, "range")}
+		p := pattern{text: line, literals: action.Split(line, -1), inLoop: slices.Contains(open, "range")}
 		for _, literal := range p.literals {
 			p.weight += len(strings.TrimSpace(literal))
 		}
@@ -68,7 +69,10 @@ func compile(template []string) []pattern {
 }
 
 // score is the pattern's weight if it could give the line, and otherwise 0.
-func (p pattern) score(line string) int {
+func (p *pattern) score(line string) int {
+	if p.weight == 0 {
+		return 0
+	}
 	rest, ok := strings.CutPrefix(line, p.literals[0])
 	if !ok || len(p.literals) == 1 && strings.TrimSpace(rest) != "" {
 		return 0
@@ -83,8 +87,7 @@ func (p pattern) score(line string) int {
 
 // align finds each line's place by its literal text, as a diff would. Each document is aligned on its own,
 // because a loop gives many from the same lines.
-func align(output, template []string) []place {
-	patterns := compile(template)
+func align(output []string, patterns []pattern) []place {
 	places := make([]place, 0, len(output))
 	for len(output) > 0 {
 		size := 1
@@ -92,7 +95,7 @@ func align(output, template []string) []place {
 			size++
 		}
 		for i, line := range alignDocument(output[:size], patterns) {
-			places = append(places, compare(output[i], template[line], line))
+			places = append(places, compare(output[i], patterns[line].text, line))
 		}
 		output = output[size:]
 	}

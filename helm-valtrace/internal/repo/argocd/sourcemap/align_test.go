@@ -21,7 +21,7 @@ func TestEachLineIsPlacedInItsTemplate(t *testing.T) {
 		{"documents", "{{ range . }};---;a: {{ . }};{{ end }}", "---;a: 1;---;a: 2", "[2 3 2 3]"},
 	} {
 		var got []int
-		for _, p := range align(strings.Split(c.output, ";"), strings.Split(c.template, ";")) {
+		for _, p := range align(strings.Split(c.output, ";"), compile(strings.Split(c.template, ";"))) {
 			got = append(got, p.line)
 		}
 		if fmt.Sprint(got) != c.want {

@@ -12,11 +12,14 @@ import (
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // Map is safe for concurrent use.
 type Map struct {
 	files, made *source.Set
+	// patterns holds the lines of each template, by its text.
+	patterns workers.Memo[string, []pattern]
 
 	mu      sync.Mutex
 	outputs map[string]*output
@@ -41,7 +44,9 @@ func (m *Map) Add(text string, template source.Span) source.Span { return m.add(
 func (m *Map) add(header, text string, template source.Span) source.Span {
 	o := &output{template: template, header: strings.Count(header, "\n")}
 	o.places = sync.OnceValue(func() []place {
-		return align(strings.Split(text, "\n"), (&source.File{Data: template.Data}).Lines())
+		return align(strings.Split(text, "\n"), m.patterns.Get(string(template.Data), func() []pattern {
+			return compile((&source.File{Data: template.Data}).Lines())
+		}))
 	})
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -121,7 +121,7 @@ func read(t *testing.T, w *workspace.Workspace, layer target.Layer) *values.Node
 	}
 	root, err := provider.ReadYAML(*layer.Text)
 	check(t, err)
-	return root
+	return values.WithOrigins(root, layer.Placed)
 }
 
 func describeFindings(out *strings.Builder, indent string, findings diag.List) {
