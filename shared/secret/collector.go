@@ -24,6 +24,8 @@ type Collector struct {
 	// Files are the target's, from which findings quote lines. It may be nil.
 	Files *source.Set
 
+	// inputs holds the nodes that have been learned, which the two sides of a change often share.
+	inputs sync.Map
 	mu     sync.Mutex
 	facts  facts
 	public publicText
@@ -148,7 +150,7 @@ func (c *Collector) learnDecoded(text string) {
 // LearnNode records the secrets of a whole input: its values, those that lost within it,
 // and numbers as they were typed, because 0123 is read as 83.
 func (c *Collector) LearnNode(root *values.Node) {
-	if c.Show {
+	if _, isKnown := c.inputs.LoadOrStore(root, true); isKnown || c.Show {
 		return
 	}
 	c.LearnFrom(root.Origin, nil, root.Tree())

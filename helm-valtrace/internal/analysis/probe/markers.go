@@ -69,7 +69,11 @@ func removeMarkers(value any, at manifest.Field, found func(key int, at manifest
 			if mayHoldMarker(name) {
 				below = at.Key(marker.ReplaceAllString(name, ""))
 			}
-			clean[stripText(name, below, found)] = removeMarkers(field, below, found)
+			plain, cleaned := stripText(name, below, found), removeMarkers(field, below, found)
+			// Where a template gives a key twice, a marker tells the two apart. The marked one then stands for both.
+			if _, isTaken := clean[plain]; !isTaken || plain != name {
+				clean[plain] = cleaned
+			}
 		}
 		return clean
 	}

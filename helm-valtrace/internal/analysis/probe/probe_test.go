@@ -96,6 +96,20 @@ func TestBlameListsTheKeysOfEachField(t *testing.T) {
 	}
 }
 
+func TestAKeyThatATemplateGivesTwiceHasOneVerdict(t *testing.T) {
+	for range 30 { // the order of a map must not decide
+		user := map[string]any{"extra": `level: {{ "debug" }}`, "other": "text"}
+		analysis, keys := analyse("level: info\n  x: {{ .Values.other }}\n  {{ tpl .Values.extra . }}", user)
+		verdicts, err := analysis.Judge(t.Context(), keys, everyKey)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if effects := verdicts[0].Effects; len(effects) != 1 || effects[0].Field != "spec.level" {
+			t.Fatalf("extra decides %+v", effects)
+		}
+	}
+}
+
 func TestJudgeStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	analysis, keys := analyse("x: {{ .Values.a }}", map[string]any{"a": "s"})

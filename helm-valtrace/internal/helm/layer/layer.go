@@ -116,7 +116,9 @@ func (r *Reader) Read(e engine.Engine, layers []target.Layer) (*Stack, error) {
 		}
 	}
 	stack.Root = verified(stack.Values, stack.Root)
-	r.Secrets.Learn(nil, stack.Values)
+	if len(stack.Layers) != 1 || stack.Layers[0].IsAssignment { // a key may get its meaning from another layer
+		r.Secrets.Learn(nil, stack.Values)
+	}
 	return stack, problems.Err()
 }
 

@@ -67,7 +67,7 @@ func (f *finder) isUnused(dir string) bool {
 func (f *finder) render(ctx context.Context, t target.Target) (children []declaration, problems diag.List, err error) {
 	files, err := f.in.Render(ctx, t)
 	for _, file := range files {
-		objects, found := provider.Objects(f.output(file, t.Chart.Reference, t.Chart.Origin), kinds...)
+		objects, found := f.outputs.Objects(f.output(file, t.Chart.Reference, t.Chart.Origin), kinds...)
 		children = append(children, declare(objects, t.ID+"/")...)
 		problems = append(problems, found...)
 	}

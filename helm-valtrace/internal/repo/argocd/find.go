@@ -27,6 +27,7 @@ const (
 type finder struct {
 	in           *provider.Input
 	places       *sourcemap.Map
+	outputs      *provider.Generated
 	kustomize    *kustomize.Builder
 	installation installation
 	expander     *appset.Expander
@@ -87,9 +88,11 @@ type outcome struct {
 }
 
 func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) {
+	outputs := cmp.Or(in.Generated, &provider.Generated{})
 	f := &finder{
+		outputs:      outputs,
 		in:           in,
-		places:       sourcemap.New(in.Workspace.Files),
+		places:       sourcemap.New(in.Workspace.Files, &outputs.Outputs),
 		kustomize:    in.Kustomize(),
 		chartsByName: sync.OnceValue(func() map[string][]string { return indexCharts(in) }),
 		seen:         map[*values.Node]bool{},

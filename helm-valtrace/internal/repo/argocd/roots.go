@@ -75,7 +75,7 @@ func (f *finder) atTemplate(object *values.Node) *values.Node {
 	}
 	text := strings.Join(lines[start+1:end], "\n") + "\n"
 	file := provider.RenderedFile{Template: comment[1] + "/" + comment[2], Text: text}
-	if placed, _ := provider.Objects(f.output(file, dirs[0], object.Origin), kinds...); len(placed) == 1 {
+	if placed, _ := f.outputs.Objects(f.output(file, dirs[0], object.Origin), kinds...); len(placed) == 1 {
 		return placed[0]
 	}
 	return object

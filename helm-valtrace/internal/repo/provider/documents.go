@@ -86,11 +86,6 @@ func (in *Input) Passes(name string, test func(*source.File) bool) bool {
 	return passes
 }
 
-// Objects is Documents for text that does not come from a file, such as a chart's output.
-func Objects(text source.Span, kinds ...Kind) ([]*values.Node, diag.List) {
-	return split(text).objects(kinds)
-}
-
 // scan reads a file past the workspace, which would keep every file of the repository.
 func (in *Input) scan(name string) scan {
 	file, err := in.Peek(name)

@@ -22,7 +22,8 @@ func TestObjectsAreFoundHoweverTheFileIsSaved(t *testing.T) {
 		object + "{{- if .x }}\n":                                                         "[] []",
 		"apiVersion: example.com/v1\nkind: Other\nref:\n  kind: Thing\na: [\n":            "[] []",
 	} {
-		objects, problems := Objects((&source.File{Name: "f", Data: []byte(text)}).Span(), Kind{Group: "example.com", Name: "Thing"})
+		objects, problems := split((&source.File{Name: "f", Data: []byte(text)}).Span()).
+			objects([]Kind{{Group: "example.com", Name: "Thing"}})
 		var found, broken []string
 		for _, o := range objects {
 			found = append(found, o.Origin.String())

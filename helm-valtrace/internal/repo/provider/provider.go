@@ -56,6 +56,8 @@ type Input struct {
 	Gaps *Gaps
 	// Render runs helm template, for a chart that generates releases. It may be nil.
 	Render func(ctx context.Context, t target.Target) ([]RenderedFile, error)
+	// Generated may be nil.
+	Generated *Generated
 	// Base, if set, is the other side of a change.
 	Base *Input
 

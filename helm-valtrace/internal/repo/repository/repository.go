@@ -41,6 +41,8 @@ type Repository struct {
 	Config    *config.Config
 	// Remotes fetches its remote bases.
 	Remotes *kustomize.Remotes
+	// Generated, if set, is shared with the other side of a change.
+	Generated *provider.Generated
 
 	flags      Flags
 	from, apps []string
@@ -267,5 +269,6 @@ func (r *Repository) input(
 		Workspace: w, From: from, Stdin: stdin, Vars: r.vars, Offline: run.Offline, Helmfile: r.flags.Helmfile,
 		Repository: provider.Repository{URLs: r.urls}, Render: run.In(w).Render, Remotes: r.Remotes,
 		Named: slices.Concat(r.named, r.Config.From), Exclude: r.Config.Exclude, Clusters: r.Config.Clusters,
+		Generated: r.Generated,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kustz-valtrace/helm-valtrace/internal/repo/config"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -53,6 +54,7 @@ func (c *Change) survey(ctx context.Context, repo Repository) error {
 		c.Before.Workspace = c.sides.Before
 	}
 	input := repeatable(c.After.Stdin)
+	repo.Generated = &provider.Generated{}
 	base, own := c.basesOf(repo)
 	demand := c.fetchOnDemand(base.Repository, repo.Repository)
 	own.Remotes = base.Remotes

@@ -67,6 +67,9 @@ type Pair struct {
 	Files []string
 	// Fate is what its deployer does with it as a whole.
 	Fate deploy.Fate
+
+	// onlyData says that it is touched by nothing but files of plain data in its chart.
+	onlyData bool
 }
 
 // Target is today's side or, for a release that is gone, the base's.

@@ -23,6 +23,8 @@ type chartReads struct {
 	isSame  bool
 	// aside are those of them that reach no render unless a release names them.
 	aside []string
+	// onlyData says that all of them are plain data, and that an upgrade reads the same of that as an install.
+	onlyData bool
 }
 
 // chartFiles gathers the files of a chart and its dependencies.
@@ -31,6 +33,10 @@ type chartFiles struct {
 	rendered map[string]bool
 	// readsFiles says that a template or a value may read any other.
 	readsFiles bool
+	// data says of each file whether it is plain data, which only a template can read.
+	data map[string]bool
+	// asksForRevision says that a template may tell an upgrade from an install.
+	asksForRevision bool
 }
 
 var environmentValues = regexp.MustCompile(`^values.+\.ya?ml$`)
@@ -44,10 +50,14 @@ func (f *chartFiles) add(w *workspace.Workspace, dir string, files []*engine.Fil
 	for _, file := range files {
 		isOwn := !strings.Contains(file.Name, "/") && isAside(file.Name)
 		f.readsFiles = f.readsFiles || (!isOwn || !isProse(file.Name)) && bytes.Contains(file.Data, []byte(".Files"))
-		if !isOwn {
-			name, _ := w.Resolve(path.Join(dir, file.Name)) // it has been read
-			f.rendered[name] = true
-		}
+		name, _ := w.Resolve(path.Join(dir, file.Name)) // it has been read
+		f.rendered[name] = f.rendered[name] || !isOwn
+		has := func(word string) bool { return bytes.Contains(file.Data, []byte(word)) }
+		top, _, isInFolder := strings.Cut(file.Name, "/")
+		isData := isInFolder && !slices.Contains([]string{"templates", "charts", "crds"}, top) && !has("{{")
+		wasData, isKnown := f.data[name]
+		f.data[name] = isData && (wasData || !isKnown)
+		f.asksForRevision = f.asksForRevision || has("IsUpgrade") || has("IsInstall") || has(".Revision")
 	}
 }
 
@@ -62,7 +72,7 @@ func (c *Change) readChart(chart target.Chart) chartReads {
 		if c.sides == nil {
 			return chartReads{isSame: true}
 		}
-		reads, files := &workspace.ReadSet{}, &chartFiles{rendered: map[string]bool{}}
+		reads, files := &workspace.ReadSet{}, &chartFiles{rendered: map[string]bool{}, data: map[string]bool{}}
 		c.visitChart(c.After.Workspace.Recording(reads), chart, files, nil)
 		if len(c.changedAmong(reads)) == 0 {
 			return chartReads{isSame: true}
@@ -71,6 +81,8 @@ func (c *Change) readChart(chart target.Chart) chartReads {
 		found := chartReads{
 			changed: c.changedAmong(reads), isSame: reads.Digest(c.Before.Workspace) == reads.Digest(c.After.Workspace),
 		}
+		isLogic := func(name string) bool { return !files.data[name] }
+		found.onlyData = chart.Local && !files.asksForRevision && !slices.ContainsFunc(found.changed, isLogic)
 		if chart.Local && !files.readsFiles {
 			isRendered := func(name string) bool { return !isAside(name) || files.rendered[name] }
 			found.aside = slices.DeleteFunc(slices.Clone(found.changed), isRendered)

@@ -28,10 +28,12 @@ func (c *Change) weigh(ctx context.Context) error {
 		c.weighPair(&c.others[i])
 		c.weighPins(&c.others[i])
 	}
-	lent := make([][]string, len(c.Pairs))
+	lent, parents := make([][]string, len(c.Pairs)), c.parents()
 	err := workers.Each(ctx, c.Pairs, func(i int, _ Pair) {
 		p := &c.Pairs[i]
-		c.weighPair(p)
+		if c.weighPair(p); p.onlyData && parents[p.To.ID] {
+			p.IsTouched = !c.rendersAlike(ctx, *p)
+		}
 		c.weighPins(p)
 		if c.sides != nil && p.IsTouched && p.From != nil && p.From.Chart.Local {
 			lent[i] = c.dependenciesToLend(p.From.Chart.Reference, nil)
@@ -90,9 +92,11 @@ func (c *Change) weighPair(p *Pair) {
 	p.SameChart = identity(old) == identity(now) && c.readChartOf(p.To).isSame &&
 		slices.EqualFunc(old.Defaults, now.Defaults, sameLayer) && (len(now.Defaults) == 0 || sameFiles)
 	p.StepsDiffer = !sameAfter(p.From.After, p.To.After, oldSteps, newSteps)
-	p.IsTouched = !p.To.IsDeclared() || !p.SameChart || !sameFiles || p.StepsDiffer ||
-		settingsOf(c.Before, p.From) != settingsOf(c.After, p.To) ||
-		!slices.EqualFunc(p.From.Layers, p.To.Layers, sameLayer)
+	sameRest := p.To.IsDeclared() && sameFiles && !p.StepsDiffer &&
+		settingsOf(c.Before, p.From) == settingsOf(c.After, p.To) &&
+		slices.EqualFunc(p.From.Layers, p.To.Layers, sameLayer)
+	p.IsTouched = !p.SameChart || !sameRest
+	p.onlyData = p.IsTouched && sameRest && identity(old) == identity(now) && c.readChartOf(p.To).onlyData
 }
 
 // readLayers returns the content of the files that a release's layers name, and looks at those that declare them.

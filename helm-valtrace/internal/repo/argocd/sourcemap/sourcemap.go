@@ -5,7 +5,9 @@
 package sourcemap
 
 import (
-	"strconv"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -17,12 +19,17 @@ import (
 
 // Map is safe for concurrent use.
 type Map struct {
-	files, made *source.Set
+	files *source.Set
+	*Outputs
+}
+
+// Outputs holds what templates have given. Each has a name that follows from its text, so the two sides of a change
+// can share them. The zero value is ready.
+type Outputs struct {
+	made    source.Set
+	outputs sync.Map
 	// patterns holds the lines of each template, by its text.
 	patterns workers.Memo[string, []pattern]
-
-	mu      sync.Mutex
-	outputs map[string]*output
 }
 
 // output is the text that one template gave.
@@ -34,25 +41,34 @@ type output struct {
 }
 
 // New returns a map for templates that lie in files.
-func New(files *source.Set) *Map {
-	return &Map{files: files, made: &source.Set{}, outputs: map[string]*output{}}
-}
+func New(files *source.Set, outputs *Outputs) *Map { return &Map{files, outputs} }
 
 // Add records the text that a template gave, and returns it for parsing.
 func (m *Map) Add(text string, template source.Span) source.Span { return m.add("", text, template) }
 
 func (m *Map) add(header, text string, template source.Span) source.Span {
+	data := []byte(header + text)
+	name := nameOf(data, template)
 	o := &output{template: template, header: strings.Count(header, "\n")}
 	o.places = sync.OnceValue(func() []place {
 		return align(strings.Split(text, "\n"), m.patterns.Get(string(template.Data), func() []pattern {
 			return compile((&source.File{Data: template.Data}).Lines())
 		}))
 	})
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	name := "\x00" + strconv.Itoa(len(m.outputs)) // no file's name holds this byte
-	m.outputs[name] = o
-	return m.made.Add(name, []byte(header+text)).Span()
+	m.outputs.LoadOrStore(name, o)
+	return m.made.Keep(&source.File{Name: name, Data: data}).Span()
+}
+
+// mark starts the name of an output. No file's name holds this byte.
+const mark = "\x00"
+
+func nameOf(data []byte, template source.Span) string {
+	sum := sha256.New()
+	place := fmt.Appendf(nil, "%#v %d %v %d\n", template.Origin, template.Indent, template.Fixed, len(data))
+	for _, part := range [][]byte{place, data, template.Data} {
+		_, _ = sum.Write(part) // a hash takes all
+	}
+	return mark + hex.EncodeToString(sum.Sum(nil))
 }
 
 // Filled returns a scalar that was a template, with the text that it gave.
@@ -71,26 +87,21 @@ func (m *Map) Filled(template *values.Node, text string) *values.Node {
 // Embedded is Node.Embedded for a scalar that may stand in a template's output.
 func (m *Map) Embedded(scalar *values.Node) source.Span {
 	if m.IsOutput(scalar.ValueAt) {
-		return scalar.Embedded(m.made)
+		return scalar.Embedded(&m.made)
 	}
 	return scalar.Embedded(m.files)
 }
 
 // IsOutput reports whether a place lies in a template's output, and not in a file.
-func (m *Map) IsOutput(at diag.Origin) bool { return m.lookup(at) != nil }
-
-func (m *Map) lookup(at diag.Origin) *output {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.outputs[at.Source]
-}
+func (m *Map) IsOutput(at diag.Origin) bool { return strings.HasPrefix(at.Source, mark) }
 
 // Resolve returns the place in a real file that gave a place. A template may itself be the output of another.
 func (m *Map) Resolve(at diag.Origin) diag.Origin {
-	o := m.lookup(at)
-	if o == nil {
+	if !m.IsOutput(at) {
 		return at
 	}
+	known, _ := m.outputs.Load(at.Source)
+	o := known.(*output)
 	found := o.template.Origin
 	places, line := o.places(), at.Line-o.header
 	if !o.template.Fixed && line >= 1 {
