@@ -23,6 +23,8 @@ type Collector struct {
 	Show bool
 	// Files are the target's, from which findings quote lines. It may be nil.
 	Files *source.Set
+	// Looks may be nil.
+	Looks *Looks
 
 	// inputs holds the nodes that have been learned, which the two sides of a change often share.
 	inputs sync.Map
@@ -267,7 +269,7 @@ func (c *Collector) Freeze() *Redactor {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.frozen == nil {
-		c.frozen = &Redactor{files: files, facts: c.facts.concluded(), names: verdicts{}}
+		c.frozen = &Redactor{files: files, facts: c.facts.concluded(), names: verdicts{}, looks: c.Looks}
 		maps.Copy(c.frozen.names, c.names)
 		c.frozen.known = newDictionary(c.frozen.facts.texts, &c.public, c.frozen.names)
 	}

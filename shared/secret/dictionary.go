@@ -28,18 +28,32 @@ type dictionary struct {
 	publicWords map[string]bool
 }
 
+const slots = 1 << 12
+
 // index holds texts by their first bytes, so that a search does not slow down as it grows.
-type index map[string][]string
+type index struct {
+	entries map[string][]string
+	// starts spares most places of a text the map. It has a slot for many beginnings.
+	starts *[slots]bool
+}
+
+func slotOf(text string) int { return (int(text[0])<<7 ^ int(text[1])<<4 ^ int(text[2])) % slots }
+
+func newIndex() index { return index{map[string][]string{}, new([slots]bool)} }
 
 func (x index) add(text string) {
-	if len(text) >= minLength && !slices.Contains(x[text[:minLength]], text) {
-		x[text[:minLength]] = append(x[text[:minLength]], text)
+	if len(text) >= minLength && !slices.Contains(x.entries[text[:minLength]], text) {
+		x.entries[text[:minLength]] = append(x.entries[text[:minLength]], text)
+		x.starts[slotOf(text)] = true
 	}
 }
 
 func (x index) find(text string) (spans []span) {
-	for start := 0; start+minLength <= len(text); start++ {
-		for _, entry := range x[text[start:start+minLength]] {
+	for start := 0; len(x.entries) > 0 && start+minLength <= len(text); start++ {
+		if !x.starts[slotOf(text[start:])] {
+			continue
+		}
+		for _, entry := range x.entries[text[start:start+minLength]] {
 			if strings.HasPrefix(text[start:], entry) {
 				spans = append(spans, span{start, start + len(entry)})
 			}
@@ -49,7 +63,7 @@ func (x index) find(text string) (spans []span) {
 }
 
 func newDictionary(secrets map[string]bool, public *publicText, names verdicts) dictionary {
-	d := dictionary{spellings: index{}, skeletons: index{}, publicWords: map[string]bool{}}
+	d := dictionary{spellings: newIndex(), skeletons: newIndex(), publicWords: map[string]bool{}}
 	for text := range secrets {
 		if len(text) < minLength || isSwitch(text) {
 			continue
@@ -98,7 +112,7 @@ func (d *dictionary) add(text string) {
 
 // find returns where text holds a secret.
 func (d dictionary) find(text string) []span {
-	if len(d.spellings) == 0 || len(text) < minLength {
+	if len(d.spellings.entries) == 0 || len(text) < minLength {
 		return nil
 	}
 	return d.findNested(text, maxEncodings)
@@ -115,7 +129,7 @@ func (d dictionary) findNested(text string, depth int) []span {
 		spans = append(spans, plain.original(d.findSpelled(plain.text))...)
 		spans = append(spans, plain.original(d.findEncoded(plain.text, depth))...)
 	}
-	if len(d.skeletons) > 0 {
+	if len(d.skeletons.entries) > 0 {
 		bare := skeleton(plain)
 		spans = append(spans, bare.original(d.skeletons.find(bare.text))...)
 	}

@@ -45,7 +45,7 @@ func (r *Redactor) quoted(line string, broken bool) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	head := lineHead.FindStringSubmatch(line)
-	spans := r.byLooks("", line, inProse)
+	spans := r.byLooks(line)
 	for _, found := range r.known.find(line) {
 		if found.end > len(head[0]) || !isOwnWord(line, found) {
 			spans = append(spans, found)

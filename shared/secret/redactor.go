@@ -2,6 +2,7 @@ package secret
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -21,10 +22,19 @@ type Redactor struct {
 	files *source.Set
 	facts facts
 	known dictionary
+	looks *Looks
 
 	// mu guards names, which only remembers earlier answers.
 	mu    sync.Mutex
 	names verdicts
+}
+
+func (r *Redactor) twin() *Redactor {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return &Redactor{
+		show: r.show, files: r.files, facts: r.facts, known: r.known, looks: r.looks, names: maps.Clone(r.names),
+	}
 }
 
 // Shows reports whether the user has asked for the secrets.
@@ -56,19 +66,23 @@ func (r *Redactor) scalar(at place, scalar any) any {
 	if _, isText := scalar.(string); !isText && len(text) < minDigits {
 		return scalar
 	}
-	spans := slices.Concat(r.byLooks(at.label, text, inData), r.names.nestedValues(text), r.known.find(text))
+	found := r.looks.of(r.names, at.label, text)
+	spans := slices.Concat(r.withoutIDs(text, found.random), found.shapes, found.nested, r.known.find(text))
 	if len(spans) == 0 {
 		return scalar
 	}
 	return Masked(cover(text, spans))
 }
 
-// byLooks finds the parts of a text that have a known shape, or that look random and that no name calls an id.
-func (r *Redactor) byLooks(label, text string, in context) []span {
-	shapes := r.names.shapes(text, in)
-	parts, _ := randomValues(label, text, shapes)
-	isID := func(part span) bool { return r.facts.ids[text[part.start:part.end]] }
-	return append(slices.DeleteFunc(parts, isID), shapes...)
+// byLooks finds the parts of a line that have a known shape, or that look random and that no name calls an id.
+func (r *Redactor) byLooks(line string) []span {
+	shapes := r.names.shapes(line, inProse)
+	parts, _ := randomValues("", line, shapes)
+	return append(r.withoutIDs(line, parts), shapes...)
+}
+
+func (r *Redactor) withoutIDs(text string, parts []span) []span {
+	return lists.Filter(parts, func(part span) bool { return !r.facts.ids[text[part.start:part.end]] })
 }
 
 // learnedAt reports whether the collector found this scalar secret at this key.

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"maps"
 	"strings"
 
 	"kustz-valtrace/shared/source"
@@ -99,6 +100,7 @@ func (c *Collector) visitUsed(r rendering, user map[string]any, found func(place
 		return
 	}
 	names := verdicts{}
+	c.change(func() { maps.Copy(names, c.names) })
 	visit := func(tree map[string]any, isSecret func(place, string) bool) {
 		names.visit(place{}, tree, func(at place, scalar any) {
 			text := scalarText(scalar)

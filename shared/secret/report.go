@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // Redacted is a report that has passed through a Redactor. Only Redact can fill one, and writers take nothing else.
@@ -37,8 +39,13 @@ type Preparer interface{ Prepare(r *Redactor) }
 //	masked   to be filled with the keys whose values were hidden
 //	none     holds no input but names and paths, or has been masked by Prepare
 func Redact[Report any](r *Redactor, report Report) Redacted[Report] {
+	return RedactWith(context.Background(), r, report)
+}
+
+// RedactWith is Redact with the help of a context's workers.
+func RedactWith[Report any](ctx context.Context, r *Redactor, report Report) Redacted[Report] {
 	var redacted Redacted[Report]
-	c := copier{Redactor: r, layouts: map[reflect.Type]*layout{}}
+	c := copier{Redactor: r, layouts: map[reflect.Type]*layout{}, ctx: context.WithoutCancel(ctx)}
 	c.copy(reflect.ValueOf(&redacted.report).Elem(), reflect.ValueOf(&report).Elem(), position{})
 	slices.Sort(c.hidden)
 	for _, list := range c.maskedLists {
@@ -53,6 +60,8 @@ type copier struct {
 	layouts     map[reflect.Type]*layout
 	hidden      []string
 	maskedLists []reflect.Value
+	// ctx is nil in a copier that works on a part of a list.
+	ctx context.Context
 }
 
 // position is what the structs around a field say about it.
@@ -84,9 +93,7 @@ func (c *copier) copy(to, from reflect.Value, at position) {
 	case reflect.Slice:
 		if !from.IsNil() {
 			to.Set(reflect.MakeSlice(from.Type(), from.Len(), from.Len()))
-			for i := range from.Len() {
-				c.copy(to.Index(i), from.Index(i), at)
-			}
+			c.copyItems(to, from, at)
 		}
 	case reflect.Map:
 		c.copyMap(to, from, at)
@@ -94,6 +101,28 @@ func (c *copier) copy(to, from reflect.Value, at position) {
 		panic("a report cannot hold " + from.Type().String() + ", whose secrets cannot be found")
 	default:
 		to.Set(from)
+	}
+}
+
+// copyItems shares out a long list. Each part has a redactor of its own, so that none waits for another's lock.
+func (c *copier) copyItems(to, from reflect.Value, at position) {
+	const long, parts = 64, 8
+	if c.ctx == nil || from.Len() < long || !workers.HasIdle(c.ctx) {
+		for i := range from.Len() {
+			c.copy(to.Index(i), from.Index(i), at)
+		}
+		return
+	}
+	helpers := make([]copier, parts)
+	_ = workers.Each(c.ctx, helpers, func(i int, helper copier) { // it cannot be cancelled
+		helper = copier{Redactor: c.twin(), layouts: map[reflect.Type]*layout{}}
+		for item := i; item < from.Len(); item += parts {
+			helper.copy(to.Index(item), from.Index(item), at)
+		}
+		helpers[i] = helper
+	})
+	for _, helper := range helpers {
+		c.hidden, c.maskedLists = append(c.hidden, helper.hidden...), append(c.maskedLists, helper.maskedLists...)
 	}
 }
 

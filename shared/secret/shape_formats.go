@@ -53,7 +53,7 @@ func (s *scanner) formats() {
 			s.addNamed(s.text[at[2]:at[3]], at[4], at[5])
 		}
 	}
-	if s.context == inData && strings.Contains(s.text, "value") {
+	if s.kind == inData && strings.Contains(s.text, "value") {
 		for _, at := range namedValue().FindAllStringSubmatchIndex(s.text, -1) {
 			from, to := valueAfter(s.text, at[1]-1, at[1], true)
 			s.addNamed(s.text[at[2]:at[3]], from, to)

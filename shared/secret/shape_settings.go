@@ -23,7 +23,7 @@ func (s *scanner) settings() {
 		return
 	}
 	least := possible
-	if s.context == inProse {
+	if s.kind == inProse {
 		least = likely
 	}
 	for start := 0; start < len(s.text); start++ {
@@ -45,7 +45,7 @@ func (s *scanner) mayBeSetting(start, end int) bool {
 	if rest != "" && strings.IndexByte(`=:"'\`, rest[0]) >= 0 {
 		return true
 	}
-	return s.context == inData && s.startsLine(start)
+	return s.kind == inData && s.startsLine(start)
 }
 
 // startsLine reports whether only indentation comes before at.
@@ -72,7 +72,7 @@ func (s *scanner) setting(name span) {
 		}
 	case sign == ":" && isHeader && authScheme().MatchString(s.text[start:]):
 		s.addValue(name, start, false)
-	case s.context == inProse:
+	case s.kind == inProse:
 	case sign == ":" && (quoted || len(match[0]) > 1):
 		s.addValue(name, start, true)
 	case sign == ":":

@@ -6,29 +6,29 @@ import (
 	"strings"
 )
 
-// context says what kind of text is searched.
-type context int
+// textKind says what is searched.
+type textKind int
 
 const (
 	// In prose, "password: must be set" holds no secret.
-	inProse context = iota
+	inProse textKind = iota
 	inData
 )
 
 // scanner finds the secrets that their shape gives away inside a longer text,
 // such as a URL, a header, a command line or a config file.
 type scanner struct {
-	names   verdicts
-	text    string
-	context context
-	spans   []span
+	names verdicts
+	text  string
+	kind  textKind
+	spans []span
 }
 
-func (v verdicts) shapes(text string, in context) []span {
+func (v verdicts) shapes(text string, in textKind) []span {
 	if len(text) < minLength {
 		return nil
 	}
-	s := scanner{names: v, text: text, context: in}
+	s := scanner{names: v, text: text, kind: in}
 	s.issuedTokens()
 	s.addresses()
 	s.formats()

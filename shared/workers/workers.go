@@ -47,6 +47,14 @@ func Start(ctx context.Context, task func()) (wait func() error) {
 	}
 }
 
+// HasIdle reports whether a worker has nothing to do, for work that costs more if it is shared out.
+func HasIdle(ctx context.Context) bool {
+	p := poolOf(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.idle > 0
+}
+
 // All is Each for a few different tasks.
 func All(ctx context.Context, tasks ...func()) error {
 	return Each(ctx, tasks, func(_ int, task func()) { task() })

@@ -44,7 +44,7 @@ type jobLog struct {
 }
 
 func (s *Session) newJob(t target.Target, progress func(func() string) func()) *Job {
-	secrets := &secret.Collector{Show: s.ShowSecrets, Files: s.Workspace.Files}
+	secrets := &secret.Collector{Show: s.ShowSecrets, Files: s.Workspace.Files, Looks: &cmp.Or(s.first, s).looks}
 	secrets.Add(s.Fetch.Password)
 	job := &Job{Session: s, Secrets: secrets, log: &jobLog{}, progress: progress}
 	return job.For(t)

@@ -85,6 +85,7 @@ type Session struct {
 	files        workers.Results[string, *engine.Chart]
 	charts       workers.Results[string, *loadedChart]
 	defined      workers.Results[string, []string]
+	looks        secret.Looks
 	schemas      *schema.Set
 	setUp        sync.Once
 }
@@ -110,7 +111,7 @@ func answer[Report any](ctx context.Context, job *Job, question Question[Report]
 	finished, failure := workers.Await(ctx, stopTime, func() error {
 		report, err := question(ctx, job)
 		if err == nil {
-			a.Report = secret.Redact(job.Secrets.Freeze(), report)
+			a.Report = secret.RedactWith(ctx, job.Secrets.Freeze(), report)
 		}
 		return err
 	})

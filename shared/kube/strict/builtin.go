@@ -5,42 +5,58 @@ import (
 	"maps"
 	"reflect"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// Shapes holds those of the built-in kinds, for any number of checkers. The zero value is ready.
+type Shapes struct {
+	mutex   sync.Mutex
+	goTypes map[reflect.Type]*Shape
+}
+
+func (s *Shapes) of(goType reflect.Type) *Shape {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.goTypes == nil {
+		s.goTypes = map[reflect.Type]*Shape{}
+	}
+	return s.shapeOfGoType(goType)
+}
+
 // shapeOfGoType reads one of Kubernetes' Go types as the JSON decoder does. The caller holds the mutex.
-func (c *Checker) shapeOfGoType(goType reflect.Type) *Shape {
+func (s *Shapes) shapeOfGoType(goType reflect.Type) *Shape {
 	for goType.Kind() == reflect.Pointer {
 		goType = goType.Elem()
 	}
-	if known := c.goTypes[goType]; known != nil {
+	if known := s.goTypes[goType]; known != nil {
 		return known
 	}
 	shape := &Shape{Type: typeOfGoType(goType)}
-	c.goTypes[goType] = shape // before its parts, which may refer to it
+	s.goTypes[goType] = shape // before its parts, which may refer to it
 	switch {
 	case shape.Type == Map && goType.Kind() == reflect.Struct:
-		shape.Fields = c.fieldsOfStruct(goType)
+		shape.Fields = s.fieldsOfStruct(goType)
 	case shape.Type == Map || shape.Type == List:
-		shape.Element = c.shapeOfGoType(goType.Elem())
+		shape.Element = s.shapeOfGoType(goType.Elem())
 	default:
 		shape.goType = goType
 	}
 	return shape
 }
 
-func (c *Checker) fieldsOfStruct(goType reflect.Type) map[string]*Shape {
+func (s *Shapes) fieldsOfStruct(goType reflect.Type) map[string]*Shape {
 	fields := map[string]*Shape{}
 	for field := range goType.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
 		case name == "" && field.Anonymous:
-			maps.Copy(fields, c.shapeOfGoType(field.Type).Fields)
+			maps.Copy(fields, s.shapeOfGoType(field.Type).Fields)
 		case name != "" && name != "-":
-			fields[name] = c.shapeOfGoType(field.Type)
+			fields[name] = s.shapeOfGoType(field.Type)
 		}
 	}
 	return fields

@@ -71,7 +71,7 @@ func (c *Checker) asResource(shape *Shape) *Shape {
 	}
 	shape.Fields["apiVersion"] = &Shape{Type: Text, refusesNull: true}
 	shape.Fields["kind"] = &Shape{Type: Text, refusesNull: true}
-	shape.Fields["metadata"] = c.shapeOfGoType(reflect.TypeFor[metav1.ObjectMeta]())
+	shape.Fields["metadata"] = c.builtIn.of(reflect.TypeFor[metav1.ObjectMeta]())
 	return shape
 }
 

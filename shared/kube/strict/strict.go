@@ -19,19 +19,22 @@ import (
 
 // Checker checks objects. It works out the shape of a kind when it first meets one, and is safe for concurrent use.
 type Checker struct {
+	builtIn *Shapes
 	schemas map[schema.GroupVersionKind]manifest.Object
 
-	mutex   sync.Mutex
-	kinds   map[schema.GroupVersionKind]*Shape
-	goTypes map[reflect.Type]*Shape
+	mutex sync.Mutex
+	kinds map[schema.GroupVersionKind]*Shape
 }
 
 // New returns a checker that knows the built-in kinds, and those of the CustomResourceDefinitions among the objects.
-func New(objects ...manifest.Object) *Checker {
+func New(objects ...manifest.Object) *Checker { return new(Shapes).Checker(objects...) }
+
+// Checker is New for one of many.
+func (s *Shapes) Checker(objects ...manifest.Object) *Checker {
 	c := &Checker{
 		schemas: map[schema.GroupVersionKind]manifest.Object{},
 		kinds:   map[schema.GroupVersionKind]*Shape{},
-		goTypes: map[reflect.Type]*Shape{},
+		builtIn: s,
 	}
 	for _, object := range objects {
 		if IsDefinition(object) {
@@ -81,7 +84,7 @@ func (c *Checker) Shape(object manifest.Object) *Shape {
 
 func (c *Checker) shapeOfKind(kind schema.GroupVersionKind) *Shape {
 	if typed, err := scheme.Scheme.New(kind); err == nil {
-		return c.shapeOfGoType(reflect.TypeOf(typed))
+		return c.builtIn.of(reflect.TypeOf(typed))
 	}
 	if definition := c.schemas[kind]; definition != nil {
 		return c.asResource(c.shapeOfSchema(definition, false))

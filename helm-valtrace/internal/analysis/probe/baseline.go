@@ -6,7 +6,9 @@ import (
 	"sync/atomic"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/kube/manifest"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -15,7 +17,7 @@ type baseline struct {
 	*engine.Pinned
 	// documents parses a file when it is first needed: most never change.
 	documents map[string]func() ([]*document, error)
-	blocks    map[string]func() blocks
+	blocks    map[string]func() *blocks.Reader
 	// broken says that one of the files that were needed is not YAML.
 	broken atomic.Bool
 }
@@ -23,11 +25,11 @@ type baseline struct {
 func (a *Analysis) renderBaseline() (*baseline, error) {
 	pinned, err := a.render(a.trace.User.Values, engine.FirstSeed)
 	base := &baseline{Pinned: pinned, documents: map[string]func() ([]*document, error){}}
-	base.blocks = map[string]func() blocks{}
+	base.blocks = map[string]func() *blocks.Reader{}
 	for name, text := range pinned.Files {
 		base.documents[name] = sync.OnceValues(func() ([]*document, error) { return parse(text) })
-		if len(text) > smallBlock {
-			base.blocks[name] = sync.OnceValue(func() blocks { return blocksOf(text) })
+		if len(text) > blocks.Small {
+			base.blocks[name] = sync.OnceValue(func() *blocks.Reader { return blocks.Learn(text, blocks.ByNodes(asText)) })
 		}
 	}
 	return base, err
@@ -49,8 +51,8 @@ func (b *baseline) of(file string) []*document {
 // parseVariant reads a probe's text of one template.
 func (b *baseline) parseVariant(file, text string) ([]*document, error) {
 	if known := b.blocks[file]; known != nil {
-		if documents, ok := known().documents(text); ok {
-			return documents, nil
+		if trees, ok := known().Documents(text); ok {
+			return lists.Map(trees, func(tree map[string]any) *document { return newDocument(nil, tree) }), nil
 		}
 	}
 	return parse(text)

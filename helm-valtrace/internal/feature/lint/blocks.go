@@ -45,7 +45,7 @@ func (l *linter) blocks() {
 		b.sites = append(b.sites, s)
 		return true
 	})
-	b.checker = strict.New(b.definitions()...)
+	b.checker = l.Cache.shapes.Checker(b.definitions()...)
 	for _, file := range slices.Sorted(maps.Keys(r.objects)) {
 		for _, document := range r.objects[file] {
 			object := asObject(document)

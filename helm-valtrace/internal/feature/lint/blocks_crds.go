@@ -18,7 +18,7 @@ func (b *blockLinter) definitions() []manifest.Object {
 	var definitions []manifest.Object
 	var rendered []*values.Node
 	kinds := map[string]bool{}
-	builtIn := strict.New()
+	builtIn := b.Cache.shapes.Checker()
 	for _, file := range slices.Sorted(maps.Keys(b.rendered.objects)) {
 		for _, document := range b.rendered.objects[file] {
 			for _, one := range append([]*values.Node{document}, document.ItemsAt("items")...) {

@@ -14,7 +14,7 @@ import (
 // checkByName covers the blocks that the render says nothing about: their feature is off, their kind has no CRD in the
 // chart, or a template mangles them. It goes by the names that charts give to Kubernetes' blocks, as in podAnnotations.
 func (b *blockLinter) checkByName() {
-	blocks := newUsualBlocks()
+	blocks := b.usualBlocks()
 	(&site{node: b.User.Root}).walkAll(func(block *site) bool {
 		key, node := block.route, block.node
 		if block.isItem() || b.Trace.IsOff(key) {

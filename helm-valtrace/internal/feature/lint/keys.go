@@ -25,7 +25,7 @@ type keyLinter struct {
 
 // unknownKeys applies unknown-key and misplaced-key.
 func (l *linter) unknownKeys() {
-	k := &keyLinter{linter: l, blocks: sync.OnceValue(newUsualBlocks)}
+	k := &keyLinter{linter: l, blocks: sync.OnceValue(l.usualBlocks)}
 	for _, layer := range l.User.Layers {
 		k.words.eachUnknown(layer.Root, func(key *site, use keyUse) bool {
 			if use == accepted {

@@ -15,6 +15,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/blocks"
+	"kustz-valtrace/shared/kube/strict"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
@@ -64,6 +66,8 @@ type Cache struct {
 	outlines workers.Memo[*engine.Chart, *outline]
 	crds     workers.Memo[*engine.File, []crdDocument]
 	outputs  sync.Map
+	blocks   blocks.Cache
+	shapes   strict.Shapes
 }
 
 // linter is one run of one check.

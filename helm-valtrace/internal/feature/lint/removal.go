@@ -48,7 +48,11 @@ func (l *linter) tryRemovals(removals []*removal) {
 func (l *linter) tryTogether(group []*removal, halvings int) (isSettled bool) {
 	keys := lists.Map(group, func(one *removal) values.Path { return one.key })
 	r, found := l.rendered, changesOutput
-	switch without, err := r.prober.Render(l.User.Without(r.user, keys...), engine.FirstSeed); {
+	render := r.prober.Render
+	if halvings == 0 { // which mostly settles all
+		render = r.prober.Once
+	}
+	switch without, err := render(l.User.Without(r.user, keys...), engine.FirstSeed); {
 	case err != nil || without.Excused != r.Excused:
 	case maps.Equal(without.Files, r.Files):
 		found = noEffect

@@ -8,11 +8,8 @@ import (
 	"sort"
 	"strings"
 
-	helmyaml "sigs.k8s.io/yaml"
-
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -115,39 +112,6 @@ func (r *rendering) attempt() *stop {
 		}
 	}
 	return first
-}
-
-// parsedOutput is the text of a template, and what parseOutput makes of it.
-type parsedOutput struct {
-	text      string
-	documents []*values.Node
-	failure   *stop
-}
-
-// parseOutput keeps the last text of each template, because an edit of the values leaves most of them alone.
-func (c *Cache) parseOutput(file, text string) ([]*values.Node, *stop) {
-	known, _ := c.outputs.Load(file)
-	last, isKnown := known.(parsedOutput)
-	if !isKnown || last.text != text || last.failure != nil { // the caller adds to a failure
-		last.text = text
-		last.documents, last.failure = parseOutput(file, text)
-		c.outputs.Store(file, last)
-	}
-	return last.documents, last.failure
-}
-
-func parseOutput(file, text string) ([]*values.Node, *stop) {
-	documents, _, err := values.Parse(source.Span{Data: []byte(text)}) // Helm accepts a key that is given twice
-	if err == nil {
-		return slices.DeleteFunc(documents, (*values.Node).IsLeaf), nil
-	}
-	// The verdict is that of Helm's reader, which forgives a little more.
-	for document := range strings.SplitSeq(text, "\n---") {
-		if _, err := helmyaml.YAMLToJSON([]byte(document)); err != nil {
-			return nil, &stop{file: file, message: "its output is not valid YAML", notYAML: true}
-		}
-	}
-	return nil, nil
 }
 
 // Helm gives the template that failed only in the text of its error.

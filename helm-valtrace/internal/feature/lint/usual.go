@@ -19,8 +19,8 @@ type usualBlock struct {
 // usualBlocks are by the endings of their keys, in lower case.
 type usualBlocks map[string]usualBlock
 
-func newUsualBlocks() usualBlocks {
-	workload := strict.New().Shape(manifest.Object{"apiVersion": "apps/v1", "kind": "Deployment"})
+func (l *linter) usualBlocks() usualBlocks {
+	workload := l.Cache.shapes.Checker().Shape(manifest.Object{"apiVersion": "apps/v1", "kind": "Deployment"})
 	pod := workload.Field("spec").Field("template").Field("spec")
 	container := pod.Field("containers").Item()
 	blocks := usualBlocks{}

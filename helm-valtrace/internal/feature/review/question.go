@@ -11,6 +11,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/kube/risk"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/values"
@@ -28,6 +29,7 @@ type Question struct {
 	AllowUnchecked []string
 
 	cache  *lint.Cache
+	blocks *blocks.Cache
 	builds *workers.Memo[*target.Target, target.Built]
 }
 
@@ -55,6 +57,7 @@ func (q Question) Validate() error {
 // being read at all. The report has those findings too.
 func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, diag.List, error) {
 	q.cache, q.builds = &lint.Cache{}, &workers.Memo[*target.Target, target.Built]{}
+	q.blocks = &blocks.Cache{}
 	var all []target.Target
 	for _, pair := range c.Pairs {
 		all = append(all, pair.Target())
@@ -151,6 +154,7 @@ func (q Question) compare(
 	if from.err != nil && pair.To == nil {
 		return withoutBase(report.App{}, pair, BaseFailure(lint.Failures(from.err), c.InBase)), nil
 	}
+	from.blocks, to.blocks = q.blocks, q.blocks
 	in := Input{
 		From: from.Side, To: to.Side, Secrets: job.Secrets, Templated: job.Target.Templated, Steps: stepsOf(c, pair),
 		Sides: c.Sides(), InBase: c.InBase, Renamed: c.Renamed(), Fate: pair.Fate,

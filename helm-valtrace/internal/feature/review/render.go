@@ -1,9 +1,7 @@
 package review
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
@@ -30,14 +29,15 @@ type inputs struct {
 	after   target.After
 	crds    map[string]bool
 	// trace is that of the side from which they were made.
-	trace *provenance.Trace
+	trace  *provenance.Trace
+	blocks *blocks.Cache
 	// prober, if set, was made for this engine, chart and options.
 	prober *engine.Prober
 }
 
 func (s Side) inputs() inputs {
 	in := s.helmInputs()
-	in.after, in.crds = s.After, s.crds
+	in.after, in.crds, in.blocks = s.After, s.crds, s.blocks
 	return in
 }
 
@@ -101,7 +101,7 @@ func (in inputs) render(seed engine.Seed, like *rendering) (*rendering, error) {
 
 // finish parses a render, and takes it through the steps that follow Helm.
 func (in inputs) finish(r, like *rendering) (*rendering, error) {
-	if err := r.parse(like.byHelm()); err != nil {
+	if err := r.parse(like.byHelm(), in.blocks); err != nil {
 		return nil, err
 	}
 	return in.postRender(r)
@@ -129,40 +129,6 @@ func (in inputs) renderPinned(seed engine.Seed) (*engine.Pinned, error) {
 		return in.trace.Prober(in.options).OwnUnder(seed)
 	}
 	return engine.RenderPinned(in.engine, in.chart, in.user, in.options, seed)
-}
-
-func (r *rendering) parse(like *rendering) (err error) {
-	r.objects = make(map[string][]manifest.Object, len(r.texts))
-	r.parsed = make(map[string]documents, len(r.texts))
-	like = cmp.Or(like, &rendering{})
-	for file, text := range r.texts {
-		if like.texts[file] == text && like.parsed != nil {
-			r.objects[file], r.parsed[file] = like.objects[file], like.parsed[file]
-		} else if r.objects[file], r.parsed[file], err = like.parsed[file].parse(text); err != nil {
-			return fmt.Errorf("%s: %w", file, err)
-		}
-	}
-	return nil
-}
-
-// documents holds the objects of one template, by the text of each document.
-type documents map[string][]manifest.Object
-
-// parse takes over the documents that are known, since a loop may make hundreds of which one changes.
-func (known documents) parse(text string) (objects []manifest.Object, all documents, err error) {
-	all = documents{}
-	for _, document := range engine.Split(text) {
-		found, isKnown := known[document]
-		if !isKnown {
-			parsed, err := manifest.Parse([]byte(document + "\n"))
-			if err != nil {
-				return nil, nil, err
-			}
-			found = manifest.OpenLists(parsed)
-		}
-		objects, all[document] = append(objects, found...), found
-	}
-	return objects, all, nil
 }
 
 // located is an object, and its place in a rendering.

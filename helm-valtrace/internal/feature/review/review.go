@@ -12,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/kube/deploy"
 	report "kustz-valtrace/shared/review"
 	"kustz-valtrace/shared/secret"
@@ -32,6 +33,8 @@ type Side struct {
 	After target.After
 	// crds are the files of the chart's crds/ that are compared.
 	crds map[string]bool
+	// blocks, if set, is shared by all apps of a review.
+	blocks *blocks.Cache
 
 	// Deployed says that the old side is a release in a cluster, whose Manifests take the place of a render.
 	// They include its hooks. Its Trace needs only User and Chart.Chart, because Input.Changes tells the rest.

@@ -37,8 +37,11 @@ type proof struct {
 }
 
 // objectsIn returns none for output that is not YAML, which proves nothing.
-func (f *finder) objectsIn(text string) []manifest.Object {
-	return f.parsed.Get(text, func() []manifest.Object { return manifest.ObjectsIn(text) })
+func (f *finder) objectsIn(file, text string) []manifest.Object {
+	return f.parsed.Get(text, func() []manifest.Object {
+		objects, _ := f.blocks.Objects(file, text)
+		return objects
+	})
 }
 
 // prober returns the prober for the user's values with some subcharts switched on.
@@ -162,12 +165,12 @@ func (f *finder) hitsIn(file, before, after string, one trial) []hit {
 		return nil
 	}
 	var hits []hit
-	objects := f.objectsIn(after)
+	objects := f.objectsIn(file, after)
 	for i, object := range objects {
 		shape := f.checker.Shape(object)
 		for _, field := range f.query.fieldsIn(object, shape) {
 			// A key that renames an object makes another one, which may have held the sample all along.
-			old := counterpart(f.objectsIn(before), objects, i)
+			old := counterpart(f.objectsIn(file, before), objects, i)
 			if !holds(field.In(object), one.sample) || holds(field.In(old), one.sample) {
 				continue
 			}
@@ -238,7 +241,7 @@ func (f *finder) baseObjects() []rendered {
 		if sub := f.Trace.Template(file).Subchart; sub != nil {
 			scope = sub.Path
 		}
-		for _, object := range f.objectsIn(text) {
+		for _, object := range f.objectsIn(file, text) {
 			objects = append(objects, rendered{Object: object, file: file, scope: scope})
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kube/strict"
 	"kustz-valtrace/shared/lists"
@@ -91,6 +92,7 @@ type finder struct {
 	probers      workers.Memo[string, *engine.Prober]
 	placesByKind map[string][]place
 	parsed       workers.Memo[string, []manifest.Object]
+	blocks       blocks.Cache
 	switched     workers.Memo[string, *engine.Pinned]
 }
 

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
+	"kustz-valtrace/shared/workers"
 )
 
 // Prober renders variants of one set of values. It learns what each template reads with those values, and for a
@@ -21,6 +23,7 @@ type baseRender struct {
 	program   *replay.Program
 	recording *replay.Recording
 	wiring    *wiring
+	reseeded  workers.Results[Seed, *Pinned]
 }
 
 // NewProber prepares to render variants of the user's values, which must not change afterwards.
@@ -81,6 +84,15 @@ func (p *Prober) Render(user map[string]any, seed Seed) (*Pinned, error) {
 	return p.finish(base.recording.Rerun(dot, p.options.mode(seed)), user, seed)
 }
 
+// Once is Render for a caller that may need no other variant. It does not learn what each template reads.
+func (p *Prober) Once(user map[string]any, seed Seed) (*Pinned, error) {
+	program, dot, err := p.prepare(p.engine.Predict(p.chart, user))
+	if err != nil {
+		return &Pinned{}, err
+	}
+	return p.finish(program.Run(dot, p.options.mode(seed)), user, seed)
+}
+
 // Own is the render of the Prober's own values, under the first seed.
 func (p *Prober) Own() (*Pinned, error) { return p.Render(p.user, FirstSeed) }
 
@@ -91,11 +103,12 @@ func (p *Prober) OwnUnder(seed Seed) (*Pinned, error) {
 		return own, err
 	}
 	second, err := p.Reseeded()
-	if err == nil {
-		maps.Copy(own.Files, second.Files)
-		second.Files = own.Files
+	if err != nil {
+		return second, err
 	}
-	return second, err
+	maps.Copy(own.Files, second.Files)
+	own.Excused = cmp.Or(own.Excused, second.Excused)
+	return own, nil
 }
 
 // Learn finds out now what each template reads, which the first variant would otherwise wait for.
@@ -132,5 +145,10 @@ func (p *Prober) Reseeded() (*Pinned, error) {
 	if err != nil {
 		return &Pinned{}, err
 	}
-	return p.Only(base.recording.Random(), p.user, SecondSeed)
+	render := func() (*Pinned, error) { return p.Only(base.recording.Random(), p.user, SecondSeed) }
+	pinned, err := base.reseeded.Get(SecondSeed, render)
+	if err != nil || pinned.Excused != "" { // it may be that of a Prober with another leniency
+		return render()
+	}
+	return pinned, nil
 }

@@ -1,46 +1,44 @@
-package probe
+// Package blocks parses YAML that differs little from text that it has seen, as two renders of one template do.
+// It keeps the parsed parts of the known text, which are its documents and their keys and list items at every depth,
+// and parses only the others.
+//
+// Text is cut by its indentation alone. A wrong cut, such as one inside quotes or between an anchor and its alias,
+// leaves a part that does not parse, and then the larger part is parsed whole.
+package blocks
 
 import (
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"kustz-valtrace/shared/source"
-	"kustz-valtrace/shared/values"
 )
 
-// smallBlock is the size in bytes below which text is quicker to parse than to take apart.
-const smallBlock = 300
+// Small is the size in bytes below which text is quicker to parse than to take apart.
+const Small = 300
 
-// blocks holds, by their text, the parsed parts of one file of the baseline: its documents, and their keys and list
-// items at every depth. A probe changes few of them, so only those are parsed again.
-//
-// Text is cut by its indentation alone. A wrong cut, such as one inside quotes or between an anchor and its alias,
-// leaves a part that does not parse, and then the larger part is parsed whole.
-type blocks map[string]any
+// Parser returns the values tree of one document, or nil if it cannot be read. Its scalars may be of any type.
+type Parser func(text string) any
 
-func blocksOf(text string) blocks {
-	known := blocks{}
-	blockReader{known: known, learns: true}.documents(text)
-	return known
-}
-
-// documents returns what parse does, without lines, or false if the text has to be parsed whole.
-func (b blocks) documents(text string) ([]*document, bool) {
-	return blockReader{known: b}.documents(text)
-}
-
-type blockReader struct {
-	known  blocks
+// Reader is safe for concurrent use.
+type Reader struct {
+	parse  Parser
+	known  map[string]any
 	learns bool
 }
 
-func (r blockReader) documents(text string) ([]*document, bool) {
+// Learn returns a reader for texts like this one.
+func Learn(text string, parse Parser) *Reader {
+	r := &Reader{parse: parse, known: map[string]any{}, learns: true}
+	r.Documents(text)
+	r.learns = false
+	return r
+}
+
+// Documents returns the maps in a text, or false if it has to be parsed whole. They share parts, and must not change.
+func (r *Reader) Documents(text string) (documents []map[string]any, ok bool) {
 	if hasRareSyntax(text) {
 		return nil, false
 	}
-	var documents []*document
 	for _, part := range cutBefore(text, func(line string) bool { return line == "---\n" }) {
 		part = strings.TrimPrefix(part, "---\n")
 		if firstLine(part) == "" {
@@ -50,7 +48,7 @@ func (r blockReader) documents(text string) ([]*document, bool) {
 		if !ok || len(tree) == 0 {
 			return nil, false
 		}
-		documents = append(documents, newDocument(nil, tree))
+		documents = append(documents, tree)
 	}
 	return documents, true
 }
@@ -64,16 +62,16 @@ func hasRareSyntax(text string) bool {
 }
 
 // read returns a map or a list, or nil for text that is anything else.
-func (r blockReader) read(text string) any {
+func (r *Reader) read(text string) any {
 	if value, ok := r.known[text]; ok {
 		return value
 	}
 	var value any
-	if len(text) > smallBlock {
+	if len(text) > Small {
 		value = r.readParts(text)
 	}
 	if value == nil {
-		value = parseBlock(text)
+		value = r.whole(text)
 	}
 	if r.learns {
 		r.known[text] = value
@@ -81,23 +79,29 @@ func (r blockReader) read(text string) any {
 	return value
 }
 
-func parseBlock(text string) any {
-	file := source.Span{Data: []byte(text)}
-	roots, _, err := values.Parse(file)
-	if err != nil || len(roots) != 1 || strings.HasPrefix(text, "---") || strings.Contains(text, "\n---") {
+func (r *Reader) whole(text string) any {
+	if strings.HasPrefix(text, "---") || strings.Contains(text, "\n---") {
 		return nil
 	}
-	if kind := roots[0].Kind; kind != values.Map && kind != values.List {
-		return nil
+	// Some parsers stop without a word at a line that stands further out than the first.
+	indent := indentOf(firstLine(text))
+	for line := range strings.Lines(text) {
+		if indentOf(line) < indent && firstLine(line) != "" {
+			return nil
+		}
 	}
-	return roots[0].PlainBy(asText)
+	switch tree := r.parse(text); tree.(type) {
+	case map[string]any, []any:
+		return tree
+	}
+	return nil
 }
 
 var plainKey = regexp.MustCompile(`^([A-Za-z][\w./-]{0,200}):[ \n]`)
 
 func isItem(content string) bool { return strings.HasPrefix(content, "- ") }
 
-func (r blockReader) readParts(text string) any {
+func (r *Reader) readParts(text string) any {
 	first := firstLine(text)
 	indent := indentOf(first)
 	isList := isItem(first[indent:])
@@ -124,7 +128,7 @@ func (r blockReader) readParts(text string) any {
 	return r.readKey(parts[0], indent)
 }
 
-func (r blockReader) joinItems(parts []string) any {
+func (r *Reader) joinItems(parts []string) any {
 	var all []any
 	for _, part := range parts {
 		items, ok := r.read(part).([]any)
@@ -136,7 +140,7 @@ func (r blockReader) joinItems(parts []string) any {
 	return all
 }
 
-func (r blockReader) joinKeys(parts []string) any {
+func (r *Reader) joinKeys(parts []string) any {
 	all := make(map[string]any, len(parts))
 	for _, part := range parts {
 		fields, ok := r.read(part).(map[string]any)
@@ -150,7 +154,7 @@ func (r blockReader) joinKeys(parts []string) any {
 }
 
 // readItem reads one list item that is a map.
-func (r blockReader) readItem(text string, indent int) any {
+func (r *Reader) readItem(text string, indent int) any {
 	rest := text[indent+len("- "):]
 	if !plainKey.MatchString(rest) {
 		return nil
@@ -162,7 +166,7 @@ func (r blockReader) readItem(text string, indent int) any {
 }
 
 // readKey reads one key that has a map or a list on the lines below it.
-func (r blockReader) readKey(text string, indent int) any {
+func (r *Reader) readKey(text string, indent int) any {
 	header, body, _ := strings.Cut(text, "\n")
 	name, rest, _ := strings.Cut(header[indent:], ":")
 	first := firstLine(body)
@@ -170,6 +174,10 @@ func (r blockReader) readKey(text string, indent int) any {
 	isMap := below > indent && plainKey.MatchString(first[below:])
 	isList := below >= indent && isItem(first[below:])
 	if strings.Trim(rest, " ") != "" || !isMap && !isList {
+		return nil
+	}
+	// Some readers take a key such as on or null for something else than its text.
+	if alone, _ := r.read(name + ": x\n").(map[string]any); alone[name] == nil {
 		return nil
 	}
 	if value := r.read(body); value != nil {

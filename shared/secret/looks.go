@@ -1,0 +1,36 @@
+package secret
+
+import (
+	"crypto/sha256"
+
+	"kustz-valtrace/shared/workers"
+)
+
+// longText is the size from which a text, such as a dashboard, is quicker to look up than to search.
+const longText = 1 << 10
+
+// Looks remembers what long texts give away by themselves, for the targets that share them. The zero value is ready.
+type Looks struct {
+	known workers.Memo[labelledText, looks]
+}
+
+type labelledText struct {
+	label string
+	text  [sha256.Size]byte
+}
+
+// looks are the parts of a text that may be secret, whatever has been learned.
+type looks struct{ shapes, random, nested []span }
+
+// of takes nil for no memory.
+func (l *Looks) of(names verdicts, label, text string) looks {
+	search := func() (found looks) {
+		found.shapes, found.nested = names.shapes(text, inData), names.nestedValues(text)
+		found.random, _ = randomValues(label, text, found.shapes)
+		return found
+	}
+	if l == nil || len(text) < longText {
+		return search()
+	}
+	return l.known.Get(labelledText{label, sha256.Sum256([]byte(text))}, search)
+}
