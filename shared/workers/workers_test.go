@@ -81,3 +81,20 @@ func TestAPanicInAWorkerFailsOnlyItsOwnTarget(t *testing.T) {
 		}
 	}
 }
+
+func TestAStartedTaskRunsOnce(t *testing.T) {
+	for _, limit := range []int{1, 2} {
+		var calls atomic.Int64
+		begun := make(chan struct{})
+		wait := workers.Start(workers.WithLimit(t.Context(), limit), func() {
+			calls.Add(1)
+			close(begun)
+		})
+		if limit > 1 {
+			<-begun // an idle worker takes it before anybody waits
+		}
+		if err := wait(); err != nil || calls.Load() != 1 {
+			t.Errorf("limit %d: %d calls, %v", limit, calls.Load(), err)
+		}
+	}
+}
