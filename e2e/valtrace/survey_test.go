@@ -30,12 +30,16 @@ func TestFindingTheAppsOnceChangesNoReport(t *testing.T) {
 			s, random, changed := testenv.NewHelmUser(t, 4), rand.New(rand.NewPCG(uint64(seed), 3)), 0
 			write(t, s)
 			s.CommitAll()
+			s.Run("git", "tag", "start")
 			files := strings.Fields(s.Run("git", "ls-files", ":!.gitignore", ":!notes.txt"))
-			const rounds = 30
+			const rounds = 40
 			for range rounds {
 				step := editAtRandom(files, random)
+				if random.IntN(2) == 0 {
+					step += "; " + takeBack
+				}
 				review := func(touched string) testenv.Result {
-					s.Run("sh", "-ec", "git reset -q --hard; git clean -qfd; echo '# x' >>"+touched+"; "+step)
+					s.Run("sh", "-ec", "git reset -q --hard start; git clean -qfd; "+step+"; echo '# x' >>"+touched)
 					return s.Try("helm-valtrace", "review", "--from", ".", "--base", "HEAD", "--offline", "--no-cache", "-o", "json")
 				}
 				once := review("notes.txt")
@@ -51,6 +55,10 @@ func TestFindingTheAppsOnceChangesNoReport(t *testing.T) {
 		})
 	}
 }
+
+// takeBack makes an edit the base's, so that the change undoes it.
+const takeBack = "git add -A; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m x; " +
+	"git restore --source start --staged --worktree ."
 
 func editAtRandom(files []string, random *rand.Rand) string {
 	const app = `\n---\n{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: new},` +
