@@ -24,6 +24,8 @@ var (
 // do so anew while Again says so. Any build after that fetches what it names.
 type Demand struct {
 	Before, After *Remotes
+	// Reaches, if set, knows folders whose builds read a changed file. They fetch at once, which saves a round.
+	Reaches func(dir string) bool
 
 	pool      pool
 	mu        sync.Mutex
@@ -36,6 +38,9 @@ type folderDemand struct {
 	// postponed holds the builds that have left their bases out, and failures the entries that could not be fetched.
 	postponed [2][]*Postponed
 	failures  [2]map[string]error
+	// isBuilt says which sides have the folder, and hasFetched that one of them has got a base.
+	isBuilt    [2]bool
+	hasFetched bool
 	// isOneSided leaves all bases out on both sides, so that objects which are only missing do not count as changed.
 	isWanted, isOneSided bool
 }
@@ -65,8 +70,8 @@ func (d *Demand) Again() (again bool) {
 		switch {
 		case !f.isWanted && !maps.Equal(inputsOf(f.postponed[0]), inputsOf(f.postponed[1])):
 			f.isWanted, again = true, true
-		case !f.isOneSided && !sameFailures && f.postponed[0] != nil && f.postponed[1] != nil:
-			f.isOneSided, again = true, true
+		case !f.isOneSided && !sameFailures && f.isBuilt[0] && f.isBuilt[1]:
+			f.isOneSided, again = true, again || f.hasFetched
 		}
 	}
 	d.isSettled = !again
@@ -78,7 +83,7 @@ func (d *Demand) Mirror() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, f := range d.folders {
-		f.postponed[0], f.failures[0] = slices.Clone(f.postponed[1]), maps.Clone(f.failures[1])
+		f.postponed[0], f.failures[0], f.isBuilt[0] = slices.Clone(f.postponed[1]), maps.Clone(f.failures[1]), f.isBuilt[1]
 	}
 }
 
@@ -107,9 +112,13 @@ func (d *Demand) admit(t *Trace, entry string) error {
 	if d == nil {
 		return nil
 	}
+	isReached := d.Reaches != nil && d.Reaches(t.dir)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	f, side := d.folder(t.dir), t.builder.remotes.side
+	if !d.isSettled {
+		f.isBuilt[side], f.isWanted = true, f.isWanted || isReached
+	}
 	switch {
 	case f.isOneSided:
 		return cmp.Or(f.failures[side][entry], errOneSided)
@@ -123,10 +132,15 @@ func (d *Demand) admit(t *Trace, entry string) error {
 }
 
 func (d *Demand) record(t *Trace, entry string, failure error) {
-	if d != nil && failure != nil {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.folder(t.dir).failures[t.builder.remotes.side][entry] = failure
+	if d == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if f := d.folder(t.dir); failure == nil {
+		f.hasFetched = true
+	} else {
+		f.failures[t.builder.remotes.side][entry] = failure
 	}
 }
 

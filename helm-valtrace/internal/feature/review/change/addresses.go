@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -46,6 +47,7 @@ func (c *Change) fetchOnDemand(base, today *repository.Repository) *kustomize.De
 	demand := kustomize.NewDemand(cache, c.Before.Workspace)
 	if c.sides != nil {
 		base.Remotes, today.Remotes = demand.Before, demand.After
+		demand.Reaches = func(dir string) bool { return len(c.changedIn(provider.Literal(dir))) > 0 }
 	}
 	return demand
 }

@@ -25,7 +25,8 @@ func (c *Change) rendersAlike(ctx context.Context, p Pair) bool {
 		return layer.ChartFile != "" || layer.Unreadable != "" || len(layer.URLs()) > 0 ||
 			slices.ContainsFunc(layer.Paths(), c.After.Workspace.Hides)
 	}
-	if len(p.From.Chart.Defaults)+len(p.To.Chart.Defaults) > 0 || slices.ContainsFunc(p.To.Layers, isUnsure) {
+	// A note says that something of its input is not known, and the report must show that.
+	if len(p.To.Notes)+len(p.To.Chart.Defaults) > 0 || slices.ContainsFunc(p.To.Layers, isUnsure) {
 		return false
 	}
 	before, beforeErr := c.Before.Render(ctx, *p.From)
