@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workspace"
 )
 
 type kustomizationFile struct {
@@ -22,13 +23,28 @@ func (b *Builder) kustomizationFile(name string) kustomizationFile {
 		if err != nil {
 			return kustomizationFile{err: err}
 		}
-		parsed := b.remotes.pool().kustomization(file)
+		parsed := derive(b, file, func(file *source.File) (parsed kustomizationFile) {
+			parsed.root, parsed.err = parseKustomization(file.Span())
+			return parsed
+		})
+		parsed.err = ownCopy(parsed.err)
 		if parsed.root.Find("secretGenerator") != nil {
 			file.MarkSecret()
 		}
 		return parsed
 	})
 }
+
+// derive shares the parsing of a file with all builders of a workspace, and of the other side of a change.
+func derive[Result any](b *Builder, file *source.File, parse func(*source.File) Result) Result {
+	if b.workspace == nil {
+		return parse(file)
+	}
+	return workspace.Derive(b.workspace, file, parse)
+}
+
+// ownCopy lets a side move the lines of a shared error.
+func ownCopy(err error) error { return diag.From(err).Copy().Err() }
 
 // parseKustomization reads by YAML 1.1, as kustomize does. Objects are read by YAML 1.2.
 func parseKustomization(span source.Span) (*values.Node, error) {
@@ -64,8 +80,9 @@ func (b *Builder) Declared(name string) ([]*values.Node, error) {
 		if err != nil {
 			return documentFile{err: err}
 		}
-		documents, err := b.parse(file.Span())
-		return documentFile{documents, err}
+		read := derive(b, file, func(file *source.File) documentFile { return parseDocuments(file.Span()) })
+		b.markSecret(file.Name, read.documents)
+		return documentFile{read.documents, ownCopy(read.err)}
 	})
 	return read.documents, read.err
 }
@@ -84,16 +101,24 @@ func (b *Builder) parseInline(text string, at *values.Node) ([]*values.Node, err
 }
 
 func (b *Builder) parse(span source.Span) ([]*values.Node, error) {
+	read := parseDocuments(span)
+	b.markSecret(span.Origin.Source, read.documents)
+	return read.documents, read.err
+}
+
+func parseDocuments(span source.Span) documentFile {
 	roots, findings, err := values.Parse(span)
 	if err != nil {
-		return nil, err
+		return documentFile{err: err}
 	}
-	documents := objectsAmong(roots)
+	return documentFile{objectsAmong(roots), findings.Err()}
+}
+
+func (b *Builder) markSecret(name string, documents []*values.Node) {
 	isSecret := func(document *values.Node) bool { return document.TextAt("kind") == "Secret" }
-	if file := b.sources.Lookup(span.Origin.Source); file != nil && slices.ContainsFunc(documents, isSecret) {
+	if file := b.sources.Lookup(name); file != nil && slices.ContainsFunc(documents, isSecret) {
 		file.MarkSecret()
 	}
-	return documents, findings.Err()
 }
 
 // objectsAmong opens the Lists among some documents, and leaves out what is empty.

@@ -30,7 +30,7 @@ type Builder struct {
 	root string
 	// sources holds the files by the names that origins use.
 	sources *source.Set
-	// remotes is nil if nothing is fetched. What it fetches is mounted in the workspace.
+	// remotes is nil if nothing is fetched. What it fetches is mounted in the workspace, which is nil for Memory.
 	remotes   *Remotes
 	workspace *workspace.Workspace
 
@@ -43,7 +43,7 @@ type Builder struct {
 
 // New returns a builder for a workspace that has a Dir.
 func New(w *workspace.Workspace) *Builder {
-	return &Builder{files: workspaceFiles{w}, root: w.Dir, sources: w.Files}
+	return &Builder{files: workspaceFiles{w}, root: w.Dir, sources: w.Files, workspace: w}
 }
 
 // NewInMemory returns a builder for files in memory. others are the files in which an Overlay is written.

@@ -11,27 +11,7 @@ import (
 
 // pool lets the sides of a change share the work that is the same in both. A nil pool shares nothing.
 type pool struct {
-	runs           workers.Memo[[sha256.Size]byte, *pastRun]
-	kustomizations workers.Memo[fileVersion, kustomizationFile]
-}
-
-type fileVersion struct {
-	name    string
-	content [sha256.Size]byte
-}
-
-func (p *pool) kustomization(file *source.File) kustomizationFile {
-	parse := func() kustomizationFile {
-		root, err := parseKustomization(file.Span())
-		return kustomizationFile{root: root, err: err}
-	}
-	if p == nil {
-		return parse()
-	}
-	if parsed := p.kustomizations.Get(fileVersion{file.Name, sha256.Sum256(file.Data)}, parse); parsed.err == nil {
-		return parsed
-	}
-	return parse() // a side moves the lines of its errors
+	runs workers.Memo[[sha256.Size]byte, *pastRun]
 }
 
 // pastRun is an outcome, with the answers that led to it.

@@ -41,7 +41,7 @@ func (r *Remotes) pool() *pool {
 // Fetching returns a builder for a workspace that has a Dir. With nil for remotes it is the same as New.
 func Fetching(w *workspace.Workspace, remotes *Remotes) *Builder {
 	b := New(w)
-	b.workspace, b.remotes = w, remotes
+	b.remotes = remotes
 	return b
 }
 

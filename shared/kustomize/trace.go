@@ -71,6 +71,9 @@ func (b *Builder) Trace(ctx context.Context, request Request) (*Trace, error) {
 	return t, cmp.Or(t.failure, err)
 }
 
+// AddsNothing reports whether the build would have only the objects of its local files, and no problem.
+func (t *Trace) AddsNothing() bool { return len(t.fetched)+len(t.result.Problems) == 0 }
+
 // isIncomplete reports whether some objects have been left out so far.
 func (t *Trace) isIncomplete() bool {
 	return len(t.result.Notes)+len(t.result.Problems) > 0 || t.lacksObjects

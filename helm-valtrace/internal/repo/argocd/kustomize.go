@@ -40,9 +40,24 @@ func (f *finder) buildDeployed(ctx context.Context, dir string, options *values.
 	case b.inputs != nil || !isRoot || !f.kustomize.NamesRemote(root.Files):
 		return b
 	case hasFields(options):
-		return f.buildRoot(ctx, root, options)
+		return f.buildRemote(ctx, root, options)
 	}
-	return f.builds.Get(root.Files[0], func() build { return f.buildRoot(ctx, root, nil) })
+	return f.builds.Get(root.Files[0], func() build { return f.buildRemote(ctx, root, nil) })
+}
+
+// buildRemote runs kustomize only if a base has been fetched, since the local files hold no Application.
+func (f *finder) buildRemote(ctx context.Context, root kustomize.Root, options *values.Node) build {
+	if trace, err := f.kustomize.Trace(ctx, f.request(root, options)); err == nil && trace.AddsNothing() {
+		return build{}
+	}
+	return f.buildRoot(ctx, root, options)
+}
+
+// request leaves what the installation's load restrictions forbid to the app's own build.
+func (f *finder) request(root kustomize.Root, options *values.Node) kustomize.Request {
+	request := root.Request()
+	request.Edit = edit(f.in.Workspace, root.Dir, options)
+	return request
 }
 
 func (f *finder) plainBuild(ctx context.Context, dir string) build {
@@ -71,10 +86,7 @@ func (f *finder) runKustomize(ctx context.Context, dir string, options *values.N
 }
 
 func (f *finder) buildRoot(ctx context.Context, root kustomize.Root, options *values.Node) build {
-	// The app's own build reports what the installation's load restrictions forbid.
-	request := root.Request()
-	request.Edit = edit(f.in.Workspace, root.Dir, options)
-	result, err := f.kustomize.Build(ctx, request)
+	result, err := f.kustomize.Build(ctx, f.request(root, options))
 	b := build{problems: result.Problems, inputs: root.Files}
 	b.problems.Add(err)
 	for _, object := range result.Objects {
