@@ -33,7 +33,12 @@ func (j *Job) chart(ctx context.Context, e engine.Engine) (*provenance.Chart, er
 		wanted.Tags, wanted.Unreachable, wanted.LeftOut, j.Target.IsCloned())
 	owner := cmp.Or(j.Charts, j.Session)
 	ctx = context.WithoutCancel(ctx) // the result is kept for jobs that outlive this one
-	loaded, err := owner.charts.Get(key, func() (*loadedChart, error) { return owner.loadChart(ctx, e, j.Target) })
+	loaded, err := owner.charts.Get(key, func() (*loadedChart, error) {
+		if j.generates && owner.RootCharts != nil {
+			return owner.RootCharts.load(ctx, owner, key, e, j.Target)
+		}
+		return owner.loadChart(ctx, e, j.Target)
+	})
 	if err != nil {
 		return nil, diag.NamedAt(wanted.Origin, err)
 	}

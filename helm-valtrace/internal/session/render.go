@@ -31,7 +31,10 @@ func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.Rende
 		if err == nil {
 			files, err = job.renderOnce(chart, user)
 		}
-		return none, err
+		if err != nil {
+			return none, errNotRendered // or Helm's engine would be asked for its words
+		}
+		return none, nil
 	})
 	if a.Err != nil {
 		return nil, errNotRendered

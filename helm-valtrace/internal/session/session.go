@@ -70,8 +70,9 @@ type Session struct {
 	Apps []target.Target
 	// Charts, if set, loads the charts in place of this session. They must be the same in its workspace.
 	Charts *Session
-	// Cache may be nil.
-	Cache *cache.Store
+	// Cache and RootCharts may be nil.
+	Cache      *cache.Store
+	RootCharts *RootCharts
 
 	// saved, if set, is the session of the same files without their unsaved text.
 	saved *Session

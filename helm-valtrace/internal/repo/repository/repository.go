@@ -41,7 +41,7 @@ type Repository struct {
 	Config    *config.Config
 	// Remotes fetches its remote bases.
 	Remotes *kustomize.Remotes
-	// Generated, if set, is shared with the other side of a change.
+	// Generated, if set, is shared with other revisions.
 	Generated *provider.Generated
 
 	flags      Flags

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/shared/diag"
@@ -37,6 +38,10 @@ type walk struct {
 	reads   reads
 	// charts has loaded the app's chart, which no commit since has touched.
 	charts *chartSession
+	// rootCharts and generated go from one survey to the next, and surveys counts those.
+	rootCharts session.RootCharts
+	generated  *provider.Generated
+	surveys    int
 	// progress is that of now, and checked that of the last time at which the apps were found.
 	progress
 	checked progress

@@ -8,6 +8,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/feature/fields"
 	"kustz-valtrace/helm-valtrace/internal/repo/config"
+	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/repo/repository"
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
@@ -41,7 +42,7 @@ func (w *walk) at(commit string) (*repository.Repository, *session.Session) {
 		lent = append(lent, config.FileName)
 	}
 	run := w.job.In(w.history.At(commit, lent...))
-	run.Options = w.Options
+	run.Options, run.RootCharts = w.Options, &w.rootCharts
 	return w.Repository.At(run, func(name string) (string, bool) {
 		if !run.Workspace.Exists(name) {
 			return ".", true // it has been moved since
@@ -50,10 +51,22 @@ func (w *walk) at(commit string) (*repository.Repository, *session.Session) {
 	}), run
 }
 
+// survey starts afresh now and then, or all that templates have ever made would stay in memory.
+func (w *walk) survey(
+	ctx context.Context, repo *repository.Repository, run *session.Session,
+) (*repository.Survey, error) {
+	const often = 16
+	if w.surveys%often == 0 {
+		w.generated = &provider.Generated{}
+	}
+	repo.Generated, w.surveys = w.generated, w.surveys+1
+	return repository.Side{Repository: repo, Run: run}.Survey(ctx, nil)
+}
+
 // head chooses the app at the newest commit.
 func (w *walk) head(ctx context.Context) (*version, error) {
 	repo, run := w.at(w.history.Head)
-	survey, err := repository.Side{Repository: repo, Run: run}.Survey(ctx, nil)
+	survey, err := w.survey(ctx, repo, run)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +88,7 @@ func (w *walk) head(ctx context.Context) (*version, error) {
 // find looks for the app among those of a commit. entry is the commit that may have renamed it.
 func (w *walk) find(ctx context.Context, commit string, entry workspace.LogEntry) *version {
 	repo, run := w.at(commit)
-	survey, err := repository.Side{Repository: repo, Run: run}.Survey(ctx, nil)
+	survey, err := w.survey(ctx, repo, run)
 	if err != nil {
 		return &version{err: err}
 	}
