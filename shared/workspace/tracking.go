@@ -58,6 +58,12 @@ func Track(ctx context.Context, paths []string) (map[string]Tracking, error) {
 	return tracking, nil
 }
 
+// IsInRepository reports whether a folder above a path has a .git. The path need not exist.
+func IsInRepository(path string) bool {
+	top, _ := inRepository(path)
+	return top != ""
+}
+
 // inRepository looks for .git itself, so that a git that is missing or refuses never passes for no repository.
 func inRepository(path string) (top, name string) {
 	path, _ = filepath.Abs(path) // fails only without a current folder

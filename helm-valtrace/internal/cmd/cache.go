@@ -76,7 +76,13 @@ func liesInRepository(cmd *cobra.Command, dir string) bool {
 	var flags repository.Flags
 	flags.Root, _ = cmd.Flags().GetString("root") // each of these commands has both
 	flags.From, _ = cmd.Flags().GetStringArray("from")
-	root, err := os.Stat(flags.Dir(cmd.Context()))
+	// Asking git for the root would take a tenth of a cached answer's time.
+	mayLie := flags.Root != "" || workspace.IsInRepository(dir) || liesIn(".", dir)
+	return mayLie && liesIn(flags.Dir(cmd.Context()), dir)
+}
+
+func liesIn(folder, dir string) bool {
+	root, err := os.Stat(folder)
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
 			return true

@@ -21,8 +21,8 @@ func AskAll[Report any](
 	if s.Progress != nil {
 		defer s.Progress(func() string { return fmt.Sprintf("%s: %d of %d", activity, done.Load(), len(targets)) })()
 	}
-	if s.ManyRenders != nil && len(targets) > runtime.GOMAXPROCS(0) {
-		defer s.ManyRenders()()
+	if len(targets) > runtime.GOMAXPROCS(0) {
+		defer s.ExpectRenders()()
 	}
 	answers := make([]Answer[Report], len(targets))
 	cancelled := workers.Each(ctx, targets, func(i int, t target.Target) {

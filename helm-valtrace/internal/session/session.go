@@ -144,6 +144,14 @@ func (s *Session) Engine(ctx context.Context, t target.Target) engine.Engine {
 	return engine.New(s.HelmMajor)
 }
 
+// ExpectRenders calls ManyRenders, if that is set.
+func (s *Session) ExpectRenders() (done func()) {
+	if s.ManyRenders == nil {
+		return func() {}
+	}
+	return s.ManyRenders()
+}
+
 func (s *Session) trusts(address string) bool { return s.Trusts == nil || s.Trusts(address) }
 
 func (s *Session) client(e engine.Engine) *fetch.Client {

@@ -27,6 +27,7 @@ type Question struct {
 
 // Ask is a session.Question.
 func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
+	defer job.ExpectRenders()()
 	t, err := job.Trace(ctx)
 	if err != nil {
 		return Report{}, err

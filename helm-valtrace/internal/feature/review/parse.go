@@ -27,8 +27,9 @@ func (r *rendering) parse(like *rendering, shared *blocks.Cache) (err error) {
 type documents map[string][]manifest.Object
 
 // parse takes over the documents that are known, since a loop may make hundreds of which one changes.
-func (known documents) parse(file, text string, shared *blocks.Cache) (objects []manifest.Object, all documents, _ error) {
-	all = documents{}
+func (known documents) parse(file, text string, shared *blocks.Cache) ([]manifest.Object, documents, error) {
+	var objects []manifest.Object
+	all := documents{}
 	for i, document := range engine.Split(text) {
 		found, isKnown := known[document]
 		if !isKnown {
