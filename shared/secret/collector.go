@@ -107,11 +107,14 @@ func (c *Collector) isSecretElsewhere(at place, text string) bool {
 
 // learnParts records the secrets inside a text.
 func (c *Collector) learnParts(label, text string) {
-	random, ids := randomValues(label, text, c.learnShapes(text))
-	for _, part := range random {
+	found := c.Looks.of(c.names, label, text)
+	for _, part := range found.shapes {
+		c.learnDecoded(text[part.start:part.end])
+	}
+	for _, part := range found.random {
 		c.facts.random[text[part.start:part.end]] = true
 	}
-	for _, part := range ids {
+	for _, part := range found.ids {
 		c.facts.ids[text[part.start:part.end]] = true
 	}
 }
@@ -125,15 +128,9 @@ func (c *Collector) learnWhole(scalar any) {
 		return
 	}
 	c.learnDecoded(text)
-	c.learnShapes(text)
-}
-
-func (c *Collector) learnShapes(text string) []span {
-	shapes := c.names.shapes(text, inData)
-	for _, found := range shapes {
+	for _, found := range c.names.shapes(text, inData) {
 		c.learnDecoded(text[found.start:found.end])
 	}
-	return shapes
 }
 
 // learnDecoded records a secret and, if it is base64, its content, which is often user:password.

@@ -6,8 +6,8 @@ import (
 	"kustz-valtrace/shared/workers"
 )
 
-// longText is the size from which a text, such as a dashboard, is quicker to look up than to search.
-const longText = 1 << 10
+// longText is the size from which a text, such as a description in a CRD, is quicker to look up than to search.
+const longText = 64
 
 // Looks remembers what long texts give away by themselves, for the targets that share them. The zero value is ready.
 type Looks struct {
@@ -20,13 +20,13 @@ type labelledText struct {
 }
 
 // looks are the parts of a text that may be secret, whatever has been learned.
-type looks struct{ shapes, random, nested []span }
+type looks struct{ shapes, random, ids, nested []span }
 
 // of takes nil for no memory.
 func (l *Looks) of(names verdicts, label, text string) looks {
 	search := func() (found looks) {
 		found.shapes, found.nested = names.shapes(text, inData), names.nestedValues(text)
-		found.random, _ = randomValues(label, text, found.shapes)
+		found.random, found.ids = randomValues(label, text, found.shapes)
 		return found
 	}
 	if l == nil || len(text) < longText {

@@ -70,7 +70,7 @@ func (j *Job) PostRender(
 	for _, one := range manifests {
 		documents = append(documents, one.Manifest)
 	}
-	output, err := postrender.Run(ctx, j.Target.After, t.Chart.Engine.Major(), documents)
+	output, err := j.steps.Run(ctx, j.Target.After, t.Chart.Engine.Major(), documents)
 	if err == nil {
 		output.LearnSecrets(j.Secrets)
 		j.Note(output.Notes...)

@@ -19,6 +19,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/fetch"
 	"kustz-valtrace/helm-valtrace/internal/helm/host"
+	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/helm-valtrace/internal/helm/release"
 	"kustz-valtrace/helm-valtrace/internal/helm/schema"
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
@@ -87,6 +88,7 @@ type Session struct {
 	charts       workers.Results[string, *loadedChart]
 	defined      workers.Results[string, []string]
 	looks        secret.Looks
+	steps        postrender.Runner
 	schemas      *schema.Set
 	setUp        sync.Once
 }

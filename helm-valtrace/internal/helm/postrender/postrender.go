@@ -15,6 +15,7 @@ import (
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/kustomize"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // Object is one object as its tool applies it.
@@ -64,10 +65,28 @@ type run struct {
 
 // Run takes the documents that a major version of Helm has rendered, with those of crds/ if the caller wants them.
 func Run(ctx context.Context, after target.After, major int, documents []engine.Manifest) (*Output, error) {
+	return new(Runner).Run(ctx, after, major, documents)
+}
+
+// Runner parses the crds/ of a chart once for all its releases, which share those objects. The zero value is ready.
+type Runner struct {
+	crds workers.Results[string, []manifest.Object]
+}
+
+func (n *Runner) parse(document engine.Manifest) ([]manifest.Object, error) {
+	parse := func() ([]manifest.Object, error) { return manifest.Parse([]byte(document.Text + "\n")) }
+	if IsCRDFile(document.File) {
+		return n.crds.Get(document.Text, parse)
+	}
+	return parse()
+}
+
+// Run is the function of that name.
+func (n *Runner) Run(ctx context.Context, after target.After, major int, documents []engine.Manifest) (*Output, error) {
 	r := &run{documents: documents, Output: Output{Deleted: map[int]diag.Origin{}}}
 	var plain, hooks []Object
 	for i, document := range documents {
-		parsed, err := manifest.Parse([]byte(document.Text + "\n"))
+		parsed, err := n.parse(document)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", document.File, err)
 		}

@@ -29,7 +29,6 @@ func OfRepository(ctx context.Context, base Base, run *session.Session, repo Rep
 	if run.Progress != nil {
 		defer run.Progress(func() string { return "Looking for apps" })()
 	}
-	defer run.ExpectRenders()()
 	c := newChange(base, run)
 	err := c.openBase(ctx, repo.Options)
 	if err == nil {
