@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/utils/dump"
 
@@ -53,7 +54,7 @@ func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider
 		if files, found := cache.Get[[]provider.RenderedFile](store, key); found {
 			return files, nil
 		}
-		manifests, err := engine.PinnedDocuments(chart.Engine, chart.Chart, user.Values, options)
+		manifests, err := engine.PinnedDocuments(chart.Engine, chart.Chart, user.Values, options, isApplication)
 		files := lists.Map(manifests, func(m engine.Manifest) provider.RenderedFile {
 			return provider.RenderedFile{Template: m.File, Text: m.Text + "\n"}
 		})
@@ -62,4 +63,9 @@ func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider
 		}
 		return files, err
 	})
+}
+
+// isApplication spots a document that its provider parses and judges.
+func isApplication(text string) bool {
+	return strings.HasPrefix(text, "apiVersion: argoproj.io/v1alpha1\nkind: Application\n")
 }

@@ -31,15 +31,29 @@ func TestSplitCutsWhereHelmDoes(t *testing.T) {
 	}
 }
 
-func TestPinnedDocumentsLeaveOutAHookThatHelmDoesNotKnow(t *testing.T) {
+func TestPinnedDocumentsAreThoseThatHelmTakes(t *testing.T) {
 	hook := func(event string) string { return "metadata: {annotations: {helm.sh/hook: " + event + "}}" }
-	folder := provenancetest.New(t, 4, provenancetest.Files{
-		"app/templates/a.yaml":    hook("crd-install") + "\n---\n" + hook("pre-install"),
-		"app/templates/NOTES.txt": "text",
-	})
-	got, err := engine.PinnedDocuments(folder.Engine, folder.Chart().Chart, nil, engine.RenderOptions{})
-	if err != nil {
-		t.Fatal(err)
+	const later = "kind: Later\nmetadata: {name: a}\nspec: ["
+	for _, test := range []struct {
+		template, want string
+		fails          bool
+	}{
+		{template: hook("crd-install") + "\n---\n" + hook("pre-install"), want: hook("pre-install")},
+		{template: "kind: Other\nmetadata: {name: a}\nspec: [", fails: true},
+		{template: "kind: Later\nmetadata: {annotations: [a]}\nspec: {}", fails: true},
+		{template: later, want: later},
+	} {
+		folder := provenancetest.New(t, 4, provenancetest.Files{
+			"app/templates/a.yaml": test.template, "app/templates/NOTES.txt": "text",
+		})
+		isLater := func(text string) bool { return strings.HasPrefix(text, "kind: Later") }
+		documents, err := engine.PinnedDocuments(folder.Engine, folder.Chart().Chart, nil, engine.RenderOptions{}, isLater)
+		got := ""
+		for _, document := range documents {
+			got += document.Text
+		}
+		if got != test.want || (err != nil) != test.fails {
+			t.Errorf("%q gives %q, %v", test.template, got, err)
+		}
 	}
-	provenancetest.Equal(t, "the documents", []engine.Manifest{{File: "app/templates/a.yaml", Text: hook("pre-install")}}, got)
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 
@@ -46,18 +45,29 @@ func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOpt
 	return r.finish(program.Run(dot, options.mode(seed)), user, seed)
 }
 
-// PinnedDocuments are those of RenderPinned that helm template would print. It neither sorts nor checks them.
-func PinnedDocuments(e Engine, chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
+// PinnedDocuments are those of RenderPinned that helm template would print, in the order of their files. It fails where
+// Helm would, but of a document for which isParsedLater holds it reads only what stands before the spec.
+func PinnedDocuments(
+	e Engine, chart *Chart, user map[string]any, options RenderOptions, isParsedLater func(text string) bool,
+) (documents []Manifest, err error) {
 	pinned, err := RenderPinned(e, chart, user, options, FirstSeed)
-	return slices.DeleteFunc(Documents(pinned.Files), e.isUnknownHook), err
-}
-
-func (e Engine) isUnknownHook(document Manifest) bool {
-	if !strings.Contains(document.Text, "helm.sh/hook") {
-		return false
+	if err != nil {
+		return nil, err
 	}
-	kept, err := e.manifestsOf(map[string]string{document.File: document.Text})
-	return err == nil && len(kept) == 0
+	for _, document := range Documents(pinned.Files) {
+		text := document.Text
+		if head, _, _ := strings.Cut(text, "\nspec:"); isParsedLater(text) && strings.Contains(head, "\nmetadata:") {
+			text = head
+		}
+		kept, err := e.manifestsOf(map[string]string{document.File: text})
+		if err != nil {
+			return nil, err
+		}
+		if len(kept) > 0 { // Helm drops a hook that it does not know
+			documents = append(documents, document)
+		}
+	}
+	return documents, nil
 }
 
 // RenderPinnedByHelm is RenderPinned by Helm's own template engine, which parses the chart anew on each call.

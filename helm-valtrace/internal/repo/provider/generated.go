@@ -18,6 +18,8 @@ type Generated struct {
 
 // Objects is Documents for one of the outputs. Each object is a new node, but shares its fields.
 func (g *Generated) Objects(output source.Span, kinds ...Kind) ([]*values.Node, diag.List) {
-	objects, problems := g.scans.Get(output.Origin.Source, func() scan { return split(output) }).objects(kinds)
+	scanned := g.scans.Get(output.Origin.Source, func() scan { return split(output) })
+	scanned.isOutput = true
+	objects, problems := scanned.objects(kinds)
 	return lists.Map(objects, func(object *values.Node) *values.Node { return new(*object) }), problems.Copy()
 }

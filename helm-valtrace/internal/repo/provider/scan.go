@@ -18,6 +18,8 @@ import (
 type scan struct {
 	documents []document
 	err       error
+	// isOutput says that a template has made it, so that nobody will fill in more.
+	isOutput bool
 }
 
 type document struct {
@@ -108,7 +110,7 @@ func (s scan) objects(kinds []Kind) (objects []*values.Node, problems diag.List)
 		}
 		root, err := d.parse()
 		if err != nil {
-			if slices.ContainsFunc(kinds, d.declares) && !d.isTemplate() {
+			if slices.ContainsFunc(kinds, d.declares) && (s.isOutput || !d.isTemplate()) {
 				problems.Add(err)
 			}
 			continue
