@@ -67,21 +67,28 @@ func (l *linter) traceWith(other engine.Engine) (*provenance.Trace, []values.Cha
 	})
 	result, err := other.Predict(chart, user.Values)
 	if err == nil && len(problems) == 0 {
-		// Helm 4 drops a chart's own nulls. Every chart has those, and nobody can act on them.
-		changes := slices.DeleteFunc(values.Diff(l.Trace.Values, result.Values), func(change values.Change) bool {
-			return blank(change.From) && blank(change.To) && user.Root.Find(change.Path...) == nil
-		})
-		if len(changes) == 0 {
+		if len(l.differences(result.Values, user)) == 0 {
 			return nil, nil, nil
 		}
+		// What is shown comes from Helm's own code.
 		theirs, err := l.retrace(other, chart, user)
-		return theirs, changes, err
+		if err != nil {
+			return nil, nil, err
+		}
+		return theirs, l.differences(theirs.Values, user), nil
 	}
 	if len(problems) == 0 {
 		_, err = l.retrace(other, chart, user) // which places the error
 	}
 	problems.Add(err)
 	return nil, nil, problems
+}
+
+// differences leaves out a chart's own nulls, which Helm 4 drops. Every chart has those, and nobody can act on them.
+func (l *linter) differences(theirs map[string]any, user *layer.Stack) []values.Change {
+	return slices.DeleteFunc(values.Diff(l.Trace.Values, theirs), func(change values.Change) bool {
+		return blank(change.From) && blank(change.To) && user.Root.Find(change.Path...) == nil
+	})
 }
 
 func (l *linter) retrace(e engine.Engine, chart *engine.Chart, user *layer.Stack) (*provenance.Trace, error) {
