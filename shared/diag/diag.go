@@ -154,6 +154,9 @@ func (l List) Edited(edit func(*Finding)) List {
 // Copy returns findings that may be changed.
 func (l List) Copy() List { return l.Edited(func(f *Finding) { f.Related = slices.Clone(f.Related) }) }
 
+// CopyError is Copy for an error that several callers share, each of which may move its lines.
+func CopyError(err error) error { return From(err).Copy().Err() }
+
 // Err returns the whole list if it holds an error, and otherwise nil.
 func (l List) Err() error {
 	if l.Count(Error) == 0 {

@@ -27,7 +27,7 @@ func (b *Builder) kustomizationFile(name string) kustomizationFile {
 			parsed.root, parsed.err = parseKustomization(file.Span())
 			return parsed
 		})
-		parsed.err = ownCopy(parsed.err)
+		parsed.err = diag.CopyError(parsed.err)
 		if parsed.root.Find("secretGenerator") != nil {
 			file.MarkSecret()
 		}
@@ -42,9 +42,6 @@ func derive[Result any](b *Builder, file *source.File, parse func(*source.File) 
 	}
 	return workspace.Derive(b.workspace, file, parse)
 }
-
-// ownCopy lets a side move the lines of a shared error.
-func ownCopy(err error) error { return diag.From(err).Copy().Err() }
 
 // parseKustomization reads by YAML 1.1, as kustomize does. Objects are read by YAML 1.2.
 func parseKustomization(span source.Span) (*values.Node, error) {
@@ -82,7 +79,7 @@ func (b *Builder) Declared(name string) ([]*values.Node, error) {
 		}
 		read := derive(b, file, func(file *source.File) documentFile { return parseDocuments(file.Span()) })
 		b.markSecret(file.Name, read.documents)
-		return documentFile{read.documents, ownCopy(read.err)}
+		return documentFile{read.documents, diag.CopyError(read.err)}
 	})
 	return read.documents, read.err
 }

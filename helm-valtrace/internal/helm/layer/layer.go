@@ -163,7 +163,7 @@ func (r *Reader) add(e engine.Engine, stack *Stack, declared target.Layer) error
 		return unreadable(declared.Unreadable)
 	}
 	if declared.Place != nil {
-		root, repeated, err := ReadText(e, declared)
+		root, repeated, err := readText(e, declared)
 		if err != nil {
 			return err
 		}

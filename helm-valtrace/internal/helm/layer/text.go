@@ -27,11 +27,11 @@ func (r *Reader) readFile(e engine.Engine, file *source.File) (*values.Node, dia
 		read.root, read.repeated, err = engine.Read(e, file.Span())
 		return read, err
 	})
-	return read.root, read.repeated.Copy(), diag.From(err).Copy().Err()
+	return read.root, read.repeated.Copy(), diag.CopyError(err)
 }
 
-// ReadText parses a layer's Text, with each place in a real file. The findings are keys that are given twice.
-func ReadText(e engine.Engine, layer target.Layer) (*values.Node, diag.List, error) {
+// readText parses a layer's Text, with each place in a real file. The findings are keys that are given twice.
+func readText(e engine.Engine, layer target.Layer) (*values.Node, diag.List, error) {
 	placed := func(findings diag.List) diag.List {
 		return findings.Edited(func(f *diag.Finding) {
 			f.Origin = layer.Placed(f.Origin)
