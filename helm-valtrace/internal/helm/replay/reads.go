@@ -34,7 +34,14 @@ func (l *ledger) watchReads(funcs template.FuncMap) {
 		}
 	}
 	funcs["index"] = l.index
-	funcs[fieldHook] = l.fields
+	funcs[fieldHook] = func(receiver reflect.Value, names ...string) reflect.Value {
+		l.got(l.follow(unwrap(receiver), names))
+		return receiver
+	}
+	funcs[pathHook] = func(receiver reflect.Value, names ...string) reflect.Value {
+		l.follow(unwrap(receiver), names)
+		return receiver
+	}
 	funcs[printHook] = hook(l.readAll)
 	funcs[rangeHook] = hook(func(subject any) {
 		if t, ok := asTable(subject); ok {
@@ -117,13 +124,12 @@ func unwrap(value reflect.Value) any {
 	return value.Interface()
 }
 
-// fields notes what receiver.a.b is about to read, and returns the receiver.
-func (l *ledger) fields(receiver reflect.Value, names ...string) reflect.Value {
-	value := unwrap(receiver)
+// follow notes what value.a.b is about to read. It returns the result, or nil if that takes more than keys.
+func (l *ledger) follow(value any, names []string) any {
 	for _, name := range names {
 		t, ok := asTable(value)
 		if !ok {
-			return receiver
+			return nil
 		}
 		_, hasMethods := value.(common.Values)
 		switch {
@@ -132,14 +138,13 @@ func (l *ledger) fields(receiver reflect.Value, names ...string) reflect.Value {
 			value = t
 		case hasMethods && reflect.ValueOf(value).MethodByName(name).IsValid():
 			l.readAll(t)
-			return receiver
+			return nil
 		default:
 			l.note(t, oneKey, name)
 			value = t[name]
 		}
 	}
-	l.got(value)
-	return receiver
+	return value
 }
 
 // index does what the builtin does where that succeeds. A Recording is made only of a render that has succeeded.

@@ -8,6 +8,8 @@ import (
 // The functions that watched trees call. Each notes a read, and returns its first argument.
 const (
 	fieldHook = "_field"
+	// pathHook is fieldHook for a table that the template only looks keys up in, and so cannot test the size of.
+	pathHook  = "_path"
 	printHook = "_print"
 	rangeHook = "_range"
 )
@@ -48,33 +50,50 @@ func watchPipe(pipe *parse.PipeNode) {
 	if pipe == nil {
 		return
 	}
-	for _, one := range pipe.Cmds {
-		for i, operand := range one.Args {
-			one.Args[i] = watchOperand(operand)
+	for i, one := range pipe.Cmds {
+		for j, operand := range one.Args {
+			hook := fieldHook
+			if i == 0 && j == tableOperand(one) { // a later command has one more argument
+				hook = pathHook
+			}
+			one.Args[j] = watchOperand(hook, operand)
 		}
 	}
 }
 
-func watchOperand(operand parse.Node) parse.Node {
+// tableOperand is the index of the operand in which a command looks up keys, or -1.
+func tableOperand(call *parse.CommandNode) int {
+	if function, ok := call.Args[0].(*parse.IdentifierNode); ok {
+		switch function.Ident {
+		case "get", "hasKey", "index", "pick":
+			return 1
+		case "dig":
+			return len(call.Args) - 1
+		}
+	}
+	return -1
+}
+
+func watchOperand(hook string, operand parse.Node) parse.Node {
 	switch operand := operand.(type) {
 	case *parse.PipeNode:
 		watchPipe(operand)
 	case *parse.FieldNode:
-		return watchFields(&parse.DotNode{NodeType: parse.NodeDot}, operand.Ident)
+		return watchFields(hook, &parse.DotNode{NodeType: parse.NodeDot}, operand.Ident)
 	case *parse.ChainNode:
 		// The copy of a chain still shares its head with the original.
-		return watchFields(watchOperand(operand.Node.Copy()), operand.Field)
+		return watchFields(hook, watchOperand(fieldHook, operand.Node.Copy()), operand.Field)
 	case *parse.VariableNode:
 		if len(operand.Ident) > 1 {
 			variable := &parse.VariableNode{NodeType: parse.NodeVariable, Ident: operand.Ident[:1]}
-			return watchFields(variable, operand.Ident[1:])
+			return watchFields(hook, variable, operand.Ident[1:])
 		}
 	}
 	return operand
 }
 
-func watchFields(receiver parse.Node, names []string) parse.Node {
-	call := command(fieldHook, receiver)
+func watchFields(hook string, receiver parse.Node, names []string) parse.Node {
+	call := command(hook, receiver)
 	for _, name := range names {
 		call.Args = append(call.Args, literal(name))
 	}
