@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -15,7 +16,7 @@ import (
 func (m merger) compute(from *Chart, user table) (*Result, error) {
 	index := map[*File]*Chart{}
 	chart := helm4{}.build(from, index)
-	if err := m.switchSubcharts(chart, user, ""); err != nil {
+	if err := m.switchSubcharts(chart, user, "", switchesOf(from)); err != nil {
 		return nil, err
 	}
 	if err := m.importValues(chart); err != nil {
@@ -25,14 +26,45 @@ func (m merger) compute(from *Chart, user table) (*Result, error) {
 	return &Result{Values: tree, Mounts: helm4{}.mounts(chart, index), metadata: chart.Metadata}, err
 }
 
+// switches holds the names of all keys on the way to a condition or a tag. A merge treats each key by itself, so the
+// others have no say in which subcharts are on.
+type switches map[string]bool
+
+func switchesOf(root *Chart) switches {
+	names := []string{"global", "tags"}
+	for _, chart := range root.All() {
+		names = append(append(names, chart.Metadata.Name), strings.Split(chart.Metadata.Name, ".")...)
+		for _, dependency := range chart.Metadata.Dependencies {
+			names = append(append(names, KeyOf(dependency)), dependency.Tags...)
+			for _, condition := range Conditions(dependency) {
+				names = append(names, condition...)
+			}
+		}
+	}
+	return lists.Set(names, func(name string) string { return name })
+}
+
+// take copies the part of a tree that has these names.
+func (s switches) take(tree table) table {
+	taken := table{}
+	for name, value := range tree {
+		if below, isMap := value.(table); isMap && s[name] {
+			taken[name] = s.take(below)
+		} else if s[name] {
+			taken[name] = value
+		}
+	}
+	return taken
+}
+
 // switchSubcharts removes those that are off. prefix is the chart's place in the root chart's values.
-func (m merger) switchSubcharts(chart *chartv2.Chart, given table, prefix string) error {
+func (m merger) switchSubcharts(chart *chartv2.Chart, given table, prefix string, s switches) error {
 	if chart.Metadata.Dependencies == nil {
 		return nil
 	}
 	m.mountAliases(chart)
-	tree, err := m.coalesce(chart, given, applyNulls)
-	if err != nil {
+	tree := s.take(given)
+	if err := m.fill(tree, chart, applyNulls, s.take); err != nil {
 		return err
 	}
 	isOff := map[string]bool{}
@@ -43,7 +75,7 @@ func (m merger) switchSubcharts(chart *chartv2.Chart, given table, prefix string
 	subcharts := slices.Clone(chart.Dependencies())
 	subcharts = slices.DeleteFunc(subcharts, func(sub *chartv2.Chart) bool { return isOff[sub.Name()] })
 	for _, sub := range subcharts {
-		if err := m.switchSubcharts(sub, tree, prefix+sub.Name()+"."); err != nil {
+		if err := m.switchSubcharts(sub, tree, prefix+sub.Name()+".", s); err != nil {
 			return err
 		}
 	}
@@ -130,7 +162,10 @@ func (m merger) importValues(chart *chartv2.Chart) error {
 			m.overlay(imported, placed, keepNulls)
 		}
 	}
-	chart.Values = m.overlay(values.Clone(defaults), imported, keepNulls)
+	if len(imported) > 0 {
+		defaults = m.overlay(values.Clone(defaults), imported, keepNulls)
+	}
+	chart.Values = defaults
 	return nil
 }
 

@@ -38,11 +38,12 @@ const (
 // coalesce returns the given values over the defaults of a chart and its subcharts.
 func (m merger) coalesce(chart *chartv2.Chart, given table, mode nulls) (table, error) {
 	tree := values.Clone(given)
-	return tree, m.fill(tree, chart, mode)
+	return tree, m.fill(tree, chart, mode, values.Clone)
 }
 
-func (m merger) fill(tree table, chart *chartv2.Chart, mode nulls) error {
-	m.addDefaults(tree, chart, mode)
+// fill works in place. take copies what counts of a chart's defaults.
+func (m merger) fill(tree table, chart *chartv2.Chart, mode nulls, take func(table) table) error {
+	m.addDefaults(tree, take(chart.Values), chart, mode)
 	for _, sub := range chart.Dependencies() {
 		if _, isSet := tree[sub.Name()]; !isSet {
 			tree[sub.Name()] = table{}
@@ -52,15 +53,15 @@ func (m merger) fill(tree table, chart *chartv2.Chart, mode nulls) error {
 			return fmt.Errorf("type mismatch on %s", sub.Name())
 		}
 		m.handGlobalsDown(tree, below)
-		if err := m.fill(below, sub, mode); err != nil {
+		if err := m.fill(below, sub, mode, take); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m merger) addDefaults(tree table, chart *chartv2.Chart, mode nulls) {
-	for name, fallback := range values.Clone(chart.Values) {
+func (m merger) addDefaults(tree, own table, chart *chartv2.Chart, mode nulls) {
+	for name, fallback := range own {
 		given, isSet := tree[name]
 		givenMap, isMap := given.(table)
 		defaults, hasDefaults := fallback.(table)
