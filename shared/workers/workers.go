@@ -14,7 +14,7 @@ import (
 // DefaultLimit suits work for the processor. More workers than cores would only hold more memory.
 func DefaultLimit() int { return runtime.GOMAXPROCS(0) }
 
-// NetworkLimit suits a run that mostly waits for a server.
+// NetworkLimit suits work that often waits, mostly for a server.
 func NetworkLimit() int { return max(8, DefaultLimit()) }
 
 type poolKey struct{}

@@ -65,14 +65,18 @@ func (f *finder) likelyCandidates(p place) []candidate {
 }
 
 func (f *finder) mentionsOfKey(field string, key values.Path) []mention {
+	named := f.mentionsOf(field)[key[len(key)-1]]
+	if len(named) == 0 {
+		return nil
+	}
 	var found []mention
-	for _, m := range f.mentionsOf(field)[key[len(key)-1]] {
+	views, scope := f.Trace.Views(key), f.Trace.Scope(key)
+	for _, m := range named {
 		if len(m.ending) > len(key) || !m.ending.Equal(key[len(key)-len(m.ending):]) {
 			continue
 		}
-		seesKey := slices.ContainsFunc(f.Trace.Views(key), func(view provenance.View) bool {
-			isOwn := len(view.Scope) == len(f.Trace.Scope(key))
-			return view.Chart == m.chart && (isOwn || view.Path.Equal(m.ending))
+		seesKey := slices.ContainsFunc(views, func(view provenance.View) bool {
+			return view.Chart == m.chart && (len(view.Scope) == len(scope) || view.Path.Equal(m.ending))
 		})
 		if seesKey || m.chart.Metadata.Type == "library" || m.ending[0] == "global" {
 			found = append(found, m)

@@ -191,8 +191,9 @@ func (w *follower) follow(text string, depth int) {
 		if !w.isNew(name) {
 			continue
 		}
+		declared, assigned := name+" :=", name+" ="
 		for _, one := range w.earlier {
-			if strings.Contains(one.assignment, name+" :=") || strings.Contains(one.assignment, name+" =") {
+			if strings.Contains(one.assignment, declared) || strings.Contains(one.assignment, assigned) {
 				w.follow(one.assignment, depth-1)
 			}
 		}

@@ -27,6 +27,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	defer job.ExpectRenders()()
 	t, err := job.Trace(ctx)
 	if err != nil {
 		return Report{}, err

@@ -2,6 +2,7 @@ package where
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -55,12 +56,15 @@ func (f *finder) switchSets(c candidate) [][]setting {
 	sets := [][]setting{subcharts}
 	add := func(set []setting) {
 		isSame := func(other []setting) bool { return labelOf(other) == labelOf(set) }
-		if !slices.ContainsFunc(sets, isSame) && len(sets) < 2+mostGuardSets {
+		if !slices.ContainsFunc(sets, isSame) {
 			sets = append(sets, set)
 		}
 	}
 	add(above)
 	for _, m := range c.mentions {
+		if len(sets) == 2+mostGuardSets {
+			break
+		}
 		set := slices.Clone(above)
 		for _, guard := range m.guards {
 			key := f.resolve(guard, c.key)
@@ -108,15 +112,15 @@ func (f *finder) switchesAbove(key values.Path, switches []setting) []setting {
 // or if it tests something that is no switch.
 func (f *finder) resolve(guard setting, near values.Path) values.Path {
 	for depth := len(near) - 1; depth >= 0; depth-- {
-		key := near[:depth].Child(guard.key...)
-		current, isThere := values.Lookup(f.values, key)
+		above, _ := f.valueOf(near[:depth]).(map[string]any)
+		current, isThere := values.Lookup(above, guard.key)
 		if !isThere {
 			continue
 		}
-		if current == guard.value || fmt.Sprintf("%T", current) != fmt.Sprintf("%T", guard.value) {
+		if reflect.TypeOf(current) != reflect.TypeOf(guard.value) || current == guard.value {
 			return nil
 		}
-		return key
+		return near[:depth].Child(guard.key...)
 	}
 	return nil
 }

@@ -98,19 +98,13 @@ type finder struct {
 
 // Find answers a query.
 func (s Search) Find(ctx context.Context, query Query) (Result, error) {
-	f, err := s.newFinder(ctx)
+	// A proof often waits for another's work, such as the first render with a subchart, and must not idle a core.
+	ctx = workers.WithLimit(ctx, workers.NetworkLimit())
+	f, objects, err := s.newFinder(ctx, query)
 	if err != nil {
 		return Result{}, err
 	}
 	result := Result{Files: slices.Collect(maps.Values(f.base.Files)), Excused: f.base.Excused}
-	var objects []rendered
-	read := func() {
-		objects = f.baseObjects()
-		f.mentionsOf(query.last())
-	}
-	if cancelled := workers.All(ctx, f.prober().Learn, read); cancelled != nil {
-		return Result{}, cancelled
-	}
 	for _, one := range objects {
 		result.Objects = append(result.Objects, one.ID().String())
 		if s.Chooses == nil || s.Chooses(one.ID().String()) {
@@ -131,23 +125,32 @@ func (s Search) Find(ctx context.Context, query Query) (Result, error) {
 	return result, ctx.Err()
 }
 
-func (s Search) newFinder(ctx context.Context) (*finder, error) {
+// newFinder also returns the objects of the user's own render.
+func (s Search) newFinder(ctx context.Context, query Query) (f *finder, objects []rendered, err error) {
 	s.Options.Lenient = true // a chart that lacks a required value can still say which key sets a field
-	f := &finder{Search: s, checker: strict.New(), known: parseKnownSamples(), values: allValues(s.Trace)}
-	var failure error
+	f = &finder{Search: s, checker: strict.New(), known: parseKnownSamples(), values: allValues(s.Trace)}
 	cancelled := workers.All(ctx,
-		func() { f.base, failure = f.prober().Own() },
+		f.prober().Learn,
 		func() {
-			f.reads, f.defined = references.Scan(ctx, s.Trace), definitionsOf(s.Trace.Chart.All())
+			if f.base, err = f.prober().Own(); err == nil {
+				objects = f.baseObjects()
+			}
+		},
+		func() {
+			f.reads = references.Scan(ctx, s.Trace)
 			f.keys = allKeys(s.Trace, f.reads, f.values)
+		},
+		func() {
+			f.defined = definitionsOf(s.Trace.Chart.All())
+			f.mentionsOf(query.last())
 		})
 	if cancelled != nil {
-		return nil, cancelled
+		return nil, nil, cancelled
 	}
-	if failure != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNoRender, failure)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w: %w", ErrNoRender, err)
 	}
-	return f, nil
+	return f, objects, nil
 }
 
 // search tries the likely keys. Before it says that no key sets the field of an object, it tries the unlikely ones.
