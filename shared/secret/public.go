@@ -96,8 +96,11 @@ func (p *publicText) wordsWith(part string, names verdicts) []string {
 // isPlainWord reports whether a secret is spelled like a name, so that it may well be one.
 func isPlainWord(text string) bool {
 	const longest = 20
-	isOneCase := text == strings.ToLower(text) || text == strings.ToUpper(text)
-	return len(text) <= longest && isOneCase && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz-_") == ""
+	if len(text) > longest {
+		return false
+	}
+	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz-_") == "" ||
+		strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ-_") == ""
 }
 
 // wholeWord widens a span to the letters and digits on both sides.

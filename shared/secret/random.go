@@ -46,19 +46,24 @@ func randomValues(label, text string, shapes []span) (secrets, ids []span) {
 		return nil, nil
 	}
 	public := publicAround(text, parts)
-	isID := namesAnID(label) || ownedID().MatchString(label+"="+text)
+	isID := namesAnID(label) || isOwnedID(label, text)
 	for _, part := range parts {
 		isPublic := slices.ContainsFunc(public, func(at span) bool { return at.start < part.end && part.start < at.end })
 		name := nameBefore().FindStringSubmatch(text[max(0, part.start-longestName):part.start])
 		word := text[part.start:part.end]
 		if isID || isPublic || isCertificate(word) ||
-			name != nil && (namesAnID(name[1]) || ownedID().MatchString(name[1]+"="+word)) {
+			name != nil && (namesAnID(name[1]) || isOwnedID(name[1], word)) {
 			ids = append(ids, part)
 		} else {
 			secrets = append(secrets, part)
 		}
 	}
 	return secrets, ids
+}
+
+func isOwnedID(name, text string) bool {
+	const lastGroup = len("-0123456789ab")
+	return len(text) > lastGroup && text[len(text)-lastGroup] == '-' && ownedID().MatchString(name+"="+text)
 }
 
 // publicAround searches only the words that hold the parts, since a text may be a dashboard. PEM spans many words.
@@ -69,17 +74,14 @@ func publicAround(text string, parts []span) (public []span) {
 		if part.start < searched {
 			continue
 		}
-		start, end := 0, len(text)
+		around := span{0, len(text)}
 		if !isPEM {
-			start = strings.LastIndexAny(text[:part.start], space) + 1
-			if rest := strings.IndexAny(text[part.end:], space); rest >= 0 {
-				end = part.end + rest
-			}
+			around = widened(text, part, space)
 		}
-		for _, at := range publicData().FindAllStringIndex(text[start:end], -1) {
-			public = append(public, span{start + at[0], start + at[1]})
+		for _, at := range publicData().FindAllStringIndex(text[around.start:around.end], -1) {
+			public = append(public, span{around.start + at[0], around.start + at[1]})
 		}
-		searched = end
+		searched = around.end
 	}
 	return public
 }

@@ -30,11 +30,12 @@ func (s *scanner) addresses() {
 		s.addMatches(oraclePassword, "/")
 	}
 	if holdsAny(s.text, "://", ".com/") {
-		s.addLineMatches(webhookPath, "hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt", "gotify", "pipedream")
+		s.addMatchesWithin(addressEnds, webhookPath,
+			"hook", "ping", "/api/", "nosnch.in", "pagerduty", "ifttt", "gotify", "pipedream")
 	}
-	s.addMatches(telegramBot, "bot", ":AA")
+	s.addMatchesWithin(addressEnds, telegramBot, "bot", ":AA")
 	if holdsAny(s.text, "?", "sig=") {
-		s.addLineMatches(urlQuery, "=")
+		s.addMatchesWithin(addressEnds, urlQuery, "?", "&", ";")
 	}
 }
 

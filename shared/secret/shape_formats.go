@@ -11,11 +11,14 @@ func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+const thenValue = `"?[:=] *["']?([\w.-]+)["']?,?\s+"?value"?[:=] *`
+
 var (
 	privateKey = lazily(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z0-9 ]*-----|\z)`)
 	xmlElement = lazily(`<([A-Za-z][\w.:-]*)[^<>]*>\s*((?:<!\[CDATA\[.*?\]\]>)|[^<]*[^<\s])\s*</`)
 	// In YAML or XML that is held as text: a name, then its value.
-	namedValue = lazily(`(?:name|key)"?[:=] *["']?([\w.-]+)["']?,?\s+"?value"?[:=] *`)
+	// They are two, because a pattern that starts with a choice is slow to search a dashboard.
+	namedValues = [...]func() *regexp.Regexp{lazily(`name` + thenValue), lazily(`key` + thenValue)}
 	// CREATE USER and ALTER USER, in the dialects of PostgreSQL, MySQL, Oracle, SQL Server and ClickHouse.
 	sqlPassword = lazily(`(?i)\b(?:password|secret|identified(?:\s+(?:with|via)\s+'?\w+'?)?\s+(?:by|as|using))` +
 		`\s*\(?\s*[EN]?(?:'((?:[^'\n]|'')+)'|\$\$(.+?)\$\$)|\bidentified\s+by\s+(?:"([^"\n]+)"|([\w#$]+)\s*(?:;|$))`)
@@ -36,7 +39,7 @@ func (s *scanner) formats() {
 	s.addMatches(privateKey, "PRIVATE KEY")
 	s.addMatches(passwordHash, "$")
 	if strings.Count(s.text, ":") >= 4 {
-		s.addLineMatches(pgpassLine, ":")
+		s.addMatchesWithin(lineEnds, pgpassLine, ":")
 	}
 	if !strings.ContainsAny(s.text, " <") {
 		return
@@ -54,7 +57,13 @@ func (s *scanner) formats() {
 		}
 	}
 	if s.kind == inData && strings.Contains(s.text, "value") {
-		for _, at := range namedValue().FindAllStringSubmatchIndex(s.text, -1) {
+		s.namedValues()
+	}
+}
+
+func (s *scanner) namedValues() {
+	for _, pattern := range namedValues {
+		for _, at := range pattern().FindAllStringSubmatchIndex(s.text, -1) {
 			from, to := valueAfter(s.text, at[1]-1, at[1], true)
 			s.addNamed(s.text[at[2]:at[3]], from, to)
 		}

@@ -56,24 +56,46 @@ func (s *scanner) addNamed(name string, start, end int) {
 
 // addMatches adds the group that took part in each match, if the text holds one of the signs that any match must.
 func (s *scanner) addMatches(pattern func() *regexp.Regexp, signs ...string) {
-	s.addMatchesIn(span{0, len(s.text)}, pattern, signs)
-}
-
-// addLineMatches is addMatches for a pattern that stays within a line. The signs spare it most lines of a file.
-func (s *scanner) addLineMatches(pattern func() *regexp.Regexp, signs ...string) {
-	start := 0
-	for line := range strings.Lines(s.text) {
-		s.addMatchesIn(span{start, start + len(line)}, pattern, signs)
-		start += len(line)
+	if holdsAny(s.text, signs...) {
+		s.addMatchesIn(span{0, len(s.text)}, pattern)
 	}
 }
 
-func (s *scanner) addMatchesIn(part span, pattern func() *regexp.Regexp, signs []string) {
-	if text := s.text[part.start:part.end]; holdsAny(text, signs...) {
-		for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
-			found := firstGroup(at)
-			s.add(part.start+found.start, part.start+found.end)
+// The signs at which a line or an address ends.
+const (
+	lineEnds    = "\n"
+	addressEnds = "\n \""
+)
+
+// addMatchesWithin is addMatches for a pattern that takes none of the ends. It searches only around the signs, which
+// spares it most of a file or a dashboard.
+func (s *scanner) addMatchesWithin(ends string, pattern func() *regexp.Regexp, signs ...string) {
+	for _, sign := range signs {
+		for done := 0; ; {
+			at := strings.Index(s.text[done:], sign)
+			if at < 0 {
+				break
+			}
+			part := widened(s.text, span{done + at, done + at + len(sign)}, ends)
+			s.addMatchesIn(part, pattern)
+			done = part.end
 		}
+	}
+}
+
+// widened grows a span to the nearest of the ends on each side.
+func widened(text string, s span, ends string) span {
+	rest := strings.IndexAny(text[s.end:], ends)
+	if rest < 0 {
+		rest = len(text) - s.end
+	}
+	return span{strings.LastIndexAny(text[:s.start], ends) + 1, s.end + rest}
+}
+
+func (s *scanner) addMatchesIn(part span, pattern func() *regexp.Regexp) {
+	for _, at := range pattern().FindAllStringSubmatchIndex(s.text[part.start:part.end], -1) {
+		found := firstGroup(at)
+		s.add(part.start+found.start, part.start+found.end)
 	}
 }
 

@@ -70,12 +70,15 @@ func (e Engine) Reuse(newer, older map[string]any) map[string]any {
 
 // Template returns what helm template prints, in its order. It leaves out the schema check.
 func (e Engine) Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
-	result, err := e.Compute(chart, user)
+	return newRenderer(e, chart, options).template(user)
+}
+
+func (r renderer) template(user map[string]any) ([]Manifest, error) {
+	result, err := r.engine.Compute(r.chart, user)
 	if err != nil {
 		return nil, err
 	}
-	r := newRenderer(e, chart, options)
-	if e.Major() == 3 && options.Cluster == nil {
+	if r.engine.Major() == 3 && r.options.Cluster == nil {
 		return r.templateByHelm3(result)
 	}
 	return r.templateByHelm4(result)

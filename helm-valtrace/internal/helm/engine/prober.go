@@ -111,6 +111,19 @@ func (p *Prober) OwnUnder(seed Seed) (*Pinned, error) {
 	return own, nil
 }
 
+// Template is that of the Engine, for the Prober's own values.
+func (p *Prober) Template() ([]Manifest, error) {
+	r := p.renderer
+	r.own = func() error {
+		base, err := p.base()
+		if err != nil {
+			return err
+		}
+		return base.recording.Edit(nil, p.options.mode(FirstSeed)).Err
+	}
+	return r.template(p.user)
+}
+
 // Learn finds out now what each template reads, which the first variant would otherwise wait for.
 func (p *Prober) Learn() {
 	if base, err := p.base(); err == nil {

@@ -25,14 +25,22 @@ func (r renderer) checkRecursion(result *Result) error {
 	if !isSuspect {
 		return nil
 	}
+	try := r.own
+	if try == nil {
+		try = func() error { return r.try(result) }
+	}
+	if err := try(); errors.Is(err, replay.ErrEndless) {
+		return err
+	}
+	return nil
+}
+
+func (r renderer) try(result *Result) error {
 	copied := *result
 	copied.Values = values.Clone(result.Values) // templates may change them
 	program, dot, err := r.mount(&copied)
 	if err != nil {
 		return err
 	}
-	if err := program.Run(dot, r.options.mode(FirstSeed)).Err; errors.Is(err, replay.ErrEndless) {
-		return err
-	}
-	return nil
+	return program.Run(dot, r.options.mode(FirstSeed)).Err
 }

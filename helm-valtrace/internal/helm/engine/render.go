@@ -78,6 +78,8 @@ type renderer struct {
 	cache   *replay.Cache
 	// secretsOnly saves parsing the templates that no Secret needs.
 	secretsOnly bool
+	// own, if set, returns the error of a quick render that has been made of the same values.
+	own func() error
 }
 
 func newRenderer(e Engine, chart *Chart, options RenderOptions) renderer {
