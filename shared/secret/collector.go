@@ -32,8 +32,8 @@ type Collector struct {
 	facts  facts
 	public publicText
 	names  verdicts
-	// frozen is the Redactor for the facts as they are, or nil.
-	frozen *Redactor
+	// frozen is the Redactor for the facts as they are, or nil. last is the one before, whose dictionary may still do.
+	frozen, last *Redactor
 }
 
 // change runs an edit of the facts under the lock.
@@ -78,7 +78,7 @@ func (c *Collector) learnScalar(at place, scalar any) {
 	text := scalarText(scalar)
 	if !c.names.hides(at, text) {
 		if _, isText := scalar.(string); isText {
-			c.learnParts(at.label, text)
+			c.learnParts(at, text)
 		}
 		return
 	}
@@ -106,8 +106,8 @@ func (c *Collector) isSecretElsewhere(at place, text string) bool {
 }
 
 // learnParts records the secrets inside a text.
-func (c *Collector) learnParts(label, text string) {
-	found := c.Looks.of(c.names, label, text)
+func (c *Collector) learnParts(at place, text string) {
+	found := c.Looks.of(c.names, at, text)
 	for _, part := range found.shapes {
 		c.learnDecoded(text[part.start:part.end])
 	}
@@ -268,7 +268,12 @@ func (c *Collector) Freeze() *Redactor {
 	if c.frozen == nil {
 		c.frozen = &Redactor{files: files, facts: c.facts.concluded(), names: verdicts{}, looks: c.Looks}
 		maps.Copy(c.frozen.names, c.names)
-		c.frozen.known = newDictionary(c.frozen.facts.texts, &c.public, c.frozen.names)
+		if c.last != nil && c.last.known.public == c.public.size() && maps.Equal(c.last.facts.texts, c.frozen.facts.texts) {
+			c.frozen.known = c.last.known
+		} else {
+			c.frozen.known = newDictionary(c.frozen.facts.texts, &c.public, c.frozen.names)
+		}
+		c.last = c.frozen
 	}
 	return c.frozen
 }

@@ -26,6 +26,8 @@ type dictionary struct {
 	spellings, skeletons index
 	// publicWords are the words of the target that hold a weak secret by chance.
 	publicWords map[string]bool
+	// public is the size of the text that they were taken from.
+	public int
 }
 
 const slots = 1 << 12
@@ -63,7 +65,7 @@ func (x index) find(text string) (spans []span) {
 }
 
 func newDictionary(secrets map[string]bool, public *publicText, names verdicts) dictionary {
-	d := dictionary{spellings: newIndex(), skeletons: newIndex(), publicWords: map[string]bool{}}
+	d := dictionary{spellings: newIndex(), skeletons: newIndex(), publicWords: map[string]bool{}, public: public.size()}
 	for text := range secrets {
 		if len(text) < minLength || isSwitch(text) {
 			continue
@@ -82,7 +84,11 @@ func newDictionary(secrets map[string]bool, public *publicText, names verdicts) 
 		// A message or an excerpt may quote one line of a longer secret.
 		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
-			if line != text && (len(line) >= wordLength || line == strings.TrimSpace(text)) {
+			switch isWhole := line == strings.TrimSpace(text); {
+			case line == text || !isWhole && len(line) < wordLength:
+			case !isWhole && strings.HasPrefix(line, "- ") && isPlainWord(line[len("- "):]):
+				d.spellings.add(line) // without its space, an item of a list is the end of many a name
+			default:
 				d.add(line)
 			}
 		}
@@ -97,7 +103,7 @@ func (d *dictionary) add(text string) {
 		d.spellings.add(strings.ToUpper(text))
 		d.spellings.add(strings.ToLower(text))
 	}
-	switch bare := skeleton(unescaped(text)).text; {
+	switch bare := skeleton(unescaped(text).text); {
 	case bare == text:
 	case len(bare) >= wordLength:
 		d.skeletons.add(bare)
@@ -130,8 +136,7 @@ func (d dictionary) findNested(text string, depth int) []span {
 		spans = append(spans, plain.original(d.findEncoded(plain.text, depth))...)
 	}
 	if len(d.skeletons.entries) > 0 {
-		bare := skeleton(plain)
-		spans = append(spans, bare.original(d.skeletons.find(bare.text))...)
+		spans = append(spans, plain.fromSkeleton(d.skeletons.find(skeleton(plain.text)))...)
 	}
 	return spans
 }

@@ -106,12 +106,30 @@ func meaning(escape string) (text string) {
 }
 
 // skeleton leaves out the droppedSigns.
-func skeleton(v view) view {
-	text, from := make([]byte, 0, len(v.text)), make([]span, 0, len(v.text))
-	for i := range len(v.text) {
-		if strings.IndexByte(droppedSigns, v.text[i]) < 0 {
-			text, from = append(text, v.text[i]), append(from, v.source(span{i, i + 1}))
+func skeleton(text string) string {
+	kept := make([]byte, 0, len(text))
+	for i := range len(text) {
+		if !isDropped(text[i]) {
+			kept = append(kept, text[i])
 		}
 	}
-	return view{string(text), from}
+	return string(kept)
+}
+
+func isDropped(c byte) bool {
+	return c <= '\\' && !isAlnum(c) && strings.IndexByte(droppedSigns, c) >= 0
+}
+
+// fromSkeleton maps spans of the view's skeleton back to the original.
+func (v view) fromSkeleton(spans []span) []span {
+	if len(spans) == 0 {
+		return nil
+	}
+	var from []span
+	for i := range len(v.text) {
+		if !isDropped(v.text[i]) {
+			from = append(from, v.source(span{i, i + 1}))
+		}
+	}
+	return view{from: from}.original(spans)
 }

@@ -52,7 +52,7 @@ var setting = lazily(`^(?:` + strings.Join([]string{
 }, "|") + `)$`)
 
 func isSwitch(text string) bool {
-	return oneOf(strings.ToLower(text), "true false yes no on off none enabled disabled")
+	return len(text) <= len("disabled") && oneOf(strings.ToLower(text), "true false yes no on off none enabled disabled")
 }
 
 // isSetting spots the values that nobody chooses as a password.

@@ -24,7 +24,7 @@ func newHaystack(texts []string) haystack {
 		}
 	}
 	plain = strings.Join(texts, "\n")
-	return haystack{plain, skeleton(unescaped(plain)).text}
+	return haystack{plain, skeleton(unescaped(plain).text)}
 }
 
 // holds looks for a value as whole words. Of several lines, which a template may indent and fill in, it takes the
@@ -48,6 +48,6 @@ func (h haystack) holds(text string) bool {
 		}
 		from = found.end
 	}
-	bare := skeleton(unescaped(text)).text
+	bare := skeleton(unescaped(text).text)
 	return len(bare) >= wordLength && strings.Contains(h.bare, bare)
 }

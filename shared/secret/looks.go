@@ -16,6 +16,7 @@ type Looks struct {
 
 type labelledText struct {
 	label string
+	kind  textKind
 	text  [sha256.Size]byte
 }
 
@@ -23,14 +24,20 @@ type labelledText struct {
 type looks struct{ shapes, random, ids, nested []span }
 
 // of takes nil for no memory.
-func (l *Looks) of(names verdicts, label, text string) looks {
+func (l *Looks) of(names verdicts, at place, text string) looks {
+	label, kind := at.label, inData
+	if at.describesField() {
+		kind = inProse
+	}
 	search := func() (found looks) {
-		found.shapes, found.nested = names.shapes(text, inData), names.nestedValues(text)
+		if found.shapes = names.shapes(text, kind); kind == inData {
+			found.nested = names.nestedValues(text)
+		}
 		found.random, found.ids = randomValues(label, text, found.shapes)
 		return found
 	}
 	if l == nil || len(text) < longText {
 		return search()
 	}
-	return l.known.Get(labelledText{label, sha256.Sum256([]byte(text))}, search)
+	return l.known.Get(labelledText{label, kind, sha256.Sum256([]byte(text))}, search)
 }

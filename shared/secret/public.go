@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // publicText is what a target shows in the open. A weak password such as "postgres" is also a word of its chart.
@@ -15,6 +17,9 @@ type publicText struct {
 	// files are searched only for the few secrets that could be plain words.
 	files [][]byte
 }
+
+// size grows with all that is published.
+func (p *publicText) size() int { return len(p.names) + len(p.trees) + len(p.files) }
 
 // publicTree is a chart's defaults, which are read when first needed. Many targets may share one.
 type publicTree struct {
@@ -27,7 +32,7 @@ type publicTree struct {
 
 // Publish records names that are no secret, whatever else they equal: of the release, its namespace, its chart.
 func (c *Collector) Publish(names ...string) {
-	c.change(func() { c.public.names = append(c.public.names, names...) })
+	c.change(func() { c.public.names = lists.AppendNew(c.public.names, names...) })
 }
 
 // PublishDefaults records a chart's defaults. Their keys, and the values that are not secret, are public words.

@@ -40,14 +40,14 @@ func (r *Redactor) twin() *Redactor {
 // Shows reports whether the user has asked for the secrets.
 func (r *Redactor) Shows() bool { return r.show }
 
-// Value returns a copy of the value at path with its secrets masked, and whether there were any.
+// Value returns the value at path with its secrets masked, and whether there were any. It shares the other parts.
 func (r *Redactor) Value(path values.Path, value any) (masked any, hidden bool) {
 	if r.show {
 		return value, false
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	masked = r.names.rewrite(r.names.placeOf(path), value, r.name, func(at place, scalar any) any {
+	masked, _ = r.names.rewrite(r.names.placeOf(path), value, r.name, func(at place, scalar any) any {
 		scalar = r.scalar(at, scalar)
 		hidden = hidden || Hidden(scalar)
 		return scalar
@@ -66,7 +66,7 @@ func (r *Redactor) scalar(at place, scalar any) any {
 	if _, isText := scalar.(string); !isText && len(text) < minDigits {
 		return scalar
 	}
-	found := r.looks.of(r.names, at.label, text)
+	found := r.looks.of(r.names, at, text)
 	spans := slices.Concat(r.withoutIDs(text, found.random), found.shapes, found.nested, r.known.find(text))
 	if len(spans) == 0 {
 		return scalar

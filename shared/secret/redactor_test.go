@@ -15,6 +15,7 @@ import (
 	"testing"
 	"text/template"
 
+	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
 
 	"kustz-valtrace/shared/secret"
@@ -164,5 +165,53 @@ func TestAQuotedValueIsTakenForPartOfASecretOnlyInABrokenFile(t *testing.T) {
 		if got, _ := collector.Freeze().Line(file, 1, broken); got != want {
 			t.Errorf("broken %v: got %s, want %s", broken, got, want)
 		}
+	}
+}
+
+func TestAnItemOfASecretFileIsNotFoundInAName(t *testing.T) {
+	var collector secret.Collector
+	collector.Add("group_by:\n- namespace\n")
+	if got := collector.Freeze().Known("var-namespace, - namespace"); got != "var-namespace, <masked>" {
+		t.Error(got)
+	}
+}
+
+func TestOnlyADefaultInTheSchemaOfACRDIsSecret(t *testing.T) {
+	definition := func(fallback any) tree {
+		password := tree{
+			"description": "The password of the user. Set `token: false` to do without.",
+			"properties":  tree{"key": tree{"type": "string", "enum": []any{"current", "previous"}, "minLength": 123456}},
+			"required":    []any{"key"},
+			"default":     fallback,
+		}
+		return tree{"schema": tree{"openAPIV3Schema": tree{"properties": tree{"password": password}}}}
+	}
+	var collector secret.Collector
+	collector.LearnObject(definition("bluebell"))
+	if diff := cmp.Diff(definition(secret.Masked(secret.Mask)), collector.Freeze().Tree(definition("bluebell"))); diff != "" {
+		t.Error(diff)
+	}
+	if _, hidden := collector.Freeze().Value(values.Path{"password", "description"}, "harebell"); !hidden {
+		t.Error("outside a schema, a key below a password is shown")
+	}
+}
+
+func TestMaskingLeavesItsInputAlone(t *testing.T) {
+	input := func() tree {
+		return tree{"db": tree{"password": "pine", "port": 1}, "env": []any{tree{"name": "TOKEN", "value": "oak"}}}
+	}
+	given := input()
+	if _, hidden := new(secret.Collector).Freeze().Value(nil, given); !hidden || !cmp.Equal(given, input()) {
+		t.Errorf("hidden is %v, and the input is now %v", hidden, given)
+	}
+}
+
+func TestAWordThatIsPublishedLateIsPublic(t *testing.T) {
+	var collector secret.Collector
+	collector.Add("bluebell")
+	before := collector.Freeze().Known("bluebell")
+	collector.Publish("bluebell")
+	if after := collector.Freeze().Known("bluebell"); before != secret.Mask || after != "bluebell" {
+		t.Errorf("before it is %s, and afterwards %s", before, after)
 	}
 }

@@ -64,6 +64,7 @@ func (s *scanner) setting(name span) {
 	ownLine := s.startsLine(name.start) && strings.Contains(s.text, "\n")
 	isHeader := strings.HasSuffix(strings.ToLower(s.text[name.start:name.end]), "authorization")
 	switch {
+	case sign == "=" && isPattern(s.text[start:]):
 	case sign == "=" || sign == "=>" || sign == ":=":
 		s.addValue(name, start, ownLine)
 	case sign == "," && quoted:
@@ -80,6 +81,12 @@ func (s *scanner) setting(name span) {
 	case sign == "" && !quoted && ownLine:
 		s.addDirective(name, start)
 	}
+}
+
+// isPattern spots the rest of a matcher in a query, as in code=~"5..".
+func isPattern(afterSign string) bool {
+	rest, isMatcher := strings.CutPrefix(afterSign, "~")
+	return isMatcher && strings.HasPrefix(strings.TrimLeft(rest, `\`), `"`)
 }
 
 func (s *scanner) addValue(name span, start int, toLineEnd bool) {

@@ -104,6 +104,8 @@ func TestTextThatOnlyLooksSecret(t *testing.T) {
 		"ghcr.io/external-secrets/external-secrets:v0.9.0",
 		"vault-token:1.2.3",
 		"secrets:8200",
+		`rate(requests{code=~"5.."}[5m])`,
+		`{"expr":"rate(requests{code=~\"4..\"}[$__rate_interval])","legendFormat":"4xx"}`,
 		"secret://db/url",
 		"arn:aws:secretsmanager:eu-west-1:123456789012:secret:db",
 		"docker run -u 1000:1000 -p 8080:80 app",

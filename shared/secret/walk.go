@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,9 +41,21 @@ func labelBelow(label, name string) string {
 	return name
 }
 
+// describesField spots what a CRD's schema says about a field, which may well be called password. Only a default or an
+// example there could be one.
+func (at place) describesField() bool {
+	const keywords = "description title type format pattern required enum rule message messageExpression " +
+		"x-kubernetes-list-map-keys x-kubernetes-list-type x-kubernetes-map-type " +
+		"minimum maximum minLength maxLength minItems maxItems minProperties maxProperties"
+	return len(at.path) > 1 && oneOf(at.path[len(at.path)-1], keywords) && slices.Contains(at.path, "openAPIV3Schema")
+}
+
 // hides reports whether all of a scalar is secret at its place.
 func (v verdicts) hides(at place, text string) bool {
-	if !at.covers(text) || at.evidence < total && (isName(at.label, text) || at.isMountList() && isObjectName(text)) {
+	if at.evidence <= none || at.describesField() || !at.covers(text) {
+		return false
+	}
+	if at.evidence < total && (isName(at.label, text) || at.isMountList() && isObjectName(text)) {
 		return false
 	}
 	return at.evidence > certain || !v.of(at.label).isAddress || len(v.shapes(text, inData)) == 0
@@ -141,26 +154,47 @@ func (v verdicts) visit(at place, value any, found func(place, any)) {
 	}
 }
 
-// rewrite is visit that makes a copy, with each key passed through rename and each such scalar through change.
-func (v verdicts) rewrite(at place, value any, rename func(string) string, change func(place, any) any) any {
-	switch value := value.(type) {
+// rewrite is visit that passes each key through rename, and each such scalar through mask. It copies only the maps and
+// lists that change, and reports whether any has.
+func (v verdicts) rewrite(at place, original any, rename func(string) string, mask func(place, any) any) (any, bool) {
+	switch value := original.(type) {
 	case map[string]any:
-		copied := make(map[string]any, len(value))
+		var copied map[string]any
 		for name, field := range value {
-			copied[rename(name)] = v.rewrite(v.field(at, value, name), field, rename, change)
+			masked, isChanged := v.rewrite(v.field(at, value, name), field, rename, mask)
+			if !isChanged && rename(name) == name {
+				continue
+			}
+			if copied == nil {
+				copied = maps.Clone(value)
+			}
+			delete(copied, name)
+			copied[rename(name)] = masked
 		}
-		return copied
+		if copied != nil {
+			return copied, true
+		}
 	case []any:
-		copied := make([]any, len(value))
+		var copied []any
 		for i, below := range v.items(at, value) {
-			copied[i] = v.rewrite(below, value[i], rename, change)
+			masked, isChanged := v.rewrite(below, value[i], rename, mask)
+			if isChanged && copied == nil {
+				copied = slices.Clone(value)
+			}
+			if isChanged {
+				copied[i] = masked
+			}
 		}
-		return copied
+		if copied != nil {
+			return copied, true
+		}
+	default:
+		if mayBeSecret(value) {
+			masked := mask(at, value)
+			return masked, Hidden(masked)
+		}
 	}
-	if mayBeSecret(value) {
-		return change(at, value)
-	}
-	return value
+	return original, false
 }
 
 func isSecretData(object map[string]any, name string) bool {
