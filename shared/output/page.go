@@ -60,7 +60,7 @@ func (p *Page) Indent(body func()) {
 	p.margin, p.width = margin, width
 }
 
-// Markup prints whole lines of Markdown or HTML, in which the caller has escaped the user's text.
+// Markup prints whole lines of YAML, Markdown or HTML, in which the caller has escaped the user's text.
 func (p *Page) Markup(text string) { p.write(text) }
 
 // Fail makes Write return an error.

@@ -6,23 +6,41 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 )
 
-var (
-	plainText = regexp.MustCompile(`^[\pL\d_/][\pL\d_./@+=:-]*(?: [\pL\d_./@+=-]+)*$`)
-	// What YAML 1.1 or 1.2 might read as a boolean, a null, a number or a date.
-	notText = regexp.MustCompile(`(?i)^(?:y|n|yes|no|on|off|true|false|null|0[box][\da-f_+-]*|` +
-		`[\d_][\d_:]*(?:\.[\d_]*)?(?:e[\d_+-]+)?|\d{4}-\d.*)$|:$|: `)
-)
+// notText is what YAML 1.1 or 1.2 might read as a boolean, a null, a number or a date.
+var notText = regexp.MustCompile(`(?i)^(?:y|n|yes|no|on|off|true|false|null|0[box][\da-f_+-]*|` +
+	`[\d_][\d_:]*(?:\.[\d_]*)?(?:e[\d_+-]+)?|\d{4}-\d.*)$`)
+
+// needsNoQuotes takes words of letters, digits and a few signs. Only the first may hold a colon.
+func needsNoQuotes(text string) bool {
+	signs := "_/"
+	for i, r := range text {
+		switch {
+		case r == ' ' && i > 0 && text[i-1] != ' ' && text[i-1] != ':':
+			signs = "_./@+=-"
+		case !unicode.IsLetter(r) && (r < '0' || r > '9') && !strings.ContainsRune(signs, r):
+			return false
+		case i == 0:
+			signs = "_./@+=-:"
+		}
+	}
+	if text == "" || strings.HasSuffix(text, " ") || strings.HasSuffix(text, ":") {
+		return false
+	}
+	isLongWord := len(text) > len("false") && text[0] > '9' && text[0] != '_'
+	return isLongWord || !notText.MatchString(text)
+}
 
 // scalarYAML spells a leaf on one line, so that Helm would read it back as it is.
 func scalarYAML(value any) string {
 	switch value := value.(type) {
 	case string:
-		if plainText.MatchString(value) && !notText.MatchString(value) {
+		if needsNoQuotes(value) {
 			return value
 		}
 		return strconv.Quote(value)

@@ -27,6 +27,9 @@ func (p *Page) AnnotatedYAML(tree map[string]any, keys []values.Key) {
 	p.write(w.document(tree))
 }
 
+// YAML spells a tree for Markup.
+func YAML(tree map[string]any) string { return new(yamlWriter).document(tree) }
+
 // yamlWriter is written out because the libraries misplace comments on lists, blocks and empty maps.
 type yamlWriter struct {
 	out     strings.Builder

@@ -35,12 +35,27 @@ func (j *Job) LearnBuilt(built target.Built) {
 	}
 }
 
-// MadeFrom returns the releases that some objects declare, or give values to.
+// MadeFrom returns the releases that some objects declare, or give values to. An object that no release names with
+// its namespace counts for all of its name, since it may be a copy.
 func (s *Session) MadeFrom(objects []kustomize.Object) []target.Target {
-	names := lists.Set(objects, func(object kustomize.Object) string { return object.ID().String() })
-	isAmong := func(d target.Declaration) bool { return names[d.Object] }
-	return lists.Filter(s.Apps, func(app target.Target) bool {
-		return app.IsRelease() && slices.ContainsFunc(app.DeclaredBy, isAmong)
+	releases := lists.Filter(s.Apps, target.Target.IsRelease)
+	type place struct{ object, namespace string }
+	isNamed := map[place]bool{}
+	for _, release := range releases {
+		for _, d := range release.DeclaredBy {
+			isNamed[place{d.Object, d.Namespace}] = true
+		}
+	}
+	isAmong, isCopy := map[place]bool{}, map[string]bool{}
+	for _, object := range objects {
+		own := place{object.ID().String(), object.ID().Namespace}
+		isAmong[own], isAmong[place{object: own.object}] = true, true
+		isCopy[own.object] = isCopy[own.object] || own.namespace == "" || !isNamed[own]
+	}
+	return lists.Filter(releases, func(release target.Target) bool {
+		return slices.ContainsFunc(release.DeclaredBy, func(d target.Declaration) bool {
+			return isAmong[place{d.Object, d.Namespace}] || isCopy[d.Object]
+		})
 	})
 }
 

@@ -27,7 +27,7 @@ func (j *Job) Objects(ctx context.Context) ([]postrender.Object, error) {
 func (j *Job) ObjectsOf(
 	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis,
 ) ([]postrender.Object, error) {
-	manifests, err := analysis.Manifests()
+	manifests, err := analysis.Rendered()
 	if err == nil && !j.ShowSecrets {
 		err = j.learnRender(ctx, t, analysis, manifests)
 	}
@@ -47,9 +47,9 @@ func (j *Job) ObjectsOf(
 
 // learnRender probes the secret values alone, to find what the templates make of them.
 func (j *Job) learnRender(
-	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis, manifests []*probe.Manifest,
+	ctx context.Context, t *provenance.Trace, analysis *probe.Analysis, manifests []engine.Manifest,
 ) (err error) {
-	texts := lists.Map(manifests, func(one *probe.Manifest) string { return one.Text + "\n" })
+	texts := lists.Map(manifests, func(one engine.Manifest) string { return one.Text + "\n" })
 	j.Secrets.LearnManifests(texts, t.User.Values)
 	known := j.Secrets.Freeze()
 	keys := slices.DeleteFunc(t.User.Root.Keys(), func(key values.Key) bool {
@@ -64,13 +64,9 @@ func (j *Job) learnRender(
 
 // PostRender takes some CRDs and then the real render through the target's steps, and learns the steps' secrets.
 func (j *Job) PostRender(
-	ctx context.Context, t *provenance.Trace, crds []engine.Manifest, manifests []*probe.Manifest,
+	ctx context.Context, t *provenance.Trace, crds, manifests []engine.Manifest,
 ) (*postrender.Output, error) {
-	documents := crds
-	for _, one := range manifests {
-		documents = append(documents, one.Manifest)
-	}
-	output, err := j.steps.Run(ctx, j.Target.After, t.Chart.Engine.Major(), documents)
+	output, err := j.steps.Run(ctx, j.Target.After, t.Chart.Engine.Major(), slices.Concat(crds, manifests))
 	if err == nil {
 		output.LearnSecrets(j.Secrets)
 		j.Note(output.Notes...)

@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 
+	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
@@ -26,14 +27,18 @@ func (m *Manifest) Object() string {
 	return m.id.String()
 }
 
-func (a *Analysis) renderManifests() ([]*Manifest, error) {
-	chart := a.trace.Chart
-	rendered, err := chart.Engine.Template(chart.Chart, a.trace.User.Values, a.options)
-	if _, isFinding := errors.AsType[*diag.Finding](err); isFinding {
-		return nil, err
+func renderByHelm(t *provenance.Trace, prober *engine.Prober) ([]engine.Manifest, error) {
+	rendered, err := prober.Template()
+	if _, isFinding := errors.AsType[*diag.Finding](err); err != nil && !isFinding {
+		return nil, renderFailure(t, err)
 	}
+	return rendered, err
+}
+
+func (a *Analysis) parseManifests() ([]*Manifest, error) {
+	rendered, err := a.Rendered()
 	if err != nil {
-		return nil, renderFailure(a.trace, err)
+		return nil, err
 	}
 	manifests := make([]*Manifest, len(rendered))
 	byFile := map[string][]*Manifest{}

@@ -106,7 +106,8 @@ type Analysis struct {
 	baseline func() (*baseline, error)
 	// render is a pinned render of a variant of the user's values.
 	render func(user map[string]any, seed engine.Seed) (*engine.Pinned, error)
-	// Manifests returns the real render, by the Helm that the trace follows.
+	// Rendered returns the real render, by the Helm that the trace follows. Manifests is the same, parsed.
+	Rendered  func() ([]engine.Manifest, error)
 	Manifests func() ([]*Manifest, error)
 	// Reads finds what the templates can read. Analyses of the same chart may share one.
 	Reads  *references.Cache
@@ -116,9 +117,11 @@ type Analysis struct {
 // New prepares an analysis.
 func New(t *provenance.Trace, options engine.RenderOptions) *Analysis {
 	a := &Analysis{trace: t, options: options, Reads: &references.Cache{}}
-	a.render = t.Prober(options).Render
+	prober := t.Prober(options)
+	a.render = prober.Render
 	a.baseline = sync.OnceValues(a.renderBaseline)
-	a.Manifests = sync.OnceValues(a.renderManifests)
+	a.Rendered = sync.OnceValues(func() ([]engine.Manifest, error) { return renderByHelm(t, prober) })
+	a.Manifests = sync.OnceValues(a.parseManifests)
 	a.random = sync.OnceValues(a.randomFields)
 	return a
 }
@@ -139,7 +142,7 @@ func (a *Analysis) Judge(ctx context.Context, keys []values.Key, thorough func(v
 		return nil, err
 	}
 	if base, _ := a.baseline(); base.broken.Load() {
-		if _, err := a.Manifests(); err != nil {
+		if _, err := a.Rendered(); err != nil {
 			return nil, err
 		}
 	}
@@ -198,7 +201,7 @@ type objectField struct {
 func (a *Analysis) randomFields() (map[objectField]bool, error) {
 	base, err := a.baseline()
 	if err != nil {
-		_, err = a.Manifests() // which has Helm's own message
+		_, err = a.Rendered() // which has Helm's own message
 		return nil, err
 	}
 	random := map[objectField]bool{}

@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/postrender"
 	"kustz-valtrace/helm-valtrace/internal/session"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/values"
 )
 
@@ -23,7 +24,8 @@ func afterSteps(
 	if postrender.NeedsCRDs(job.Target.After) {
 		crds = postrender.CRDs(t.Chart.Chart, t.Computed.Mounts)
 	}
-	output, err := job.PostRender(ctx, t, crds, manifests)
+	rendered := lists.Map(manifests, func(one *probe.Manifest) engine.Manifest { return one.Manifest })
+	output, err := job.PostRender(ctx, t, crds, rendered)
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,13 @@
 package build
 
 import (
+	"reflect"
+
 	"kustz-valtrace/shared/diag"
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/output"
 	"kustz-valtrace/shared/secret"
+	"kustz-valtrace/shared/workers"
 )
 
 // Report is the objects of some apps.
@@ -42,11 +45,12 @@ func (Report) Formats() []output.Format[Report] {
 }
 
 func (r Report) yaml(p *output.Page) {
+	var texts workers.Memo[uintptr, string] // the releases of a chart share its CRDs, which are most of the output
 	for _, app := range r.Apps {
 		for _, object := range app.Objects {
 			p.Linef(output.Plain, "---")
 			p.Linef(output.Faint, "# App: %s", app.ID)
-			p.AnnotatedYAML(object, nil)
+			p.Markup(texts.Get(reflect.ValueOf(object).Pointer(), func() string { return output.YAML(object) }))
 		}
 	}
 }

@@ -129,7 +129,7 @@ func renderAll(ctx context.Context, job *session.Job, t *provenance.Trace) ([]pr
 	analysis := probe.New(t, job.RenderOptions())
 	verdicts, err := job.Judge(ctx, analysis, t.User.Root.Keys(), values.Key.IsUser)
 	if err == nil {
-		_, err = analysis.Manifests()
+		_, err = analysis.Rendered()
 	}
 	if err != nil {
 		return nil, err

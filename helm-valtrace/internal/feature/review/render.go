@@ -206,7 +206,7 @@ func (s Side) finish(r, like *rendering) (*rendering, error) {
 // explain prefers the words of a real render, which are those that the user would get from Helm.
 func (s Side) explain(failure error) diag.List {
 	if !s.Deployed {
-		if _, err := probe.New(s.Trace, s.Options).Manifests(); err != nil {
+		if _, err := probe.New(s.Trace, s.Options).Rendered(); err != nil {
 			failure = err
 		}
 	}

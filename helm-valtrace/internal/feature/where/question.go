@@ -45,7 +45,7 @@ func (q Question) Ask(ctx context.Context, job *session.Job) (Report, error) {
 	job.Secrets.LearnManifests(result.Files, t.User.Values)
 	switch {
 	case errors.Is(err, ErrNoRender):
-		_, byHelm := probe.New(t, job.RenderOptions()).Manifests()
+		_, byHelm := probe.New(t, job.RenderOptions()).Rendered()
 		return Report{}, cmp.Or(byHelm, err)
 	case err != nil:
 		return Report{}, err
