@@ -20,6 +20,9 @@ func Defuse(text string) string {
 		case '#':
 			rest, found = bracketCommand(text[at+1:])
 		case ':':
+			if strings.HasPrefix(text[at+1:], " ") { // as after most keys
+				continue
+			}
 			rest, found = colonCommand(text[:at], text[at+1:])
 		}
 		if sign := len(text) - len(rest); found && sign >= done {

@@ -129,6 +129,13 @@ func (j *Job) Reader(e engine.Engine, chart *provenance.Chart) *layer.Reader {
 // Open reads the chart and the layers, and reports the errors of both. It lets a dependency be missing.
 // The chart is nil unless both are there to look at, in whole or in part.
 func (j *Job) Open(ctx context.Context) (*provenance.Chart, *layer.Stack, error) {
+	chart, user, err := j.open(ctx)
+	j.learnUse(chart, user)
+	return chart, user, err
+}
+
+// open leaves learnUse to the caller.
+func (j *Job) open(ctx context.Context) (*provenance.Chart, *layer.Stack, error) {
 	if j.Target.Err != nil {
 		return nil, nil, j.Target.Err
 	}
@@ -159,6 +166,7 @@ func (j *Job) Open(ctx context.Context) (*provenance.Chart, *layer.Stack, error)
 func (j *Job) Read(ctx context.Context, chart *provenance.Chart) (*layer.Stack, error) {
 	user, err := j.Reader(chart.Engine, chart).Read(chart.Engine, j.Target.Layers)
 	j.settle(ctx, chart, user)
+	j.learnUse(chart, user)
 	return user, err
 }
 
@@ -170,7 +178,6 @@ func (j *Job) settle(ctx context.Context, chart *provenance.Chart, user *layer.S
 	for _, split := range user.Splits {
 		split.Hide(j.Secrets)
 	}
-	j.learnUse(chart, user)
 	j.askCluster(ctx, chart, user)
 }
 
@@ -198,26 +205,39 @@ func ShiftsArguments(err error) bool {
 // Load is Open for input that Helm would take.
 func (j *Job) Load(ctx context.Context) (*provenance.Chart, *layer.Stack, error) {
 	chart, user, err := j.Open(ctx)
+	if err := j.accept(chart, user, err); err != nil {
+		return nil, nil, err
+	}
+	return chart, user, nil
+}
+
+// accept takes what Open returns, and refuses it where Helm would.
+func (j *Job) accept(chart *provenance.Chart, user *layer.Stack, err error) error {
 	if chart != nil {
 		err = errors.Join(err, chart.Missing().Err())
 	}
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	j.Warn(chart.Ambiguities()...)
 	for _, split := range user.Splits {
 		j.Warn(split.Finding())
 	}
-	return chart, user, nil
+	return nil
 }
 
 // Trace loads the target and traces it.
-func (j *Job) Trace(ctx context.Context) (*provenance.Trace, error) {
-	chart, user, err := j.Load(ctx)
-	if err != nil {
-		return nil, err
+func (j *Job) Trace(ctx context.Context) (t *provenance.Trace, err error) {
+	chart, user, err := j.open(ctx)
+	trace := func() {
+		if err = j.accept(chart, user, err); err == nil {
+			t, err = provenance.Run(ctx, chart, user)
+		}
 	}
-	return provenance.Run(ctx, chart, user)
+	if cancelled := workers.All(ctx, trace, func() { j.learnUse(chart, user) }); cancelled != nil {
+		return nil, cancelled
+	}
+	return t, err
 }
 
 // RenderOptions are what the target's templates see.

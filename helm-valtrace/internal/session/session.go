@@ -106,6 +106,8 @@ type Answer[Report any] struct {
 
 // Ask puts a question to one target.
 func Ask[Report any](ctx context.Context, s *Session, t target.Target, question Question[Report]) Answer[Report] {
+	// The tasks of one job often wait for each other's results, such as the first render, and must not idle a core.
+	ctx = workers.WithLimit(ctx, workers.NetworkLimit())
 	return answer(ctx, s.newJob(t, s.Progress), question)
 }
 

@@ -98,8 +98,6 @@ type finder struct {
 
 // Find answers a query.
 func (s Search) Find(ctx context.Context, query Query) (Result, error) {
-	// A proof often waits for another's work, such as the first render with a subchart, and must not idle a core.
-	ctx = workers.WithLimit(ctx, workers.NetworkLimit())
 	f, objects, err := s.newFinder(ctx, query)
 	if err != nil {
 		return Result{}, err

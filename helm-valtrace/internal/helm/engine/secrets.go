@@ -21,10 +21,10 @@ var (
 // mayMakeSecret is true of a template that says so, or that takes a kind or a whole object from elsewhere.
 // It goes line by line, because a pattern is slow to search a dashboard.
 func mayMakeSecret(template []byte) bool {
-	namesKind := false
+	kind, namesKind := []byte("kind"), false
 	for line := range bytes.Lines(template) {
-		isObject := inclusion.Match(line) && !indented.Match(line)
-		if isObject || slices.ContainsFunc(bytes.Split(line, []byte("kind"))[1:], secretKind.Match) {
+		isObject := (line[0] == '{' || line[0] == '-') && inclusion.Match(line) && !indented.Match(line)
+		if isObject || bytes.Contains(line, kind) && slices.ContainsFunc(bytes.Split(line, kind)[1:], secretKind.Match) {
 			return true
 		}
 		namesKind = namesKind || bytes.HasPrefix(line, []byte("kind:"))
