@@ -5,7 +5,6 @@ import (
 	"maps"
 	"strings"
 
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -151,7 +150,7 @@ func secretIn(document string) *values.Node {
 	if !strings.Contains(document, "Secret") || !secretKind().MatchString(document) {
 		return nil
 	}
-	objects, _, _ := values.Parse(source.Span{Data: []byte(document)}) // a broken one is never printed
+	objects, _ := values.ParseRendered(document) // a broken one is never printed
 	if len(objects) == 0 || objects[0].TextAt("kind") != "Secret" {
 		return nil
 	}

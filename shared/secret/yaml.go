@@ -37,7 +37,7 @@ func (r *Redactor) yaml(y YAML) YAML {
 	file := &source.File{Data: []byte(y.text)}
 	m := &yamlMasker{Redactor: r, hideAll: y.isSecret && !r.show, lines: file.Lines(), covered: map[int]bool{}}
 	m.out = make([]YAMLLine, len(m.lines))
-	documents, _, err := values.Parse(file.Span())
+	documents, _, err := values.Dialect{OnlyStarts: true}.Parse(file.Span())
 	if err != nil && !r.show {
 		const unreadable = "# This text cannot be read as YAML, so its secrets are not known; --show-secrets prints it."
 		m.out[0].Text = []string{unreadable, MaskYAML}

@@ -18,6 +18,8 @@ type Dialect struct {
 	MergeInPlace bool
 	// Split cuts a file into parts, of each of which only the first document is read. Without it, all are.
 	Split func(file source.Span) []source.Span
+	// OnlyStarts leaves out where values end, which takes a fifth of the time.
+	OnlyStarts bool
 }
 
 // Parse is the one reader of YAML with positions. It enforces the size limits, and leaves out empty documents.
@@ -42,7 +44,10 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 		if err := budget.Spend(part, roots...); err != nil {
 			return nil, nil, err
 		}
-		r := &reader{Dialect: d, span: part, ranges: part.Ranges()}
+		r := &reader{Dialect: d, span: part}
+		if r.place = func(first, _ *yaml.Node) diag.Origin { return part.At(first) }; !d.OnlyStarts {
+			r.place = part.Ranges().Of
+		}
 		for _, root := range roots {
 			if document := r.node(root, root, nil, ""); document.Kind != Null {
 				documents = append(documents, document)
@@ -56,23 +61,29 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 // Parse reads YAML in the zero Dialect.
 func Parse(file source.Span) ([]*Node, diag.List, error) { return Dialect{}.Parse(file) }
 
+// ParseRendered reads text that a template has made, in which nobody is shown a range or a key that is given twice.
+func ParseRendered(text string) ([]*Node, error) {
+	documents, _, err := Dialect{OnlyStarts: true}.Parse(source.Span{Data: []byte(text)})
+	return documents, err
+}
+
 type reader struct {
 	Dialect
 	span     source.Span
-	ranges   *source.Ranges
+	place    func(first, last *yaml.Node) diag.Origin
 	findings diag.List
 	// alias is the one whose anchor is being read.
 	alias *Alias
 }
 
 func (r *reader) node(key, value *yaml.Node, path Path, via diag.Via) *Node {
-	node := &Node{Origin: r.ranges.Of(key, value), Alias: r.alias}
+	node := &Node{Origin: r.place(key, value), Alias: r.alias}
 	if value.Kind == yaml.AliasNode {
 		node.Alias = &Alias{At: r.span.At(value), Outer: r.alias}
 		r.alias = node.Alias
 		defer func() { r.alias = r.alias.Outer }()
 		value, via = value.Alias, diag.ViaAnchor
-		node.ValueAt = r.ranges.Of(value, value)
+		node.ValueAt = r.place(value, value)
 	} else {
 		node.ValueAt = r.span.At(value)
 		node.ValueAt.EndLine, node.ValueAt.EndColumn = node.Origin.EndLine, node.Origin.EndColumn

@@ -10,7 +10,6 @@ import (
 
 	"kustz-valtrace/shared/kube/manifest"
 	"kustz-valtrace/shared/lists"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -46,7 +45,7 @@ func (c *Cache) Documents(name, text string, parse Parser) ([]map[string]any, bo
 // ByNodes is a Parser for values.Parse, whose scalars and nulls are what read makes of them.
 func ByNodes(read func(*values.Node) any) Parser {
 	return func(text string) any {
-		roots, _, err := values.Parse(source.Span{Data: []byte(text)})
+		roots, err := values.ParseRendered(text)
 		if err != nil || len(roots) != 1 {
 			return nil
 		}

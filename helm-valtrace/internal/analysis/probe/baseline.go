@@ -29,10 +29,23 @@ func (a *Analysis) renderBaseline() (*baseline, error) {
 	for name, text := range pinned.Files {
 		base.documents[name] = sync.OnceValues(func() ([]*document, error) { return parse(text) })
 		if len(text) > blocks.Small {
-			base.blocks[name] = sync.OnceValue(func() *blocks.Reader { return blocks.Learn(text, blocks.ByNodes(asText)) })
+			base.blocks[name] = learnIfOftenAsked(text)
 		}
 	}
 	return base, err
+}
+
+// learnIfOftenAsked returns nil the first few times, because learning takes as long as to parse the text that often.
+func learnIfOftenAsked(text string) func() *blocks.Reader {
+	const few = 3
+	var asked atomic.Int32
+	learn := sync.OnceValue(func() *blocks.Reader { return blocks.Learn(text, blocks.ByNodes(asText)) })
+	return func() *blocks.Reader {
+		if asked.Add(1) <= few {
+			return nil
+		}
+		return learn()
+	}
 }
 
 // of returns the objects of one template.
@@ -50,8 +63,12 @@ func (b *baseline) of(file string) []*document {
 
 // parseVariant reads a probe's text of one template.
 func (b *baseline) parseVariant(file, text string) ([]*document, error) {
-	if known := b.blocks[file]; known != nil {
-		if trees, ok := known().Documents(text); ok {
+	var known *blocks.Reader
+	if b.blocks[file] != nil {
+		known = b.blocks[file]()
+	}
+	if known != nil {
+		if trees, ok := known.Documents(text); ok {
 			return lists.Map(trees, func(tree map[string]any) *document { return newDocument(nil, tree) }), nil
 		}
 	}

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"kustz-valtrace/shared/kube/manifest"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -17,7 +16,7 @@ type document struct {
 
 // parse reads rendered text, and skips the documents that are empty.
 func parse(text string) ([]*document, error) {
-	roots, _, err := values.Parse(source.Span{Data: []byte(text)}) // Helm accepts a key that is given twice
+	roots, err := values.ParseRendered(text)
 	if err != nil {
 		return nil, err
 	}

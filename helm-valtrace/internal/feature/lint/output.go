@@ -8,7 +8,6 @@ import (
 
 	"kustz-valtrace/shared/kube/blocks"
 	"kustz-valtrace/shared/lists"
-	"kustz-valtrace/shared/source"
 	"kustz-valtrace/shared/values"
 )
 
@@ -53,7 +52,7 @@ func nodeOf(tree any) *values.Node {
 }
 
 func parseOutput(file, text string) ([]*values.Node, *stop) {
-	documents, _, err := values.Parse(source.Span{Data: []byte(text)}) // Helm accepts a key that is given twice
+	documents, err := values.ParseRendered(text)
 	if err == nil {
 		return slices.DeleteFunc(documents, (*values.Node).IsLeaf), nil
 	}
