@@ -209,8 +209,14 @@ func (c *Collector) hideAt(secrets []keyedValue) {
 }
 
 // In returns the values in a tree of variables that their names give away, for a provider to pass on.
-func In(variables map[string]any) (secrets []string) {
-	names := verdicts{}
+func In(variables map[string]any) []string { return Variables{}.In(variables) }
+
+// Variables judges each name once, for many trees. It is for one goroutine.
+type Variables verdicts
+
+// In is the function of that name.
+func (v Variables) In(variables map[string]any) (secrets []string) {
+	names := verdicts(v)
 	names.visit(place{}, variables, func(at place, scalar any) {
 		if text := scalarText(scalar); names.hides(at, text) {
 			secrets = append(secrets, text)

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/repo/provider"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/cache"
-	"kustz-valtrace/shared/lists"
+	"kustz-valtrace/shared/values"
 )
 
 // errNotRendered stands for Helm's message, which may quote a value.
@@ -45,7 +46,7 @@ func (s *Session) Render(ctx context.Context, t target.Target) ([]provider.Rende
 
 func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider.RenderedFile, error) {
 	options := j.RenderOptions()
-	key := cache.KeyOf(chart.Engine.Version(), chart.Digest(), dump.ForHash(user.Values), dump.ForHash(options))
+	key := cache.KeyOf(chart.Engine.Version(), chart.Digest(), values.Digest(user.Values), dump.ForHash(options))
 	store := j.Cache
 	if slices.ContainsFunc(user.Layers, func(l layer.Layer) bool { return l.Getter != "" }) {
 		store = nil // the plugin may have decrypted them
@@ -54,10 +55,7 @@ func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider
 		if files, found := cache.Get[[]provider.RenderedFile](store, key); found {
 			return files, nil
 		}
-		manifests, err := engine.PinnedDocuments(chart.Engine, chart.Chart, user.Values, options, isApplication)
-		files := lists.Map(manifests, func(m engine.Manifest) provider.RenderedFile {
-			return provider.RenderedFile{Template: m.File, Text: m.Text + "\n"}
-		})
+		files, err := j.documents(chart, user, options)
 		if err == nil {
 			cache.Put(store, key, files)
 		}
@@ -65,7 +63,34 @@ func (j *Job) renderOnce(chart *provenance.Chart, user *layer.Stack) ([]provider
 	})
 }
 
-// isApplication spots a document that its provider parses and judges.
-func isApplication(text string) bool {
-	return strings.HasPrefix(text, "apiVersion: argoproj.io/v1alpha1\nkind: Application\n")
+// documents are those that helm template would print, in the order of their files.
+func (s *Session) documents(
+	chart *provenance.Chart, user *layer.Stack, options engine.RenderOptions,
+) (files []provider.RenderedFile, err error) {
+	pinned, err := engine.RenderPinned(chart.Engine, chart.Chart, user.Values, options, engine.FirstSeed)
+	if err != nil {
+		return nil, err
+	}
+	for _, document := range engine.Documents(pinned.Files) {
+		text := withoutSpecOfApplication(document.Text)
+		takes := func() (bool, error) { return chart.Engine.Takes(text) }
+		isTaken, err := cmp.Or(s.first, s).taken.Get(sha256.Sum256([]byte(text)), takes)
+		if err != nil {
+			return nil, err
+		}
+		if isTaken {
+			files = append(files, provider.RenderedFile{Template: document.File, Text: document.Text + "\n"})
+		}
+	}
+	return files, nil
+}
+
+// withoutSpecOfApplication leaves out what Helm has no use for, and what the provider parses and judges.
+func withoutSpecOfApplication(document string) string {
+	const start = "apiVersion: argoproj.io/v1alpha1\nkind: Application\n"
+	head, _, _ := strings.Cut(document, "\nspec:")
+	if strings.HasPrefix(head, start) && strings.Contains(head, "\nmetadata:") {
+		return head
+	}
+	return document
 }

@@ -8,6 +8,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -80,6 +81,7 @@ type Session struct {
 	// first is the session that In has made this one from, or nil. It holds what no revision has a say in.
 	first        *Session
 	renders      workers.Results[cache.Key, []provider.RenderedFile]
+	taken        workers.Results[[sha256.Size]byte, bool]
 	launcher     workers.Memo[string, string]
 	ownNamespace workers.Memo[string, string]
 	clients      workers.Memo[string, *fetch.Client]

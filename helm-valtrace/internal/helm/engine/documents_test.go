@@ -9,7 +9,6 @@ import (
 
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
-	"kustz-valtrace/helm-valtrace/internal/analysis/provenance/provenancetest"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 )
 
@@ -27,33 +26,6 @@ func TestSplitCutsWhereHelmDoes(t *testing.T) {
 		}
 		if got := engine.Split(text); !slices.Equal(got, want) {
 			t.Fatalf("%q gives %q, and in Helm %q", text, got, want)
-		}
-	}
-}
-
-func TestPinnedDocumentsAreThoseThatHelmTakes(t *testing.T) {
-	hook := func(event string) string { return "metadata: {annotations: {helm.sh/hook: " + event + "}}" }
-	const later = "kind: Later\nmetadata: {name: a}\nspec: ["
-	for _, test := range []struct {
-		template, want string
-		fails          bool
-	}{
-		{template: hook("crd-install") + "\n---\n" + hook("pre-install"), want: hook("pre-install")},
-		{template: "kind: Other\nmetadata: {name: a}\nspec: [", fails: true},
-		{template: "kind: Later\nmetadata: {annotations: [a]}\nspec: {}", fails: true},
-		{template: later, want: later},
-	} {
-		folder := provenancetest.New(t, 4, provenancetest.Files{
-			"app/templates/a.yaml": test.template, "app/templates/NOTES.txt": "text",
-		})
-		isLater := func(text string) bool { return strings.HasPrefix(text, "kind: Later") }
-		documents, err := engine.PinnedDocuments(folder.Engine, folder.Chart().Chart, nil, engine.RenderOptions{}, isLater)
-		got := ""
-		for _, document := range documents {
-			got += document.Text
-		}
-		if got != test.want || (err != nil) != test.fails {
-			t.Errorf("%q gives %q, %v", test.template, got, err)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"strings"
 	"sync"
 
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
@@ -45,29 +44,11 @@ func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOpt
 	return r.finish(program.Run(dot, options.mode(seed)), user, seed)
 }
 
-// PinnedDocuments are those of RenderPinned that helm template would print, in the order of their files. It fails where
-// Helm would, but of a document for which isParsedLater holds it reads only what stands before the spec.
-func PinnedDocuments(
-	e Engine, chart *Chart, user map[string]any, options RenderOptions, isParsedLater func(text string) bool,
-) (documents []Manifest, err error) {
-	pinned, err := RenderPinned(e, chart, user, options, FirstSeed)
-	if err != nil {
-		return nil, err
-	}
-	for _, document := range Documents(pinned.Files) {
-		text := document.Text
-		if head, _, _ := strings.Cut(text, "\nspec:"); isParsedLater(text) && strings.Contains(head, "\nmetadata:") {
-			text = head
-		}
-		kept, err := e.manifestsOf(map[string]string{document.File: text})
-		if err != nil {
-			return nil, err
-		}
-		if len(kept) > 0 { // Helm drops a hook that it does not know
-			documents = append(documents, document)
-		}
-	}
-	return documents, nil
+// Takes reports whether helm template prints a document, which it does unless that is a hook that it does not know.
+// It fails where Helm would.
+func (e Engine) Takes(document string) (bool, error) {
+	kept, err := e.manifestsOf(map[string]string{"document": document})
+	return len(kept) > 0, err
 }
 
 // RenderPinnedByHelm is RenderPinned by Helm's own template engine, which parses the chart anew on each call.

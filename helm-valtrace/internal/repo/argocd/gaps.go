@@ -84,7 +84,7 @@ func (a *application) namespaceGaps(id string, objects []kustomize.Object) []tar
 // leaveSource covers what a release does not show of one source.
 func (a *application) leaveSource(s appSource) {
 	gap := target.Gap{App: a.id(), Declared: a.withNamespace(s.Node)}
-	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.Repository.Is(s.TextAt("repoURL"))
+	isHere := s.dir != "" || s.TextAt("ref") != "" && a.in.IsHere(s.TextAt("repoURL"))
 	if isHere {
 		a.leaveAddresses(target.Gap{App: gap.App}, s.Node, s.TextAt("repoURL"))
 	}
@@ -205,7 +205,7 @@ func (f *finder) pathsOfSet(spec *values.Node) []string {
 	template := spec.Find("template", "spec")
 	for _, source := range append([]*values.Node{template.Find("source")}, template.ItemsAt("sources")...) {
 		url, dir := source.TextAt("repoURL"), provider.GlobOf(source.TextAt("path"))
-		isHere := f.in.Repository.Is(url) || provider.GlobOf(url) != url
+		isHere := f.in.IsHere(url) || provider.GlobOf(url) != url
 		var dirs []string
 		switch {
 		case !isHere || dir == "":

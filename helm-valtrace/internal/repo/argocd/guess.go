@@ -135,7 +135,7 @@ func sourcesOf(d declaration) []*values.Node {
 }
 
 func (f *finder) isHere(source *values.Node) bool {
-	return source.TextAt("path") != "" && f.in.Repository.Is(source.TextAt("repoURL"))
+	return source.TextAt("path") != "" && f.in.IsHere(source.TextAt("repoURL"))
 }
 
 // foldersOf lists the folders of this repository that an Application deploys.

@@ -58,7 +58,7 @@ func (r *release) locateInRef(ref *values.Node, name string, at *values.Node) (l
 		return location{}, invalid(at, "Argo CD cannot take files from a ref that is a chart").
 			See(ref.Find("ref").Origin, "the ref").
 			Fix("put the ref on a git source")
-	case !r.in.Repository.Is(ref.TextAt("repoURL")):
+	case !r.in.IsHere(ref.TextAt("repoURL")):
 		return location{unreadable: "it lies in another repository", shown: at.Text}, nil
 	}
 	return r.locateHere(workspace.InRevisionOf(r.revisionOf(ref), path.Join(".", name)), at)

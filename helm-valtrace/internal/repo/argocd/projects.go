@@ -88,6 +88,6 @@ func (t *tree) deploysForeignDeclarations(d declaration) bool {
 	isHome := d.object.TextAt("spec", "destination", "namespace") == t.namespaceOf(d.object)
 	sources := append([]*values.Node{d.object.Find("spec", "source")}, d.object.ItemsAt("spec", "sources")...)
 	return isHome && slices.ContainsFunc(sources, func(source *values.Node) bool {
-		return source.TextAt("path") != "" && !t.in.Repository.Is(source.TextAt("repoURL"))
+		return source.TextAt("path") != "" && !t.in.IsHere(source.TextAt("repoURL"))
 	})
 }

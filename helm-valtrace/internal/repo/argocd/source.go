@@ -84,7 +84,7 @@ func (a *application) classify(node *values.Node) (appSource, error) {
 	}
 	isChart, isOCI := node.TextAt("chart") != "", strings.HasPrefix(node.TextAt("repoURL"), "oci://")
 	s.Node = withoutEmptyTools(node)
-	isLocal := !isChart && !isOCI && a.in.Repository.Is(node.TextAt("repoURL"))
+	isLocal := !isChart && !isOCI && a.in.IsHere(node.TextAt("repoURL"))
 	if isLocal {
 		s.err = a.open(&s)
 	}

@@ -64,6 +64,7 @@ type Input struct {
 	builder  workers.Memo[struct{}, *kustomize.Builder]
 	listings workers.Results[string, []string]
 	kinds    workers.Memo[string, []string]
+	ownURLs  workers.Memo[string, bool]
 	groups   workers.Memo[[2]string, bool]
 	scans    workers.Memo[string, scan]
 }

@@ -22,6 +22,11 @@ func (r Repository) Is(url string) bool {
 	})
 }
 
+// IsHere is Repository.Is for the thousands of sources that name the same few URLs.
+func (in *Input) IsHere(url string) bool {
+	return in.ownURLs.Get(url, func() bool { return in.Repository.Is(url) })
+}
+
 // RepositoryName is HOST/PATH, without the protocol and the credentials.
 func RepositoryName(url string) string {
 	host, path := splitGitURL(url)

@@ -9,6 +9,8 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/session"
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/diag"
+	"kustz-valtrace/shared/kustomize"
+	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/workspace"
 )
 
@@ -34,6 +36,11 @@ func (s Side) Survey(ctx context.Context, base *Side) (found *Survey, err error)
 	in.Workspace, in.Gaps = s.Workspace.Recording(&found.Reads), &provider.Gaps{}
 	if base != nil {
 		in.Base = base.input(base.Run, base.Workspace, base.surveyed(), nil)
+	}
+	const many = 200       // below that, more memory costs as much time as it saves
+	files, _ := in.Files() // package discover reports a path that cannot be read
+	if len(lists.Filter(files, kustomize.IsFile)) >= many {
+		defer s.Run.ExpectRenders()()
 	}
 	found.Apps, found.Problems, err = discover.Targets(ctx, in)
 	found.Gaps = in.Gaps.All

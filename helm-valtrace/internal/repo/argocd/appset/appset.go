@@ -68,11 +68,12 @@ type Application struct {
 // expansion is the work on one ApplicationSet.
 type expansion struct {
 	*Expander
-	set      *values.Node
-	renderer *renderer
-	made     int
-	problems diag.List
-	pins     []target.Pin
+	set       *values.Node
+	renderer  *renderer
+	made      int
+	problems  diag.List
+	pins      []target.Pin
+	variables secret.Variables
 }
 
 // Expand returns the Applications of every generator that works, and the problems of the others.
@@ -86,7 +87,7 @@ func (e *Expander) Expand(ctx context.Context, set *values.Node) ([]Application,
 			return nil, diag.List{invalid(set, "this ApplicationSet has no spec.%s", required).Fix("add it")}
 		}
 	}
-	x := &expansion{Expander: e, set: set, renderer: r}
+	x := &expansion{Expander: e, set: set, renderer: r, variables: secret.Variables{}}
 	var apps []Application
 	named := map[string]bool{}
 	for _, generator := range set.ItemsAt("spec", "generators") {
@@ -128,7 +129,7 @@ func (x *expansion) application(template *values.Node, p parameters) (Applicatio
 	}
 	object.Origin = template.Origin // With has moved it, in a node of our own
 	object.Origin.Via = diag.ViaTemplate
-	return Application{Object: object, Findings: f.findings, Secrets: secret.In(p)}, nil
+	return Application{Object: object, Findings: f.findings, Secrets: x.variables.In(p)}, nil
 }
 
 func invalid(at *values.Node, format string, args ...any) *diag.Finding {

@@ -45,7 +45,7 @@ func (x *expansion) rootOf(generator *values.Node) string {
 }
 
 func (x *expansion) git(generator *values.Node) ([]generated, error) {
-	if !x.in.Repository.Is(generator.TextAt("repoURL")) {
+	if !x.in.IsHere(generator.TextAt("repoURL")) {
 		return nil, NotExpanded(generator, "this generator reads another repository, so its Applications are left out")
 	}
 	var sets []generated
