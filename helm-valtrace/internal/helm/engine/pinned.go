@@ -5,6 +5,10 @@ import (
 	"errors"
 	"sync"
 
+	release "helm.sh/helm/v4/pkg/release/v1"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"sigs.k8s.io/yaml"
+
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 )
 
@@ -47,6 +51,17 @@ func RenderPinned(e Engine, chart *Chart, user map[string]any, options RenderOpt
 // Takes reports whether helm template prints a document, which it does unless that is a hook that it does not know.
 // It fails where Helm would.
 func (e Engine) Takes(document string) (bool, error) {
+	// Helm's sorter takes longer to find that there is one document than to read it.
+	var head releaseutil.SimpleHead
+	if err := yaml.Unmarshal([]byte(document), &head); err != nil {
+		return false, err
+	}
+	if head.Metadata == nil {
+		return true, nil
+	}
+	if _, isHook := head.Metadata.Annotations[release.HookAnnotation]; !isHook {
+		return true, nil
+	}
 	kept, err := e.manifestsOf(map[string]string{"document": document})
 	return len(kept) > 0, err
 }
