@@ -2,6 +2,7 @@ package where
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,21 +41,22 @@ func stemOf(name string) string {
 
 // likelyCandidates returns the keys that are named like the field or like a map around it, and those that stand
 // beside the field in a template.
-func (f *finder) likelyCandidates(p place) []candidate {
+func (f *finder) likelyCandidates(ctx context.Context, p place) []candidate {
 	var candidates []candidate
 	tail := p.tail()
 	for i := len(tail) - 1; i >= 0 && tail[i] != "spec" && tail[i] != "template"; i-- {
 		stem, isField := stemOf(tail[i]), i == len(tail)-1
 		isAlike := func(key values.Path) bool { return strings.Contains(strings.ToLower(key[len(key)-1]), stem) }
+		mentions := f.mentionsOf(ctx, tail[i])
 		for _, key := range f.keys {
 			// Far too much stands beneath a map such as metadata to try it all, so there only the name counts.
 			if !isField && (!isAlike(key) || !f.mayHoldKeys(key)) {
 				continue
 			}
-			c := candidate{key: key.Child(tail[i+1:]...), place: p, mentions: f.mentionsOfKey(tail[i], key)}
+			c := candidate{key: key.Child(tail[i+1:]...), place: p, mentions: f.mentionsOfKey(mentions, key)}
 			// A template may be handed a whole map for one text, as the image with its repository and its tag.
 			if parent := key[:len(key)-1]; c.mentions == nil && len(parent) > 0 && isAlike(parent) && p.takesText() {
-				c.mentions = f.mentionsOfKey(tail[i], parent)
+				c.mentions = f.mentionsOfKey(mentions, parent)
 			}
 			if (isAlike(key) || c.mentions != nil) && f.isInScope(c) {
 				candidates = append(candidates, c)
@@ -64,8 +66,8 @@ func (f *finder) likelyCandidates(p place) []candidate {
 	return append(candidates, f.guesses(p)...)
 }
 
-func (f *finder) mentionsOfKey(field string, key values.Path) []mention {
-	named := f.mentionsOf(field)[key[len(key)-1]]
+func (f *finder) mentionsOfKey(byName map[string][]mention, key values.Path) []mention {
+	named := byName[key[len(key)-1]]
 	if len(named) == 0 {
 		return nil
 	}

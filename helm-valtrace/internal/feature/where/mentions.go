@@ -2,6 +2,7 @@ package where
 
 import (
 	"bytes"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
 	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/values"
+	"kustz-valtrace/shared/workers"
 )
 
 // mention is a key's name on or beneath a line of a template that writes the field. It is only a lead, so a rough
@@ -97,15 +99,17 @@ func definitionsOf(charts []*engine.Chart) map[string]func() string {
 }
 
 // mentionsOf returns the mentions of a field by the last name of their keys.
-func (f *finder) mentionsOf(field string) map[string][]mention {
+func (f *finder) mentionsOf(ctx context.Context, field string) map[string][]mention {
 	return f.mentions.Get(field, func() map[string][]mention {
 		byName := map[string][]mention{}
 		for _, chart := range f.Trace.Chart.All() {
-			for _, file := range chart.Templates {
-				for _, m := range f.mentionsIn(chart, file, field) {
-					name := m.ending[len(m.ending)-1]
-					byName[name] = append(byName[name], m)
-				}
+			found := make([][]mention, len(chart.Templates))
+			_ = workers.Each(ctx, chart.Templates, func(i int, file *engine.File) { // Find reports a cancelled context
+				found[i] = f.mentionsIn(chart, file, field)
+			})
+			for _, m := range slices.Concat(found...) {
+				name := m.ending[len(m.ending)-1]
+				byName[name] = append(byName[name], m)
 			}
 		}
 		return byName

@@ -49,8 +49,9 @@ func oneIf(condition bool) int {
 // answers turns proofs into answers, the most specific first.
 func (f *finder) answers(proofs []*proof) []Answer {
 	answers := make([]Answer, len(proofs))
+	isRendered := lists.Set(f.chosen, rendered.ID)
 	for i, p := range proofs {
-		answers[i] = f.answer(p)
+		answers[i] = f.answer(p, isRendered)
 	}
 	slices.SortFunc(answers, func(a, b Answer) int {
 		return cmp.Or(a.rank.compare(b.rank), cmp.Compare(a.Objects[0], b.Objects[0]), compareFields(a.field, b.field),
@@ -59,10 +60,8 @@ func (f *finder) answers(proofs []*proof) []Answer {
 	return answers
 }
 
-func (f *finder) answer(p *proof) Answer {
-	isNew := func(h hit) int {
-		return oneIf(!slices.ContainsFunc(f.chosen, func(old rendered) bool { return old.ID() == h.ID() }))
-	}
+func (f *finder) answer(p *proof, isRendered map[manifest.ID]bool) Answer {
+	isNew := func(h hit) int { return oneIf(!isRendered[h.ID()]) }
 	slices.SortStableFunc(p.hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(oneIf(f.isChosenHit(b)), oneIf(f.isChosenHit(a))), cmp.Compare(isNew(a), isNew(b)),
 			cmp.Compare(oneIf(isSidePlace(a.field)), oneIf(isSidePlace(b.field))))

@@ -140,7 +140,7 @@ func (s Search) newFinder(ctx context.Context, query Query) (f *finder, objects 
 		},
 		func() {
 			f.defined = definitionsOf(s.Trace.Chart.All())
-			f.mentionsOf(query.last())
+			f.mentionsOf(ctx, query.last())
 		})
 	if cancelled != nil {
 		return nil, nil, cancelled
@@ -155,7 +155,7 @@ func (s Search) newFinder(ctx context.Context, query Query) (f *finder, objects 
 func (f *finder) search(ctx context.Context, query Query) ([]Answer, []Unsettable) {
 	f.query, f.placesByKind = query, map[string][]place{}
 	places := f.allPlaces()
-	proofs := f.proveAll(ctx, nil, places, f.likelyCandidates)
+	proofs := f.proveAll(ctx, nil, places, func(p place) []candidate { return f.likelyCandidates(ctx, p) })
 	if left := f.unanswered(proofs); len(left) > 0 {
 		proofs = f.proveAll(ctx, proofs, places, func(p place) []candidate {
 			return f.unlikelyCandidates(ctx, p, f.havingPlace(left, p))
