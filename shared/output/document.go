@@ -9,6 +9,7 @@ import (
 	"kustz-valtrace/shared/lists"
 	"kustz-valtrace/shared/secret"
 	"kustz-valtrace/shared/source"
+	"kustz-valtrace/shared/values"
 )
 
 // noteColumn is how far right the notes of a document are lined up.
@@ -23,11 +24,16 @@ type Document struct {
 
 // NewDocument takes text that is not masked yet.
 func NewDocument(text string, notes map[int]string) Document {
-	if holdsCommand(text) || holdsInvisible(text) {
+	return DocumentOf(values.NewRendered(text), notes)
+}
+
+// DocumentOf is NewDocument for a text that may have been parsed already.
+func DocumentOf(rendered values.Rendered, notes map[int]string) Document {
+	if text := rendered.String(); holdsCommand(text) || holdsInvisible(text) {
 		text, notes, _ = requote(text+"\n", notes) // the redactor deals with text that is not YAML
-		text = strings.TrimSuffix(text, "\n")
+		rendered = values.NewRendered(strings.TrimSuffix(text, "\n"))
 	}
-	return Document{YAML: secret.YAMLText(text), Notes: notes}
+	return Document{YAML: secret.YAMLText(rendered), Notes: notes}
 }
 
 // Document prints each note as a comment, where that changes no value.

@@ -42,7 +42,7 @@ func TestNoFieldOfAReportPassesUnmasked(t *testing.T) {
 		Tree:     tree{"a": made},
 		Keys:     []values.Key{{Value: made, Overrides: []values.Override{{Value: made}}}},
 		Findings: diag.List{diag.Errorf(diag.InFile("a.yaml").At(1, 7), made).Fix(made).See(diag.Origin{}, made)},
-		Document: secret.YAMLText("a: " + made + "\n# " + made),
+		Document: secret.YAMLText(values.NewRendered("a: " + made + "\n# " + made)),
 		private:  made,
 	}
 	before, _ := json.Marshal(report)

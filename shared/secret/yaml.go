@@ -13,7 +13,7 @@ type YAML struct {
 	// Lines is filled by Redact. Each secret in them is MaskYAML, so that the result does not load.
 	Lines []YAMLLine
 
-	text     string
+	text     values.Rendered
 	isSecret bool
 }
 
@@ -26,18 +26,18 @@ type YAMLLine struct {
 }
 
 // YAMLText holds text for Redact.
-func YAMLText(text string) YAML { return YAML{text: text} }
+func YAMLText(text values.Rendered) YAML { return YAML{text: text} }
 
 // YAMLFile holds a file for Redact. Of one that is marked secret, only the keys are shown.
 func YAMLFile(file *source.File) YAML {
-	return YAML{text: strings.TrimSuffix(file.Text(), "\n"), isSecret: file.IsSecret()}
+	return YAML{text: values.NewRendered(strings.TrimSuffix(file.Text(), "\n")), isSecret: file.IsSecret()}
 }
 
 func (r *Redactor) yaml(y YAML) YAML {
-	file := &source.File{Data: []byte(y.text)}
+	file := &source.File{Data: []byte(y.text.String())}
 	m := &yamlMasker{Redactor: r, hideAll: y.isSecret && !r.show, lines: file.Lines(), covered: map[int]bool{}}
 	m.out = make([]YAMLLine, len(m.lines))
-	documents, _, err := values.Dialect{OnlyStarts: true}.Parse(file.Span())
+	documents, err := y.text.Documents()
 	if err != nil && !r.show {
 		const unreadable = "# This text cannot be read as YAML, so its secrets are not known; --show-secrets prints it."
 		m.out[0].Text = []string{unreadable, MaskYAML}

@@ -61,12 +61,6 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 // Parse reads YAML in the zero Dialect.
 func Parse(file source.Span) ([]*Node, diag.List, error) { return Dialect{}.Parse(file) }
 
-// ParseRendered reads text that a template has made, in which nobody is shown a range or a key that is given twice.
-func ParseRendered(text string) ([]*Node, error) {
-	documents, _, err := Dialect{OnlyStarts: true}.Parse(source.Span{Data: []byte(text)})
-	return documents, err
-}
-
 type reader struct {
 	Dialect
 	span     source.Span

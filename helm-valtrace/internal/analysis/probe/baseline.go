@@ -27,7 +27,13 @@ func (a *Analysis) renderBaseline() (*baseline, error) {
 	base := &baseline{Pinned: pinned, documents: map[string]func() ([]*document, error){}}
 	base.blocks = map[string]func() *blocks.Reader{}
 	for name, text := range pinned.Files {
-		base.documents[name] = sync.OnceValues(func() ([]*document, error) { return parse(text) })
+		base.documents[name] = sync.OnceValues(func() ([]*document, error) {
+			documents, err := parse(text)
+			for _, one := range documents {
+				one.file = name
+			}
+			return documents, err
+		})
 		if len(text) > blocks.Small {
 			base.blocks[name] = learnIfOftenAsked(text)
 		}

@@ -20,13 +20,18 @@ type Mark struct {
 
 // Blame turns verdicts round: from each field to its keys, in the order of the manifests.
 func Blame(manifests []*Manifest, verdicts []Verdict) []Mark {
-	positions := map[*document]int{}
-	for i, one := range manifests {
-		positions[one.pinned] = i
-	}
-	keys := map[string]values.Key{}
+	keys, isAffected := map[string]values.Key{}, map[string]bool{}
 	for _, verdict := range verdicts {
 		keys[verdict.Key.Key] = verdict.Key
+		for _, effect := range verdict.Effects {
+			isAffected[effect.object.file] = true
+		}
+	}
+	positions := map[*document]int{}
+	for i, one := range manifests {
+		if isAffected[one.File] && one.pinned != nil { // the baseline's other files need not be parsed
+			positions[one.pinned()] = i
+		}
 	}
 	effects, causes := collectCauses(verdicts, positions)
 	marks := make([]Mark, len(effects))

@@ -12,11 +12,15 @@ type document struct {
 	// tree has each scalar as text, because a marker turns a number into a string.
 	tree manifest.Object
 	id   manifest.ID
+	// file is the template, in the baseline.
+	file string
 }
 
 // parse reads rendered text, and skips the documents that are empty.
-func parse(text string) ([]*document, error) {
-	roots, err := values.ParseRendered(text)
+func parse(text string) ([]*document, error) { return documentsIn(values.NewRendered(text)) }
+
+func documentsIn(text values.Rendered) ([]*document, error) {
+	roots, err := text.Documents()
 	if err != nil {
 		return nil, err
 	}

@@ -40,8 +40,7 @@ type patched struct {
 
 func newPatched(object postrender.Object) patched {
 	text := strings.TrimSuffix(object.Traced.AsInput().Text, "\n")
-	documents, _ := parse(text + "\n") // it has just been printed
-	return patched{&Manifest{Manifest: engine.Manifest{File: object.File, Text: text}, document: documents[0]}, object}
+	return patched{newManifest(engine.Manifest{File: object.File, Text: text}), object}
 }
 
 func (p patched) marks(own []Mark) (marks []Mark) {

@@ -136,6 +136,6 @@ func blamedManifest(manifest *probe.Manifest, marks []probe.Mark) Manifest {
 	for line, keys := range byLine {
 		notes[line] = Credit(keys...)
 	}
-	blamed.Document = output.NewDocument(manifest.Text, notes)
+	blamed.Document = output.DocumentOf(manifest.Parsed, notes)
 	return blamed
 }
