@@ -19,7 +19,7 @@ type side struct {
 	release Release
 	edited  *file
 	// helpers holds all that the chart defines, and asked what each has been found to ask.
-	helpers engine.Trees
+	helpers replay.Trees
 	asked   map[string]Open
 	blocks  int
 }
@@ -71,7 +71,7 @@ type scope struct {
 }
 
 func (e Edit) read(release Release) *side {
-	s := &side{Edit: e, release: release, edited: &file{}, helpers: engine.Trees{}, asked: map[string]Open{}}
+	s := &side{Edit: e, release: release, edited: &file{}, helpers: replay.Trees{}, asked: map[string]Open{}}
 	for _, part := range slices.Backward(release.Chart.All()) { // a parent's define wins
 		for _, template := range part.Templates {
 			trees, _ := part.Syntax(template) // a template that is rendered has parsed

@@ -13,6 +13,7 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/analysis/provenance"
 	"kustz-valtrace/helm-valtrace/internal/helm/engine"
+	"kustz-valtrace/helm-valtrace/internal/helm/replay"
 	"kustz-valtrace/shared/values"
 	"kustz-valtrace/shared/workers"
 )
@@ -108,7 +109,7 @@ func (w *walker) includesIn(text string, dot *value) {
 	if !strings.Contains(text, "include") && !strings.Contains(text, "template") {
 		return
 	}
-	if trees, err := engine.ParseTemplate("value", text); err == nil && trees["value"] != nil {
+	if trees, err := replay.ParseLoosely("value", text); err == nil && trees["value"] != nil {
 		w.run(dot, trees["value"]).escape()
 	}
 }

@@ -48,8 +48,6 @@ type Chart struct {
 	// cache holds the parsed templates for all renders of the chart and its copies. It may be nil.
 	cache *replay.Cache
 	roles *workers.Memo[*File, role]
-	// syntax holds the templates as they are written, for those who read and do not run them. It may be nil too.
-	syntax *workers.Results[*File, Trees]
 }
 
 // Label is name-version, as Helm prints it.
@@ -66,6 +64,11 @@ func (c *Chart) File(name string) []byte {
 		return c.Raw[i].Data
 	}
 	return nil
+}
+
+// Syntax returns one of the chart's files as it is written. The trees are shared, and must not be changed.
+func (c *Chart) Syntax(file *File) (replay.Trees, error) {
+	return cmp.Or(c.cache, &replay.Cache{}).Syntax(file)
 }
 
 // All lists the chart and its subcharts at every depth, parents first.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -75,10 +76,35 @@ func TestATplThatCallsItselfIsAnError(t *testing.T) {
 			_, slow := RenderPinnedByHelm(e, chart, nil, RenderOptions{}, FirstSeed)
 			_, whole := e.Template(chart, nil, RenderOptions{})
 			for _, err := range []error{quick, slow, whole} {
-				if !errors.Is(err, replay.ErrEndless) || len(err.Error()) > 200 {
+				isPlaced := strings.HasPrefix(fmt.Sprint(err), "template: app/templates/a.yaml:1:")
+				if !errors.Is(err, replay.ErrEndless) || len(err.Error()) > 200 || !isPlaced {
 					t.Errorf("%s in Helm %d: %.300v", value, e.Major(), err)
 				}
 			}
+		}
+	}
+}
+
+func TestRendersLeaveTheSyntaxAsItIsWritten(t *testing.T) {
+	const text = `{{range .Values.l}}{{if .a}}{{template "t" (index $.Values.l 0).a}}{{else}}{{.b | quote}}{{end}}{{end}}`
+	item := map[string]any{"a": "x"}
+	chart := chartOf(`{{define "t"}}{{.}}{{end}}`+text, map[string]any{"l": []any{item}})
+	chart.cache = &replay.Cache{}
+	pinned, err := NewProber(New(4), chart, nil, RenderOptions{}).Render(map[string]any{"l": []any{item, item}}, FirstSeed)
+	if err != nil || pinned.Files["app/templates/a.yaml"] != "xx" {
+		t.Fatal(pinned, err)
+	}
+	if trees, _ := chart.Syntax(chart.Templates[0]); trees["templates/a.yaml"].Root.String() != text {
+		t.Error(trees["templates/a.yaml"].Root)
+	}
+}
+
+func TestAFileMayDefineATemplateOfItsOwnName(t *testing.T) {
+	for _, name := range []string{"templates/a.yaml", "app/templates/a.yaml"} {
+		chart := chartOf(`{{ define "`+name+`" }}defined{{ end }}`, nil)
+		want, _ := RenderPinnedByHelm(New(4), chart, nil, RenderOptions{}, FirstSeed)
+		if got, err := RenderPinned(New(4), chart, nil, RenderOptions{}, FirstSeed); err != nil || !cmp.Equal(want, got) {
+			t.Errorf("%s: %v, %v, and Helm gives %v", name, got, err, want)
 		}
 	}
 }

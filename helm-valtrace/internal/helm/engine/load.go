@@ -51,7 +51,7 @@ func LoadIn(e Engine, w *workspace.Workspace, path, name string) (*Chart, error)
 	locate(chart, prefix)
 	chart.cache, chart.roles = &replay.Cache{}, &workers.Memo[*File, role]{}
 	for _, part := range chart.All() {
-		part.syntax = &workers.Results[*File, Trees]{}
+		part.cache = chart.cache
 		for _, name := range []string{"Chart.yaml", "requirements.yaml", "values.yaml"} {
 			w.Files.Add(part.Prefix+name, part.File(name))
 		}

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 )
@@ -59,14 +58,14 @@ func (p *Program) newMachine(watched bool) *machine {
 	return m
 }
 
-func (m *machine) trees(p *parsed) map[string]*parse.Tree {
+func (m *machine) trees(p *parsed) Trees {
 	if m.watched {
 		return p.watched()
 	}
 	return p.trees
 }
 
-func define(set *template.Template, trees map[string]*parse.Tree) {
+func define(set *template.Template, trees Trees) {
 	for name, tree := range trees {
 		_, _ = set.New(name).AddParseTree(name, tree) // it has no error to return
 	}
@@ -124,7 +123,8 @@ func (m *machine) run(f file, dot map[string]any, mode Mode, shared *state) (out
 	var text strings.Builder
 	out.err = m.set.ExecuteTemplate(&text, f.name, common.Values(dot))
 	if errors.Is(out.err, ErrEndless) {
-		place, _, _ := strings.Cut(out.err.Error(), ">: ") // each level repeats its own
+		place, _, _ := strings.Cut(out.err.Error(), ">: ")                     // each level repeats its own
+		place = strings.Replace(place, " "+f.file.Name+":", " "+f.name+":", 1) // the shared tree has the short name
 		out.err = fmt.Errorf("%s>: %w", place, ErrEndless)
 	}
 	out.text = withoutNoValue(text.String())
@@ -190,7 +190,7 @@ func (m *machine) tpl(text string, dot any) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return withoutNoValue(text), nil
 	}
-	snippet := m.cache.snippets.Get(text, func() *parsed { return m.cache.parse(snippetName, text) })
+	snippet := m.cache.snippets.Get(text, func() *parsed { return newParsed(m.cache.parse(snippetName, text)) })
 	if snippet.err != nil || strings.Contains(text, snippetName) {
 		return "", errUnsure // the cause may be a function that only Helm knows
 	}

@@ -8,7 +8,6 @@
 package replay
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -19,7 +18,6 @@ import (
 	"strings"
 	"sync"
 	"text/template"
-	"text/template/parse"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
@@ -30,6 +28,7 @@ import (
 // Cache holds what all renders of one chart share. The zero value is ready, and safe for many goroutines.
 type Cache struct {
 	programs workers.Memo[string, *Program]
+	syntax   workers.Memo[*common.File, syntax]
 	files    workers.Memo[source, *parsed]
 	snippets workers.Memo[string, *parsed]
 	// yaml holds what toYaml gives, by the JSON of its argument.
@@ -39,57 +38,15 @@ type Cache struct {
 	names workers.Memo[struct{}, template.FuncMap]
 
 	// lacks names the functions that do not parse.
-	lacks    []string
+	lacks []string
+	// whole is the Cache that Without has made this one from, or nil.
+	whole    *Cache
 	variants workers.Memo[string, *Cache]
 }
 
 // Without returns the Cache for a Helm that lacks some functions, whose names are parted by spaces.
 func (c *Cache) Without(functions string) *Cache {
-	return c.variants.Get(functions, func() *Cache { return &Cache{lacks: strings.Fields(functions)} })
-}
-
-// Undefined returns Helm's error for a template that names one of the functions which it lacks.
-func (c *Cache) Undefined(chart *chartv2.Chart) error {
-	byName := map[string]file{}
-	collect(chart, nil, byName)
-	for _, f := range inHelmsOrder(byName) {
-		if !slices.ContainsFunc(c.lacks, func(name string) bool { return bytes.Contains(f.file.Data, []byte(name)) }) {
-			continue
-		}
-		if err := c.parseFile(f.source).err; err != nil {
-			place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "template: "), ": ")
-			return fmt.Errorf("parse error at (%s): %s", place, cause)
-		}
-	}
-	return nil
-}
-
-func (c *Cache) parseFile(s source) *parsed {
-	return c.files.Get(s, func() *parsed { return c.parse(s.name, string(s.file.Data)) })
-}
-
-// source is a file under the name that it has in one render. An alias gives a file a second name.
-type source struct {
-	name string
-	file *common.File
-}
-
-// parsed is a file or an argument of tpl, with the templates that it defines.
-type parsed struct {
-	trees map[string]*parse.Tree
-	err   error
-	// watched returns copies of the trees that report what they read.
-	watched func() map[string]*parse.Tree
-}
-
-func (c *Cache) parse(name, text string) *parsed {
-	trees, err := parse.Parse(name, text, "", "", c.names.Get(struct{}{}, c.functionNames))
-	for _, tree := range trees {
-		rewrite(tree.Root, callTemplate)
-	}
-	return &parsed{trees: trees, err: err, watched: sync.OnceValue(func() map[string]*parse.Tree {
-		return watchTrees(trees)
-	})}
+	return c.variants.Get(functions, func() *Cache { return &Cache{lacks: strings.Fields(functions), whole: c} })
 }
 
 // file is one template of a Program.

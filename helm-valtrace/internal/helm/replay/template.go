@@ -3,6 +3,8 @@ package replay
 import (
 	"reflect"
 	"text/template/parse"
+
+	"kustz-valtrace/shared/lists"
 )
 
 // templateHook is the function that stands in for the template action.
@@ -21,18 +23,37 @@ func BranchOf(node parse.Node) *parse.BranchNode {
 	return nil
 }
 
-// rewrite puts what change returns in place of each node of a list, at any depth.
-func rewrite(list *parse.ListNode, change func(parse.Node) parse.Node) {
+// rewritten returns copies of some trees, with what change returns in place of each node of a list. change may write to
+// an if, a with or a range, but not to its pipeline or to any other node, which the copies share.
+func rewritten(trees Trees, change func(parse.Node) parse.Node) Trees {
+	copies := make(Trees, len(trees))
+	for name, tree := range trees {
+		copies[name] = new(*tree)
+		copies[name].Root = rewrittenList(tree.Root, change)
+	}
+	return copies
+}
+
+func rewrittenList(list *parse.ListNode, change func(parse.Node) parse.Node) *parse.ListNode {
 	if list == nil {
-		return
+		return nil
 	}
-	for i, node := range list.Nodes {
-		list.Nodes[i] = change(node)
-		if branch := BranchOf(node); branch != nil {
-			rewrite(branch.List, change)
-			rewrite(branch.ElseList, change)
+	copied := *list
+	copied.Nodes = lists.Map(list.Nodes, func(node parse.Node) parse.Node {
+		switch branch := node.(type) {
+		case *parse.IfNode:
+			node = new(*branch)
+		case *parse.WithNode:
+			node = new(*branch)
+		case *parse.RangeNode:
+			node = new(*branch)
 		}
-	}
+		if branch := BranchOf(node); branch != nil {
+			branch.List, branch.ElseList = rewrittenList(branch.List, change), rewrittenList(branch.ElseList, change)
+		}
+		return change(node)
+	})
+	return &copied
 }
 
 // callTemplate turns {{ template "name" x }} into {{ _template "name" (x) }}, whose result can be remembered.

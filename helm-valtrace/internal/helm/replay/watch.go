@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strconv"
 	"text/template/parse"
 )
@@ -14,51 +15,50 @@ const (
 	rangeHook = "_range"
 )
 
-// watchTrees returns copies of trees that call a hook wherever text/template itself would look into a map:
+// watchNode makes a node call a hook wherever text/template itself would look into a map:
 //
 //	.a.b        becomes  (_field . "a" "b").a.b
 //	{{ x }}     becomes  {{ x | _print }}
 //	range x     becomes  range x | _range
-func watchTrees(trees map[string]*parse.Tree) map[string]*parse.Tree {
-	watched := make(map[string]*parse.Tree, len(trees))
-	for name, tree := range trees {
-		watched[name] = tree.Copy()
-		rewrite(watched[name].Root, watchNode)
-	}
-	return watched
-}
-
 func watchNode(node parse.Node) parse.Node {
 	if branch := BranchOf(node); branch != nil {
-		watchPipe(branch.Pipe)
+		branch.Pipe = watchPipe(branch.Pipe)
 	}
 	switch node := node.(type) {
 	case *parse.ActionNode:
-		watchPipe(node.Pipe)
-		if len(node.Pipe.Decl) == 0 {
-			node.Pipe.Cmds = append(node.Pipe.Cmds, command(printHook))
+		action := *node
+		if action.Pipe = watchPipe(node.Pipe); len(node.Pipe.Decl) == 0 {
+			action.Pipe.Cmds = append(action.Pipe.Cmds, command(printHook))
 		}
+		return &action
 	case *parse.TemplateNode:
-		watchPipe(node.Pipe)
+		call := *node
+		call.Pipe = watchPipe(node.Pipe)
+		return &call
 	case *parse.RangeNode:
 		node.Pipe.Cmds = append(node.Pipe.Cmds, command(rangeHook))
 	}
 	return node
 }
 
-func watchPipe(pipe *parse.PipeNode) {
+func watchPipe(pipe *parse.PipeNode) *parse.PipeNode {
 	if pipe == nil {
-		return
+		return nil
 	}
+	watched := *pipe
+	watched.Cmds = make([]*parse.CommandNode, len(pipe.Cmds), len(pipe.Cmds)+1)
 	for i, one := range pipe.Cmds {
+		call := *one
+		watched.Cmds[i], call.Args = &call, make([]parse.Node, len(one.Args))
 		for j, operand := range one.Args {
 			hook := fieldHook
 			if i == 0 && j == tableOperand(one) { // a later command has one more argument
 				hook = pathHook
 			}
-			one.Args[j] = watchOperand(hook, operand)
+			call.Args[j] = watchOperand(hook, operand)
 		}
 	}
+	return &watched
 }
 
 // tableOperand is the index of the operand in which a command looks up keys, or -1.
@@ -77,12 +77,11 @@ func tableOperand(call *parse.CommandNode) int {
 func watchOperand(hook string, operand parse.Node) parse.Node {
 	switch operand := operand.(type) {
 	case *parse.PipeNode:
-		watchPipe(operand)
+		return watchPipe(operand)
 	case *parse.FieldNode:
 		return watchFields(hook, &parse.DotNode{NodeType: parse.NodeDot}, operand.Ident)
 	case *parse.ChainNode:
-		// The copy of a chain still shares its head with the original.
-		return watchFields(hook, watchOperand(fieldHook, operand.Node.Copy()), operand.Field)
+		return watchFields(hook, watchOperand(fieldHook, operand.Node), operand.Field)
 	case *parse.VariableNode:
 		if len(operand.Ident) > 1 {
 			variable := &parse.VariableNode{NodeType: parse.NodeVariable, Ident: operand.Ident[:1]}
@@ -94,6 +93,7 @@ func watchOperand(hook string, operand parse.Node) parse.Node {
 
 func watchFields(hook string, receiver parse.Node, names []string) parse.Node {
 	call := command(hook, receiver)
+	call.Args = slices.Grow(call.Args, len(names))
 	for _, name := range names {
 		call.Args = append(call.Args, literal(name))
 	}
