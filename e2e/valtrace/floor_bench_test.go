@@ -22,7 +22,9 @@ func BenchmarkFloor(b *testing.B) {
 		file := filepath.Join(chart, "ci", "03-non-defaults-values.yaml")
 		peer := warm(s, "helm template --kube-version 1.34.0", chart, "-f", file)
 		b.Run("start", func(b *testing.B) { testenv.Race(b, warm(s, "helm-valtrace version"), peer) })
-		b.Run("merge", func(b *testing.B) { testenv.Race(b, warm(s, floor+" merge", chart+","+file), peer) })
+		for _, work := range []string{"merge", "secrets"} {
+			b.Run(work, func(b *testing.B) { testenv.Race(b, warm(s, floor+" "+work, chart+","+file), peer) })
+		}
 	})
 	b.Run("hundred-apps", func(b *testing.B) {
 		s := testenv.NewHelmUser(b, 4)
