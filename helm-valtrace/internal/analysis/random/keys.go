@@ -112,14 +112,17 @@ func (s Search) emptyKeys(fields []Field) []values.Path {
 		value, _ := values.Lookup(s.Trace.Values, key)
 		owner := s.Trace.Owner(key)
 		isOwner := func(f Field) bool { return s.Trace.Template(f.file).Subchart == owner }
-		return value != nil && value != "" || namesAnother(key) || !slices.ContainsFunc(fields, isOwner)
+		return !isEmpty(value) || namesAnother(key) || !slices.ContainsFunc(fields, isOwner)
 	})
 }
 
+func isEmpty(value any) bool { return value == nil || value == "" }
+
+// allKeys leaves out those that have a value.
 func (s Search) allKeys() []values.Path {
 	var keys []values.Path
-	values.Walk(s.Trace.Values, func(key values.Path, _ any) {
-		if s.Reads == nil || s.Reads.Of(key) != references.Unread {
+	values.Walk(s.Trace.Values, func(key values.Path, value any) {
+		if isEmpty(value) && (s.Reads == nil || s.Reads.Of(key) != references.Unread) {
 			keys = append(keys, key)
 		}
 	})
@@ -127,9 +130,14 @@ func (s Search) allKeys() []values.Path {
 		return keys
 	}
 	addMissing := func(parent values.Path, node *values.Node) bool {
+		if node.Kind != values.Map {
+			return true
+		}
 		for _, name := range s.Reads.Names(parent) {
-			key := parent.Child(name)
-			if node.Kind == values.Map && node.Fields[name] == nil && soundsMadeUp(key) && len(s.Reads.Names(key)) == 0 {
+			if node.Fields[name] != nil {
+				continue
+			}
+			if key := parent.Child(name); soundsMadeUp(key) && len(s.Reads.Names(key)) == 0 {
 				keys = append(keys, key)
 			}
 		}

@@ -39,6 +39,7 @@ func (m *machine) funcs() template.FuncMap {
 	delete(funcs, "expandenv")
 	maps.Copy(funcs, template.FuncMap{
 		"deepCopy":      quickCopy(funcs["deepCopy"].(func(any) any)),
+		"semverCompare": m.remembered(funcs["semverCompare"].(func(string, string) (bool, error))),
 		"include":       m.include,
 		templateHook:    m.template,
 		"tpl":           m.tpl,
@@ -62,6 +63,13 @@ func (m *machine) funcs() template.FuncMap {
 		m.ledger.watchReads(funcs)
 	}
 	return funcs
+}
+
+// remembered spares each template the parsing of the same few ranges of versions.
+func (m *machine) remembered(compare func(wanted, version string) (bool, error)) func(string, string) (bool, error) {
+	return func(wanted, version string) (bool, error) {
+		return m.cache.versions.Get([2]string{wanted, version}, func() (bool, error) { return compare(wanted, version) })
+	}
 }
 
 // orBorrow leaves it to Helm's function of that name to say what comes of input that the quick one refuses.

@@ -35,7 +35,9 @@ type Cache struct {
 	yaml workers.Memo[string, string]
 	// trees holds what fromYaml gives, or nil for text that it refuses.
 	trees workers.Memo[string, table]
-	names workers.Memo[struct{}, template.FuncMap]
+	// versions holds what semverCompare gives.
+	versions workers.Results[[2]string, bool]
+	names    workers.Memo[struct{}, template.FuncMap]
 
 	// lacks names the functions that do not parse.
 	lacks []string
