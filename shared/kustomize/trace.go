@@ -116,7 +116,7 @@ func (t *Trace) bind(tree map[string]any) Object {
 		o.Object = Object{Node: mapAt(t.origin), DeclaredName: id.Name}
 	}
 	bound := o.Object
-	bound.Node = values.Rebind(tree, o.Node, o.correct)
+	bound.Node = values.RebindShared(tree, o.Node, o.correct)
 	return bound
 }
 

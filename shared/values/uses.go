@@ -50,7 +50,7 @@ func (n *Node) WithUses(uses []Use) *Node {
 	if len(uses) == 0 {
 		return n
 	}
-	return Rewrite(n, func(part *Node) {
+	return RewriteShared(n, func(part *Node) {
 		if !part.IsLeaf() || len(part.Items) > 0 {
 			return
 		}

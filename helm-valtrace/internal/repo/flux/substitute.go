@@ -99,7 +99,7 @@ func (v *variables) rebind(value any, written *values.Node) *values.Node {
 
 // withKeys fills in the variables in a tree's keys.
 func (v *variables) withKeys(written *values.Node) *values.Node {
-	return values.Rewrite(written, func(n *values.Node) {
+	return values.RewriteShared(written, func(n *values.Node) {
 		for _, name := range slices.Collect(maps.Keys(n.Fields)) {
 			if filled := v.key(name); filled != name {
 				n.Fields[filled] = n.Fields[name]

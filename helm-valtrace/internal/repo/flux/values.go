@@ -59,7 +59,7 @@ func (r *release) inline() (target.Layer, error) {
 
 // withoutCiphertext puts a placeholder for each value that SOPS has encrypted.
 func (r *release) withoutCiphertext(node *values.Node, name string) *values.Node {
-	return values.Rewrite(node, func(n *values.Node) {
+	return values.RewriteShared(node, func(n *values.Node) {
 		if sops.IsCiphertext(n.Text) {
 			n.Value, n.Text = target.Unknown, target.Unknown
 			r.notes = append(r.notes, provider.EncryptedNote(name))

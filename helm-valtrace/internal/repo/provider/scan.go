@@ -95,7 +95,7 @@ func ReadYAML(text source.Span) (*values.Node, error) {
 
 // WithFloats makes every number of a tree a float, as it is once a controller has passed inline values on to Helm.
 func WithFloats(tree *values.Node) *values.Node {
-	return values.Rewrite(tree, func(node *values.Node) {
+	return values.RewriteShared(tree, func(node *values.Node) {
 		if whole, ok := node.Value.(int64); ok {
 			node.Value = float64(whole)
 		}
