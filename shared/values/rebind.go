@@ -124,7 +124,7 @@ func WithOrigins(tree *Node, change func(diag.Origin) diag.Origin) *Node {
 	if !tree.Contains(mayMove) {
 		return tree
 	}
-	return Rewrite(tree, func(n *Node) {
+	return RewriteShared(tree, func(n *Node) {
 		n.Origin, n.ValueAt = change(n.Origin), change(n.ValueAt)
 		n.Replaced = lists.Map(n.Replaced, func(loser *Node) *Node { return WithOrigins(loser, change) })
 	})

@@ -86,7 +86,7 @@ func (q Question) AskAll(ctx context.Context, c *change.Change) (report.Report, 
 			failures = append(failures, slices.DeleteFunc(slices.Clone(app.Findings), isAccepted)...)
 		}
 		q.tellFate(&app, pair)
-		if app.ID = pair.Target().ID; pair.From != nil && pair.From.ID != app.ID {
+		if app.ID = pair.ID(); pair.From != nil && pair.From.ID != app.ID {
 			app.Replaces = pair.From.ID
 		}
 		whole.Apps = append(whole.Apps, app)

@@ -29,7 +29,7 @@ func uncheckedIn(c *change.Change, app report.App, pair change.Pair) (unchecked 
 	} else if app.BaseFailed {
 		mended := report.Unchecked{Reason: "the base does not render, so there is nothing to compare with"}
 		if len(changedFilesOf(c, pair)) == 0 { // two charts of the command line
-			mended.File = pair.Target().ID
+			mended.File = pair.ID()
 		}
 		found = append(found, mended)
 	}
@@ -39,7 +39,7 @@ func uncheckedIn(c *change.Change, app report.App, pair change.Pair) (unchecked 
 			files = changedFilesOf(c, pair)
 		}
 		for _, name := range files {
-			one.File, one.App = name, pair.Target().ID
+			one.File, one.App = name, pair.ID()
 			unchecked = append(unchecked, one)
 		}
 	}

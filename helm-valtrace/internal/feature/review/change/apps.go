@@ -112,7 +112,7 @@ func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error
 		_, err = apps.Some()
 	}
 	chosen := lists.Set(apps.Chosen, func(app target.Target) string { return app.ID })
-	c.Pairs, c.others = lists.Partition(pairs, func(pair Pair) bool { return chosen[pair.Target().ID] })
+	c.Pairs, c.others = lists.Partition(pairs, func(pair Pair) bool { return chosen[pair.ID()] })
 	return c.After.Masked(targets, err)
 }
 

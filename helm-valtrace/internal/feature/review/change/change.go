@@ -75,6 +75,9 @@ type Pair struct {
 // Target is today's side or, for a release that is gone, the base's.
 func (p Pair) Target() target.Target { return *cmp.Or(p.To, p.From) }
 
+// ID is that of the Target.
+func (p Pair) ID() string { return cmp.Or(p.To, p.From).ID }
+
 func newChange(base Base, after *session.Session) *Change {
 	return &Change{Base: base, After: after, renamed: map[string]string{}, exports: map[string]func(){}}
 }

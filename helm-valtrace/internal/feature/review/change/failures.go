@@ -18,21 +18,23 @@ func (c *Change) failedAbove(app *target.Target, own, other func(*Pair) *target.
 	if app == nil {
 		return nil
 	}
-	all, seen := slices.Collect(c.all()), map[string]bool{app.ID: true}
+	seen := map[string]bool{app.ID: true}
 	for queue := slices.Clone(app.DeclaredBy); len(queue) > 0; queue = queue[1:] {
 		id := queue[0].Within
 		if seen[id] {
 			continue
 		}
 		seen[id] = true
-		i := slices.IndexFunc(all, func(above *Pair) bool { return own(above) != nil && own(above).ID == id })
-		if i < 0 {
-			continue
+		for pair := range c.all() {
+			if own(pair) == nil || own(pair).ID != id {
+				continue
+			}
+			if above := other(pair); above != nil && above.Err != nil {
+				return above
+			}
+			queue = append(queue, own(pair).DeclaredBy...)
+			break
 		}
-		if above := other(all[i]); above != nil && above.Err != nil {
-			return above
-		}
-		queue = append(queue, own(all[i]).DeclaredBy...)
 	}
 	return nil
 }

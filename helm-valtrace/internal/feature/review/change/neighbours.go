@@ -1,8 +1,8 @@
 package change
 
 import (
+	"cmp"
 	"iter"
-	"slices"
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 )
@@ -10,25 +10,29 @@ import (
 // Neighbours lists the other touched apps without a chart that its tool deploys to its cluster, chosen or not.
 func (c *Change) Neighbours(p Pair) []Pair {
 	own := p.Target()
-	return slices.DeleteFunc(c.touched(), func(other Pair) bool {
-		t := other.Target()
-		isElsewhere := t.Tool != own.Tool || t.Cluster != own.Cluster || other.Fate.New.Where() != p.Fate.New.Where()
-		return t.IsRelease() || t.ID == own.ID || isElsewhere
+	home := p.Fate.New.Where()
+	return c.touched(func(other *Pair) bool {
+		t := cmp.Or(other.To, other.From)
+		isBeside := t.Tool == own.Tool && t.Cluster == own.Cluster && other.Fate.New.Where() == home
+		return isBeside && !t.IsRelease() && t.ID != own.ID
 	})
 }
 
 // FilesBehind returns the changed files that an app reads. Where a step on its way is all that has changed, such as a
 // variable or a parent's patch, they are those of the nearest app above it that has any.
 func (c *Change) FilesBehind(p Pair) []string {
-	all, seen := c.touched(), map[string]bool{}
+	seen := map[string]bool{}
 	for queue := []Pair{p}; len(queue) > 0; queue = queue[1:] {
 		if len(queue[0].Files) > 0 {
 			return queue[0].Files
 		}
 		for _, d := range queue[0].Declarations() {
-			i := slices.IndexFunc(all, func(above Pair) bool { return above.Target().ID == d.Within })
-			if i >= 0 && !seen[d.Within] {
-				queue, seen[d.Within] = append(queue, all[i]), true
+			if seen[d.Within] {
+				continue
+			}
+			seen[d.Within] = true
+			if above := c.touched(func(above *Pair) bool { return above.ID() == d.Within }); len(above) > 0 {
+				queue = append(queue, above[0])
 			}
 		}
 	}
@@ -58,9 +62,9 @@ func (c *Change) all() iter.Seq[*Pair] {
 	}
 }
 
-func (c *Change) touched() (pairs []Pair) {
+func (c *Change) touched(isWanted func(*Pair) bool) (pairs []Pair) {
 	for p := range c.all() {
-		if p.IsTouched {
+		if p.IsTouched && isWanted(p) {
 			pairs = append(pairs, *p)
 		}
 	}

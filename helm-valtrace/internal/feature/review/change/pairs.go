@@ -30,7 +30,7 @@ func (c *Change) pair(before, after []target.Target) (pairs []Pair) {
 	for _, apps := range review.PairApps(pointers(before), pointers(after), id, release, declaration) {
 		pairs = append(pairs, Pair{From: apps.From, To: apps.To})
 	}
-	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Compare(a.Target().ID, b.Target().ID) })
+	slices.SortFunc(pairs, func(a, b Pair) int { return cmp.Compare(a.ID(), b.ID()) })
 	return pairs
 }
 

@@ -50,8 +50,8 @@ func TestWhenTheAppsAreFoundOnce(t *testing.T) {
 			c, err := OfRepository(t.Context(), Base{Ref: "HEAD"}, run, Repository{Repository: opened, Options: run.Options})
 			testenv.Check(t, err)
 			defer c.Close()
-			plain := lists.Find(c.Pairs, func(p Pair) bool { return p.Target().ID == "plain" })
-			touched := strings.Join(lists.Map(c.touched(), func(p Pair) string { return p.Target().ID }), " ")
+			plain := lists.Find(c.Pairs, func(p Pair) bool { return p.ID() == "plain" })
+			touched := strings.Join(lists.Map(c.touched(func(*Pair) bool { return true }), func(p Pair) string { return p.ID() }), " ")
 			if isOnce := plain.From.Deploy == plain.To.Deploy; isOnce != test.isOnce || touched != test.touched {
 				t.Errorf("found once: %v; touched: %s", isOnce, touched)
 			}
