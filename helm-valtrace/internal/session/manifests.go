@@ -6,7 +6,6 @@ import (
 
 	"kustz-valtrace/helm-valtrace/internal/target"
 	"kustz-valtrace/shared/kustomize"
-	"kustz-valtrace/shared/lists"
 )
 
 // Build returns the objects of an app that has no chart. The job learns their secrets and the notes.
@@ -37,8 +36,13 @@ func (j *Job) LearnBuilt(built target.Built) {
 
 // MadeFrom returns the releases that some objects declare, or give values to. An object that no release names with
 // its namespace counts for all of its name, since it may be a copy.
-func (s *Session) MadeFrom(objects []kustomize.Object) []target.Target {
-	releases := lists.Filter(s.Apps, target.Target.IsRelease)
+func (s *Session) MadeFrom(objects []kustomize.Object) (made []target.Target) {
+	var releases []*target.Target // a target is large, and each of thousands of apps asks
+	for i := range s.Apps {
+		if s.Apps[i].IsRelease() {
+			releases = append(releases, &s.Apps[i])
+		}
+	}
 	type place struct{ object, namespace string }
 	isNamed := map[place]bool{}
 	for _, release := range releases {
@@ -52,11 +56,13 @@ func (s *Session) MadeFrom(objects []kustomize.Object) []target.Target {
 		isAmong[own], isAmong[place{object: own.object}] = true, true
 		isCopy[own.object] = isCopy[own.object] || own.namespace == "" || !isNamed[own]
 	}
-	return lists.Filter(releases, func(release target.Target) bool {
-		return slices.ContainsFunc(release.DeclaredBy, func(d target.Declaration) bool {
-			return isAmong[place{d.Object, d.Namespace}] || isCopy[d.Object]
-		})
-	})
+	isMade := func(d target.Declaration) bool { return isAmong[place{d.Object, d.Namespace}] || isCopy[d.Object] }
+	for _, release := range releases {
+		if slices.ContainsFunc(release.DeclaredBy, isMade) {
+			made = append(made, *release)
+		}
+	}
+	return made
 }
 
 // suspectValues learns the values that stand in a release's declaration. Without its chart, their use is not known.
