@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -101,8 +102,14 @@ func (j *Journal) Sum() (lookups []Lookup, digest string, isWhole bool) {
 		return cmp.Or(int(b.Kind-a.Kind), cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Name, b.Name)) // the slow ones first
 	})
 	sum := sha256.New()
+	var line []byte
 	for _, lookup := range lookups {
-		_, _ = fmt.Fprintf(sum, "%d %q %q %x\n", lookup.Kind, lookup.Dir, lookup.Name, j.answers[lookup]) // a hash takes all
+		answer := j.answers[lookup]
+		line = append(append(line[:0], byte(lookup.Kind)), answer[:]...)
+		for _, text := range []string{lookup.Dir, lookup.Name} {
+			line = append(binary.AppendUvarint(line, uint64(len(text))), text...)
+		}
+		_, _ = sum.Write(line) // a hash takes all
 	}
 	return lookups, string(sum.Sum(nil)), !j.isAbandoned
 }

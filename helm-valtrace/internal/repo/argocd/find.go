@@ -33,6 +33,7 @@ type finder struct {
 	expander     *appset.Expander
 	preparation  sync.Once
 	chartsByName func() map[string][]string
+	sourceShape  func() shape
 
 	builds workers.Memo[string, build]
 	// built holds the folders that were built for an Application, or as a root.
@@ -95,6 +96,7 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 		places:       sourcemap.New(in.Workspace.Files, &outputs.Outputs),
 		kustomize:    in.Kustomize(),
 		chartsByName: sync.OnceValue(func() map[string][]string { return indexCharts(in) }),
+		sourceShape:  sync.OnceValue(sourceShape),
 		seen:         map[*values.Node]bool{},
 		parents:      map[*values.Node]*values.Node{},
 	}
@@ -112,10 +114,14 @@ func find(ctx context.Context, in *provider.Input) ([]target.Target, diag.List) 
 	}
 	f.guessRoots(ctx, &all)
 	f.visited = slices.DeleteFunc(f.visited, func(d declaration) bool { return f.isBehindPin(d.root) })
-	f.leaveUndeployed(f.visited)
-	declared := f.tree()
-	all.problems = append(all.problems, declared.checkProjects(ctx)...)
-	return declared.deployed(ctx, all), f.places.ResolveFindings(append(all.problems, f.unrendered()...))
+	var targets []target.Target
+	// Package discover reports a cancelled context.
+	_ = workers.All(ctx, func() { f.leaveUndeployed(f.visited) }, func() {
+		declared := f.tree()
+		all.problems = append(all.problems, declared.checkProjects(ctx)...)
+		targets = declared.deployed(ctx, all)
+	})
+	return targets, f.places.ResolveFindings(append(all.problems, f.unrendered()...))
 }
 
 // prepare is put off until there is an Application, because most repositories have none.

@@ -56,8 +56,10 @@ func (f *finder) rootCharts(ctx context.Context) (roots []rootChart) {
 	if f.in.Render == nil {
 		return nil
 	}
+	charts := f.in.Charts()
+	_ = workers.Each(ctx, charts, func(_ int, dir string) { f.isUnused(dir) }) // which reads them, and keeps the answers
 	var trials []*trial
-	for _, dir := range f.in.Charts() {
+	for _, dir := range charts {
 		testData := config.TestDataIn(dir + "/Chart.yaml")
 		isNamed := func(from string) bool { return workspace.Contains(testData, from) }
 		if !f.isUnused(dir) || testData != "" && !slices.ContainsFunc(f.in.From, isNamed) {

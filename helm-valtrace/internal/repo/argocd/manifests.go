@@ -31,7 +31,7 @@ func (a *application) manifestSource(ctx context.Context, s appSource) manifestS
 	if !s.isComputed() {
 		return m
 	}
-	m.findings = sourceShape().check("the source", s.Node)
+	m.findings = a.sourceShape().check("the source", s.Node)
 	m.source.Node = values.WithOrigins(s.Node, a.places.Resolve)
 	if s.Find(kustomizeTool) != nil || s.Find("directory", "jsonnet") != nil {
 		m.source.Node = values.Rewrite(m.source.Node, func(*values.Node) {})

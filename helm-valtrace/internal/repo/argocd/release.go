@@ -54,7 +54,7 @@ func (a *application) release(s appSource) target.Target {
 		copied := *finding // the Application's other releases have it too
 		r.findings.Add(&copied)
 	}
-	r.findings = slices.Concat(r.findings, s.findings, sourceShape().check("the source", s.Node))
+	r.findings = slices.Concat(r.findings, s.findings, a.sourceShape().check("the source", s.Node))
 	r.findings.Add(s.err)
 	r.chart()
 	if r.findings.Err() == nil {
