@@ -215,3 +215,12 @@ func TestAWordThatIsPublishedLateIsPublic(t *testing.T) {
 		t.Errorf("before it is %s, and afterwards %s", before, after)
 	}
 }
+
+func TestAKeyInsideADefaultOfACRDIsNoKeywordOfItsSchema(t *testing.T) {
+	for _, section := range []string{"default", "example"} {
+		path := values.Path{"openAPIV3Schema", "properties", "password", section, "pattern"}
+		if _, hidden := new(secret.Collector).Freeze().Value(path, "bluebell"); !hidden {
+			t.Errorf("%s is shown", path)
+		}
+	}
+}

@@ -47,7 +47,11 @@ func (at place) describesField() bool {
 	const keywords = "description title type format pattern required enum rule message messageExpression " +
 		"x-kubernetes-list-map-keys x-kubernetes-list-type x-kubernetes-map-type " +
 		"minimum maximum minLength maxLength minItems maxItems minProperties maxProperties"
-	return len(at.path) > 1 && oneOf(at.path[len(at.path)-1], keywords) && slices.Contains(at.path, "openAPIV3Schema")
+	if len(at.path) == 0 || !oneOf(at.path[len(at.path)-1], keywords) {
+		return false
+	}
+	start := slices.Index(at.path, "openAPIV3Schema")
+	return start >= 0 && !slices.Contains(at.path[start:], "default") && !slices.Contains(at.path[start:], "example")
 }
 
 // hides reports whether all of a scalar is secret at its place.
