@@ -8,7 +8,7 @@ import (
 
 // ParseRendered reads text that a template has made, in which nobody is shown a range or a key that is given twice.
 func ParseRendered(text string) ([]*Node, error) {
-	documents, _, err := Dialect{OnlyStarts: true}.Parse(source.Span{Data: []byte(text)})
+	documents, _, err := Dialect{onlyStarts: true}.Parse(source.Span{Data: []byte(text)})
 	return documents, err
 }
 

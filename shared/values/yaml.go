@@ -18,8 +18,8 @@ type Dialect struct {
 	MergeInPlace bool
 	// Split cuts a file into parts, of each of which only the first document is read. Without it, all are.
 	Split func(file source.Span) []source.Span
-	// OnlyStarts leaves out where values end, which takes a fifth of the time.
-	OnlyStarts bool
+	// onlyStarts leaves out where values end, which takes a fifth of the time.
+	onlyStarts bool
 }
 
 // Parse is the one reader of YAML with positions. It enforces the size limits, and leaves out empty documents.
@@ -45,7 +45,9 @@ func (d Dialect) Parse(file source.Span) (documents []*Node, findings diag.List,
 			return nil, nil, err
 		}
 		r := &reader{Dialect: d, span: part}
-		if r.place = func(first, _ *yaml.Node) diag.Origin { return part.At(first) }; !d.OnlyStarts {
+		if d.onlyStarts {
+			r.place = func(first, _ *yaml.Node) diag.Origin { return part.At(first) }
+		} else {
 			r.place = part.Ranges().Of
 		}
 		for _, root := range roots {

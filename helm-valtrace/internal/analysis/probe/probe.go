@@ -102,7 +102,6 @@ type Verdict struct {
 // Analysis renders one chart again and again. Nothing in it contacts a cluster.
 type Analysis struct {
 	trace    *provenance.Trace
-	options  engine.RenderOptions
 	baseline func() (*baseline, error)
 	// render is a pinned render of a variant of the user's values.
 	render func(user map[string]any, seed engine.Seed) (*engine.Pinned, error)
@@ -116,7 +115,7 @@ type Analysis struct {
 
 // New prepares an analysis.
 func New(t *provenance.Trace, options engine.RenderOptions) *Analysis {
-	a := &Analysis{trace: t, options: options, Reads: &references.Cache{}}
+	a := &Analysis{trace: t, Reads: &references.Cache{}}
 	prober := t.Prober(options)
 	a.render = prober.Render
 	a.baseline = sync.OnceValues(a.renderBaseline)

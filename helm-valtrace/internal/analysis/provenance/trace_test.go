@@ -83,7 +83,7 @@ func compareWithHelm(t *testing.T, helm string, seeds uint64) {
 		if diff := cmp.Diff(testenv.Probed(t, theirs.Stdout), host.AsJSON(traced.Values)); diff != "" {
 			t.Fatalf("seed %d (-Helm +ours):\n%s\n%s", seed, diff, s)
 		}
-		manifests, err := e.Template(traced.Chart.Chart, traced.User.Values, engine.RenderOptions{Name: "release-name"})
+		manifests, err := engine.NewProber(e, traced.Chart.Chart, traced.User.Values, engine.RenderOptions{Name: "release-name"}).Template()
 		if count := strings.Count(theirs.Stdout, "# Source: "); err != nil || count != len(manifests) {
 			t.Fatalf("seed %d: %d manifests for Helm's %d, %v\n%s", seed, len(manifests), count, err, s)
 		}

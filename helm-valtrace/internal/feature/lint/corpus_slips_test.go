@@ -253,7 +253,7 @@ func asJSON(value any) string {
 }
 
 func (c *publicChart) template(user map[string]any) ([]engine.Manifest, error) {
-	return engine.New(4).Template(c.Chart, user, engine.RenderOptions{Name: "app", Namespace: "default"})
+	return engine.NewProber(engine.New(4), c.Chart, user, engine.RenderOptions{Name: "app", Namespace: "default"}).Template()
 }
 
 // base is no values at all, or the first CI file for a chart that does not render on its defaults.

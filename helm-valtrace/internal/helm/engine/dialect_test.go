@@ -89,7 +89,7 @@ func TestTemplatesSeeWhatTheyDoInEachHelm(t *testing.T) {
 func renders(e engine.Engine, chart *engine.Chart, options engine.RenderOptions) map[string]string {
 	quick, _ := engine.RenderPinned(e, chart, nil, options, engine.FirstSeed)
 	slow, _ := engine.RenderPinnedByHelm(e, chart, nil, options, engine.FirstSeed)
-	manifests, _ := e.Template(chart, nil, options)
+	manifests, _ := engine.NewProber(e, chart, nil, options).Template()
 	const file = "app/templates/a.yaml"
 	return map[string]string{
 		"replay": quick.Files[file], "Helm's engine": slow.Files[file], "Template": append(manifests, engine.Manifest{})[0].Text,

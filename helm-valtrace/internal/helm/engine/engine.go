@@ -68,22 +68,6 @@ func (e Engine) Reuse(newer, older map[string]any) map[string]any {
 	return e.overlay(newer, older, applyNulls)
 }
 
-// Template returns what helm template prints, in its order. It leaves out the schema check.
-func (e Engine) Template(chart *Chart, user map[string]any, options RenderOptions) ([]Manifest, error) {
-	return newRenderer(e, chart, options).template(user)
-}
-
-func (r renderer) template(user map[string]any) ([]Manifest, error) {
-	result, err := r.engine.Compute(r.chart, user)
-	if err != nil {
-		return nil, err
-	}
-	if r.engine.Major() == 3 && r.options.Cluster == nil {
-		return r.templateByHelm3(result)
-	}
-	return r.templateByHelm4(result)
-}
-
 // Result is what templates are given.
 type Result struct {
 	Values map[string]any

@@ -92,14 +92,14 @@ func TestTemplate(t *testing.T) {
 	}
 	for _, major := range []int{3, 4} {
 		chart := provenancetest.New(t, major, files).Chart()
-		manifests, err := chart.Engine.Template(chart.Chart, nil, engine.RenderOptions{Name: "r", KubeVersion: "1.34.0"})
+		manifests, err := engine.NewProber(chart.Engine, chart.Chart, nil, engine.RenderOptions{Name: "r", KubeVersion: "1.34.0"}).Template()
 		provenancetest.Equal(t, "error", "", diag.From(err).Error())
 		provenancetest.Equal(t, "install order, then hooks", []engine.Manifest{
 			{File: "app/templates/c.yaml", Text: "kind: ConfigMap"},
 			{File: "app/templates/b.yaml", Text: "kind: Deployment\nname: r"},
 			{File: "app/templates/a.yaml", Text: files["app/templates/a.yaml"]},
 		}, manifests)
-		_, err = chart.Engine.Template(chart.Chart, nil, engine.RenderOptions{KubeVersion: "v1.29.0"})
+		_, err = engine.NewProber(chart.Engine, chart.Chart, nil, engine.RenderOptions{KubeVersion: "v1.29.0"}).Template()
 		provenancetest.Equal(t, "an old cluster", "app/Chart.yaml: the chart needs Kubernetes >=1.30.0, and is rendered for v1.29.0", diag.From(err).Error())
 	}
 }

@@ -74,7 +74,7 @@ func TestATplThatCallsItselfIsAnError(t *testing.T) {
 			chart := chartOf(text, map[string]any{"a": value})
 			_, quick := RenderPinned(e, chart, nil, RenderOptions{}, FirstSeed)
 			_, slow := RenderPinnedByHelm(e, chart, nil, RenderOptions{}, FirstSeed)
-			_, whole := e.Template(chart, nil, RenderOptions{})
+			_, whole := NewProber(e, chart, nil, RenderOptions{}).Template()
 			for _, err := range []error{quick, slow, whole} {
 				isPlaced := strings.HasPrefix(fmt.Sprint(err), "template: app/templates/a.yaml:1:")
 				if !errors.Is(err, replay.ErrEndless) || len(err.Error()) > 200 || !isPlaced {

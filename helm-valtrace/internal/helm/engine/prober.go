@@ -111,8 +111,12 @@ func (p *Prober) OwnUnder(seed Seed) (*Pinned, error) {
 	return own, nil
 }
 
-// Template is that of the Engine, for the Prober's own values.
+// Template returns what helm template prints for the Prober's own values, in its order. It leaves out the schema check.
 func (p *Prober) Template() ([]Manifest, error) {
+	result, err := p.engine.Compute(p.chart, p.user) // Helm's engine lets the templates change it
+	if err != nil {
+		return nil, err
+	}
 	r := p.renderer
 	r.own = func() error {
 		base, err := p.base()
@@ -121,7 +125,10 @@ func (p *Prober) Template() ([]Manifest, error) {
 		}
 		return base.recording.Edit(nil, p.options.mode(FirstSeed)).Err
 	}
-	return r.template(p.user)
+	if r.engine.Major() == 3 && r.options.Cluster == nil {
+		return r.templateByHelm3(result)
+	}
+	return r.templateByHelm4(result)
 }
 
 // Learn finds out now what each template reads, which the first variant would otherwise wait for.

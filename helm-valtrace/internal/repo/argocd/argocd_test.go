@@ -100,7 +100,7 @@ func render(w *workspace.Workspace, t target.Target) ([]provider.RenderedFile, e
 		}
 		user = values.Merge(user, layer.Values)
 	}
-	manifests, err := e.Template(chart, user.Tree(), engine.RenderOptions{Name: t.Name})
+	manifests, err := engine.NewProber(e, chart, user.Tree(), engine.RenderOptions{Name: t.Name}).Template()
 	var files []provider.RenderedFile
 	for _, m := range manifests {
 		files = append(files, provider.RenderedFile{Template: m.File, Text: m.Text})

@@ -111,7 +111,8 @@ func (c *Change) choose(repo Repository, pairs []Pair, problems diag.List) error
 	if err == nil && problems.Err() == nil && len(c.before.Gaps)+len(c.after.Gaps) == 0 {
 		_, err = apps.Some()
 	}
-	if c.Pairs, c.others = pairs, nil; len(apps.Chosen) < len(pairs) {
+	c.Pairs, c.others = pairs, nil
+	if len(apps.Chosen) < len(pairs) {
 		chosen := lists.Set(apps.Chosen, func(app target.Target) string { return app.ID })
 		c.Pairs, c.others = lists.Partition(pairs, func(pair Pair) bool { return chosen[pair.ID()] })
 	}
